@@ -1,0 +1,62 @@
+// Package config reads config.yaml and .env into checked, typed settings.
+package config
+
+import (
+	"time"
+
+	"footnote/internal/access"
+)
+
+// Config is every setting, with defaults filled in and paths made absolute.
+type Config struct {
+	DataDir    string `yaml:"data_dir"`
+	CatalogDir string `yaml:"catalog_dir"`
+	TimeZone   string `yaml:"time_zone"`
+
+	Model     Model     `yaml:"model"`
+	Embedding Embedding `yaml:"embedding"`
+	Agent     Agent     `yaml:"agent"`
+	Router    Router    `yaml:"router"`
+	Limits    Limits    `yaml:"limits"`
+	Access    Access    `yaml:"access"`
+
+	Databases []Database `yaml:"databases"`
+	Guard     Guard      `yaml:"guard"`
+
+	Documents []Documents `yaml:"documents"`
+	Search    Search      `yaml:"search"`
+	Weaviate  Weaviate    `yaml:"weaviate"`
+
+	Chat    Chat    `yaml:"chat"`
+	Slack   Slack   `yaml:"slack"`
+	Discord Discord `yaml:"discord"`
+	HTTP    HTTP    `yaml:"http"`
+	Redis   Redis   `yaml:"redis"`
+	Store   Store   `yaml:"store"`
+
+	// Demo is set when no source is declared, so that the built-in demo serves.
+	Demo bool `yaml:"-"`
+	// Overridden is set when --db or --docs replaced the configured sources.
+	Overridden bool              `yaml:"-"`
+	Location   *time.Location    `yaml:"-"`
+	Directory  *access.Directory `yaml:"-"`
+}
+
+// Limits bound what one question, person or day may use.
+type Limits struct {
+	Rows               int           `yaml:"rows"`
+	CSVRows            int           `yaml:"csv_rows"`
+	QueryTimeout       time.Duration `yaml:"query_timeout"`
+	QuestionsPerMinute int           `yaml:"questions_per_minute"`
+	TokensPerDay       int           `yaml:"tokens_per_day"`
+}
+
+func defaults() *Config {
+	return &Config{
+		DataDir:    ".footnote",
+		CatalogDir: "catalog",
+		TimeZone:   "UTC",
+		Limits:     Limits{Rows: 100, CSVRows: 50_000, QueryTimeout: 10 * time.Second, QuestionsPerMinute: 20},
+		Access:     Access{DefaultRole: access.AnalystRole},
+	}
+}
