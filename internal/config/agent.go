@@ -1,18 +1,127 @@
 package config
 
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+const defaultModel = "gpt-4o-mini"
+
+// Server is where a hosted or local model is reached.
+type Server struct {
+	BaseURL string        `yaml:"base_url"`
+	APIKey  string        `yaml:"api_key"`
+	Name    string        `yaml:"name"`
+	Timeout time.Duration `yaml:"timeout"`
+}
+
+// On reports whether the server is configured.
+func (s Server) On() bool { return s.APIKey != "" || s.BaseURL != "" }
+
 // Model is an OpenAI-compatible chat server.
-type Model struct{}
+type Model struct {
+	Server          `yaml:",inline"`
+	Retries         int     `yaml:"retries"`
+	Temperature     float64 `yaml:"temperature"`
+	Reasoning       *bool   `yaml:"reasoning"`
+	ReasoningEffort string  `yaml:"reasoning_effort"`
+	MaxTokens       int     `yaml:"max_tokens"`
+	TokenField      string  `yaml:"token_field"`
+	ResponseFormat  string  `yaml:"response_format"`
+	PromptTokens    int     `yaml:"prompt_tokens"`
+	Price           Price   `yaml:"price"`
+}
+
+// Price is in US dollars for a million tokens.
+type Price struct {
+	Input  float64 `yaml:"input"`
+	Cached float64 `yaml:"cached"`
+	Output float64 `yaml:"output"`
+}
 
 // Embedding is an OpenAI-compatible embedding server.
-type Embedding struct{}
+type Embedding struct {
+	Server     `yaml:",inline"`
+	BatchSize  int `yaml:"batch_size"`
+	Dimensions int `yaml:"dimensions"`
+}
 
 // Agent tunes how answers are found.
-type Agent struct{}
+type Agent struct {
+	Direct      bool          `yaml:"direct"`
+	MaxAttempts int           `yaml:"max_attempts"`
+	Timeout     time.Duration `yaml:"timeout"`
+}
 
-// Router tunes how sources are chosen.
-type Router struct{}
+// Router tunes how sources are chosen. Thresholds left at zero take the
+// agent's defaults.
+type Router struct {
+	Decider   string  `yaml:"decider"`
+	Floor     float64 `yaml:"floor"`
+	Sure      float64 `yaml:"sure"`
+	Margin    float64 `yaml:"margin"`
+	MaxTables int     `yaml:"max_tables"`
+	Jev       Jev     `yaml:"jev"`
+}
 
-// Access holds roles and who has them.
-type Access struct {
-	DefaultRole string `yaml:"default_role"`
+// Jev is TypeSafe's decision model.
+type Jev struct {
+	Server    `yaml:",inline"`
+	Threshold float64 `yaml:"threshold"`
+}
+
+func (c *Config) defaultAgent() {
+	c.Model = Model{Server: Server{Name: defaultModel, Timeout: time.Minute}, Retries: 2, ResponseFormat: "json_schema", PromptTokens: 12_000}
+	c.Embedding = Embedding{Server: Server{Name: "text-embedding-3-small", Timeout: time.Minute}, BatchSize: 64}
+	c.Agent = Agent{Direct: true, MaxAttempts: 3, Timeout: 4 * time.Minute}
+	c.Router = Router{Decider: "model", Jev: Jev{Server: Server{Name: "jev-latest", Timeout: 3 * time.Second}, Threshold: 0.5}}
+}
+
+func (c *Config) checkAgent() error {
+	m := &c.Model
+	if m.Name == defaultModel && m.Price == (Price{}) {
+		m.Price = Price{Input: 0.15, Cached: 0.075, Output: 0.60}
+	}
+	if c.Router.Decider == "jev" && !c.Router.Jev.On() {
+		return fmt.Errorf("router.decider is jev, which needs a key; set router.jev.api_key")
+	}
+	return cmp.Or(
+		m.check("model"), c.Embedding.check("embedding"), c.Router.Jev.check("router.jev"),
+		within("model.retries", m.Retries, 0, 10),
+		within("model.temperature", m.Temperature, 0, 2),
+		within("model.max_tokens", m.MaxTokens, 0, 1_000_000),
+		within("model.prompt_tokens", m.PromptTokens, 1000, 1_000_000),
+		oneOf("model.token_field", cmp.Or(m.TokenField, "max_tokens"), "max_tokens", "max_completion_tokens"),
+		oneOf("model.response_format", m.ResponseFormat, "json_schema", "json_object", "text"),
+		within("embedding.batch_size", c.Embedding.BatchSize, 1, 2048),
+		within("agent.max_attempts", c.Agent.MaxAttempts, 1, 10),
+		within("agent.timeout", c.Agent.Timeout, time.Second, time.Hour),
+		oneOf("router.decider", c.Router.Decider, "model", "jev", "none"),
+		within("router.floor", c.Router.Floor, 0, 1),
+		within("router.sure", c.Router.Sure, 0, 1),
+		within("router.margin", c.Router.Margin, 0, 1),
+		within("router.max_tables", c.Router.MaxTables, 0, 100),
+		within("router.jev.threshold", c.Router.Jev.Threshold, 0, 1),
+	)
+}
+
+func (s Server) check(section string) error {
+	if u, err := url.Parse(s.BaseURL); s.BaseURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return fmt.Errorf("%s.base_url is not a web address; write it like http://localhost:11434/v1", section)
+	}
+	if strings.ContainsFunc(s.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return fmt.Errorf("%s.api_key holds a character that no key has; copy it again", section)
+	}
+	return within(section+".timeout", s.Timeout, time.Millisecond, time.Hour)
+}
+
+func oneOf(key, value string, allowed ...string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("%s is %q; use one of %s", key, value, strings.Join(allowed, ", "))
 }

@@ -2,6 +2,8 @@
 package config
 
 import (
+	"cmp"
+	"math"
 	"time"
 
 	"footnote/internal/access"
@@ -52,11 +54,27 @@ type Limits struct {
 }
 
 func defaults() *Config {
-	return &Config{
+	c := &Config{
 		DataDir:    ".footnote",
 		CatalogDir: "catalog",
 		TimeZone:   "UTC",
 		Limits:     Limits{Rows: 100, CSVRows: 50_000, QueryTimeout: 10 * time.Second, QuestionsPerMinute: 20},
 		Access:     Access{DefaultRole: access.AnalystRole},
 	}
+	c.defaultAgent()
+	c.defaultDatabases()
+	c.defaultDocuments()
+	c.defaultChat()
+	return c
+}
+
+// check lets zero stand for no limit on questions and tokens.
+func (l Limits) check() error {
+	return cmp.Or(
+		within("limits.rows", l.Rows, 1, 1_000_000),
+		within("limits.csv_rows", l.CSVRows, 1, 1_000_000),
+		within("limits.query_timeout", l.QueryTimeout, time.Millisecond, time.Hour),
+		within("limits.questions_per_minute", l.QuestionsPerMinute, 0, 1_000_000_000),
+		within("limits.tokens_per_day", l.TokensPerDay, 0, math.MaxInt),
+	)
 }
