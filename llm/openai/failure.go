@@ -1,0 +1,163 @@
+package openai
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	api "github.com/sashabaranov/go-openai"
+
+	"footnote/llm"
+)
+
+const maxDetail = 400
+
+// A complaint is what a server says in an error's body.
+type complaint struct {
+	Message string `json:"message"`
+	Type    string `json:"type"`
+	Param   string `json:"param"`
+	Code    any    `json:"code"` // text, a number or null
+}
+
+func (c complaint) code() string {
+	if c.Code == nil {
+		return ""
+	}
+	return fmt.Sprint(c.Code)
+}
+
+func (c complaint) is(names ...string) bool {
+	return slices.Contains(names, c.Type) || slices.Contains(names, c.code())
+}
+
+var errNoComplaint = errors.New("the body holds no error")
+
+// parseComplaint finds the error in a body: an object or a string, at the top,
+// in an array (Gemini) or in a choice (OpenRouter).
+func parseComplaint(body []byte) (complaint, error) {
+	type holder struct {
+		Error json.RawMessage `json:"error"`
+	}
+	var reply struct {
+		holder
+		Choices []holder `json:"choices"`
+	}
+	if json.Unmarshal(body, &reply) != nil && json.Unmarshal(body, &reply.Choices) != nil {
+		return complaint{}, errNoComplaint
+	}
+	for _, h := range append(reply.Choices, reply.holder) {
+		if len(h.Error) == 0 || bytes.Equal(h.Error, []byte("null")) {
+			continue
+		}
+		var said complaint
+		if json.Unmarshal(h.Error, &said) != nil && json.Unmarshal(h.Error, &said.Message) != nil {
+			said.Message = string(h.Error)
+		}
+		return said, nil
+	}
+	return complaint{}, errNoComplaint
+}
+
+// A failure is an llm.Error that remembers what the server objected to.
+type failure struct {
+	public *llm.Error
+	said   complaint
+}
+
+func (f *failure) Error() string { return f.public.Error() }
+func (f *failure) Unwrap() error { return f.public }
+
+// objectsTo reports whether the server rejected the named request field. Many
+// servers name it only in their message.
+func (f *failure) objectsTo(field string) bool {
+	return f.public.Fault == llm.Rejected && (f.said.Param == field || strings.Contains(f.said.Message, field))
+}
+
+func (c client) classify(err error) *failure {
+	status, said := explain(err)
+	fault, advice := c.diagnose(err, status, said)
+	return &failure{said: said, public: &llm.Error{Fault: fault, Advice: advice, Detail: c.detail(status, said)}}
+}
+
+// explain returns the HTTP status, which is 0 without a response, and the complaint.
+func explain(err error) (int, complaint) {
+	// A RequestError may wrap an empty APIError, so it is looked for first.
+	if raw, ok := errors.AsType[*api.RequestError](err); ok {
+		said, err := parseComplaint(raw.Body)
+		if err != nil {
+			said.Message = string(raw.Body)
+		}
+		return raw.HTTPStatusCode, said
+	}
+	if typed, ok := errors.AsType[*api.APIError](err); ok {
+		said := complaint{Message: typed.Message, Type: typed.Type, Code: typed.Code}
+		if typed.Param != nil {
+			said.Param = *typed.Param
+		}
+		return typed.HTTPStatusCode, said
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err // the URL may hold a secret
+	}
+	return 0, complaint{Message: err.Error()}
+}
+
+var (
+	quotaCodes = []string{
+		"insufficient_quota", "credit_balance_exhausted", "organization_spend_limit_exceeded",
+		"project_spend_limit_exceeded", "organization_usage_limit_exceeded",
+	}
+	// These servers answer 400 with no code, so only their words tell.
+	badKeyWords  = regexp.MustCompile(`(?i)valid api key|api key not valid`)
+	tooLongWords = regexp.MustCompile(`(?i)context (length|size|window)`)
+)
+
+func (c client) diagnose(err error, status int, said complaint) (llm.Fault, string) {
+	server := "The " + c.section + " server"
+	switch {
+	case status == http.StatusPaymentRequired || said.is(quotaCodes...):
+		return llm.NoQuota, "The " + c.section + " account is out of credit or quota; top it up or raise its limit with the provider."
+	case said.is("content_filter") || status == http.StatusForbidden && strings.Contains(said.Message, "moderation"):
+		return llm.Withheld, "The provider's content filter blocked the request; try other words."
+	case status == http.StatusUnauthorized || status == http.StatusForbidden || said.is("invalid_api_key") || badKeyWords.MatchString(said.Message):
+		return llm.BadKey, server + " rejected the API key; check " + c.section + ".api_key in config.yaml, or its variable in .env."
+	case said.is("context_length_exceeded", "exceed_context_size_error") || status == http.StatusRequestEntityTooLarge || tooLongWords.MatchString(said.Message):
+		return llm.TooLong, "The request is too long for the model; give it a larger context or lower model.prompt_tokens."
+	case status == http.StatusNotFound || said.is("model_not_found"):
+		return llm.Rejected, fmt.Sprintf("%s does not know %q at that address; check %s.name, and that %[3]s.base_url ends in /v1.", server, c.server.Name, c.section)
+	case status == http.StatusTooManyRequests:
+		return llm.Unavailable, server + " is limiting our requests; try again in a minute."
+	case status == http.StatusRequestTimeout || errors.Is(err, context.DeadlineExceeded):
+		return llm.Unavailable, fmt.Sprintf("%s did not answer within %s; try again, or raise %s.timeout.", server, c.server.Timeout, c.section)
+	case status >= http.StatusInternalServerError:
+		return llm.Unavailable, server + " is having trouble; try again in a minute."
+	case status != 0 || errors.Is(err, api.ErrReasoningEffortUnsupported) || errors.Is(err, api.ErrChatCompletionInvalidModel):
+		return llm.Rejected, server + " rejected the request; check the " + c.section + " settings in config.yaml against the log."
+	}
+	return llm.Unavailable, server + " cannot be reached or sent no usable reply; check that it is running and that " + c.section + ".base_url is right."
+}
+
+// Providers echo part of a wrong key.
+var keyLike = regexp.MustCompile(`\bsk-[\w*.-]+|\S*\*{3,}\S*`)
+
+func (c client) detail(status int, said complaint) string {
+	text := said.Message
+	if c.server.APIKey != "" {
+		text = strings.ReplaceAll(text, c.server.APIKey, "[key]")
+	}
+	text = keyLike.ReplaceAllString(text, "[key]")
+	if status != 0 {
+		text = fmt.Sprintf("%d %s: %s", status, cmp.Or(said.code(), said.Type), text)
+	}
+	text = strings.Join(strings.Fields(text), " ")
+	return strings.ToValidUTF8(text[:min(len(text), maxDetail)], "")
+}
