@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+)
+
+type doctorCommand struct{}
+
+func (doctorCommand) Run(ctx context.Context, a *app) error {
+	report := &checkup{out: a.stdout}
+	a.examineModels(ctx, report)
+	a.examineDatabases(ctx, report)
+	a.examineDocuments(ctx, report)
+	a.examineChat(ctx, report)
+	if report.faults > 0 {
+		return exitCode(1)
+	}
+	return nil
+}
+
+// A checkup prints findings as they are made.
+type checkup struct {
+	out    io.Writer
+	faults int
+}
+
+func (c *checkup) ok(subject, finding string)   { c.print("ok", subject, finding) }
+func (c *checkup) warn(subject, finding string) { c.print("warn", subject, finding) }
+
+func (c *checkup) fail(subject string, err error) {
+	c.faults++
+	c.print("FAIL", subject, err.Error())
+}
+
+func (c *checkup) print(status, subject, finding string) {
+	fmt.Fprintf(c.out, "%-5s %s: %s\n", status, subject, finding)
+}

@@ -1,0 +1,86 @@
+// Bot answers analysts' questions from databases and documents, in Slack,
+// Discord and the terminal. Run "bot --help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"footnote/internal/config"
+)
+
+// commandLine is everything that can be typed after "bot".
+type commandLine struct {
+	Config  string   `help:"Read this file instead of config.yaml." placeholder:"FILE"`
+	DB      []string `help:"Use this database instead of the configured sources. Repeats." name:"db" sep:"none" placeholder:"URL_OR_FILE"`
+	Docs    []string `help:"Use this file or folder instead of the configured sources. Repeats." sep:"none" placeholder:"PATH"`
+	Verbose bool     `help:"Log every step to standard error." short:"v"`
+
+	Agent     agentCommands    `embed:""`
+	Chat      chatCommands     `embed:""`
+	Databases databaseCommands `embed:""`
+	Documents documentCommands `embed:""`
+	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
+}
+
+// An exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+const usageError exitCode = 2
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// run is the whole program. It returns the exit status.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	err := execute(ctx, args, &app{stdin: stdin, stdout: stdout, stderr: stderr})
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if err != nil {
+		fmt.Fprintln(stderr, "bot:", err)
+		return 1
+	}
+	return 0
+}
+
+func execute(ctx context.Context, args []string, a *app) (err error) {
+	var line commandLine
+	helped := false
+	parser, err := kong.New(&line,
+		kong.Name("bot"),
+		kong.Description("Footnote answers questions from your databases and documents, and cites every number."),
+		kong.Writers(a.stdout, a.stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(args)
+	if helped {
+		return nil
+	}
+	if err != nil {
+		fmt.Fprintf(a.stderr, "bot: %.300s; see \"bot --help\"\n", err)
+		return usageError
+	}
+	if err := a.configure(config.Flags{File: line.Config, Databases: line.DB, Documents: line.Docs}, line.Verbose); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, a.close()) }()
+	return command.Run(a)
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+
+	"footnote/internal/config"
+	"footnote/llm"
+	"footnote/llm/openai"
+)
+
+// model returns nil when none is configured.
+func (a *app) model() llm.Model {
+	m := a.cfg.Model
+	if !m.On() {
+		return nil
+	}
+	return openai.NewModel(openai.ModelOptions{
+		Server:          a.modelServer(m.Server),
+		Temperature:     m.Temperature,
+		Reasoning:       m.Reasoning,
+		ReasoningEffort: m.ReasoningEffort,
+		MaxTokens:       m.MaxTokens,
+		TokenField:      m.TokenField,
+		ResponseFormat:  m.ResponseFormat,
+		Price:           openai.Price(m.Price),
+	})
+}
+
+// embedder returns nil when none is configured.
+func (a *app) embedder() llm.Embedder {
+	e := a.cfg.Embedding
+	if !e.On() {
+		return nil
+	}
+	return openai.NewEmbedder(openai.EmbedderOptions{Server: a.modelServer(e.Server), BatchSize: e.BatchSize, Dimensions: e.Dimensions})
+}
+
+func (a *app) modelServer(s config.Server) openai.Server {
+	return openai.Server{BaseURL: s.BaseURL, APIKey: s.APIKey, Name: s.Name, Timeout: s.Timeout, Retries: a.cfg.Model.Retries}
+}
+
+func (a *app) examineModels(ctx context.Context, report *checkup) {
+	ping := llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Reply with the word OK."}}}
+	if model := a.model(); model == nil {
+		report.warn("model", "none is configured, so only simple questions are answered; set OPENAI_API_KEY or model.base_url")
+	} else if _, err := model.Complete(ctx, ping); err != nil {
+		report.fail("model", err)
+	} else {
+		report.ok("model", a.cfg.Model.Name+" answers")
+	}
+	if embedder := a.embedder(); embedder == nil {
+		report.ok("embedding", "none is configured, so search is by keyword")
+	} else if _, err := embedder.Embed(ctx, []string{"ping"}); err != nil {
+		report.fail("embedding", err)
+	} else {
+		report.ok("embedding", embedder.Name()+" answers")
+	}
+}
