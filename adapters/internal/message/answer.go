@@ -1,0 +1,96 @@
+package message
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"footnote/agent"
+)
+
+const maxURL = 500
+
+// AddAnswer appends an answer: the sentence first, then its tables, what may
+// mislead, and the numbered sources.
+func (m *Message) AddAnswer(a agent.Answer, room Room) {
+	m.Answer = &a
+	m.Add(Body, a.Text)
+	for i, option := range a.Options {
+		m.Add(Item, fmt.Sprintf("%d. %s", i+1, option))
+	}
+	for _, q := range a.Queries {
+		if worthATable(q, a.Text, room) {
+			m.Parts = append(m.Parts, Part{Style: Grid, Table: newTable(q, room)})
+		}
+	}
+	for _, warning := range a.Warnings {
+		m.Add(Warning, warning)
+	}
+	m.addSources(a)
+	if len(a.Suggestions) > 0 {
+		m.Add(Heading, "You could ask")
+	}
+	for _, suggestion := range a.Suggestions {
+		m.Add(Item, "• "+suggestion)
+	}
+	if a.Why != "" && a.Outcome != agent.Clarify {
+		m.Add(Small, "Why this route: "+a.Why)
+	}
+	m.Add(Small, a.Notice)
+}
+
+// worthATable is false for an empty result, and for a single value that the
+// sentence already gives.
+func worthATable(q agent.Query, sentence string, room Room) bool {
+	if len(q.Rows) == 0 || len(q.Columns) == 0 {
+		return false
+	}
+	single := len(q.Rows) == 1 && len(q.Columns) == 1 && !q.Truncated
+	return !single || !strings.Contains(sentence, newTable(q, room).Rows[0][0]+" [")
+}
+
+func (m *Message) addSources(a agent.Answer) {
+	for _, q := range a.Queries {
+		label := fmt.Sprintf("[%d] %s", q.N, q.Database)
+		if q.Counted != "" {
+			label += ": " + q.Counted
+		}
+		m.Add(Item, label)
+	}
+	for _, c := range a.Citations {
+		label := fmt.Sprintf("[%d] %s", c.N, c.Document)
+		if c.Page > 0 {
+			label += fmt.Sprintf(", page %d", c.Page)
+		}
+		if c.Heading != "" {
+			label += ", " + c.Heading
+		}
+		m.Add(Item, label)
+		m.Parts[len(m.Parts)-1].URL = webAddress(c.URL)
+		// An answer that is made of quotes need not give them twice.
+		if !strings.Contains(OneLine(a.Text), OneLine(c.Quote)) {
+			m.Add(Quote, c.Quote)
+		}
+	}
+}
+
+// webAddress returns address in a form that no markup can take for its own,
+// or nothing if it is not a plain web address.
+func webAddress(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
+		return ""
+	}
+	var safe strings.Builder
+	for _, b := range []byte(u.String()) {
+		if b <= ' ' || b > '~' || strings.IndexByte("<>()|\\\"`@", b) >= 0 {
+			fmt.Fprintf(&safe, "%%%02X", b)
+		} else {
+			safe.WriteByte(b)
+		}
+	}
+	if safe.Len() > maxURL {
+		return ""
+	}
+	return safe.String()
+}
