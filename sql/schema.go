@@ -26,6 +26,8 @@ type Table struct {
 	PrimaryKey  []string
 	Unique      [][]string // other column sets that identify a row
 	ForeignKeys []ForeignKey
+	// Sources holds what decides which rows a view has. Only engines see it.
+	Sources []Source
 }
 
 // ID names t within its database: "orders", or "sales.orders" where the
@@ -60,6 +62,15 @@ type Column struct {
 	Enum    []string // the values of an enumerated type
 	// Sensitive is set on columns that are closed unless a role opens them.
 	Sensitive bool
+	// Sources holds what a view's column or a generated one is computed from.
+	// Only engines see it.
+	Sources []Source
+}
+
+// A Source names a table or, when Column is set, one of its columns. The zero
+// Source stands for something unknown, which could be anything in the database.
+type Source struct {
+	Schema, Table, Column string
 }
 
 // A Kind is a family of column types, the same on every engine.

@@ -1,0 +1,243 @@
+// Package sql is the one guarded path from a statement to a database.
+//
+// A [DB] wraps an [Engine] from a subpackage. The engine says what a statement
+// would touch; the DB judges that against the asker's rights, and only then
+// lets it run, under a timeout and caps on rows and bytes.
+package sql
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"footnote/internal/access"
+)
+
+// MaxConnections is the most connections that an engine needs: one for each
+// statement that may run at once, and one to watch the schema.
+const MaxConnections = maxRunning + 1
+
+const (
+	maxRunning = 8
+	// cancelGrace is how long an engine gets to stop before it is left behind.
+	cancelGrace = 700 * time.Millisecond
+	// ownPrefix starts the ID under which the bot samples values for itself.
+	ownPrefix = "footnote:"
+)
+
+// Options tune a DB. The zero value is safe.
+type Options struct {
+	Timeout  time.Duration // for one statement; 10 s if zero
+	MaxBytes int           // of one result; 16 MiB if zero
+	MaxCost  float64       // of one plan, in the engine's units; no ceiling if zero
+
+	AllowFunctions []string // beyond the engine's list
+	DenyFunctions  []string // beats both
+
+	Tables    []access.Pattern // if any, no other table can be read
+	Sensitive []access.Pattern // columns to treat as sensitive whatever their name
+
+	Logger *slog.Logger // slog.Default() if nil
+}
+
+// A DB is a database that can only be read, and only within a role's rights.
+// It is safe for concurrent use.
+type DB struct {
+	name    string
+	engine  Engine
+	options Options
+	running chan struct{}
+	watch   *watcher
+}
+
+// New puts engine behind the guard. It does not connect.
+func New(name string, engine Engine, options Options) *DB {
+	options.Timeout = cmp.Or(options.Timeout, 10*time.Second)
+	options.MaxBytes = cmp.Or(options.MaxBytes, 16<<20)
+	db := &DB{name: name, engine: engine, options: options, running: make(chan struct{}, maxRunning)}
+	db.watch = newWatcher(engine, func(tables []*Table, version string) *snapshot {
+		return newSnapshot(name, options, tables, version)
+	})
+	return db
+}
+
+// Name is the name by which configuration and answers know db.
+func (db *DB) Name() string { return db.name }
+
+// Dialect writes SQL for db.
+func (db *DB) Dialect() Dialect { return db.engine.Dialect() }
+
+// Close releases db's connections.
+func (db *DB) Close() error {
+	db.watch.stop()
+	return db.engine.Close()
+}
+
+// Schema returns the tables and columns that who may read. It follows changes
+// to the database, and returns the same pointer while there are none.
+func (db *DB) Schema(ctx context.Context, who access.Principal) (*Schema, error) {
+	snap, err := db.watch.current(ctx, db.engine.Freshness().Describe)
+	if err != nil {
+		return nil, db.unavailable(err)
+	}
+	return snap.policy(who).visible, nil
+}
+
+// Account reports whether db is read with more rights than reading needs.
+func (db *DB) Account(ctx context.Context) (*Account, error) {
+	account, err := db.engine.Account(ctx)
+	return account, db.unavailable(err)
+}
+
+// Check gives the guard's verdict on a statement without running it. The cost
+// ceiling is not part of it.
+func (db *DB) Check(ctx context.Context, who access.Principal, statement string) error {
+	_, err := db.check(ctx, who, statement, db.engine.Freshness().Describe)
+	return db.unavailable(err)
+}
+
+// Query runs a statement if who may, and returns its first maxRows rows. A
+// fault in the statement is a *[QueryError].
+func (db *DB) Query(ctx context.Context, who access.Principal, statement string, maxRows int) (*Result, error) {
+	start := time.Now()
+	result, err := db.query(ctx, who, statement, max(maxRows, 0))
+	elapsed := time.Since(start)
+	if err == nil {
+		result.Elapsed = elapsed
+	}
+	db.log(ctx, who, statement, result, err, elapsed)
+	return result, db.unavailable(err)
+}
+
+func (db *DB) query(ctx context.Context, who access.Principal, statement string, maxRows int) (*Result, error) {
+	maxAge := db.engine.Freshness().Guard
+	if strings.HasPrefix(who.ID, ownPrefix) {
+		// Sampling names its columns, and comes by the thousand.
+		maxAge = db.engine.Freshness().Describe
+	}
+	tables, err := db.check(ctx, who, statement, maxAge)
+	if err != nil {
+		return nil, err
+	}
+	result, err := bounded(ctx, db, func(ctx context.Context) (*Result, error) {
+		rows := collector{maxRows: maxRows, room: db.options.MaxBytes}
+		columns, err := db.engine.Run(ctx, Job{Statement: statement, MaxRows: maxRows + 1, MaxCost: db.options.MaxCost, Emit: rows.add})
+		if err != nil {
+			return nil, err
+		}
+		return rows.result(columns)
+	})
+	if err != nil {
+		return nil, err
+	}
+	result.Tables = tables
+	return result, nil
+}
+
+// check returns the IDs of the tables that an allowed statement names.
+func (db *DB) check(ctx context.Context, who access.Principal, statement string, maxAge time.Duration) ([]string, error) {
+	if err := checkText(statement); err != nil {
+		return nil, err
+	}
+	snap, err := db.watch.current(ctx, maxAge)
+	if err != nil {
+		return nil, err
+	}
+	return bounded(ctx, db, func(ctx context.Context) ([]string, error) {
+		usage, err := db.engine.Analyze(ctx, snap.schema, statement)
+		if err != nil {
+			return nil, snap.policy(who).explain(err, usage, statement)
+		}
+		return snap.policy(who).judge(usage)
+	})
+}
+
+// bounded does work within db's limits on concurrency and time. It returns on
+// time even if the engine does not, and the work then keeps its slot.
+func bounded[T any](ctx context.Context, db *DB, work func(context.Context) (T, error)) (T, error) {
+	var none T
+	if err := db.enter(ctx); err != nil {
+		return none, err
+	}
+	limited, cancel := context.WithTimeout(ctx, db.options.Timeout)
+	defer cancel()
+
+	type outcome struct {
+		value T
+		err   error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		var out outcome
+		defer func() {
+			if recover() != nil { // parsers panic on some input
+				out.err = &QueryError{Cause: Forbidden, Hint: "The statement could not be understood; write it more simply."}
+			}
+			<-db.running
+			done <- out
+		}()
+		out.value, out.err = work(limited)
+	}()
+
+	select {
+	case out := <-done:
+		if out.err == nil || limited.Err() == nil {
+			return out.value, out.err
+		}
+	case <-limited.Done():
+		select {
+		case <-done:
+		case <-time.After(cancelGrace):
+		}
+	}
+	if ctx.Err() != nil {
+		return none, ctx.Err()
+	}
+	return none, &QueryError{Cause: TimedOut, Hint: fmt.Sprintf(
+		"The query was stopped after %s; filter it to fewer rows, or check that every join has a condition.", db.options.Timeout)}
+}
+
+// enter waits for a slot. A full house is not the statement's fault.
+func (db *DB) enter(ctx context.Context) error {
+	select {
+	case db.running <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(2 * db.options.Timeout):
+		return errors.New("it is busy with other queries; try again shortly")
+	}
+}
+
+// unavailable names db in any error that is not about a statement.
+func (db *DB) unavailable(err error) error {
+	if _, ok := errors.AsType[*QueryError](err); ok || err == nil {
+		return err
+	}
+	return fmt.Errorf("cannot read the database %s: %w", db.name, err)
+}
+
+func (db *DB) log(ctx context.Context, who access.Principal, statement string, result *Result, err error, elapsed time.Duration) {
+	logger, level := cmp.Or(db.options.Logger, slog.Default()), slog.LevelInfo
+	if strings.HasPrefix(who.ID, ownPrefix) {
+		level = slog.LevelDebug
+	}
+	attrs := []any{
+		"database", db.name, "who", who.ID, "roles", strings.Join(who.Roles(), ","),
+		"sql", statement[:min(len(statement), maxStatementBytes)], "elapsed_ms", elapsed.Milliseconds(),
+	}
+	// Hints are left out because a database's error can quote a value.
+	switch fault, ok := errors.AsType[*QueryError](err); {
+	case ok:
+		attrs = append(attrs, "outcome", string(fault.Cause), "code", fault.Code)
+	case err != nil:
+		attrs = append(attrs, "outcome", "unavailable", "error", err)
+	default:
+		attrs = append(attrs, "outcome", "ran", "rows", len(result.Rows))
+	}
+	logger.Log(ctx, level, "sql statement", attrs...)
+}

@@ -1,0 +1,48 @@
+package refuse
+
+import (
+	"errors"
+	"slices"
+
+	"footnote/sql"
+	"footnote/sql/internal/lex"
+)
+
+// Shape refuses text that is not one statement starting as a query does, or
+// that is nested too deeply to hand to a parser. It returns that statement.
+func Shape(tokens lex.Tokens) (lex.Tokens, error) {
+	if slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Depth > MaxNesting }) {
+		return nil, TooDeep()
+	}
+	statements := tokens.Split(";", 0)
+	if len(statements) == 0 {
+		return nil, Empty()
+	}
+	var refusal error
+	for _, statement := range statements {
+		err := Verb(verb(statement))
+		if fault, ok := errors.AsType[*sql.QueryError](err); ok && fault.Cause == sql.Writes {
+			return nil, err
+		}
+		refusal = err
+	}
+	if len(statements) > 1 {
+		return nil, Several()
+	}
+	return statements[0], refusal
+}
+
+// verb finds the word that says what a statement does, past any WITH clause.
+func verb(statement lex.Tokens) string {
+	if statement[0].Is("with") {
+		for i, t := range statement {
+			if t.Depth == 0 && statement.At(i-1).Is(")") && !t.Is(",", "as") {
+				return t.Text
+			}
+		}
+	}
+	if statement[0].Kind != lex.Word {
+		return ""
+	}
+	return statement[0].Text
+}
