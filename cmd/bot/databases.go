@@ -1,9 +1,204 @@
 package main
 
-import "context"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
-type databaseCommands struct{}
+	"golang.org/x/sync/errgroup"
 
-func (a *app) examineDatabases(context.Context, *checkup) {}
+	"footnote/internal/access"
+	"footnote/internal/config"
+	"footnote/sql"
+	"footnote/sql/sqlite"
+)
 
-func (a *app) checkDenyPatterns(context.Context) error { return nil }
+type databaseCommands struct {
+	SQL sqlCommand `cmd:"" name:"sql" help:"Run one statement through the guard."`
+}
+
+// databases returns every configured database. None is connected yet.
+func (a *app) databases(context.Context) ([]*sql.DB, error) {
+	return once(a, "databases", func() ([]*sql.DB, error) {
+		databases := make([]*sql.DB, len(a.cfg.Databases))
+		for i, source := range a.cfg.Databases {
+			var err error
+			if databases[i], err = a.openDatabase(source); err != nil {
+				return nil, fmt.Errorf("database %s: %w", source.Name, err)
+			}
+		}
+		return databases, nil
+	})
+}
+
+func (a *app) openDatabase(source config.Database) (*sql.DB, error) {
+	engine, err := a.engine(source)
+	if err != nil {
+		return nil, err
+	}
+	guard := a.cfg.Guard
+	db := sql.New(source.Name, engine, sql.Options{
+		Timeout:        a.cfg.Limits.QueryTimeout,
+		MaxBytes:       guard.MaxResultMB << 20,
+		MaxCost:        guard.MaxCost,
+		AllowFunctions: guard.AllowFunctions,
+		DenyFunctions:  guard.DenyFunctions,
+		Tables:         source.TablePatterns,
+		Sensitive:      guard.SensitivePatterns,
+		Logger:         a.log,
+	})
+	a.onClose(db.Close)
+	return db, nil
+}
+
+func (a *app) engine(source config.Database) (sql.Engine, error) {
+	if strings.Contains(source.URL, "://") {
+		return nil, errors.New("its url must be a file's path")
+	}
+	return sqlite.Open(source.URL)
+}
+
+// everything is the principal through which the bot looks at whole schemas.
+// Its role has no name, so it shares no cache with a configured one.
+var everything = access.As("footnote:check", access.Role{Sensitive: true})
+
+// A survey is what a look at one database found.
+type survey struct {
+	db     *sql.DB
+	schema *sql.Schema
+	err    error
+}
+
+// surveyAll looks at databases side by side, so that those which are down
+// cost one wait between them.
+func surveyAll(ctx context.Context, databases []*sql.DB) []survey {
+	surveys := make([]survey, len(databases))
+	var group errgroup.Group
+	group.SetLimit(32)
+	for i, db := range databases {
+		group.Go(func() error {
+			schema, err := db.Schema(ctx, everything)
+			surveys[i] = survey{db, schema, err}
+			return nil
+		})
+	}
+	_ = group.Wait() // each survey holds its own error
+	return surveys
+}
+
+// checkDenyPatterns fails on a deny that closes nothing: it is most likely a
+// misspelling, which leaves open what it was meant to close.
+func (a *app) checkDenyPatterns(ctx context.Context) error {
+	databases, err := a.databases(ctx)
+	if err != nil {
+		return err
+	}
+	for _, role := range a.cfg.Directory.Roles() {
+		for _, pattern := range role.Deny {
+			if err := a.checkDeny(ctx, databases, pattern); err != nil {
+				return fmt.Errorf("access.roles.%s.deny: %w", role.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (a *app) checkDeny(ctx context.Context, databases []*sql.DB, pattern access.Pattern) error {
+	named := slices.DeleteFunc(slices.Clone(databases), func(db *sql.DB) bool { return !pattern.MatchesDatabase(db.Name()) })
+	if len(named) == 0 {
+		return fmt.Errorf("%s names no database in use; start it with one of %s", pattern, databaseNames(databases))
+	}
+	for _, found := range surveyAll(ctx, named) {
+		if found.err != nil || found.matches(pattern) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s matches no table or column; correct its spelling, or remove it", pattern)
+}
+
+func (s survey) matches(pattern access.Pattern) bool {
+	return slices.ContainsFunc(s.schema.Tables, func(t *sql.Table) bool {
+		return slices.ContainsFunc(t.Columns, func(c sql.Column) bool {
+			return pattern.Matches(access.Object{Database: s.db.Name(), Schema: t.Schema, Table: t.Name, Column: c.Name})
+		})
+	})
+}
+
+func databaseNames(databases []*sql.DB) string {
+	const most = 10
+	var names []string
+	for _, db := range databases[:min(len(databases), most)] {
+		names = append(names, db.Name())
+	}
+	if len(databases) > most {
+		names = append(names, "...")
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
+
+func (a *app) examineDatabases(ctx context.Context, report *checkup) {
+	var databases []*sql.DB
+	for _, source := range a.cfg.Databases {
+		if db, err := a.openDatabase(source); err != nil {
+			report.fail("database "+source.Name, err)
+		} else {
+			databases = append(databases, db)
+		}
+	}
+	for _, found := range surveyAll(ctx, databases) {
+		found.examine(ctx, report)
+	}
+	if len(databases) == len(a.cfg.Databases) {
+		if err := a.checkDenyPatterns(ctx); err != nil {
+			report.fail("roles", err)
+		}
+	}
+}
+
+func (s survey) examine(ctx context.Context, report *checkup) {
+	subject := "database " + s.db.Name()
+	if s.err != nil {
+		report.fail(subject, errors.Unwrap(s.err))
+		return
+	}
+	if len(s.schema.Tables) == 0 {
+		report.warn(subject, "it has no tables that this account can read")
+	} else {
+		report.ok(subject, s.summary())
+	}
+	account, err := s.db.Account(ctx)
+	if err != nil {
+		report.warn(subject, "cannot tell what the account may do: "+errors.Unwrap(err).Error())
+		return
+	}
+	for _, note := range account.Notes {
+		report.warn(subject, note)
+	}
+	if len(account.Excess) > 0 {
+		const indent = "\n        "
+		report.warn(subject, fmt.Sprintf("the account can write or do more than read (%s); use one that cannot:%s",
+			strings.Join(account.Excess, ", "), indent+strings.Join(account.Grants, indent)))
+	}
+}
+
+func (s survey) summary() string {
+	const most = 12
+	var sensitive []string
+	for _, t := range s.schema.Tables {
+		for _, c := range t.Columns {
+			if c.Sensitive {
+				sensitive = append(sensitive, t.ID()+"."+c.Name)
+			}
+		}
+	}
+	summary := fmt.Sprintf("%s; tables and views: %d", s.db.Dialect().Name(), len(s.schema.Tables))
+	if len(sensitive) > most {
+		sensitive = append(sensitive[:most], fmt.Sprintf("and %d more", len(sensitive)-most))
+	}
+	if len(sensitive) > 0 {
+		summary += "; sensitive: " + strings.Join(sensitive, ", ")
+	}
+	return summary
+}

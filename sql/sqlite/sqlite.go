@@ -35,7 +35,12 @@ type engine struct {
 }
 
 // Open returns an engine for the SQLite file at path. It never writes to it.
-func Open(path string) sql.Engine { return &engine{path: path} }
+func Open(path string) (sql.Engine, error) {
+	if _, err := filestate.Of(path); err != nil {
+		return nil, err
+	}
+	return &engine{path: path}, nil
+}
 
 func (*engine) Dialect() sql.Dialect { return dialect{} }
 

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"footnote/internal/display"
+	"footnote/sql"
+)
+
+type sqlCommand struct {
+	JSON     bool     `help:"Print one JSON object."`
+	Role     roleFlag `embed:""`
+	Database string   `help:"Run it on this database. Needed when there are several." placeholder:"NAME"`
+	SQL      []string `arg:"" name:"sql" help:"The statement, after --. A lone - reads it from standard input."`
+}
+
+// An sqlReport is what became of a statement.
+type sqlReport struct {
+	Outcome   string   `json:"outcome"`
+	Reason    string   `json:"reason"`
+	Code      string   `json:"code,omitempty"`
+	Columns   []string `json:"columns"`
+	Rows      [][]any  `json:"rows"`
+	Truncated bool     `json:"truncated"`
+}
+
+var sqlExitCodes = map[string]error{"ran": nil, "failed": exitCode(1), "refused": exitCode(3)}
+
+func (c sqlCommand) Run(ctx context.Context, a *app) error {
+	report := newSQLReport(c.query(ctx, a))
+	var err error
+	if c.JSON {
+		err = a.printJSON(report)
+	} else {
+		err = report.print(a.stdout, a.stderr)
+	}
+	if err != nil {
+		return err
+	}
+	return sqlExitCodes[report.Outcome]
+}
+
+func (c sqlCommand) query(ctx context.Context, a *app) (*sql.Result, error) {
+	who, err := a.principal(c.Role.Role)
+	if err != nil {
+		return nil, err
+	}
+	db, err := c.choose(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	statement := strings.Join(c.SQL, " ")
+	if statement == "-" {
+		input, err := io.ReadAll(io.LimitReader(a.stdin, 1<<20)) // far past what the guard accepts
+		if err != nil {
+			return nil, err
+		}
+		statement = strings.TrimPrefix(string(input), "\uFEFF")
+	}
+	return db.Query(ctx, who, statement, a.cfg.Limits.Rows)
+}
+
+func (c sqlCommand) choose(ctx context.Context, a *app) (*sql.DB, error) {
+	databases, err := a.databases(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(databases) == 0:
+		return nil, errors.New("there is no database; name one with --db, or under databases in config.yaml")
+	case c.Database == "" && len(databases) == 1:
+		return databases[0], nil
+	case c.Database == "":
+		return nil, fmt.Errorf("there are several databases; choose one of %s with --database", databaseNames(databases))
+	}
+	for _, db := range databases {
+		if strings.EqualFold(db.Name(), c.Database) {
+			return db, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no database %q; choose one of %s", c.Database, databaseNames(databases))
+}
+
+func newSQLReport(result *sql.Result, err error) sqlReport {
+	if err == nil {
+		return sqlReport{Outcome: "ran", Columns: result.Columns, Rows: result.Rows, Truncated: result.Truncated}
+	}
+	report := sqlReport{Outcome: "failed", Reason: err.Error(), Columns: []string{}, Rows: [][]any{}}
+	if fault, ok := errors.AsType[*sql.QueryError](err); ok {
+		if report.Code = fault.Code; fault.Refused() {
+			report.Outcome = "refused"
+		}
+	}
+	return report
+}
+
+func (r sqlReport) print(stdout, stderr io.Writer) error {
+	if r.Outcome != "ran" {
+		_, err := fmt.Fprintf(stderr, "bot: %s: %s\n", r.Outcome, printableCell(r.Reason))
+		return err
+	}
+	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
+	cells := make([]string, len(r.Columns))
+	for i, name := range r.Columns {
+		cells[i] = printableCell(name)
+	}
+	fmt.Fprintln(table, strings.Join(cells, "\t"))
+	for _, row := range r.Rows {
+		for i, value := range row {
+			if _, isNumber := display.Float(value); isNumber {
+				cells[i] = fmt.Sprint(value) // every digit
+			} else {
+				cells[i] = printableCell(display.Value(value, display.Plain))
+			}
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	if err := table.Flush(); err != nil || !r.Truncated {
+		return err
+	}
+	_, err := fmt.Fprintf(stderr, "The result was cut after %d rows; limits.rows and guard.max_result_mb set the caps.\n", len(r.Rows))
+	return err
+}
+
+// printableCell keeps a value from breaking the table or steering the terminal.
+func printableCell(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
