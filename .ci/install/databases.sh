@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+# The servers on which the engines in sql/ are tested. internal/testdb knows
+# where each is put.
+apt_install postgresql mariadb-server-core
+conda_install mysql mysql-server=9.6.0
+conda_install trino trino-server=434
