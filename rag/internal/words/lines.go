@@ -64,3 +64,16 @@ func Clip(text string, limit int) string {
 	}
 	return text[:limit]
 }
+
+// NamesPeriods reports whether line heads columns of figures with their years.
+func NamesPeriods(line string) bool {
+	years, others := 0, 0
+	for word := range Split(line) {
+		if IsYear(word) {
+			years++
+		} else {
+			others++
+		}
+	}
+	return years >= 2 && others <= 4+4*years && !strings.HasSuffix(line, ".")
+}

@@ -1,0 +1,90 @@
+package rag
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"footnote/internal/access"
+	"footnote/rag/internal/index"
+	"footnote/rag/internal/rank"
+)
+
+// A Query is what to search for.
+type Query struct {
+	// Text is the question itself, which is always searched.
+	Text string
+	// Hints, such as glossary terms, only add to it.
+	Hints []string
+	// Limit is the most passages to return; 0 means the library's TopK.
+	Limit int
+}
+
+// A Passage is a page or section that bears on a question.
+type Passage struct {
+	Source   string
+	Document string // its path below the source's folder
+	Title    string
+	Date     string // the document's own date or year, when known
+	Page     int    // from 1; 0 for unpaged files
+	Heading  string
+	// Text is verbatim: the whole page or section, or the best part of a long one.
+	Text string
+	// Excerpt is the piece of Text, a few sentences or rows, that answers best.
+	Excerpt string
+	// URL is set when the source has a base URL.
+	URL string
+	// Score orders the passages of one search.
+	Score float64
+	// Relevance runs from 0 to 1 and compares across questions and libraries:
+	// how much of the question the passage and its document's title account for.
+	Relevance float64
+}
+
+// Search returns the passages that who may read, best first, leaving out those
+// below the relevance floor. Finding nothing is not an error.
+func (l *Library) Search(ctx context.Context, who access.Principal, q Query) ([]Passage, error) {
+	entries, err := l.catalog.readable(ctx, who)
+	if err != nil {
+		return nil, fmt.Errorf("cannot search the documents: %w", err)
+	}
+	profiles := make([]*rank.Profile, len(entries))
+	byVersion := make(map[string]*entry, len(entries))
+	for i, e := range entries {
+		profiles[i], byVersion[e.Version] = e.profile, e
+	}
+	ranking := rank.New(q.Text, q.Hints, profiles)
+	limit := cmp.Or(max(q.Limit, 0), l.topK)
+	hits, err := l.candidates(ctx, q.Text, ranking.Probes(limit))
+	if err != nil {
+		return nil, fmt.Errorf("cannot search the documents: %w", err)
+	}
+	var passages []Passage
+	for _, best := range ranking.Best(hits, limit, l.floor) {
+		e := byVersion[best.Version]
+		passages = append(passages, Passage{
+			Source: e.source.Name, Document: e.name, Title: e.title, Date: e.Date, URL: e.source.link(e.name, best.Page),
+			Page: best.Page, Heading: best.Heading, Text: best.Text, Excerpt: best.Excerpt,
+			Score: best.Score, Relevance: best.Relevance,
+		})
+	}
+	return passages, nil
+}
+
+func (l *Library) candidates(ctx context.Context, question string, probes []index.Probe) (hits []index.Hit, err error) {
+	if len(probes) == 0 {
+		return nil, nil
+	}
+	vector := l.meaning.ofQuestion(ctx, question)
+	for _, probe := range probes {
+		if vector != nil {
+			probe.Vector, probe.Model = vector, l.meaning.Name()
+		}
+		found, err := l.index.Search(ctx, probe)
+		if err != nil {
+			return nil, err
+		}
+		hits = append(hits, found...)
+	}
+	return hits, nil
+}
