@@ -41,10 +41,10 @@ const (
 
 // A Report says what an ingest did.
 type Report struct {
-	Added, Changed, Removed, Unchanged int // files
-	Pages                              int // read in this run
-	Embedded                           int // chunks sent to the embedder
-	Notices                            []Notice
+	Added, Changed, Removed, Unchanged, Skipped int // files
+	Pages                                       int // read in this run
+	Embedded                                    int // chunks sent to the embedder
+	Notices                                     []Notice
 }
 
 // A Notice is something about a file or folder that its owner should know.
@@ -236,7 +236,7 @@ func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) 
 		file.Problem = string(problem)
 	} else if err != nil { // it may pass, so the old content stays and the next run tries again
 		if ctx.Err() == nil {
-			in.notice(path, false, "Skipped %s: %s.", path, reason(err))
+			in.count(&in.report.Skipped, index.File{Path: path, Problem: reason(err)}, false)
 		}
 		return ctx.Err()
 	} else {
@@ -264,11 +264,12 @@ func version(path string, data []byte) string {
 	return hex.EncodeToString(digest.Sum(nil)[:12])
 }
 
-// count adds a readable file to a counter of the report, and notes what is wrong with it.
+// count adds a file to a counter of the report, or to the skipped ones, and
+// notes what is wrong with it.
 func (in *ingest) count(counter *int, file index.File, known bool) {
 	if file.Problem != "" {
 		in.notice(file.Path, known, "Skipped %s: %s.", file.Path, file.Problem)
-		return
+		counter = &in.report.Skipped
 	}
 	if note := imagePagesNote(file.ImagePages); note != "" {
 		in.notice(file.Path, known, "In %s, %s.", file.Path, note)

@@ -28,6 +28,9 @@ const (
 	DefaultFloor = 0.25
 )
 
+// NoFloor lets every passage through that matches at all.
+const NoFloor = -1
+
 // Options say what a Library holds and how it is searched.
 type Options struct {
 	Sources []Source
@@ -38,7 +41,7 @@ type Options struct {
 	Embedder llm.Embedder
 	// TopK is the number of passages for a Query without a Limit.
 	TopK int
-	// Floor is the least Relevance that a passage needs; negative means none.
+	// Floor is the least Relevance that a passage needs, or NoFloor.
 	Floor float64
 
 	Reading Reading

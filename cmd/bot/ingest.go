@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"footnote/rag"
+)
+
+type ingestCommand struct {
+	Force bool `help:"Read every file again, changed or not."`
+	Prune bool `help:"Also remove what was indexed from folders that are no longer configured."`
+}
+
+func (c ingestCommand) Run(ctx context.Context, a *app) error {
+	if c.Prune && a.cfg.Overridden {
+		return errors.New("--prune with --docs or --db would remove the configured documents; run it without them")
+	}
+	library, err := a.openLibrary(ctx)
+	if library == nil {
+		return cmp.Or(err, errNoDocuments)
+	}
+	start := time.Now()
+	report, err := a.ingest(ctx, library, rag.IngestOptions{Force: c.Force, Prune: c.Prune})
+	for _, notice := range report.Notices {
+		fmt.Fprintln(a.stderr, notice.Text)
+	}
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(a.stdout, "Documents: %d added, %d changed, %d removed, %d unchanged, %d skipped. Pages read: %d. Chunks embedded: %d. Took %v.\n",
+		report.Added, report.Changed, report.Removed, report.Unchanged, report.Skipped, report.Pages, report.Embedded,
+		time.Since(start).Round(time.Millisecond))
+	return err
+}
+
+// ingest shows progress on standard error, once it takes long enough to notice.
+func (a *app) ingest(ctx context.Context, library *rag.Library, options rag.IngestOptions) (rag.Report, error) {
+	var shown progress
+	options.Progress = shown.set
+	showing, stop := context.WithCancel(ctx)
+	var display sync.WaitGroup
+	if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		display.Go(func() { shown.asBar(showing, file) })
+	} else {
+		display.Go(func() { shown.asLines(showing, a.stderr) })
+	}
+	report, err := library.Ingest(ctx, options)
+	stop()
+	display.Wait()
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("reading the documents was interrupted; the next run goes on from here")
+	}
+	return report, err
+}
+
+// progress is how far an ingest has come.
+type progress struct {
+	mu          sync.Mutex
+	stage       rag.Stage
+	done, total int
+}
+
+func (p *progress) set(stage rag.Stage, done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.stage, p.done, p.total = stage, done, total
+}
+
+func (p *progress) every(ctx context.Context, interval time.Duration, show func(label string, done, total int)) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+		p.mu.Lock()
+		stage, done, total := p.stage, p.done, p.total
+		p.mu.Unlock()
+		if total > 0 {
+			show(fmt.Sprintf("%s documents", stage), done, total)
+		}
+	}
+}
+
+func (p *progress) asLines(ctx context.Context, out io.Writer) {
+	p.every(ctx, 5*time.Second, func(label string, done, total int) {
+		fmt.Fprintf(out, "%s: %d of %d\n", label, done, total)
+	})
+}
+
+// asBar ignores errors, since a bar that cannot be drawn harms nothing.
+func (p *progress) asBar(ctx context.Context, out io.Writer) {
+	var bar *progressbar.ProgressBar
+	current := ""
+	erase := func() {
+		if bar != nil {
+			_ = bar.Clear()
+		}
+	}
+	defer erase()
+	p.every(ctx, 300*time.Millisecond, func(label string, done, total int) {
+		if label != current {
+			erase()
+			current, bar = label, progressbar.NewOptions(total, progressbar.OptionSetWriter(out), progressbar.OptionSetDescription(label),
+				progressbar.OptionShowCount(), progressbar.OptionSetWidth(30), progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish())
+		}
+		_ = bar.Set(done)
+	})
+}
