@@ -1,0 +1,152 @@
+package state
+
+import (
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+var (
+	//go:embed scripts/inbox.lua
+	inboxSource string
+	//go:embed scripts/count.lua
+	countSource string
+)
+
+// redisFormat is part of every key, and changes when their layout does.
+const redisFormat = "v1"
+
+type shared struct {
+	client       redis.UniversalClient
+	options      Options
+	prefix       string
+	inbox, count *redis.Script
+	inboxKeys    []string // in the order that inbox.lua names them
+}
+
+// OpenRedis connects to state that replicas share.
+func OpenRedis(ctx context.Context, server Redis, options Options) (Store, error) {
+	client, err := server.client()
+	if err != nil {
+		return nil, err
+	}
+	s := &shared{
+		client: client, options: options, prefix: server.Prefix + ":" + redisFormat + ":",
+		inbox: redis.NewScript(inboxSource), count: redis.NewScript(countSource),
+	}
+	for _, name := range []string{"stream", "items", "lanes", "waiting", "in_hand", "sequence"} {
+		s.inboxKeys = append(s.inboxKeys, s.inboxKey(name))
+	}
+	if err := s.Ping(ctx); err != nil {
+		return nil, errors.Join(err, client.Close())
+	}
+	return s, nil
+}
+
+// inboxKey has a hash tag, so that a cluster keeps the inbox on one node.
+func (s *shared) inboxKey(name string) string { return "{" + s.prefix + "inbox}:" + name }
+
+func (s *shared) Ping(ctx context.Context) error { return explainRedis(s.client.Ping(ctx).Err()) }
+func (s *shared) Close() error                   { return s.client.Close() }
+
+func (s *shared) Get(ctx context.Context, key string) ([]byte, error) {
+	value, err := s.client.Get(ctx, s.prefix+"value:"+key).Bytes()
+	if errors.Is(err, redis.Nil) {
+		return nil, nil
+	}
+	return value, err
+}
+
+func (s *shared) Set(ctx context.Context, key string, value []byte, keep time.Duration) error {
+	if err := checkSize(value); err != nil {
+		return err
+	}
+	return s.client.Set(ctx, s.prefix+"value:"+key, value, keep).Err()
+}
+
+func (s *shared) Delete(ctx context.Context, key string) error {
+	return s.client.Del(ctx, s.prefix+"value:"+key).Err()
+}
+
+func (s *shared) Count(ctx context.Context, key string, n int64, window time.Duration) (int64, time.Duration, error) {
+	reply, err := s.count.Run(ctx, s.client, []string{s.prefix + "count:" + key}, n, window.Milliseconds()).Int64Slice()
+	if err != nil {
+		return 0, 0, err
+	}
+	return reply[0], time.Duration(reply[1]) * time.Millisecond, nil
+}
+
+func (s *shared) Put(ctx context.Context, item Item) error {
+	if err := checkSize(item.Body); err != nil {
+		return err
+	}
+	keys := append(slices.Clip(s.inboxKeys), s.inboxKey("seen:"+item.ID))
+	saved, err := s.inbox.Run(ctx, s.client, keys, "put", s.options.Share,
+		s.options.Capacity, Remembered.Milliseconds(), digest(item.Lane), digest(item.Person), item.Body).Bool()
+	if err == nil && !saved {
+		return ErrFull
+	}
+	return err
+}
+
+func (s *shared) Take(ctx context.Context) (Claim, error) {
+	for ctx.Err() == nil {
+		claim, err := s.reclaim(ctx)
+		if errors.Is(err, redis.Nil) {
+			claim, err = s.next(ctx)
+		}
+		if !errors.Is(err, redis.Nil) {
+			return claim, err
+		}
+	}
+	return Claim{}, ctx.Err()
+}
+
+// reclaim takes over an item whose lease has run out, or returns redis.Nil.
+func (s *shared) reclaim(ctx context.Context) (Claim, error) {
+	reply, err := s.run(ctx, "reclaim", s.options.Lease.Milliseconds()).StringSlice()
+	if err != nil {
+		return Claim{}, err
+	}
+	attempt, err := strconv.Atoi(reply[1])
+	return Claim{handle: reply[0], Attempt: attempt, Body: []byte(reply[2])}, err
+}
+
+// next waits a moment for a new item, or returns redis.Nil.
+func (s *shared) next(ctx context.Context) (Claim, error) {
+	// Claims are told apart by their attempt, so all workers share one name.
+	streams, err := s.client.XReadGroup(ctx, &redis.XReadGroupArgs{
+		Group: "workers", Consumer: "worker", Streams: []string{s.inboxKeys[0], ">"}, Count: 1, Block: pollEvery,
+	}).Result()
+	if err != nil {
+		return Claim{}, err
+	}
+	entry := streams[0].Messages[0]
+	body, _ := entry.Values["body"].(string)
+	return Claim{handle: entry.ID, Attempt: 1, Body: []byte(body)}, nil
+}
+
+func (s *shared) Renew(ctx context.Context, claim Claim) error {
+	return held(s.run(ctx, "renew", claim.handle, claim.Attempt).Bool())
+}
+
+func (s *shared) Finish(ctx context.Context, claim Claim) error {
+	return held(s.run(ctx, "finish", claim.handle, claim.Attempt).Bool())
+}
+
+func (s *shared) run(ctx context.Context, operation string, args ...any) *redis.Cmd {
+	return s.inbox.Run(ctx, s.client, s.inboxKeys, append([]any{operation, s.options.Share}, args...)...)
+}
+
+// digest gives a name the fixed width that inbox.lua relies on.
+func digest(name string) string {
+	sum := sha256.Sum256([]byte(name))
+	return hex.EncodeToString(sum[:16])
+}
