@@ -1,0 +1,68 @@
+package chart
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/go-analyze/charts"
+
+	"footnote/internal/display"
+)
+
+const (
+	maxBars    = 25
+	barPitch   = 36
+	barHeight  = 24
+	labelWidth = 380
+)
+
+// bars are horizontal, so that long names stay readable.
+type bars struct {
+	title, subtitle string
+	labels, figures []string
+	values          []float64
+}
+
+func (d data) byCategory() (bars, bool) {
+	shown := min(len(d.values), maxBars)
+	b := bars{title: d.title(), subtitle: d.subtitle(shown), values: d.values[:shown]}
+	for n := range shown {
+		b.labels = append(b.labels, strings.Join(d.labels[n], " · "))
+		b.figures = append(b.figures, display.Value(d.cells[n], d.format))
+	}
+	low, high := span(b.values)
+	return b, low < high && legible(strings.Join(slices.Concat(b.labels, b.figures), ""))
+}
+
+// draw grows each bar from zero, so that a loss points the other way.
+func (b bars) draw() *charts.Painter {
+	bottom := titleHeight + barPitch*len(b.values)
+	p := canvas(bottom+margin, b.title, b.subtitle)
+	style := font(14, ink)
+
+	labels, labelRoom, figureRoom := make([]string, len(b.labels)), 0, 0
+	for n, label := range b.labels {
+		labels[n] = shorten(p, label, style, labelWidth)
+		labelRoom, figureRoom = max(labelRoom, textWidth(p, labels[n], style)), max(figureRoom, textWidth(p, b.figures[n], style))
+	}
+	left, right := margin+labelRoom+gap, width-margin-figureRoom-gap
+	low, high := span(b.values)
+	x := func(value float64) int { return left + int(math.Round((value-low)/(high-low)*float64(right-left))) }
+
+	for n, value := range b.values {
+		top := titleHeight + n*barPitch + (barPitch-barHeight)/2
+		baseline, end, colour := top+barHeight-6, x(0), palette[0]
+		if value < 0 {
+			colour = palette[1]
+		}
+		if !math.IsNaN(value) {
+			end = max(end, x(value))
+			p.FilledRect(min(x(0), x(value)), top, end, top+barHeight, colour, colour, 0)
+		}
+		p.Text(labels[n], left-gap-textWidth(p, labels[n], style), baseline, 0, style)
+		p.Text(b.figures[n], end+gap, baseline, 0, font(14, faint))
+	}
+	p.LineStroke([]charts.Point{{X: x(0), Y: titleHeight}, {X: x(0), Y: bottom}}, faint, 1)
+	return p
+}
