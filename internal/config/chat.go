@@ -1,7 +1,32 @@
 package config
 
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+)
+
 // Chat tunes the flow that all platforms share.
-type Chat struct{}
+type Chat struct {
+	// Workers is how many events one process handles at once, and Inbox how
+	// many may wait or be in hand.
+	Workers int `yaml:"workers"`
+	Inbox   int `yaml:"inbox"`
+	// TakeoverAfter is how long a silent worker keeps its event.
+	TakeoverAfter time.Duration `yaml:"takeover_after"`
+	// Drain is how long the work in hand may go on after SIGTERM.
+	Drain           time.Duration `yaml:"drain"`
+	ConversationTTL time.Duration `yaml:"conversation_ttl"`
+	ChoiceTTL       time.Duration `yaml:"choice_ttl"`
+	Charts          bool          `yaml:"charts"`
+	// TokensPerPerson is each person's daily budget; zero is no limit.
+	TokensPerPerson int `yaml:"tokens_per_person"`
+}
 
 // Slack connects to a Slack workspace.
 type Slack struct {
@@ -13,9 +38,10 @@ type Slack struct {
 
 // Discord connects to Discord.
 type Discord struct {
-	Token  string   `yaml:"token"`
-	Guilds []string `yaml:"guilds"`
-	APIURL string   `yaml:"api_url"`
+	Token          string   `yaml:"token"`
+	Guilds         []string `yaml:"guilds"`
+	MessageContent bool     `yaml:"message_content"`
+	APIURL         string   `yaml:"api_url"`
 }
 
 // HTTP is the bot's own server.
@@ -25,12 +51,87 @@ type HTTP struct {
 
 // Redis holds state that replicas share.
 type Redis struct {
-	URL string `yaml:"url"`
+	URL    string `yaml:"url"`
+	CAFile string `yaml:"ca_file"`
+	Prefix string `yaml:"prefix"`
 }
 
 // Store holds answers and ratings.
-type Store struct{}
+type Store struct {
+	URL string `yaml:"url"`
+}
 
-func (c *Config) defaultChat() { c.HTTP.Listen = "127.0.0.1:8080" }
+func (c *Config) defaultChat() {
+	const day = 24 * time.Hour
+	c.Chat = Chat{
+		Workers: 128, Inbox: 5000, TakeoverAfter: 15 * time.Second, Drain: 25 * time.Second,
+		ConversationTTL: 7 * day, ChoiceTTL: 90 * day, Charts: true,
+	}
+	c.HTTP.Listen = "127.0.0.1:8080"
+	c.Redis.Prefix = "footnote"
+}
 
-func (c *Config) checkChat() error { return nil }
+func (c *Config) checkChat() error {
+	const year = 365 * 24 * time.Hour
+	if c.Store.URL != "" {
+		return errors.New("store.url is set, but this release keeps answers only in data_dir; leave it empty")
+	}
+	if _, port, err := net.SplitHostPort(c.HTTP.Listen); err != nil || !isNumber(port, 16) {
+		return fmt.Errorf("http.listen is %q; write a host and a port, like 127.0.0.1:8080", c.HTTP.Listen)
+	}
+	if strings.ContainsAny(c.Redis.Prefix, "{}") {
+		return errors.New("redis.prefix holds a brace, which Redis Cluster would misread; leave it out")
+	}
+	return cmp.Or(
+		within("chat.workers", c.Chat.Workers, 1, 10_000),
+		within("chat.inbox", c.Chat.Inbox, 1, 100_000),
+		within("chat.takeover_after", c.Chat.TakeoverAfter, time.Second, time.Hour),
+		within("chat.drain", c.Chat.Drain, 0, time.Hour),
+		within("chat.conversation_ttl", c.Chat.ConversationTTL, time.Second, year),
+		within("chat.choice_ttl", c.Chat.ChoiceTTL, time.Second, year),
+		within("chat.tokens_per_person", c.Chat.TokensPerPerson, 0, 2_000_000_000),
+		c.Slack.check(), c.Discord.check(),
+	)
+}
+
+func (s *Slack) check() error {
+	return cmp.Or(
+		tidySecret("slack.bot_token", &s.BotToken),
+		tidySecret("slack.app_token", &s.AppToken),
+		tidySecret("slack.signing_secret", &s.SigningSecret),
+		checkAPIURL("slack.api_url", s.APIURL),
+	)
+}
+
+func (d *Discord) check() error {
+	d.Token = strings.TrimPrefix(d.Token, "Bot ")
+	// An entry may be a variable that is unset, or that lists several servers.
+	d.Guilds = strings.Fields(strings.ReplaceAll(strings.Join(d.Guilds, " "), ",", " "))
+	for _, guild := range d.Guilds {
+		if !isNumber(guild, 64) {
+			return fmt.Errorf("discord.guilds has %.40q, which is not a server's id; turn on Developer Mode, right-click the server and choose Copy Server ID", guild)
+		}
+	}
+	return cmp.Or(tidySecret("discord.token", &d.Token), checkAPIURL("discord.api_url", d.APIURL))
+}
+
+func isNumber(text string, bits int) bool {
+	_, err := strconv.ParseUint(text, 10, bits)
+	return err == nil
+}
+
+// tidySecret removes the white space that comes with copying.
+func tidySecret(key string, secret *string) error {
+	*secret = strings.TrimSpace(*secret)
+	if strings.ContainsFunc(*secret, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return fmt.Errorf("%s holds a character that no token has; copy it again", key)
+	}
+	return nil
+}
+
+func checkAPIURL(key, address string) error {
+	if u, err := url.Parse(address); address != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+		return fmt.Errorf("%s is not a web address; leave it empty unless a proxy stands in for the platform", key)
+	}
+	return nil
+}

@@ -22,6 +22,8 @@ type Table struct {
 	// that the query had yet more rows to give.
 	AllRows, AllColumns int
 	Truncated           bool
+
+	clipped bool
 }
 
 // Room bounds a Table.
@@ -40,7 +42,9 @@ func newTable(q agent.Query, room Room) Table {
 			if i < len(q.Formats) {
 				format = q.Formats[i]
 			}
-			cells[i] = Clip(OneLine(display.Value(value, format)), room.Cell)
+			whole := OneLine(display.Value(value, format))
+			cells[i] = Clip(whole, room.Cell)
+			t.clipped = t.clipped || cells[i] != whole
 			if _, ok := display.Float(value); ok {
 				t.Numeric[i] = true
 			}
@@ -50,8 +54,10 @@ func newTable(q agent.Query, room Room) Table {
 	return t
 }
 
-// Partial reports whether the result has rows or columns that are not shown.
-func (t Table) Partial() bool { return len(t.Rows) < t.AllRows || len(t.Header) < t.AllColumns }
+// Holds reports whether a table in this room shows all of a result.
+func (room Room) Holds(q agent.Query) bool {
+	return len(q.Rows) <= room.Rows && len(q.Columns) <= room.Columns && !newTable(q, room).clipped
+}
 
 // Caption says what is left out, and is empty when nothing is.
 func (t Table) Caption() string {

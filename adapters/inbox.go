@@ -1,0 +1,152 @@
+package adapters
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"footnote/adapters/internal/message"
+	"footnote/adapters/internal/patient"
+	"footnote/internal/state"
+)
+
+const (
+	maxExcuses    = 16
+	excuseTimeout = 30 * time.Second
+	// lastAttempt is when an event is dropped, since not even a notice of its
+	// failure gets through. With the default lease that takes an hour.
+	lastAttempt = 240
+)
+
+// Receive saves an event for Run. When it returns nil the event may be
+// acknowledged; otherwise the platform should be left to send it again.
+func (f *Flow) Receive(ctx context.Context, e Event) error {
+	lane := e.conversation(e.Private)
+	if e.isReaction() {
+		if ratingOf(e.Text) == "" && e.Kind != Cleared {
+			return nil
+		}
+		lane = e.messageKey(e.Subject)
+	}
+	body, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	// The kind is part of the id so that an overheard message, edited to
+	// mention the bot, gets a second hearing. Its progress stops a second answer.
+	id := e.qualify(string(e.Kind) + ":" + e.ID)
+	err = f.config.State.Put(ctx, state.Item{ID: id, Lane: lane, Person: e.who(), Body: body})
+	if errors.Is(err, state.ErrFull) && e.Kind != Overheard && !e.isReaction() {
+		return f.excuse(ctx, e)
+	}
+	return err
+}
+
+// excuse says, once, that the bot is busy. It does so in the background,
+// because the platform is waiting for its acknowledgement.
+func (f *Flow) excuse(ctx context.Context, e Event) error {
+	j, err := f.newJob(e, 1)
+	if err != nil {
+		return err
+	}
+	select {
+	case f.excuses <- struct{}{}:
+	default:
+		return state.ErrFull
+	}
+	f.excusing.Go(func() {
+		defer func() { <-f.excuses }()
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), excuseTimeout)
+		defer cancel()
+		times, _, err := j.State.Count(ctx, "excused:"+e.qualify(e.ID), 1, time.Hour)
+		if err == nil && times == 1 {
+			_, err = j.platform.Post(ctx, e, Aside, message.Say("I have too many questions just now. Please ask again in a minute."))
+		}
+		j.log.Warn("the inbox is full; raise chat.workers or add a replica", "error", err)
+	})
+	return nil
+}
+
+// Run handles saved events until ctx ends, then lets those in hand finish.
+// What is left stays in the inbox for the next process.
+func (f *Flow) Run(ctx context.Context) {
+	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	defer abandon()
+	var workers sync.WaitGroup
+	busy := make(chan struct{}, f.config.Workers)
+	for ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+			continue
+		case busy <- struct{}{}:
+		}
+		if claim, ok := f.take(ctx); ok {
+			workers.Go(func() {
+				defer func() { <-busy }()
+				f.work(working, claim)
+			})
+		}
+	}
+	defer time.AfterFunc(f.config.Drain, abandon).Stop()
+	workers.Wait()
+	f.excusing.Wait()
+}
+
+// take waits for an event, through any outage of the inbox, until ctx ends.
+func (f *Flow) take(ctx context.Context) (state.Claim, bool) {
+	for pause := 100 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 5*time.Second) {
+		claim, err := f.config.State.Take(ctx)
+		if err == nil {
+			return claim, true
+		}
+		if patient.Sleep(ctx, pause) == nil {
+			f.config.Log.Error("cannot read the inbox", "error", err)
+		}
+	}
+	return state.Claim{}, false
+}
+
+// work handles one event. If that fails it leaves the claim to lapse, so that
+// the event is tried again just as if this process had died.
+func (f *Flow) work(ctx context.Context, claim state.Claim) {
+	var e Event
+	err := json.Unmarshal(claim.Body, &e)
+	if err == nil {
+		err = f.holding(ctx, claim, func(ctx context.Context) error { return f.handle(ctx, e, claim.Attempt) })
+	}
+	log := f.config.Log.With("event", e.qualify(e.ID), "attempt", claim.Attempt)
+	switch {
+	case err != nil && claim.Attempt < lastAttempt:
+		log.Warn("an event will be tried again", "error", err)
+		return
+	case err != nil:
+		log.Error("an event was dropped", "error", err)
+	}
+	if err := f.config.State.Finish(ctx, claim); err != nil {
+		log.Warn("a handled event is still in the inbox", "error", err)
+	}
+}
+
+// holding renews a claim while do runs, and stops do if the claim is lost.
+func (f *Flow) holding(ctx context.Context, claim state.Claim, do func(context.Context) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	var renewing sync.WaitGroup
+	defer renewing.Wait()
+	defer cancel(nil)
+	renewing.Go(func() {
+		for patient.Sleep(ctx, f.config.Lease/4) == nil {
+			// Any other error may pass before the lease does.
+			if err := f.config.State.Renew(ctx, claim); errors.Is(err, state.ErrLost) {
+				cancel(err)
+			}
+		}
+	})
+	err := do(ctx)
+	if err != nil && errors.Is(context.Cause(ctx), state.ErrLost) {
+		return fmt.Errorf("%w: %w", state.ErrLost, err)
+	}
+	return err
+}

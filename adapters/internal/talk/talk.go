@@ -1,0 +1,142 @@
+// Package talk judges, from its words alone, what a chat message is meant
+// for. It knows English; in any language, a mention always reaches the bot.
+package talk
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+)
+
+// A Command is a request about the bot rather than about data.
+type Command int
+
+// The commands.
+const (
+	None Command = iota
+	Help
+	Sources
+	Reset
+	Thanks
+)
+
+var (
+	commands = map[string]Command{
+		"": Help, "help": Help, "hi": Help, "hello": Help, "hey": Help,
+		"what can i ask": Help, "what can i ask you": Help, "what can you do": Help,
+		"sources": Sources, "list sources": Sources, "what data do you have": Sources,
+		"reset": Reset, "start over": Reset, "forget my choices": Reset,
+	}
+
+	pleasantries = strings.Fields(`thanks thank thx ty cheers you very much a lot so many ok okay cool great nice good
+		perfect awesome wow got it makes sense interesting that that's is helps lol haha bot`)
+	// questionWords open a question that can stand alone.
+	questionWords = strings.Fields(`what what's whats how who who's which when where why is are was were do does did
+		can could show list give count compare find tell rank plot chart`)
+	// continuations open a message that leans on the last question.
+	continuations = []string{"and", "what about", "how about", "by", "per", "only", "just for", "for", "without",
+		"excluding", "except", "same", "now", "top", "sort", "break", "split", "group"}
+	// personalWords show that a message is meant for a person.
+	personalWords = strings.Fields(`you your you're u anyone anybody someone somebody everyone folks guys i i'm i'll let's`)
+)
+
+func words(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(text, "’", "'")), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) && r != '\''
+	})
+}
+
+func opens(words []string, openings ...string) bool {
+	text := strings.Join(words, " ") + " "
+	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(text, opening+" ") })
+}
+
+// CommandIn returns the command that text is, if it is one.
+func CommandIn(text string) Command {
+	said := slices.DeleteFunc(words(text), func(word string) bool { return word == "please" })
+	if command, ok := commands[strings.Join(said, " ")]; ok {
+		return command
+	}
+	if Pleasantry(text) {
+		return Thanks
+	}
+	return None
+}
+
+// Pleasantry reports whether text asks and answers nothing, as "thanks!" does.
+func Pleasantry(text string) bool {
+	// Slack spells an emoji as its name between colons.
+	emoji := func(field string) bool { return len(field) > 2 && field[0] == ':' && field[len(field)-1] == ':' }
+	said := words(strings.Join(slices.DeleteFunc(strings.Fields(text), emoji), " "))
+	return !slices.ContainsFunc(said, func(word string) bool { return !slices.Contains(pleasantries, word) })
+}
+
+// Privately removes a leading "privately", and reports whether there was one.
+func Privately(text string) (string, bool) {
+	first, rest, _ := strings.Cut(text, " ")
+	first = strings.ToLower(first)
+	// "Privately held companies?" is a question, so the word needs its colon or comma.
+	if first == "privately:" || first == "privately," || first == "private:" {
+		return strings.TrimSpace(rest), true
+	}
+	return text, false
+}
+
+// Personal reports whether text speaks to or of the people in the conversation.
+func Personal(text string) bool {
+	said := words(text)
+	if opens(said, "can you", "could you") && opens(said[2:], slices.Concat(questionWords, continuations)...) {
+		said = said[2:]
+	}
+	return slices.ContainsFunc(said, func(word string) bool { return slices.Contains(personalWords, word) })
+}
+
+// Continues reports whether text has the form of a follow-up, as "and for Spain?" has.
+func Continues(text string) bool {
+	const brief = 8
+	said := words(text)
+	return len(said) > 1 && len(said) <= brief &&
+		(opens(said, continuations...) || slices.Contains([]string{"instead", "only"}, said[len(said)-1]))
+}
+
+// Asks reports whether text has the form of a question or a request.
+func Asks(text string) bool {
+	return strings.ContainsAny(text, "?？؟") || opens(words(text), questionWords...)
+}
+
+// Fresh reports whether text, sent in reply to a question, is a new question
+// rather than the answer.
+func Fresh(text string) bool {
+	const brief, long = 3, 15
+	said := words(text)
+	if opens(said, "what about", "how about") {
+		return false
+	}
+	return len(said) > long || len(said) > 1 && opens(said, questionWords...) && !opens(said, "count") ||
+		len(said) > brief && Asks(text)
+}
+
+// Pick returns the option that text names, in full or by its number. numbered
+// is set if text is a number, whether or not an option has it.
+func Pick(text string, options []string) (option string, numbered bool) {
+	said := words(text)
+	if i := slices.IndexFunc(options, func(o string) bool { return len(said) > 0 && slices.Equal(words(o), said) }); i >= 0 {
+		return options[i], false
+	}
+	said = slices.DeleteFunc(said, func(word string) bool {
+		return slices.Contains([]string{"option", "number", "the", "one", "please"}, word)
+	})
+	if len(said) != 1 {
+		return "", false
+	}
+	n, err := strconv.Atoi(said[0])
+	if err != nil {
+		n = slices.Index([]string{"first", "second", "third", "fourth", "fifth"}, said[0]) + 1
+	}
+	if n >= 1 && n <= len(options) {
+		return options[n-1], true
+	}
+	// A larger number, such as a year, is the person's own answer.
+	return "", err == nil && n < 10
+}

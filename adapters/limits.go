@@ -1,0 +1,97 @@
+package adapters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"footnote/llm"
+)
+
+// Limits bound what people may use. For a rate or a budget, zero is no limit.
+type Limits struct {
+	// QuestionsPerMinute is for each person, and counts clicks and commands too.
+	QuestionsPerMinute int
+	// TokensPerDay is for everyone together, and TokensPerPerson for each
+	// person in a day. Days end at midnight in Location.
+	TokensPerDay, TokensPerPerson int
+	Location                      *time.Location
+	// CSVRows is the row cap of the full CSV.
+	CSVRows int
+}
+
+// pace counts the event, and says how long to wait if it is one too many.
+func (j *job) pace(ctx context.Context) (refusal string, err error) {
+	limit := j.Limits.QuestionsPerMinute
+	if limit == 0 {
+		return "", nil
+	}
+	var fresh int64
+	if j.attempt == 1 {
+		fresh = 1
+	}
+	asked, left, err := j.State.Count(ctx, "pace:"+j.event.who(), fresh, time.Minute)
+	if err != nil || asked <= int64(limit) {
+		return "", err
+	}
+	return fmt.Sprintf("You have reached the limit of %s a minute. Please try again in %s.", count(limit, "question"), inWords(left)), nil
+}
+
+// An allowance is a daily budget of tokens.
+type allowance struct {
+	key, whose string
+	tokens     int
+}
+
+// allowances returns the budgets that apply today, and when they are renewed.
+func (j *job) allowances() (list []allowance, renewal time.Time) {
+	now := time.Now().In(j.Limits.Location)
+	key := "tokens:" + now.Format(time.DateOnly)
+	if j.Limits.TokensPerDay > 0 {
+		list = append(list, allowance{key, "The team's", j.Limits.TokensPerDay})
+	}
+	if j.Limits.TokensPerPerson > 0 {
+		list = append(list, allowance{key + ":" + j.event.who(), "Your", j.Limits.TokensPerPerson})
+	}
+	return list, time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location())
+}
+
+// budget says how long to wait if a budget is used up. The question that
+// passes a budget is still answered, since its cost is known only afterwards.
+func (j *job) budget(ctx context.Context) (refusal string, err error) {
+	list, renewal := j.allowances()
+	for _, a := range list {
+		spent, _, err := j.State.Count(ctx, a.key, 0, time.Until(renewal)+time.Hour)
+		if err != nil {
+			return "", err
+		}
+		if spent >= int64(a.tokens) {
+			return fmt.Sprintf("%s budget of %s a day is used up. Please try again in %s, after midnight %s.",
+				a.whose, count(a.tokens, "model token"), inWords(time.Until(renewal)), j.Limits.Location), nil
+		}
+	}
+	return "", nil
+}
+
+func (j *job) spend(ctx context.Context, usage llm.Usage) (err error) {
+	list, renewal := j.allowances()
+	for _, a := range list {
+		_, _, failed := j.State.Count(ctx, a.key, int64(usage.InputTokens+usage.OutputTokens), time.Until(renewal)+time.Hour)
+		err = errors.Join(err, failed)
+	}
+	return err
+}
+
+// inWords rounds a wait up, so that trying again after it works.
+func inWords(wait time.Duration) string {
+	unit, name := time.Second, "second"
+	switch {
+	case wait > 2*time.Hour:
+		unit, name = time.Hour, "hour"
+	case wait > 2*time.Minute:
+		unit, name = time.Minute, "minute"
+	}
+	return count(max(1, int(math.Ceil(float64(wait)/float64(unit)))), name)
+}

@@ -1,0 +1,153 @@
+package adapters
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"footnote/adapters/internal/message"
+)
+
+// A Platform is a place where people talk to the bot. It translates and
+// renders; what to say, and to whom, is the Flow's business.
+type Platform interface {
+	Traits() Traits
+	// Identify says who caused an event and who can read where it happened.
+	// For a click it must say how things are now, not how they were cached.
+	Identify(ctx context.Context, e Event) (Identity, error)
+	// Post sends a message in reply to an event.
+	Post(ctx context.Context, e Event, to Reach, m message.Message) (Ref, error)
+	// Edit replaces a message that was posted Here or Direct.
+	Edit(ctx context.Context, ref Ref, m message.Message) error
+}
+
+// ErrUndeliverable marks an error of Post or Edit that trying again will not
+// mend, as when the message is gone or the bot may not write there.
+var ErrUndeliverable = errors.New("the message cannot be delivered")
+
+// Traits are the ways in which platforms differ.
+type Traits struct {
+	// Name is the prefix of its people and channels, as in "slack:U012AB".
+	Name string
+	// Room is how much of a result a table shows.
+	Room message.Room
+	// Attaches is set where answers come with charts and files.
+	Attaches bool
+	// Usage tells people how to talk to the bot there, and Reset how to
+	// reset, as in "use /reset".
+	Usage []string
+	Reset string
+}
+
+// A Reach says who is to read a message.
+type Reach int
+
+// The reaches.
+const (
+	// Here is where the event happened. For a Private event, only its person
+	// reads it.
+	Here Reach = iota
+	// Aside is for a passing remark to the event's person. It is sure to be
+	// theirs alone only when the event is a click or Private.
+	Aside
+	// Direct is a direct message to the event's person.
+	Direct
+)
+
+// An Identity is what a platform knows of an event's person and place.
+type Identity struct {
+	// Groups are the person's user groups or roles.
+	Groups []string
+	// Outsider is set for a guest or a stranger, who may ask only if a role
+	// names them.
+	Outsider bool
+	// Role, when set, is the person's role whatever the directory says.
+	Role string
+	// Channel is the channel whose role applies: for a thread, its parent.
+	Channel string
+	// Exposed is set when outsiders may be reading the channel.
+	Exposed bool
+}
+
+// An Event is something that a person did. Its ids are the platform's own.
+// Events wait in the inbox as JSON, so fields may be added but not renamed.
+type Event struct {
+	Platform string `json:"platform"`
+	// ID is the same for every delivery and every edit of one act.
+	ID     string `json:"id"`
+	Kind   Kind   `json:"kind"`
+	Person string `json:"person"`
+	Place  Place  `json:"place"`
+	// Text is the words without markup, the button's value, or the emoji.
+	Text string `json:"text"`
+	// Subject is the message that was reacted to or replied to.
+	Subject Ref `json:"subject,omitzero"`
+	// Database, when set, is the only source to consult.
+	Database string `json:"database,omitempty"`
+	// Private is set when the person wants replies for their eyes only.
+	Private bool `json:"private,omitempty"`
+	// ToOthers is set when the words mention or reply to other people.
+	ToOthers bool      `json:"to_others,omitempty"`
+	At       time.Time `json:"at,omitzero"`
+	// Token is the platform's own means of replying, if the event brought one.
+	Token string `json:"token,omitempty"`
+	// Groups are the person's groups, if the event brought them.
+	Groups []string `json:"groups,omitzero"`
+}
+
+// A Kind is a kind of Event.
+type Kind string
+
+// The kinds of event.
+const (
+	Said      Kind = "said"      // a mention or a direct message
+	Overheard Kind = "overheard" // a message in a thread, which may or may not be for the bot
+	Commanded Kind = "commanded" // a slash command, whose words others do not see
+	Clicked   Kind = "clicked"
+	Reacted   Kind = "reacted"
+	Unreacted Kind = "unreacted"
+	Cleared   Kind = "cleared" // everyone's reactions were removed: those with the emoji, or all
+)
+
+// A Place is where an event happened.
+type Place struct {
+	Space   string `json:"space,omitempty"` // the server or workspace
+	Channel string `json:"channel"`
+	// Thread is the thread in which to reply, which may not exist yet.
+	Thread string `json:"thread,omitempty"`
+	// Direct is set in a direct conversation with the bot.
+	Direct bool `json:"direct,omitempty"`
+}
+
+// A Ref finds a message.
+type Ref struct {
+	Channel string `json:"channel"`
+	Message string `json:"message"`
+	// Detail is whatever else the platform needs to edit it.
+	Detail string `json:"detail,omitempty"`
+}
+
+// qualify turns one of the platform's ids into the form that roles and the
+// log use.
+func (e Event) qualify(id string) string { return e.Platform + ":" + id }
+
+func (e Event) who() string { return e.qualify(e.Person) }
+
+func (e Event) messageKey(ref Ref) string { return e.qualify(ref.Channel + "/" + ref.Message) }
+
+func (e Event) isReaction() bool {
+	return e.Kind == Reacted || e.Kind == Unreacted || e.Kind == Cleared
+}
+
+// conversation names the conversation that the event belongs to. A thread is
+// shared by all in it. Outside threads, each person has their own in each
+// channel, and one for all that only they read.
+func (e Event) conversation(private bool) string {
+	switch {
+	case e.Place.Thread != "" && (e.Place.Direct || !private):
+		return e.qualify(e.Place.Channel + "/" + e.Place.Thread)
+	case e.Place.Direct || private:
+		return e.qualify("@" + e.Person)
+	}
+	return e.qualify(e.Place.Channel + "/@" + e.Person)
+}

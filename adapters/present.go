@@ -1,0 +1,98 @@
+package adapters
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"footnote/adapters/internal/message"
+	"footnote/agent"
+	"footnote/internal/chart"
+)
+
+const (
+	// maxAttached bounds the bytes of one message's files, below what Discord takes.
+	maxAttached = 8 << 20
+	// maxResults bounds how many of an answer's results are attached, and
+	// maxOptions how many options get a button.
+	maxResults = 4
+	maxOptions = 10
+)
+
+// present makes the message that shows an answer.
+func (j *job) present(a agent.Answer) message.Message {
+	e, traits := j.event, j.platform.Traits()
+	var m message.Message
+	if seen := e.Kind == Said || e.Kind == Overheard; !seen || e.Private || j.progress.Diverted || !sameWords(a.Question, e.Text) {
+		m.Add(message.Heading, message.Clip(a.Question, 500))
+	}
+	m.AddAnswer(a, traits.Room)
+	for _, c := range a.Choices {
+		m.Add(message.Small, fmt.Sprintf("Your choice for “%s”: %s. To be asked again, %s.", c.Topic, message.Clip(c.Option, 200), traits.Reset))
+	}
+	if a.Outcome == agent.Clarify {
+		m.Add(message.Small, "Pick one, or say what you mean.")
+	}
+	if traits.Attaches {
+		j.attach(&m, a, traits.Room)
+	}
+	m.Buttons = buttons(a)
+	return m
+}
+
+func sameWords(a, b string) bool { return strings.EqualFold(message.OneLine(a), message.OneLine(b)) }
+
+// attach adds a chart of the first result that suits one, and the rows that
+// the tables have no room for.
+func (j *job) attach(m *message.Message, a agent.Answer, room message.Room) {
+	results, charted := a.Queries[:min(len(a.Queries), maxResults)], !j.Charts
+	for _, q := range results {
+		if !charted {
+			picture, err := chart.Draw(q)
+			if err != nil {
+				j.log.Warn("could not draw a chart", "answer", a.ID, "error", err)
+			} else if charted = picture != nil; charted {
+				m.Files = append(m.Files, message.File{Name: "chart.png", Title: picture.Title, MediaType: "image/png", Data: picture.PNG})
+			}
+		}
+		if !room.Holds(q) {
+			addCSV(m, q, maxAttached/len(results), message.Small)
+		}
+	}
+}
+
+// addCSV attaches a result, and says how much of it the file holds.
+func addCSV(m *message.Message, q agent.Query, maxBytes int, style message.Style) {
+	file, rows := message.CSV(q, maxBytes)
+	m.Files = append(m.Files, file)
+	note := fmt.Sprintf("%s has the whole of [%d]: %s.", file.Name, q.N, count(rows, "row"))
+	if q.Truncated || rows < len(q.Rows) {
+		note = fmt.Sprintf("%s has the first %s of [%d]; there are more.", file.Name, count(rows, "row"), q.N)
+	}
+	m.Add(style, note)
+}
+
+func buttons(a agent.Answer) (list []message.Button) {
+	add := func(label string, act action, detail string) {
+		list = append(list, message.Button{Label: label, Value: string(act) + ":" + detail + ":" + string(a.ID)})
+	}
+	if a.Outcome == agent.Clarify {
+		for i, option := range a.Options[:min(len(a.Options), maxOptions)] {
+			add(message.OneLine(fmt.Sprintf("%d. %s", i+1, option)), pick, fmt.Sprint(i))
+		}
+		return list
+	}
+	if len(a.Queries) > 0 {
+		add("SQL", showSQL, "")
+	}
+	if a.Why != "" {
+		add("Why this route", showWhy, "")
+	}
+	if slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return len(q.Rows) > 0 }) {
+		add("Full CSV", exportCSV, "")
+	}
+	if slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return q.Source == agent.Direct }) {
+		add("Think harder", thinkHarder, "")
+	}
+	return list
+}

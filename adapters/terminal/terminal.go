@@ -1,0 +1,240 @@
+package terminal
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"footnote/adapters"
+	"footnote/adapters/internal/message"
+)
+
+// Config says who is at the terminal, and what it is connected to.
+type Config struct {
+	// Person names the user, whose choices outlast the conversation.
+	Person, Role string
+	In           io.Reader
+	Out          io.Writer
+	// Interactive adds a greeting, a prompt, a sign of work and bold type.
+	Interactive bool
+	// Folder is where files are saved.
+	Folder string
+}
+
+// A Terminal is one person's conversation. Commands such as /sql stand in for
+// the buttons and reactions of the last answer.
+type Terminal struct {
+	config  Config
+	session string
+
+	working adapters.Ref // the sign of work now on the screen
+	last    adapters.Ref // the last answer
+	buttons []message.Button
+	vote    string // the emoji given to the last answer
+}
+
+// New returns a terminal at the start of a new conversation.
+func New(config Config) *Terminal { return &Terminal{config: config, session: rand.Text()} }
+
+// Traits implements adapters.Platform.
+func (t *Terminal) Traits() adapters.Traits {
+	return adapters.Traits{Name: "terminal", Room: room, Reset: "type /reset", Usage: []string{
+		`Follow up with "and for Spain?" or "by month instead".`,
+		"After an answer: /sql, /why, /csv, /think, and /good, /bad or /unrate.",
+		"At any time: /help, /sources, /reset, /quit.",
+	}}
+}
+
+// Identify implements adapters.Platform.
+func (t *Terminal) Identify(context.Context, adapters.Event) (adapters.Identity, error) {
+	return adapters.Identity{Role: t.config.Role}, nil
+}
+
+// Run holds the conversation until the input or ctx ends.
+func (t *Terminal) Run(ctx context.Context, flow *adapters.Flow) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	lines, failure := read(ctx, t.config.In)
+	t.decorate("Ask a question about your data. /help shows what you can ask, and /quit leaves.\n\n")
+	for {
+		t.decorate(bold + "› " + plain)
+		select {
+		case <-ctx.Done():
+			t.decorate("\n")
+			return nil
+		case err := <-failure:
+			t.decorate("\n")
+			return err
+		case line := <-lines:
+			if line == "/quit" || line == "/exit" || line == "quit" || line == "exit" {
+				return nil
+			}
+			if err := t.hear(ctx, flow, line); err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+	}
+}
+
+// read sends lines from a goroutine, since a read cannot be interrupted. At
+// the end of the input it sends nil as the failure.
+func read(ctx context.Context, in io.Reader) (<-chan string, <-chan error) {
+	lines, failure := make(chan string), make(chan error, 1)
+	go func() {
+		for reader := bufio.NewReader(in); ; {
+			line, err := reader.ReadString('\n')
+			if line != "" {
+				select {
+				case lines <- strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")):
+				case <-ctx.Done():
+					return
+				}
+			}
+			if errors.Is(err, io.EOF) {
+				failure <- nil
+				return
+			} else if err != nil {
+				failure <- fmt.Errorf("read the input: %w", err)
+				return
+			}
+		}
+	}()
+	return lines, failure
+}
+
+func (t *Terminal) event(kind adapters.Kind) adapters.Event {
+	return adapters.Event{
+		Platform: "terminal", ID: rand.Text(), Kind: kind, Person: t.config.Person, At: time.Now(),
+		Place: adapters.Place{Channel: t.config.Person, Thread: t.session, Direct: true},
+	}
+}
+
+func (t *Terminal) hear(ctx context.Context, flow *adapters.Flow, line string) error {
+	command, isCommand := strings.CutPrefix(line, "/")
+	switch {
+	case line == "":
+		return nil
+	case !isCommand, command == "help", command == "sources", command == "reset":
+		return flow.Handle(ctx, adapters.Say(t.event(adapters.Said), command))
+	}
+	if emoji, ok := map[string]string{"good": "👍", "bad": "👎", "unrate": ""}[command]; ok {
+		return t.rate(ctx, flow, emoji)
+	}
+	for _, button := range t.buttons {
+		if commandOf(button) == command {
+			return flow.Handle(ctx, adapters.Click(t.event(adapters.Clicked), button.Value))
+		}
+	}
+	return t.show(message.Say(message.Clip(line, 40) + " does nothing just now; /help lists the commands."))
+}
+
+// commandOf returns the word that presses a button.
+func commandOf(button message.Button) string {
+	command, _, _ := strings.Cut(button.Value, ":")
+	return command
+}
+
+// rate replaces the last answer's reaction with emoji, or with none.
+func (t *Terminal) rate(ctx context.Context, flow *adapters.Flow, emoji string) error {
+	if t.last == (adapters.Ref{}) {
+		return t.show(message.Say("There is no answer to rate yet."))
+	}
+	react := func(kind adapters.Kind, emoji string) error {
+		e := t.event(kind)
+		e.Subject, e.Text = t.last, emoji
+		return flow.Handle(ctx, e)
+	}
+	if err := errors.Join(react(adapters.Unreacted, t.vote), react(adapters.Reacted, emoji)); err != nil {
+		return err
+	}
+	t.vote = emoji
+	return t.show(message.Say("Noted."))
+}
+
+// Post implements adapters.Platform.
+func (t *Terminal) Post(_ context.Context, _ adapters.Event, _ adapters.Reach, m message.Message) (adapters.Ref, error) {
+	ref := adapters.Ref{Channel: t.session, Message: rand.Text()}
+	if !m.Interim {
+		return ref, t.show(m)
+	}
+	t.working = ref
+	t.decorate(dim + m.Summary() + plain)
+	return ref, nil
+}
+
+// Edit implements adapters.Platform. Only the sign of work can be replaced;
+// what has scrolled by stays as it was.
+func (t *Terminal) Edit(_ context.Context, ref adapters.Ref, m message.Message) error {
+	if ref != t.working {
+		return nil
+	}
+	t.decorate(eraseLine)
+	t.working, t.last, t.buttons, t.vote = adapters.Ref{}, adapters.Ref{}, nil, ""
+	if m.Rateable() {
+		t.last, t.buttons = ref, m.Buttons
+		var commands []string
+		for _, button := range m.Buttons {
+			commands = append(commands, "/"+commandOf(button))
+		}
+		m.Add(message.Small, strings.Join(append(commands, "/good", "/bad"), " "))
+	}
+	return t.show(m)
+}
+
+func (t *Terminal) show(m message.Message) error {
+	for _, file := range m.Files {
+		if path, err := t.save(file); err != nil {
+			m.Add(message.Warning, fmt.Sprintf("I could not save %s (%v); start me in a folder that you can write to.", file.Name, err))
+		} else {
+			m.Add(message.Body, "Saved as "+path)
+		}
+	}
+	render := message.Part.String
+	if t.config.Interactive {
+		render = styled
+	}
+	_, err := fmt.Fprint(t.config.Out, message.Join(m.Parts, render), "\n\n")
+	return err
+}
+
+// save writes a file under a name that is not yet taken.
+func (t *Terminal) save(file message.File) (string, error) {
+	extension := filepath.Ext(file.Name)
+	path := filepath.Join(t.config.Folder, file.Name)
+	for n := 2; ; n++ {
+		out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err == nil {
+			_, err = out.Write(file.Data)
+			return path, errors.Join(err, out.Close())
+		} else if !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+		path = filepath.Join(t.config.Folder, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(file.Name, extension), n, extension))
+	}
+}
+
+const bold, dim, yellow, plain, eraseLine = "\x1b[1m", "\x1b[2m", "\x1b[33m", "\x1b[0m", "\r\x1b[K"
+
+func styled(part message.Part) string {
+	code, ok := map[message.Style]string{message.Heading: bold, message.Small: dim, message.Warning: yellow}[part.Style]
+	if !ok {
+		return part.String()
+	}
+	return code + part.String() + plain
+}
+
+// decorate writes what only a person at a screen needs. If it is lost, the
+// next answer reports the fault.
+func (t *Terminal) decorate(text string) {
+	if t.config.Interactive {
+		fmt.Fprint(t.config.Out, text)
+	}
+}
