@@ -1,0 +1,156 @@
+package slack
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"footnote/adapters"
+	"footnote/adapters/internal/message"
+	"footnote/adapters/internal/recent"
+)
+
+// Post implements adapters.Platform. What is private and has to last goes by
+// direct message, since an ephemeral one takes no edits, files or reactions.
+func (a *Adapter) Post(ctx context.Context, e adapters.Event, to adapters.Reach, m message.Message) (adapters.Ref, error) {
+	switch {
+	case e.Place.Direct:
+		return a.post(ctx, e.Place.Channel, e.Place.Thread, m)
+	case to == adapters.Direct:
+		return a.post(ctx, e.Person, "", m)
+	case to == adapters.Here && !e.Private:
+		ref, err := a.post(ctx, e.Place.Channel, e.Place.Thread, m)
+		if e.Kind == adapters.Commanded {
+			ref.Detail = askedBy + e.Person
+		}
+		return ref, err
+	case to == adapters.Aside && len(render(m).files) == 0:
+		return adapters.Ref{}, a.whisper(ctx, e, m)
+	}
+	ref, err := a.post(ctx, e.Person, "", m)
+	if err == nil && ref.Channel != e.Place.Channel {
+		a.note(a.whisper(ctx, e, message.Say("I am replying by direct message.")))
+	}
+	return ref, err
+}
+
+// A Ref's Detail is the message's thread or, for the reply to a slash command,
+// which has none, askedBy and the person: nobody else saw them ask.
+const askedBy = "@"
+
+// Edit implements adapters.Platform.
+func (a *Adapter) Edit(ctx context.Context, ref adapters.Ref, m message.Message) error {
+	if id, ok := strings.CutPrefix(ref.Detail, askedBy); ok {
+		ref.Detail = ""
+		if who, err := a.person(ctx, id, recent.Usual); err == nil && who.name != "" {
+			m.Parts = slices.Clip(m.Parts)
+			m.Add(message.Small, "Asked by "+who.name)
+		}
+	}
+	sent, err := a.send(m, func(r rendering) error {
+		_, _, _, err := a.api.UpdateMessageContext(ctx, ref.Channel, ref.Message, r.options()...)
+		return err
+	})
+	if err != nil {
+		return explain("chat.update", err)
+	}
+	return a.complete(ctx, ref, m, sent.files)
+}
+
+func (a *Adapter) post(ctx context.Context, channel, thread string, m message.Message) (adapters.Ref, error) {
+	ref := adapters.Ref{Detail: thread}
+	sent, err := a.send(m, func(r rendering) (err error) {
+		ref.Channel, ref.Message, err = a.api.PostMessageContext(ctx, channel, r.options(inThread(thread)...)...)
+		if err == nil && ref.Message == "" {
+			return errors.New("the reply names no message")
+		}
+		return err
+	})
+	if err != nil {
+		return adapters.Ref{}, explain("chat.postMessage", err)
+	}
+	return ref, a.complete(ctx, ref, m, sent.files)
+}
+
+func inThread(thread string) []slack.MsgOption {
+	if thread == "" {
+		return nil
+	}
+	return []slack.MsgOption{slack.MsgOptionTS(thread)}
+}
+
+// send tries a message with blocks and, if Slack refuses those, without.
+func (a *Adapter) send(m message.Message, try func(rendering) error) (rendering, error) {
+	r := render(m)
+	err := try(r)
+	if slices.Contains([]string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}, code(err)) {
+		a.config.Log.Warn("Slack refused a message's blocks, so it is sent as plain text", "error", err)
+		r = renderPlainly(m)
+		err = try(r)
+	}
+	return r, err
+}
+
+// complete adds thumbs and files to a message. The message is out, so their
+// failure is reported rather than tried again.
+func (a *Adapter) complete(ctx context.Context, ref adapters.Ref, m message.Message, files []message.File) error {
+	if m.Rateable() {
+		for _, emoji := range []string{"+1", "-1"} {
+			if err := a.api.AddReactionContext(ctx, emoji, slack.NewRefToMessage(ref.Channel, ref.Message)); code(err) != "already_reacted" {
+				a.note(explain("reactions.add", err))
+			}
+		}
+	}
+	for _, file := range files {
+		_, err := a.api.UploadFileContext(ctx, slack.UploadFileParameters{
+			Reader: bytes.NewReader(file.Data), FileSize: len(file.Data), Filename: file.Name,
+			Title: escape(message.Clip(file.Title, 100)), Channel: ref.Channel, ThreadTimestamp: ref.Detail,
+		})
+		if err != nil && ctx.Err() == nil {
+			a.note(explain("upload "+file.Name, err))
+			_, err = a.post(ctx, ref.Channel, ref.Detail, message.Say("I could not attach "+file.Name+"; the cause is in my log."))
+			a.note(err)
+		}
+	}
+	return ctx.Err()
+}
+
+// whisper shows a message to one person, where they are.
+func (a *Adapter) whisper(ctx context.Context, e adapters.Event, m message.Message) error {
+	var err error
+	if e.Kind != adapters.Commanded {
+		thread := e.Place.Thread
+		if e.Kind != adapters.Clicked && e.Subject == (adapters.Ref{}) {
+			thread = "" // it would not show in a thread that does not exist yet
+		}
+		_, err = a.send(m, func(r rendering) error {
+			_, err := a.api.PostEphemeralContext(ctx, e.Place.Channel, e.Person, r.options(inThread(thread)...)...)
+			return err
+		})
+		if !refused(err) || e.Token == "" {
+			return explain("chat.postEphemeral", err)
+		}
+	}
+	// The event's own address works where the bot or the person is no member.
+	r := render(m)
+	err = slack.PostWebhookCustomHTTPContext(ctx, e.Token, a.http, &slack.WebhookMessage{
+		Text: r.text, Blocks: &slack.Blocks{BlockSet: r.blocks}, ThreadTimestamp: e.Place.Thread,
+		ResponseType: slack.ResponseTypeEphemeral, Parse: "none", UnfurlLinks: new(false), UnfurlMedia: new(false),
+	})
+	if status, ok := errors.AsType[slack.StatusCodeError](err); ok && !status.Retryable() {
+		_, err = a.post(ctx, e.Person, "", m) // the address has expired
+		return err
+	}
+	return explain("response_url", err)
+}
+
+// note logs the failure of something that the reply can do without.
+func (a *Adapter) note(err error) {
+	if err != nil {
+		a.config.Log.Warn(`a Slack call failed; "bot doctor" checks the app's scopes`, "error", err)
+	}
+}
