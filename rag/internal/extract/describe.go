@@ -28,34 +28,55 @@ func (d *draft) describe() {
 	d.Subject = words.Clip(cmp.Or(d.Subject, subjectOf(lines)), maxTitle)
 	d.Title = words.Clip(cmp.Or(d.Title, d.title(cover)), maxTitle)
 	d.Date = cmp.Or(d.Date, dateOf(d.Title, lines))
+	if d.Date == "" && d.Kind != "" { // a release has its date in its first sentence
+		d.Date = dateIn(cover)
+	}
 }
 
-var formName = regexp.MustCompile(`(?im)^form\s+\d{1,2}-[a-z]{1,2}(/a)?$`)
+var (
+	formName    = regexp.MustCompile(`(?im)^form\s+\d{1,2}-[a-z]{1,2}\b(/a)?`)
+	releaseMark = regexp.MustCompile(`(?i)^(for (immediate )?release|(press|news) release$|exhibit \d)`)
+	// Converters put the name of the file into the title.
+	fileName = regexp.MustCompile(`(?i)^microsoft (word|powerpoint) - |\.[a-z]{3,4}$|^(powerpoint presentation|untitled.*)$`)
+)
 
 func (d *draft) title(cover string) string {
 	if form := formName.FindString(cover); form != "" && d.Subject != "" {
 		return d.Subject + ", Form " + strings.ToUpper(strings.Fields(form)[1])
 	}
 	headline := d.headline()
-	// Templates and converters leave titles that have nothing to do with the text.
+	// Templates leave titles that have nothing to do with the text.
 	declared, shown := words.Terms(d.Declared), words.Terms(cover)
 	isShown := !slices.ContainsFunc(declared, func(term string) bool { return !slices.Contains(shown, term) })
-	if len(declared) > 1 && isShown || headline == "" && d.Pages == 0 && strings.Contains(d.Declared, " ") {
+	switch {
+	case len(declared) > 1 && !fileName.MatchString(d.Declared) && (isShown || headline == "" && d.Pages == 0):
 		return d.Declared
-	}
-	if headline == "" && len(d.Cover) > 0 && words.IsHeading(d.Cover[0].Text) {
+	case headline != "":
+		return headline
+	case d.Subject != "" && d.Kind != "":
+		return d.Subject + ", " + d.Kind + " report"
+	case len(d.Cover) > 0 && couldBeTitle(d.Cover[0].Text) && words.IsHeading(d.Cover[0].Text):
 		return d.Cover[0].Text
 	}
-	return headline
+	return ""
+}
+
+func couldBeTitle(line string) bool {
+	letters := writtenDate.ReplaceAllString(line, "")
+	return len(letters) > 3 && strings.ContainsFunc(letters, unicode.IsLetter) &&
+		!words.IsRow(line) && !strings.Contains(line, "@") && !releaseMark.MatchString(line)
 }
 
 // headline returns the first run of lines in the cover's largest type.
 func (d *draft) headline() string {
-	first, size := -1, 1.1
+	first, size := -1, 1.03
 	for i, l := range d.Cover {
-		isText := len(l.Text) > 3 && strings.ContainsFunc(l.Text, unicode.IsLetter) && !words.IsRow(l.Text)
-		if isText && l.Size > size*1.03 && (d.Pages > 0 || i < 3) {
+		if l.Size > size*1.1 && couldBeTitle(l.Text) {
 			first, size = i, l.Size
+		}
+		// Without pages, a heading after the first real text is only a section's.
+		if d.Pages == 0 && (i == 2 || len(l.Text) > 40 || first >= 0) {
+			break
 		}
 	}
 	if first < 0 {
@@ -63,7 +84,7 @@ func (d *draft) headline() string {
 	}
 	headline := d.Cover[first].Text
 	for _, l := range d.Cover[first+1 : min(first+4, len(d.Cover))] {
-		if d.Pages == 0 || l.Size < size*0.95 {
+		if d.Pages == 0 || l.Size < size*0.9 || len(headline)+len(l.Text) > 120 {
 			break
 		}
 		headline += " " + l.Text
@@ -102,7 +123,7 @@ var kinds = regexp.MustCompile(`(?i)\b(?:` +
 	`(?P<annual>10-?k|20-?f|annual\s+report)|` +
 	`(?P<quarterly>10-?q|(?:quarterly|interim|half-year)\s+report)|` +
 	`(?P<current>8-?k|current\s+report)|` +
-	`(?P<earnings>earnings\s+(?:release|report|call)|(?:reports|announces)\s.{0,60}\bresults))\b`)
+	`(?P<earnings>earnings\s+(?:release|report|call)|(?:report(?:s|ed)|announce[sd])\s(?s:.{0,60})\bresults))\b`)
 
 // KindsIn returns the kinds of report that text mentions, in order: annual,
 // quarterly, current or earnings.
@@ -136,7 +157,7 @@ func dateOf(title string, lines []string) string {
 	}
 	year := dateIn(title)
 	for _, line := range lines {
-		if date := dateIn(line); len(line) < 60 && len(date) > 4 && strings.HasPrefix(date, year) {
+		if date := dateIn(line); len(line) < 60 && !words.IsRow(line) && len(date) > 4 && strings.HasPrefix(date, year) {
 			return date
 		}
 	}

@@ -7,20 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"footnote/rag/internal/words"
 )
-
-// A box is a place on a page, in points from the bottom left.
-type box struct{ left, right, bottom, height float64 }
-
-// A line is text that was drawn in one go.
-type line struct {
-	box
-	text       string
-	hyphenated bool // its last word goes on in the next line
-}
 
 func textLength(lines []line) (n int) {
 	for _, l := range lines {
@@ -37,14 +26,14 @@ func layOut(pages [][]line) *draft {
 		if len(d.Cover) >= 3 {
 			break
 		}
-		for _, l := range page[:min(len(page), coverLines)] {
+		for _, l := range topDown(page)[:min(len(page), coverLines)] {
 			d.Cover = append(d.Cover, coverLine{Text: l.text, Size: l.height / body})
 		}
 	}
 	dropRunningLines(pages)
+	known := spellingOf(pages)
 	for i, page := range pages {
-		page = joinRows(page)
-		d.Sections = append(d.Sections, Section{Page: i + 1, Heading: pageHeading(page), Text: pageText(page)})
+		d.Sections = append(d.Sections, Section{Page: i + 1, Heading: pageHeading(topDown(page)), Text: pageText(page, known)})
 	}
 	return d
 }
@@ -127,72 +116,80 @@ func withoutPageNumber(text string, page, pages int) string {
 	return strings.Join(slices.Delete(fields, at, at+1), " ")
 }
 
-// joinRows puts figures that were drawn column by column, or apart from their
-// label, at the end of the line on their left.
-func joinRows(page []line) []line {
-	var joined []line
-	byLevel := map[int][]int{}
-	for _, l := range page {
-		level := int(l.bottom / 4)
-		row := -1
-		if l.height > 0 && !strings.ContainsFunc(l.text, unicode.IsLetter) {
-			for _, i := range slices.Concat(byLevel[level-1], byLevel[level], byLevel[level+1]) {
-				other := joined[i]
-				beside := math.Abs(other.bottom-l.bottom) < l.height/4 && other.right <= l.left
-				if beside && (row < 0 || other.right > joined[row].right) {
-					row = i
-				}
+// A spelling is the set of words in a document, in lower case.
+type spelling map[string]bool
+
+func spellingOf(pages [][]line) spelling {
+	known := spelling{}
+	for _, page := range pages {
+		for i, l := range page {
+			whole := strings.FieldsFunc(strings.ToLower(l.text), isNotLetter)
+			if l.hyphenated && len(whole) > 0 {
+				whole = whole[:len(whole)-1]
+			}
+			if i > 0 && page[i-1].hyphenated && len(whole) > 0 {
+				whole = whole[1:]
+			}
+			for _, word := range whole {
+				known[word] = true
 			}
 		}
-		if row >= 0 {
-			joined[row].text += " " + l.text
-			joined[row].right = l.right
-			continue
-		}
-		if len(byLevel[level]) < 100 { // keeps a page of scattered labels linear
-			byLevel[level] = append(byLevel[level], len(joined))
-		}
-		joined = append(joined, l)
 	}
-	return joined
+	return known
 }
 
-func pageText(page []line) string {
+func isNotLetter(r rune) bool { return !unicode.IsLetter(r) }
+
+// hyphen returns what joins a word that was broken between two lines: "-" in
+// a compound of two words, and nothing in a single one.
+func (s spelling) hyphen(above, below string) string {
+	head := above[len(strings.TrimRightFunc(above, unicode.IsLetter)):]
+	tail := below[:len(below)-len(strings.TrimLeftFunc(below, unicode.IsLower))]
+	head = strings.ToLower(head)
+	if head == "" || tail == "" || !s[head+tail] && len(head) > 2 && s[head] && s[tail] {
+		return "-"
+	}
+	return ""
+}
+
+func pageText(page []line, known spelling) string {
 	var text strings.Builder
 	for i, l := range page {
-		if i > 0 {
-			text.WriteString(separator(page[i-1], l))
+		switch {
+		case i == 0:
+		case page[i-1].hyphenated:
+			text.WriteString(known.hyphen(page[i-1].text, l.text))
+		case startsParagraph(page[i-1], l):
+			text.WriteString("\n\n")
+		default:
+			text.WriteString("\n")
 		}
 		text.WriteString(l.text)
 	}
 	return text.String()
 }
 
-// separator returns what stands between two lines: an empty line where there
-// is a gap or the type changes, and nothing within a hyphenated word.
-func separator(above, below line) string {
-	first, _ := utf8.DecodeRuneInString(below.text)
-	last, _ := utf8.DecodeLastRuneInString(above.text)
-	gap := (above.bottom - below.bottom) / max(below.height, 1)
-	resized := math.Abs(above.height-below.height) > 0.2*below.height
-	switch {
-	case above.hyphenated && unicode.IsLower(first) && unicode.IsLower(last):
-		return ""
-	case above.hyphenated:
-		return "-"
-	case unicode.IsLower(first), words.IsRow(above.text) && words.IsRow(below.text):
-		return "\n"
-	case gap > 1.55, gap < -1, resized:
-		return "\n\n"
+// startsParagraph looks for a gap, or a change of type.
+func startsParagraph(above, below line) bool {
+	if below.height == 0 || startsLower(below.text) || words.IsRow(above.text) && words.IsRow(below.text) {
+		return false
 	}
-	return "\n"
+	gap := (above.bottom - below.bottom) / below.height
+	return gap > 1.55 || gap < -1 || math.Abs(above.height-below.height) > 0.2*below.height
+}
+
+// topDown returns a page's lines by height, as designers often draw a title last.
+func topDown(page []line) []line {
+	page = slices.Clone(page)
+	slices.SortStableFunc(page, func(a, b line) int { return cmp.Compare(b.bottom, a.bottom) })
+	return page
 }
 
 // pageHeading returns the heading lines with which a page opens.
 func pageHeading(page []line) string {
 	var heading []string
 	for i, l := range page[:min(len(page), 4)] {
-		runsOn := i+1 < len(page) && strings.IndexFunc(page[i+1].text, unicode.IsLower) == 0
+		runsOn := i+1 < len(page) && startsLower(page[i+1].text)
 		if !words.IsHeading(l.text) && !isShortName(l.text) || runsOn {
 			break
 		}

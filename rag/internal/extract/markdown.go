@@ -21,7 +21,7 @@ func readMarkdown(text string) (*draft, error) {
 		text = text[len(match[0]):]
 	}
 	var page strings.Builder
-	markdown := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(html.WithUnsafe()))
+	markdown := goldmark.New(goldmark.WithExtensions(extension.Table), goldmark.WithRendererOptions(html.WithUnsafe(), html.WithHardWraps()))
 	if err := markdown.Convert([]byte(text), &page); err != nil {
 		return nil, errDamaged
 	}

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"runtime"
 	"strings"
 	"sync"
 	"unicode"
-	"unicode/utf16"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
@@ -104,7 +102,7 @@ func (p pdf) read(ctx context.Context) (*draft, error) {
 			return nil, errTooWordy
 		}
 		// A scan may carry a stamped page number.
-		if length <= 4 && p.hasPicture(page) {
+		if length <= 4 && p.hasPicture(page) || isGibberish(pages[i]) {
 			imagePages, pages[i] = append(imagePages, i+1), nil
 		}
 	}
@@ -116,64 +114,34 @@ func (p pdf) read(ctx context.Context) (*draft, error) {
 	return d, nil
 }
 
-// lines returns a page's lines in the order in which they were drawn.
+// lines returns a page's lines in reading order.
 func (p pdf) lines(page requests.Page) (lines []line, err error) {
 	loaded, err := p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
 		return nil, err
 	}
-	handle := loaded.TextPage
 	defer func() {
-		_, closeErr := p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: handle})
+		_, closeErr := p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
 		err = errors.Join(err, closeErr)
 	}()
-	count, err := p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: handle})
-	if err != nil || count.Count <= 0 {
-		return nil, err
-	}
-	text, err := p.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: handle, Count: count.Count})
-	if err != nil {
-		return nil, err
-	}
-	offset := 0 // in UTF-16 units, as pdfium counts
-	for raw := range strings.Lines(text.Text) {
-		// Where pdfium joined a hyphenated word, the line goes on below.
-		for piece := range strings.SplitAfterSeq(raw, softHyphen) {
-			if l := (line{text: clean(piece), hyphenated: strings.HasSuffix(piece, softHyphen)}); l.text != "" {
-				first := offset + units(piece) - units(strings.TrimLeftFunc(piece, unicode.IsSpace))
-				last := offset + units(strings.TrimRightFunc(piece, unicode.IsSpace)) - 1
-				l.box = p.boxAt(handle, first)
-				l.right = max(l.right, p.boxAt(handle, last).right)
-				lines = append(lines, l)
+	drawn, err := (&textPage{Pdfium: p.Pdfium, handle: loaded.TextPage}).words()
+	return readingOrder(drawn), err
+}
+
+// isGibberish is true of text in a font that does not say which letters its
+// shapes stand for. It comes out as punctuation, and is as good as a picture.
+func isGibberish(lines []line) bool {
+	letters, odd := 0, 0
+	for _, l := range lines {
+		for _, r := range l.text {
+			if unicode.IsLetter(r) {
+				letters++
+			} else if strings.ContainsRune(`!"#&';<>?@`, r) {
+				odd++
 			}
-			offset += units(piece)
 		}
 	}
-	return lines, nil
-}
-
-const softHyphen = "\ufffe"
-
-func units(text string) (n int) {
-	for _, r := range text {
-		n += utf16.RuneLen(r)
-	}
-	return n
-}
-
-// boxAt returns the place of a character, or the zero box when pdfium does
-// not know it; the text is then kept in the order of drawing.
-func (p pdf) boxAt(page references.FPDF_TEXTPAGE, offset int) box {
-	char, err := p.FPDFText_GetCharIndexFromTextIndex(&requests.FPDFText_GetCharIndexFromTextIndex{TextPage: page, NTextIndex: offset})
-	if err != nil {
-		return box{}
-	}
-	found, err := p.FPDFText_GetLooseCharBox(&requests.FPDFText_GetLooseCharBox{TextPage: page, Index: char.CharIndex})
-	if err != nil {
-		return box{}
-	}
-	r := found.Rect
-	return box{left: float64(r.Left), right: float64(r.Right), bottom: float64(r.Bottom), height: math.Abs(float64(r.Top - r.Bottom))}
+	return odd >= 20 && odd > letters
 }
 
 // hasPicture counts many paths as a picture too: that is text turned into outlines.

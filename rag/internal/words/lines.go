@@ -43,6 +43,9 @@ func IsHeading(line string) bool {
 	if first < 0 || len(line) > 100 || strings.Count(line, " ") > 12 || IsRow(line) {
 		return false
 	}
+	if strings.Count(strings.TrimSpace(line[:first]), " ") >= 2 { // figures, then words: a row
+		return false
+	}
 	startsLow := strings.IndexFunc(line, unicode.IsLower) == first
 	endsSentence := strings.ContainsAny(line[len(line)-1:], ".,;") || strings.HasSuffix(line, "。")
 	return !startsLow && (!endsSentence || line == strings.ToUpper(line))
