@@ -21,9 +21,9 @@ const (
 	chunkSize   = 2_000
 )
 
-// Content returns a document's passages and vocabulary, and its number of terms.
+// Content returns a document's passages and vocabulary, and its length in
+// terms. Figures do not count, or a table would seem long-winded.
 func Content(document *extract.Document) (content index.Content, terms int) {
-	stemmer := words.Stemmer{}
 	passagesWith := map[string]int{}
 	for _, section := range document.Sections {
 		size := sectionSize
@@ -32,9 +32,13 @@ func Content(document *extract.Document) (content index.Content, terms int) {
 		}
 		for _, text := range split(section.Text, size) {
 			passage := index.Passage{Number: len(content.Passages), Page: section.Page, Heading: section.Heading, Text: text}
-			passage.Terms = termLines(stemmer, section.Heading+"\n"+text)
+			passage.Terms = headingTerms(section.Heading) + "\n" + termLines(text)
 			all := strings.Fields(passage.Terms)
-			terms += len(all)
+			for _, term := range all {
+				if !words.IsNumeric(term) {
+					terms++
+				}
+			}
 			slices.Sort(all)
 			for _, term := range slices.Compact(all) {
 				passagesWith[term]++
@@ -46,10 +50,18 @@ func Content(document *extract.Document) (content index.Content, terms int) {
 	return content, terms
 }
 
-func termLines(stemmer words.Stemmer, text string) string {
+func headingTerms(heading string) string {
+	terms := words.Terms(heading)
+	for i, term := range terms {
+		terms[i] = words.InHeading(term)
+	}
+	return strings.Join(terms, " ")
+}
+
+func termLines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
-		lines[i] = strings.Join(stemmer.Terms(line), " ")
+		lines[i] = strings.Join(words.Terms(line), " ")
 	}
 	return strings.Join(lines, "\n")
 }
@@ -57,7 +69,6 @@ func termLines(stemmer words.Stemmer, text string) string {
 // Chunks cuts passages for embedding, and returns the text for each key. A
 // text opens with what the document is, since a page rarely says so itself.
 func Chunks(file index.File, passages []index.Passage) (chunks []index.Chunk, texts map[string]string) {
-	stemmer := words.Stemmer{}
 	texts = map[string]string{}
 	for _, passage := range passages {
 		for _, body := range split(passage.Text, chunkSize) {
@@ -65,7 +76,7 @@ func Chunks(file index.File, passages []index.Passage) (chunks []index.Chunk, te
 			digest := sha256.Sum256([]byte(text))
 			key := hex.EncodeToString(digest[:16])
 			texts[key] = text
-			chunks = append(chunks, index.Chunk{Passage: passage.Number, Key: key, Terms: strings.Join(stemmer.Terms(body), " ")})
+			chunks = append(chunks, index.Chunk{Passage: passage.Number, Key: key, Terms: strings.Join(words.Terms(body), " ")})
 		}
 	}
 	return chunks, texts

@@ -29,13 +29,13 @@ func (d *draft) describe() {
 	d.Title = words.Clip(cmp.Or(d.Title, d.title(cover)), maxTitle)
 	d.Date = cmp.Or(d.Date, dateOf(d.Title, lines))
 	if d.Date == "" && d.Kind != "" { // a release has its date in its first sentence
-		d.Date = dateIn(cover)
+		d.Date = DateIn(cover)
 	}
 }
 
 var (
 	formName    = regexp.MustCompile(`(?im)^form\s+\d{1,2}-[a-z]{1,2}\b(/a)?`)
-	releaseMark = regexp.MustCompile(`(?i)^(for (immediate )?release|(press|news) release$|exhibit \d)`)
+	releaseMark = regexp.MustCompile(`(?i)^(for (immediate )?release|(press|news) release$|exhibit \d|•)`)
 	// Converters put the name of the file into the title.
 	fileName = regexp.MustCompile(`(?i)^microsoft (word|powerpoint) - |\.[a-z]{3,4}$|^(powerpoint presentation|untitled.*)$`)
 )
@@ -152,26 +152,26 @@ var (
 // then a date that stands in a line of its own or opens one. A date within a
 // sentence is about something else.
 func dateOf(title string, lines []string) string {
-	if date := dateIn(periodEnd.FindString(strings.Join(lines, "\n"))); len(date) > 4 && !loneYear.MatchString(title) {
+	if date := DateIn(periodEnd.FindString(strings.Join(lines, "\n"))); len(date) > 4 && !loneYear.MatchString(title) {
 		return date
 	}
-	year := dateIn(title)
+	year := DateIn(title)
 	for _, line := range lines {
-		if date := dateIn(line); len(line) < 60 && !words.IsRow(line) && len(date) > 4 && strings.HasPrefix(date, year) {
+		if date := DateIn(line); len(line) < 60 && !words.IsRow(line) && len(date) > 4 && strings.HasPrefix(date, year) {
 			return date
 		}
 	}
 	for _, line := range lines[:min(len(lines), 10)] {
 		if year == "" && len(line) < 60 && words.IsHeading(line) || words.IsYear(line) {
-			year = cmp.Or(year, dateIn(line))
+			year = cmp.Or(year, DateIn(line))
 		}
 	}
 	return year
 }
 
-// dateIn returns the first date in text, else its first year. Dates such as
+// DateIn returns the first date in text, else its first year. Dates such as
 // 01/02/2024 give only their year, which is not in doubt.
-func dateIn(text string) string {
+func DateIn(text string) string {
 	if date := isoDate.FindString(text); date != "" {
 		return date
 	}

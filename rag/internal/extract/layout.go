@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,9 @@ func layOut(pages [][]line) *draft {
 	dropRunningLines(pages)
 	known := spellingOf(pages)
 	for i, page := range pages {
+		for j := range page {
+			page[j].text = known.mend(page[j].text)
+		}
 		d.Sections = append(d.Sections, Section{Page: i + 1, Heading: pageHeading(topDown(page)), Text: pageText(page, known)})
 	}
 	return d
@@ -150,6 +154,19 @@ func (s spelling) hyphen(above, below string) string {
 		return "-"
 	}
 	return ""
+}
+
+var strayLetter = regexp.MustCompile(`(\p{Lu}\p{Ll}{2,}) (\p{Ll})$|(\p{Lu}{3,}) (\p{Lu})$`)
+
+// mend rejoins a heading's last letter, which a link's anchor often cuts off.
+func (s spelling) mend(text string) string {
+	if len(text) < 2 || text[len(text)-2] != ' ' {
+		return text
+	}
+	if !s[strings.ToLower(strings.ReplaceAll(strayLetter.FindString(text), " ", ""))] {
+		return text
+	}
+	return text[:len(text)-2] + text[len(text)-1:]
 }
 
 func pageText(page []line, known spelling) string {

@@ -35,6 +35,6 @@ func readMarkdown(text string) (*draft, error) {
 		}
 		return clean(fmt.Sprint(properties[key]))
 	}
-	d.Title, d.Subject, d.Date = property("title"), property("subject"), dateIn(property("date"))
+	d.Title, d.Subject, d.Date = property("title"), property("subject"), DateIn(property("date"))
 	return d, nil
 }

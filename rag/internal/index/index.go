@@ -61,7 +61,7 @@ type File struct {
 	Pages      int    `json:"pages,omitempty"`
 	ImagePages []int  `json:"image_pages,omitempty"`
 	Passages   int    `json:"passages,omitempty"`
-	Terms      int    `json:"terms,omitempty"` // in all passages together
+	Terms      int    `json:"terms,omitempty"` // in all passages together, figures aside
 }
 
 // Content is what was read from a file.
@@ -78,7 +78,7 @@ type Passage struct {
 	Heading string
 	Text    string
 	// Terms are separated by spaces, and by line ends where Text has them.
-	// The first line holds those of Heading. Stores must not stem them again.
+	// The first line holds those of Heading, marked as such. Stores must not stem them again.
 	Terms string
 }
 

@@ -3,6 +3,7 @@ package rank
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -36,12 +37,17 @@ type term struct {
 	id     index.TermID
 	word   string // as it was first written
 	weight float64
+	isOwn  bool // the question has it, not only a hint
 	isName bool // it is capitalised as names are
-	// Its inverse frequency among all readable passages, and among those of
-	// the documents in focus.
-	rarity, focusRarity float64
-	passages            int
-	naming              bool // it chose the documents in focus
+	owns   bool // it is followed by 's
+	opens  bool // it came first in a sentence, where any word is capitalised
+
+	isAsked bool    // an answer has to account for it
+	occurs  bool    // in a readable passage
+	heads   bool    // in a heading of the documents in focus
+	rarity  float64 // among readable passages
+	// What it is worth to find it in a passage, and in a heading.
+	value, headingValue float64
 }
 
 // A question is a query taken apart.
@@ -49,23 +55,35 @@ type question struct {
 	terms []*term
 	place map[string]int // in terms
 	// pairs are terms that follow one another, by their places.
-	pairs map[[2]int]bool
+	pairs    map[[2]int]bool
+	pairList [][2]int // the same in order, so that sums come out the same every time
 	// asked holds the places of the terms that an answer has to account for.
-	asked       []int
-	years       []string
-	kinds       []string
-	wantsFigure bool
+	asked []int
+	// hints holds the places of the terms that each hint adds.
+	hints   [][]int
+	wants   wish
+	counted []string // the terms after "how many"
+
+	// What it says of the documents to look in.
+	naming    []*term
+	named     map[string]bool // the versions that naming names
+	byTheme   bool            // naming holds themes, not subjects
+	years     []int
+	date      string
+	kinds     []string
+	quarterly bool
 }
 
 var (
 	shortYear   = regexp.MustCompile(`(?i)\b(FY|CY)\s?'?([0-3]\d)\b`)
+	quarter     = regexp.MustCompile(`(?i)q[1-4]\b|\bquarter`)
 	sentenceEnd = regexp.MustCompile(`[.?!:]\s+|[。？！\n]`)
-	figureAsked = regexp.MustCompile(`(?i)\bhow (much|many|big|large|fast|high|low|long)\b|%|\b(percent\w*|rate|share|total|amount|number|value|size|grow\w*|grew|ratio|margin|average|price|cost|revenues?|sales)\b`)
 )
 
 func parse(text string, hints []string) *question {
 	text = shortYear.ReplaceAllString(words.Clip(text, maxQuestion), "$1 20$2")
-	q := &question{place: map[string]int{}, pairs: map[[2]int]bool{}, kinds: extract.KindsIn(text), wantsFigure: figureAsked.MatchString(text)}
+	q := &question{place: map[string]int{}, pairs: map[[2]int]bool{}, kinds: extract.KindsIn(text)}
+	q.date, q.quarterly = extract.DateIn(text), quarter.MatchString(text)
 	sentences := splitAfter(text, sentenceEnd)
 	hasQuestionMark := strings.ContainsAny(text, "?？")
 	for _, sentence := range sentences {
@@ -76,15 +94,48 @@ func parse(text string, hints []string) *question {
 		}
 	}
 	q.settleAsked()
+	q.wants, q.counted = wishOf(text)
 	for _, t := range q.terms {
-		if words.IsYear(t.text) {
-			q.years = append(q.years, t.text)
+		if year, err := strconv.Atoi(t.text); err == nil && words.IsYear(t.text) {
+			q.years = append(q.years, year)
 		}
 	}
 	for _, hint := range hints {
-		q.add(words.Clip(hint, maxQuestion), hintWeight)
+		added := slices.DeleteFunc(q.add(words.Clip(hint, maxQuestion), hintWeight), func(at int) bool { return q.terms[at].isOwn })
+		q.hints = append(q.hints, added)
 	}
 	return q
+}
+
+// A wish is the kind of figure that a question asks for.
+type wish int
+
+const (
+	anything wish = iota
+	anAmount
+	aShare
+	aCount
+)
+
+var (
+	reasonAsked = regexp.MustCompile(`(?i)^\W*(?:why|who|where|what (?:drove|drives|caused|explains))\b`)
+	countAsked  = regexp.MustCompile(`(?i)\b(?:how many|number of)\s+(.+?)(?:\s(?:did|do|does|are|is|was|were|has|have|had|in|at|of)\b|[?.]|$)`)
+	shareAsked  = regexp.MustCompile(`(?i)%|\b(?:percent\w*|rates?|(?:what|market) share|share of|proportion|margins?|grow\w*|grew|how fast)\b`)
+	amountAsked = regexp.MustCompile(`(?i)\b(?:how (?:much|big|large|high|low|long)|total|amount|value|size|ratio|average|price|costs?|revenues?|sales|income|profits?|worth)\b`)
+)
+
+func wishOf(text string) (wants wish, counted []string) {
+	switch count := countAsked.FindStringSubmatch(text); {
+	case reasonAsked.MatchString(text):
+		return anything, nil
+	case count != nil:
+		return aCount, words.Terms(count[1])
+	case shareAsked.MatchString(text):
+		return aShare, nil
+	case amountAsked.MatchString(text):
+		return anAmount, nil
+	}
+	return anything, nil
 }
 
 // settleAsked drops words of manner, and falls back on every term if nothing is left.
@@ -98,6 +149,9 @@ func (q *question) settleAsked() {
 		if len(choice) > 0 {
 			slices.Sort(choice)
 			q.asked = slices.Compact(choice)
+			for _, at := range q.asked {
+				q.terms[at].isAsked = true
+			}
 			return
 		}
 	}
@@ -122,14 +176,21 @@ func (q *question) add(sentence string, weight float64) (places []int) {
 		} else {
 			t.weight = max(t.weight, weight)
 		}
-		t.isName = t.isName || weight == askedWeight && strings.ContainsFunc(word, unicode.IsUpper)
-		if len(places) > 0 {
-			q.pairs[[2]int{places[len(places)-1], at}] = true
+		if weight == askedWeight {
+			t.isOwn, t.isName = true, t.isName || strings.ContainsFunc(word, unicode.IsUpper)
+			t.owns = t.owns || strings.Contains(sentence, word+"'s") || strings.Contains(sentence, word+"’s")
+			t.opens = t.opens || len(places) == 0 && strings.HasPrefix(sentence, word)
+		}
+		if n := len(places) - 1; n >= 0 && places[n] != at && !q.pairs[pair(places[n], at)] {
+			q.pairs[pair(places[n], at)], q.pairList = true, append(q.pairList, pair(places[n], at))
 		}
 		places = append(places, at)
 	}
 	return places
 }
+
+// pair ignores order, since "income statement" asks for a "statement of income".
+func pair(a, b int) [2]int { return [2]int{min(a, b), max(a, b)} }
 
 func splitAfter(text string, end *regexp.Regexp) (parts []string) {
 	start := 0

@@ -3,11 +3,9 @@ package rank
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"footnote/rag/internal/index"
 	"footnote/rag/internal/words"
 )
 
@@ -17,93 +15,136 @@ const (
 	maxExcerpt = 500
 )
 
-// A statement is a sentence, a row or a heading: text[start:end] of a passage.
-type statement struct {
-	start, end int
-	kind       statementKind
-	paragraph  int
+// A quote is the part of a passage to show, and the statements in it that
+// answer best.
+type quote struct {
+	text, excerpt string
+	// quality is near 1 for an excerpt that answers the whole question.
+	quality float64
 }
 
-type statementKind int
+// An offer is what one statement has for the question.
+type offer struct {
+	statement
+	match
+	// figure is from 0 to 1: how well it has the kind of figure asked for.
+	figure float64
+}
 
-const (
-	sentence statementKind = iota
-	row
-	heading
-)
-
-// quote returns the part of a passage to show, and the statements in it that
-// answer best.
-func (r *Ranking) quote(p index.Passage) (text, excerpt string) {
-	all := statements(p.Text)
+func (r *Ranking) quote(text string) quote {
+	all := statements(text)
 	if len(all) == 0 {
-		return p.Text, ""
+		return quote{text: text}
 	}
-	stemmer := words.Stemmer{}
-	matches := make([]match, len(all))
+	offers := make([]offer, len(all))
 	for i, s := range all {
-		matches[i] = r.match("\n" + strings.Join(stemmer.Terms(p.Text[s.start:s.end]), " "))
+		offers[i] = offer{statement: s, match: r.match(strings.Join(words.Terms(text[s.start:s.end]), " "))}
+		if len(offers[i].found) > 0 || i > 0 && len(offers[i-1].found) > 0 {
+			offers[i].figure = r.figureFit(text[s.start:s.end], s.kind)
+		}
 	}
 	first, last, top := 0, 0, math.Inf(-1)
 	for i := range all {
 		for j := i; j < min(i+3, len(all)) && (j == i || all[j].end-all[i].start <= maxExcerpt); j++ {
-			if score := r.excerptScore(p.Text, all[i:j+1], matches[i:j+1]); score > top {
-				first, last, top = i, j, score
+			if quality := r.quality(text, offers[i:j+1]); quality > top {
+				first, last, top = i, j, quality
 			}
 		}
 	}
-	first = withLeadIn(p.Text, all, first, last)
-	start, end := all[first].start, all[last].end
-	return around(p.Text, all, first, last), p.Text[start:end]
+	first = withLeadIn(text, all, first, last)
+	return quote{text: around(text, all, first, last), excerpt: text[all[first].start:all[last].end], quality: top}
+}
+
+// quality rewards each term once, so a further statement has to add something.
+func (r *Ranking) quality(text string, run []offer) float64 {
+	opening, closing := run[0], run[len(run)-1]
+	quality := (0.02 + r.termShare(run)) * math.Pow(0.85, float64(len(run)-1))
+	if opening.paragraph != closing.paragraph && opening.kind != heading {
+		quality *= 0.8
+	}
+	if end := text[closing.end-1]; closing.kind == heading || closing.kind == contents || end == ':' || end == '?' {
+		return quality * 0.05
+	}
+	if r.wants == anything {
+		return quality
+	}
+	figure := 0.0
+	for _, o := range run {
+		if len(o.found) == 0 && opening.kind != heading { // it may be a figure for something else
+			o.figure *= 0.6
+		}
+		figure = max(figure, o.figure)
+	}
+	return quality * (0.3 + 0.7*figure)
+}
+
+// termShare is the share of the question's worth that run holds, with up to a
+// third more for its phrases and for a row labelled as asked.
+func (r *Ranking) termShare(run []offer) float64 {
+	var found, possible float64
+	for at, t := range r.terms {
+		credit := 0.0
+		for _, o := range run {
+			switch {
+			case o.counts[at] > 0 && o.kind == heading:
+				credit = max(credit, 0.5)
+			case o.inRow[at] && o.kind == row:
+				credit = 1.3
+			case o.counts[at] > 0, o.kind == row && words.IsYear(t.text): // a row's years are in its header
+				credit = max(credit, 1)
+			}
+		}
+		worth := t.value + t.weight/2
+		if slices.Contains(r.naming, t) { // a report says "we"
+			worth /= 10
+		}
+		if found += credit * worth; t.occurs {
+			possible += worth
+		}
+	}
+	pairs := 0
+	for _, p := range r.pairList {
+		if slices.ContainsFunc(run, func(o offer) bool { return o.pairs[p] && o.kind != heading }) {
+			pairs++
+		}
+	}
+	return found / max(possible, 1e-9) * (1 + 0.3*float64(pairs)/float64(max(len(r.pairList), 1)))
 }
 
 var (
-	figure       = regexp.MustCompile(`\d[.,]\d|\d\s?%|[$€£¥₹]\s?\(?\d|\d\s(?:percent|per cent|thousand|million|billion|trillion)\b`)
-	contentsLine = regexp.MustCompile(`(?:\.\s?){4,}\s*\d+$`)
-	refersBack   = regexp.MustCompile(`^(?:This|That|These|Those|It|They)\b`)
+	percentage = regexp.MustCompile(`\d\)?\s?(?:%|per\s?cent)`)
+	amount     = regexp.MustCompile(`\d[.,]\d|[$€£¥₹]\s?\(?\d|\d\s(?:thousand|million|billion|trillion)\b`)
+	plainCount = regexp.MustCompile(`(?:^|\s)(?:\d{1,3}|[3-9]\d{3}|\d{5,})(?:\s|[.;]$|$)`)
+	refersBack = regexp.MustCompile(`^(?:This|That|These|Those|It|They)\b`)
 )
 
-// excerptScore rewards each term once, so a further statement has to add something.
-func (r *Ranking) excerptScore(text string, run []statement, matches []match) float64 {
-	var score, possible float64
-	for at, t := range r.terms {
-		weight := t.weight * (0.5 + t.focusRarity)
-		if t.naming {
-			weight *= 0.2
-		}
-		possible = max(possible, weight)
-		best := 0.0
-		for i, m := range matches {
-			if m.counts[at] > 0 && run[i].kind == heading {
-				best = max(best, 0.5)
-			} else if m.counts[at] > 0 {
-				best = 1
-			}
-		}
-		score += best * weight
+func (r *Ranking) figureFit(text string, kind statementKind) float64 {
+	if r.wants == anything || !strings.ContainsAny(text, "0123456789") {
+		return 0
 	}
-	pairs := map[[2]int]bool{}
-	for _, m := range matches {
-		for pair := range m.pairs {
-			pairs[pair] = true
-		}
+	isShare := percentage.MatchString(text)
+	switch {
+	case r.wants == aCount && r.countsThem(text), r.wants == aShare && isShare:
+		return 1
+	case r.wants == anAmount && (isShare || kind == row || amount.MatchString(text)):
+		return 1
+	case kind == row:
+		return 0.7
+	case isShare, amount.MatchString(text), plainCount.MatchString(text):
+		return 0.4
 	}
-	score = (score/possible + 0.25*float64(len(pairs)) + 0.1) * math.Pow(0.85, float64(len(run)-1))
-	closing := run[len(run)-1]
-	switch quoted := text[run[0].start:closing.end]; {
-	case closing.kind == heading, contentsLine.MatchString(quoted), strings.HasSuffix(quoted, ":"), strings.HasSuffix(quoted, "?"):
-		return score * 0.05
-	case r.wantsFigure && !figure.MatchString(quoted) && !hasCount(quoted):
-		return score * 0.45
-	case run[0].paragraph != closing.paragraph && run[0].kind != heading:
-		return score * 0.85
-	}
-	return score
+	return 0
 }
 
-func hasCount(text string) bool {
+// countsThem reports whether text has a number shortly before what is to be
+// counted, as in "5,500 full-time employees".
+func (r *Ranking) countsThem(text string) bool {
+	const reach = 4
+	since := reach + 1
 	for word := range words.Split(text) {
-		if words.IsFigure(word) && !words.IsYear(word) {
+		if since++; words.IsFigure(word) && !words.IsYear(word) {
+			since = 0
+		} else if since <= reach && slices.Contains(r.counted, words.Term(word)) {
 			return true
 		}
 	}
@@ -143,73 +184,4 @@ func around(text string, all []statement, first, last int) string {
 		first--
 	}
 	return text[all[first].start:all[last].end]
-}
-
-// statements splits text, none longer than an excerpt.
-func statements(text string) (all []statement) {
-	offset := 0
-	for number, paragraph := range strings.Split(text, "\n\n") {
-		add := func(start, end int, kind statementKind) {
-			for start < end {
-				rest := strings.TrimLeftFunc(text[start:end], unicode.IsSpace)
-				piece := strings.TrimSpace(words.Clip(rest, maxExcerpt))
-				start = end - len(rest) + len(piece)
-				if piece != "" {
-					all = append(all, statement{start - len(piece), start, kind, number})
-				}
-			}
-		}
-		prose := offset // where the running text began
-		endProse := func(end int) {
-			for _, length := range sentenceLengths(text[prose:end]) {
-				add(prose, prose+length, sentence)
-				prose += length
-			}
-		}
-		lines := strings.SplitAfter(paragraph, "\n")
-		for i, line := range lines {
-			if kind := kindOf(lines, i); kind != sentence {
-				endProse(offset)
-				add(offset, offset+len(line), kind)
-				prose = offset + len(line)
-			}
-			offset += len(line)
-		}
-		endProse(offset)
-		offset += len("\n\n")
-	}
-	return all
-}
-
-func kindOf(lines []string, i int) statementKind {
-	line := strings.TrimSpace(lines[i])
-	runsOn := i+1 < len(lines) && (len(line) > 60 || strings.IndexFunc(lines[i+1], unicode.IsLower) == 0)
-	continues := i > 0 && len(lines[i-1]) > 60 && !words.IsRow(lines[i-1]) && !strings.HasSuffix(lines[i-1], ".\n")
-	switch {
-	case words.IsRow(line), contentsLine.MatchString(line):
-		return row
-	case words.IsHeading(line) && !runsOn && !continues && !figure.MatchString(line) && !strings.Contains(line, ": "):
-		return heading
-	}
-	return sentence
-}
-
-var (
-	sentenceBreak = regexp.MustCompile(`[.?!]["”’)]?\s+|[。？！]|\n[•●▪◦–-]`)
-	abbreviation  = regexp.MustCompile(`(?:\b\p{Lu}|\.\pL|\b(?:Inc|Corp|Co|Ltd|No|Mr|Mrs|Ms|Dr|St|vs|Rs|Fig|approx|al))$`)
-)
-
-func sentenceLengths(text string) (lengths []int) {
-	start := 0
-	for _, at := range sentenceBreak.FindAllStringIndex(text, -1) {
-		next, _ := utf8.DecodeRuneInString(text[at[1]:])
-		end := at[1]
-		if text[at[0]] == '\n' {
-			end = at[0]
-		} else if unicode.IsLower(next) || text[at[0]] == '.' && abbreviation.MatchString(text[max(at[0]-8, 0):at[0]]) {
-			continue
-		}
-		lengths, start = append(lengths, end-start), end
-	}
-	return append(lengths, len(text)-start)
 }

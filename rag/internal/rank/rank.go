@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"footnote/rag/internal/index"
+	"footnote/rag/internal/words"
 )
 
 const (
@@ -17,6 +18,10 @@ const (
 	// Candidates are asked for in these numbers, or more for a long list of results.
 	focusCandidates = 80
 	otherCandidates = 20
+	// secondLook passages are ranked again, by their excerpts.
+	secondLook = 12
+	// What remains of the value of a name, and of a word in an instruction.
+	nameShare, instructionShare = 0.2, 0.6
 )
 
 // A Ranking is one question put to a set of documents.
@@ -32,34 +37,57 @@ type Ranking struct {
 func New(text string, hints []string, profiles []*Profile) *Ranking {
 	r := &Ranking{question: parse(text, hints), profiles: make(map[string]*Profile, len(profiles))}
 	r.weights = r.focus(profiles)
-	var all, focused, length int
-	inFocus := make([]int, len(r.terms))
+	var focused []*Profile
 	for _, p := range profiles {
 		r.profiles[p.version] = p
-		isFocus := r.weights[p.version] >= focusWeight
-		all += p.passages
-		if isFocus {
-			r.inFocus, focused, length = append(r.inFocus, p.version), focused+p.passages, length+p.terms
+		if r.weights[p.version] >= focusWeight {
+			r.inFocus, focused = append(r.inFocus, p.version), append(focused, p)
 		} else {
 			r.rest = append(r.rest, p.version)
 		}
-		for i, t := range r.terms {
-			count := p.vocabulary.Passages(t.id)
-			if t.passages += count; isFocus {
-				inFocus[i] += count
-			}
-		}
 	}
-	for i, t := range r.terms {
-		t.rarity, t.focusRarity = rarity(t.passages, all), rarity(inFocus[i], focused)
+	passages, terms := 0, 0
+	for _, p := range focused {
+		passages, terms = passages+p.passages, terms+p.terms
 	}
-	r.meanLength = max(float64(length)/float64(max(focused, 1)), 1)
+	r.meanLength = max(float64(terms)/float64(max(passages, 1)), 1)
+	for _, t := range r.terms {
+		r.appraise(t, profiles, focused)
+	}
 	return r
 }
 
-// rarity is BM25's inverse document frequency.
-func rarity(with, all int) float64 {
-	return math.Log(1 + (float64(all-with)+0.5)/(float64(with)+0.5))
+// appraise sets what a term is worth. Rarity within the focus is what tells
+// its pages apart, unless the term is only rare because they are about
+// something else.
+func (r *Ranking) appraise(t *term, all, focused []*Profile) {
+	t.rarity, t.occurs = rarity(t.id, all)
+	local := t.rarity
+	if len(focused) < len(all) {
+		local, _ = rarity(t.id, focused)
+	}
+	t.value = t.weight * min(local, 1.5*t.rarity)
+	t.headingValue, t.heads = rarity(index.IDOf(words.InHeading(t.text)), focused)
+	t.headingValue *= t.weight
+	if t.isOwn && !t.isAsked {
+		t.value *= instructionShare
+	}
+	// Names and years have done their work in choosing the documents.
+	if slices.Contains(r.naming, t) {
+		t.value *= nameShare
+		t.headingValue = t.value
+	} else if words.IsYear(t.text) {
+		t.headingValue = t.value
+	}
+}
+
+// rarity is BM25's inverse frequency of a term among the documents' passages.
+func rarity(term index.TermID, profiles []*Profile) (idf float64, occurs bool) {
+	with, all := 0, 0
+	for _, p := range profiles {
+		with, all = with+p.vocabulary.Passages(term), all+p.passages
+	}
+	return math.Log(1 + (float64(all-with)+0.5)/(float64(with)+0.5)), with > 0
 }
 
 // Probes returns what to ask the index in order to rank limit passages.
@@ -67,15 +95,25 @@ func (r *Ranking) Probes(limit int) (probes []index.Probe) {
 	if len(r.terms) == 0 || len(r.inFocus) == 0 {
 		return nil
 	}
-	var terms []string
-	for i, t := range r.terms {
-		if t.passages > 0 && (t.weight > mannerWeight || slices.Contains(r.asked, i)) {
-			terms = append(terms, t.text)
+	var names, topic []string
+	for _, t := range r.terms {
+		switch {
+		case !t.occurs, t.weight == mannerWeight && !t.isAsked:
+		case slices.Contains(r.naming, t):
+			names = append(names, t.text)
+		case t.heads:
+			topic = append(topic, t.text, words.InHeading(t.text))
+		default:
+			topic = append(topic, t.text)
 		}
 	}
-	probes = []index.Probe{{Versions: r.inFocus, Terms: terms, Limit: max(focusCandidates, 2*limit)}}
+	// Within a company's own documents, its name says nothing about a page.
+	if len(topic) == 0 {
+		topic, names = names, nil
+	}
+	probes = []index.Probe{{Versions: r.inFocus, Terms: topic, Limit: max(focusCandidates, 2*limit)}}
 	if len(r.rest) > 0 {
-		probes = append(probes, index.Probe{Versions: r.rest, Terms: terms, Limit: max(otherCandidates, limit)})
+		probes = append(probes, index.Probe{Versions: r.rest, Terms: append(names, topic...), Limit: max(otherCandidates, limit)})
 	}
 	return probes
 }
@@ -87,26 +125,34 @@ type Result struct {
 	Score, Relevance float64
 }
 
-// Best returns up to limit of the hits that reach the floor, best first.
+// Best returns up to limit of the hits that reach the floor, best first. The
+// leading ones get a second look: a page that answers in one sentence beats
+// one that only has the words.
 func (r *Ranking) Best(hits []index.Hit, limit int, floor float64) []Result {
-	results := r.score(hits)
+	var best []Result
+	for _, result := range inOrder(r.score(hits)) {
+		if len(best) == max(limit, secondLook) {
+			break
+		}
+		if result.Relevance >= floor && !slices.ContainsFunc(best, func(b Result) bool { return r.repeats(b.Hit, result.Hit) }) {
+			best = append(best, result)
+		}
+	}
+	for i := range best {
+		quoted := r.quote(best[i].Text)
+		best[i].Text, best[i].Excerpt = quoted.text, quoted.excerpt
+		if i < secondLook { // or the first results would depend on the limit
+			best[i].Score += quoteBonus * quoted.quality * r.weights[best[i].Version]
+		}
+	}
+	return inOrder(best)[:min(len(best), limit)]
+}
+
+func inOrder(results []Result) []Result {
 	slices.SortFunc(results, func(a, b Result) int {
 		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Number, b.Number), cmp.Compare(a.Version, b.Version))
 	})
-	var best []Result
-	for _, result := range results {
-		if len(best) == limit {
-			break
-		}
-		if result.Relevance < floor || slices.ContainsFunc(best, func(b Result) bool { return r.repeats(b.Hit, result.Hit) }) {
-			continue
-		}
-		best = append(best, result)
-	}
-	for i := range best {
-		best[i].Text, best[i].Excerpt = r.quote(best[i].Passage)
-	}
-	return best
+	return results
 }
 
 // repeats is true of two parts of one page, and of one page in copies of a file.

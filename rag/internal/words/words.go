@@ -5,6 +5,8 @@ package words
 import (
 	"iter"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"unicode"
 	"unicode/utf8"
 
@@ -17,30 +19,41 @@ import (
 const maxWord = 48
 
 // Terms returns the stems of text's words in order, without function words.
-func Terms(text string) []string { return Stemmer{}.Terms(text) }
-
-// A Stemmer remembers the words it has seen, since a document repeats most of
-// its own. It is for one goroutine.
-type Stemmer map[string]string
-
-// Terms is like the function [Terms].
-func (s Stemmer) Terms(text string) []string {
-	var terms []string
+func Terms(text string) (terms []string) {
 	for word := range Split(text) {
-		term, seen := s[word]
-		if !seen {
-			term = Term(word)
-			s[word] = term
-		}
-		if term != "" {
+		if term := Term(word); term != "" {
 			terms = append(terms, term)
 		}
 	}
 	return terms
 }
 
+// stems remembers recent words: stemming is slow, and text repeats itself.
+var stems struct {
+	sync.Map
+	count atomic.Int64
+}
+
+const maxStems = 100_000
+
 // Term returns the term for one word of [Split], or "" for a function word.
 func Term(word string) string {
+	if term, ok := stems.Load(word); ok {
+		return term.(string)
+	}
+	if len(word) > 2*maxWord {
+		return ""
+	}
+	if stems.count.Add(1)%maxStems == 0 {
+		stems.Clear()
+	}
+	word = strings.Clone(word) // or the whole text would be kept
+	term := stem(word)
+	stems.Store(word, term)
+	return term
+}
+
+func stem(word string) string {
 	folded := Fold(word)
 	isAcronym := len(word) == 2 && word == strings.ToUpper(word) && twoLetterAcronyms[folded]
 	if functionWords[folded] && !isAcronym || len(folded) > maxWord {
@@ -56,6 +69,14 @@ func Term(word string) string {
 	english.Stem(env)
 	return env.Current()
 }
+
+// InHeading returns the term that stands for term in a heading. Being a term
+// of its own, it has a rarity of its own: many pages mention cash flows, and
+// few are headed so.
+func InHeading(term string) string { return "h." + term }
+
+// IsNumeric reports whether term starts with a digit.
+func IsNumeric(term string) bool { return term != "" && isDigit(term[0]) }
 
 // Fold drops what people do not type alike: case, accents and the separators
 // of thousands. R&D becomes rnd, as it is often written.
