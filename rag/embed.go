@@ -68,7 +68,7 @@ func (m *meaning) isResting() bool {
 
 // ofQuestion returns nil when the search has to make do with keywords.
 func (m *meaning) ofQuestion(ctx context.Context, question string) index.Vector {
-	if m == nil || m.isResting() {
+	if m == nil || m.isResting() || strings.TrimSpace(question) == "" {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, embedWait)

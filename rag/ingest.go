@@ -19,11 +19,16 @@ import (
 	"footnote/rag/internal/index"
 )
 
+// readerVersion goes up whenever files would be read or cut differently, so
+// that a new release reads them again.
+const readerVersion = 1
+
 // IngestOptions adjust one run of [Library.Ingest].
 type IngestOptions struct {
 	// Force reads files again even if they have not changed.
 	Force bool
-	// Prune also removes files that belong to none of the library's sources.
+	// Prune also removes files that belong to none of the library's sources,
+	// and those of a folder that looks unmounted.
 	Prune bool
 	// Progress hears how many files of a stage are done, one call at a time.
 	// It hears nothing of a stage that has no work.
@@ -90,6 +95,9 @@ func (l *Library) Ingest(ctx context.Context, options IngestOptions) (Report, er
 		return Report{}, fmt.Errorf("cannot read the document index: %w", err)
 	}
 	found := l.sources.survey()
+	if !options.Prune {
+		found.doubtEmptyFolders(files)
+	}
 	err = in.update(ctx, found, files)
 	slices.SortStableFunc(in.report.Notices, func(a, b Notice) int { return cmp.Compare(a.Path, b.Path) })
 	if ctx.Err() != nil {
@@ -120,10 +128,7 @@ func (l *Library) missing(found *survey, files []index.File) error {
 }
 
 func anyBelow(root string, files []index.File) bool {
-	return slices.ContainsFunc(files, func(file index.File) bool {
-		_, ok := below(root, file.Path)
-		return ok
-	})
+	return slices.ContainsFunc(files, func(file index.File) bool { return isBelow(root, file.Path) })
 }
 
 func (in *ingest) update(ctx context.Context, found *survey, files []index.File) error {
@@ -158,9 +163,10 @@ func (in *ingest) update(ctx context.Context, found *survey, files []index.File)
 }
 
 func (in *ingest) noteUnreachable(found *survey, files []index.File) {
+	kept := slices.DeleteFunc(slices.Clone(files), func(file index.File) bool { return found.isGone(file.Path) })
 	for path, err := range found.unreachable {
 		isSource := slices.ContainsFunc(in.sources.list, func(s *Source) bool { return s.Path == path })
-		if anyBelow(path, files) && !found.isGone(path) {
+		if anyBelow(path, kept) {
 			in.notice(path, false, "Kept what was indexed from %s, which cannot be reached: %s.", path, reason(err))
 		} else if !isSource {
 			in.notice(path, false, "Skipped %s: %s.", path, reason(err))
@@ -193,7 +199,7 @@ func (in *ingest) each(ctx context.Context, stage Stage, paths []string, workers
 	in.progress(stage, done, len(paths))
 	for _, path := range paths {
 		group.Go(func() error {
-			if err := cmp.Or(ctx.Err(), work(ctx, path)); err != nil {
+			if err := work(ctx, path); err != nil {
 				return err
 			}
 			in.mu.Lock()
@@ -218,11 +224,11 @@ func (in *ingest) progress(stage Stage, done, total int) {
 // read indexes one file. Only trouble with the index is an error.
 func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) error {
 	data, err := readFile(path)
-	file := index.File{Path: path, Stamp: stamp, Version: version(path, data)}
+	file := index.File{Path: path, Stamp: stamp, Version: version(path, data), Device: device(path)}
 	if file.Version == old.Version && !in.Force {
 		in.count(&in.report.Unchanged, old, true)
 		in.checked.Store(path, stamp+old.Version)
-		if old.Stamp = stamp; stamp == "" {
+		if old.Stamp, old.Device = stamp, file.Device; stamp == "" {
 			return nil
 		}
 		return in.index.Update(ctx, old)
@@ -244,10 +250,9 @@ func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) 
 		file.Title, file.Subject, file.Date, file.Kind = document.Title, document.Subject, document.Date, document.Kind
 		file.Pages, file.ImagePages, file.Passages = document.Pages, document.ImagePages, len(content.Passages)
 	}
-	if err := in.index.Put(ctx, file, content); err != nil {
+	if err := in.put(ctx, file, content, old); err != nil {
 		return err
 	}
-	in.catalog.invalidate()
 	in.checked.Store(path, stamp+file.Version)
 	if old.Version == "" {
 		in.count(&in.report.Added, file, false)
@@ -255,6 +260,15 @@ func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) 
 		in.count(&in.report.Changed, file, false)
 	}
 	return nil
+}
+
+func (in *ingest) put(ctx context.Context, file index.File, content index.Content, old index.File) error {
+	if old.Version != "" {
+		in.replacing.Lock()
+		defer in.replacing.Unlock()
+	}
+	defer in.catalog.invalidate()
+	return in.index.Put(ctx, file, content)
 }
 
 func version(path string, data []byte) string {

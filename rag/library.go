@@ -60,6 +60,8 @@ type Library struct {
 	floor   float64
 
 	ingesting sync.Mutex
+	// replacing keeps a search from looking for a version that has just gone.
+	replacing sync.RWMutex
 	// checked holds the version last seen at a path and stamp. Replicas see
 	// one file under different stamps, so the index can only remember one.
 	checked sync.Map

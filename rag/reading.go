@@ -13,18 +13,18 @@ import (
 	"footnote/rag/internal/extract"
 )
 
-// Reading says how PDFs are read. The zero value works.
+// Reading says how files are read. The zero value works.
 type Reading struct {
 	// CacheDir keeps the compiled PDF engine, which saves seconds at each start.
 	CacheDir string
-	// Worker is a command that calls [ServeReading]. With it PDFs are read in
-	// child processes; without, the time limit applies only between pages.
+	// Worker is a command that calls [ServeReading]. With it, PDFs and large
+	// files are read in child processes, which enforce the time limit.
 	Worker []string
 }
 
 func (r Reading) reader() *extract.Reader { return extract.NewReader(r.CacheDir, r.Worker) }
 
-// ServeReading reads PDFs for the Library that started this process, which
+// ServeReading reads files for the Library that started this process, which
 // talks to it through in and out.
 func ServeReading(ctx context.Context, in io.Reader, out io.Writer) error {
 	return extract.Serve(ctx, in, out)

@@ -44,9 +44,19 @@ type Passage struct {
 // Search returns the passages that who may read, best first, leaving out those
 // below the relevance floor. Finding nothing is not an error.
 func (l *Library) Search(ctx context.Context, who access.Principal, q Query) ([]Passage, error) {
-	entries, err := l.catalog.readable(ctx, who)
+	passages, err := l.search(ctx, who, q, l.meaning.ofQuestion(ctx, q.Text))
 	if err != nil {
 		return nil, fmt.Errorf("cannot search the documents: %w", err)
+	}
+	return passages, nil
+}
+
+func (l *Library) search(ctx context.Context, who access.Principal, q Query, vector index.Vector) ([]Passage, error) {
+	l.replacing.RLock()
+	defer l.replacing.RUnlock()
+	entries, err := l.catalog.readable(ctx, who)
+	if err != nil {
+		return nil, err
 	}
 	profiles := make([]*rank.Profile, len(entries))
 	byVersion := make(map[string]*entry, len(entries))
@@ -55,9 +65,16 @@ func (l *Library) Search(ctx context.Context, who access.Principal, q Query) ([]
 	}
 	ranking := rank.New(q.Text, q.Hints, profiles)
 	limit := cmp.Or(max(q.Limit, 0), l.topK)
-	hits, err := l.candidates(ctx, q.Text, ranking.Probes(limit))
-	if err != nil {
-		return nil, fmt.Errorf("cannot search the documents: %w", err)
+	var hits []index.Hit
+	for _, probe := range ranking.Probes(limit) {
+		if vector != nil {
+			probe.Vector, probe.Model = vector, l.meaning.Name()
+		}
+		found, err := l.index.Search(ctx, probe)
+		if err != nil {
+			return nil, err
+		}
+		hits = append(hits, found...)
 	}
 	var passages []Passage
 	for _, best := range ranking.Best(hits, limit, l.floor) {
@@ -69,22 +86,4 @@ func (l *Library) Search(ctx context.Context, who access.Principal, q Query) ([]
 		})
 	}
 	return passages, nil
-}
-
-func (l *Library) candidates(ctx context.Context, question string, probes []index.Probe) (hits []index.Hit, err error) {
-	if len(probes) == 0 {
-		return nil, nil
-	}
-	vector := l.meaning.ofQuestion(ctx, question)
-	for _, probe := range probes {
-		if vector != nil {
-			probe.Vector, probe.Model = vector, l.meaning.Name()
-		}
-		found, err := l.index.Search(ctx, probe)
-		if err != nil {
-			return nil, err
-		}
-		hits = append(hits, found...)
-	}
-	return hits, nil
 }

@@ -2,15 +2,11 @@ package rag
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"footnote/rag/internal/extract"
 )
@@ -66,6 +62,11 @@ func below(root, path string) (relative string, ok bool) {
 	return strings.CutPrefix(path, strings.TrimSuffix(root, separator)+separator)
 }
 
+func isBelow(root, path string) bool {
+	_, ok := below(root, path)
+	return ok
+}
+
 // owner returns the source of path and its name there, or nil for a path that
 // is outside every source, hidden, or the bot's own.
 func (s sources) owner(path string) (*Source, string) {
@@ -75,7 +76,7 @@ func (s sources) owner(path string) (*Source, string) {
 			continue
 		}
 		name := filepath.ToSlash(relative)
-		if s.isOwnData(path) && !s.isOwnData(source.Path) && s.dataDir != source.Path || isHidden(name) {
+		if s.isOwnData(path) && !s.isOwnData(source.Path) || isHidden(name) {
 			break
 		}
 		return source, cmp.Or(name, filepath.Base(path))
@@ -84,8 +85,7 @@ func (s sources) owner(path string) (*Source, string) {
 }
 
 func (s sources) isOwnData(path string) bool {
-	_, inside := below(s.dataDir, path)
-	return inside && s.dataDir != ""
+	return s.dataDir != "" && isBelow(s.dataDir, path)
 }
 
 // isHidden also knows the lock files of Office and the litter of macOS archives.
@@ -124,92 +124,4 @@ func resolve(path string) string {
 		return target
 	}
 	return path
-}
-
-// A survey is what a walk of the sources found.
-type survey struct {
-	sources, targets sources
-	stamps           map[string]string // by the path of each document
-	unreachable      map[string]error  // by the path of a folder or file
-}
-
-func (s sources) survey() *survey {
-	v := &survey{sources: s, targets: s.resolved(), stamps: map[string]string{}, unreachable: map[string]error{}}
-	for _, source := range s.list {
-		info, err := os.Stat(source.Path)
-		switch {
-		case err != nil:
-			v.unreachable[source.Path] = err
-		case info.IsDir():
-			v.folder(source, source.Path, []string{resolve(source.Path)})
-		default:
-			v.stamps[source.Path] = stamp(source.Path, info)
-		}
-	}
-	return v
-}
-
-// folder walks dir, which is really at the last of trail.
-func (v *survey) folder(source *Source, dir string, trail []string) {
-	children, err := os.ReadDir(dir)
-	if err != nil {
-		v.unreachable[dir] = err
-		return
-	}
-	for _, child := range children {
-		path, target := filepath.Join(dir, child.Name()), filepath.Join(trail[len(trail)-1], child.Name())
-		if child.Type()&fs.ModeSymlink != 0 {
-			target = resolve(target)
-		} else if !child.IsDir() && !extract.IsDocument(path) {
-			continue
-		}
-		if !v.belongs(source, path, target) || slices.Contains(trail, target) {
-			continue
-		}
-		switch info, err := os.Stat(path); {
-		case errors.Is(err, fs.ErrNotExist) && child.Type()&fs.ModeSymlink == 0: // deleted just now
-		case err != nil:
-			v.unreachable[path] = err
-		case !utf8.ValidString(child.Name()):
-			v.unreachable[path] = errors.New("its name is not valid UTF-8")
-		case info.IsDir():
-			v.folder(source, path, append(slices.Clip(trail), target))
-		case info.Mode().IsRegular() && extract.IsDocument(path):
-			v.stamps[path] = stamp(path, info)
-		}
-	}
-}
-
-// belongs also checks where a link leads, so that it cannot carry a file out
-// of another source's roles.
-func (v *survey) belongs(source *Source, path, target string) bool {
-	if owner, _ := v.sources.owner(path); owner != source {
-		return false
-	}
-	owner, _ := v.targets.owner(target)
-	if owner == nil {
-		return !v.targets.isOwnData(target)
-	}
-	return owner.Name == source.Name
-}
-
-// isGone reports whether an indexed file was deleted, and is not merely out of reach.
-func (v *survey) isGone(path string) bool {
-	source, _ := v.sources.owner(path)
-	if _, found := v.stamps[path]; found || source == nil {
-		return false
-	}
-	if path == source.Path { // a single file is gone if its folder is still there
-		_, err := os.Stat(filepath.Dir(path))
-		return err == nil && errors.Is(v.unreachable[path], fs.ErrNotExist)
-	}
-	for ; len(path) >= len(source.Path); path = filepath.Dir(path) {
-		if v.unreachable[path] != nil {
-			return false
-		}
-		if path == source.Path {
-			break
-		}
-	}
-	return true
 }

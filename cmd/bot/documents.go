@@ -19,10 +19,10 @@ import (
 )
 
 type documentCommands struct {
-	Ingest   ingestCommand   `cmd:"" help:"Bring the document index up to date."`
-	Search   searchCommand   `cmd:"" help:"Show the passages that a question finds."`
-	Extract  extractCommand  `cmd:"" help:"Print the text that would be indexed for a file."`
-	ReadPDFs readPDFsCommand `cmd:"" hidden:"" name:"read-pdfs"`
+	Ingest    ingestCommand    `cmd:"" help:"Bring the document index up to date."`
+	Search    searchCommand    `cmd:"" help:"Show the passages that a question finds."`
+	Extract   extractCommand   `cmd:"" help:"Print the text that would be indexed for a file."`
+	ReadFiles readFilesCommand `cmd:"" hidden:"" name:"read-files"`
 }
 
 var errNoDocuments = errors.New("no documents are configured; list a folder under documents in config.yaml, or pass --docs PATH")
@@ -91,7 +91,7 @@ func (a *app) reading() rag.Reading {
 	}
 	// With other streams, run was called by a program that is not the bot.
 	if self, err := os.Executable(); err == nil && a.stdout == os.Stdout {
-		reading.Worker = []string{self, "read-pdfs", "--config", os.DevNull}
+		reading.Worker = []string{self, "read-files", "--config", os.DevNull}
 	}
 	return reading
 }

@@ -23,9 +23,9 @@ func (c extractCommand) Run(ctx context.Context, a *app) error {
 	return err
 }
 
-// readPDFsCommand is the child process in which the bot reads PDFs.
-type readPDFsCommand struct{}
+// readFilesCommand is the child process in which the bot reads files.
+type readFilesCommand struct{}
 
-func (readPDFsCommand) Run(ctx context.Context, a *app) error {
+func (readFilesCommand) Run(ctx context.Context, a *app) error {
 	return rag.ServeReading(ctx, a.stdin, a.stdout)
 }

@@ -96,7 +96,7 @@ var (
 	legalForm = regexp.MustCompile(`\b(?:(?i:inc|incorporated|corp|corporation|ltd|limited|plc|llc|gmbh|s\.a|n\.v|s\.p\.a)|Company|COMPANY|Co|CO|AG|SE|ASA|AB|Oyj)\.?$`)
 	// A filing labels its issuer in the line below, and a release by its ticker.
 	issuerLabel = regexp.MustCompile(`(?i)^\(?exact name of`)
-	listedName  = regexp.MustCompile(`((?:(?:[\p{Lu}\d][\pL\d.'’-]*,?|&) ){1,6})[(\[](?i:NYSE|NASDAQ|LSE|TSX|ASX|Euronext|XETRA)\b`)
+	listedName  = regexp.MustCompile(`((?:(?:[\p{Lu}\d][\pL\d.'’-]*(?:, (?:Inc|Ltd)\.?)?|&) ){1,6})[(\[](?i:NYSE|NASDAQ|LSE|TSX|ASX|Euronext|XETRA)\b`)
 )
 
 // subjectOf returns the company or body that the cover names.

@@ -95,24 +95,29 @@ func IsDocument(name string) bool { return formatOf(name) != 0 }
 
 // A Reader reads documents. It is safe for concurrent use.
 type Reader struct {
-	pdfs *workers
+	cacheDir string
+	children workers
 }
 
 // NewReader returns a Reader that keeps the compiled PDF engine in cacheDir.
-// With a worker command, which must call [Serve], PDFs are read in child
-// processes, so that one that hangs can be stopped.
+// With a worker command, which must call [Serve], PDFs and large files are
+// read in child processes, so that one that hangs can be stopped.
 func NewReader(cacheDir string, worker []string) *Reader {
-	return &Reader{pdfs: &workers{cacheDir: cacheDir, command: worker}}
+	return &Reader{cacheDir: cacheDir, children: workers{command: worker}}
 }
 
 // Rest ends idle child processes. The Reader stays usable.
-func (r *Reader) Rest() { r.pdfs.rest() }
+func (r *Reader) Rest() { r.children.rest() }
 
 // Read returns the document in data, or an [Unreadable].
 func (r *Reader) Read(ctx context.Context, name string, data []byte) (*Document, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, errTooSlow)
 	defer cancel()
-	draft, err := r.parse(ctx, name, data)
+	read, req := parse, request{CacheDir: r.cacheDir, Name: name, Data: data}
+	if len(r.children.command) > 0 && (req.isPDF() || len(data) > smallFile) {
+		read = r.children.read
+	}
+	draft, err := read(ctx, req)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -122,16 +127,30 @@ func (r *Reader) Read(ctx context.Context, name string, data []byte) (*Document,
 	return draft.finish()
 }
 
-// parse trusts content before names, since downloads are often misnamed.
-func (r *Reader) parse(ctx context.Context, name string, data []byte) (*draft, error) {
+// smallFile is a size that any parser but the PDF engine gets through quickly.
+const smallFile = 32 << 10
+
+// A request is a file to read.
+type request struct {
+	CacheDir, Name string
+	Data           []byte
+}
+
+// isPDF looks at the content too, since downloads are often misnamed.
+func (r request) isPDF() bool {
+	return formatOf(r.Name) == formatPDF || bytes.HasPrefix(r.Data, []byte("%PDF-"))
+}
+
+func parse(ctx context.Context, req request) (*draft, error) {
+	name, data := req.Name, req.Data
 	named := formatOf(name)
 	switch {
 	case len(data) == 0:
 		return nil, errEmpty
 	case named == formatConvertible:
 		return nil, Unreadable(fmt.Sprintf("%s files are not read; save it as PDF, docx or pptx", filepath.Ext(name)))
-	case named == formatPDF, bytes.HasPrefix(data, []byte("%PDF-")):
-		return r.pdfs.read(ctx, data)
+	case req.isPDF():
+		return readPDF(ctx, req.CacheDir, data)
 	case named == formatOffice:
 		return readOffice(data)
 	case named == 0:

@@ -37,7 +37,7 @@ func layOut(pages [][]line) *draft {
 		for j := range page {
 			page[j].text = known.mend(page[j].text)
 		}
-		d.Sections = append(d.Sections, Section{Page: i + 1, Heading: pageHeading(topDown(page)), Text: pageText(page, known)})
+		d.Sections = append(d.Sections, Section{Page: i + 1, Heading: pageHeading(page), Text: pageText(page, known)})
 	}
 	return d
 }
@@ -57,8 +57,8 @@ func bodyHeight(pages [][]line) float64 {
 	return best
 }
 
-// dropRunningLines removes headers, footers and page numbers: lines at a
-// page's edge that recur at the same height on many pages. A header's first
+// dropRunningLines removes headers, footers and page numbers: lines in the
+// margins that recur at the same height on many pages. A header's first
 // appearance stays, as it may say something that the text does not.
 func dropRunningLines(pages [][]line) {
 	type key struct {
@@ -68,20 +68,23 @@ func dropRunningLines(pages [][]line) {
 	keyOf := func(l line, page int) key {
 		return key{withoutPageNumber(l.text, page, len(pages)), int(l.bottom / 12)}
 	}
-	edges := make([][]int, len(pages))
 	recurs := map[key]int{}
 	for n, page := range pages {
-		edges[n] = edgeLines(page)
-		for _, i := range edges[n] {
-			recurs[keyOf(page[i], n)]++
+		for _, l := range page {
+			if l.inMargin {
+				recurs[keyOf(l, n)]++
+			}
 		}
 	}
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{"": true} // a bare page number
 	for n, page := range pages {
-		for _, i := range edges[n] {
-			k := keyOf(page[i], n)
-			nearby := recurs[k] + recurs[key{k.text, k.level - 1}] + recurs[key{k.text, k.level + 1}]
-			if nearby < max(3, len(pages)/4) || len(page) < 3 {
+		for i, l := range page {
+			// A table's header is needed on each of its pages.
+			if !l.inMargin || len(page) == 1 || headsTable(page[i:]) {
+				continue
+			}
+			k := keyOf(l, n)
+			if recurs[k]+recurs[key{k.text, k.level - 1}]+recurs[key{k.text, k.level + 1}] < max(3, len(pages)/4) {
 				continue
 			}
 			if seen[k.text] {
@@ -93,17 +96,8 @@ func dropRunningLines(pages [][]line) {
 	}
 }
 
-// edgeLines returns the indexes of the two highest and two lowest lines.
-func edgeLines(page []line) []int {
-	order := make([]int, len(page))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(page[a].bottom, page[b].bottom) })
-	if len(order) > 4 {
-		order = slices.Delete(order, 2, len(order)-2)
-	}
-	return order
+func headsTable(lines []line) bool {
+	return len(lines) > 1 && words.IsRow(lines[1].text) && !startsParagraph(lines[0], lines[1])
 }
 
 // withoutPageNumber leaves other figures in, so that rows and headings that
@@ -205,7 +199,8 @@ func topDown(page []line) []line {
 // pageHeading returns the heading lines with which a page opens.
 func pageHeading(page []line) string {
 	var heading []string
-	for i, l := range page[:min(len(page), 4)] {
+	for _, l := range topDown(page)[:min(len(page), 4)] {
+		i := slices.Index(page, l)
 		runsOn := i+1 < len(page) && startsLower(page[i+1].text)
 		if !words.IsHeading(l.text) && !isShortName(l.text) || runsOn {
 			break

@@ -26,6 +26,7 @@ type line struct {
 	box
 	text       string
 	hyphenated bool   // its last word goes on in the next line
+	inMargin   bool   // at the top or foot of the page
 	block      *block // the lines above and below it
 }
 

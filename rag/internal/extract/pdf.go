@@ -124,7 +124,7 @@ func (p pdf) lines(page requests.Page) (lines []line, err error) {
 		_, closeErr := p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
 		err = errors.Join(err, closeErr)
 	}()
-	drawn, err := (&textPage{Pdfium: p.Pdfium, handle: loaded.TextPage}).words()
+	drawn, err := (&textPage{Pdfium: p.Pdfium, handle: loaded.TextPage}).words(page)
 	return readingOrder(drawn), err
 }
 

@@ -9,6 +9,9 @@ import (
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
+	"github.com/klippa-app/go-pdfium/structs"
+
+	"footnote/rag/internal/words"
 )
 
 // softHyphen is how pdfium marks a hyphen at the end of a line.
@@ -22,10 +25,11 @@ type textPage struct {
 	skewed bool
 	// sin and cos turn the page so that its text runs from left to right.
 	sin, cos float64
+	sheet    box
 }
 
 // words returns the words in the order in which they were drawn.
-func (p *textPage) words() (words []line, err error) {
+func (p *textPage) words(page requests.Page) (list []line, err error) {
 	count, err := p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: p.handle})
 	if err != nil || count.Count <= 0 {
 		return nil, err
@@ -37,20 +41,20 @@ func (p *textPage) words() (words []line, err error) {
 	text := utf16.Encode([]rune(got.Text)) // pdfium counts in these units
 	p.skewed = len(text) != count.Count
 	p.orient(text)
+	bounds, err := p.FPDF_GetPageBoundingBox(&requests.FPDF_GetPageBoundingBox{Page: page})
+	if err != nil {
+		return nil, err
+	}
+	p.sheet = p.turned(bounds.Rect)
 	start := 0
 	for i := range len(text) + 1 {
-		isHyphen := i < len(text) && text[i] == softHyphen
-		if i < len(text) && !isHyphen && !unicode.IsSpace(rune(text[i])) {
+		if i < len(text) && text[i] != softHyphen && !unicode.IsSpace(rune(text[i])) {
 			continue
 		}
-		word := line{text: clean(string(utf16.Decode(text[start:i]))), hyphenated: isHyphen}
-		if isRule := strings.HasPrefix(word.text, "_____") && strings.Trim(word.text, "_") == ""; word.text != "" && !isRule {
-			word.box = p.boxOf(start, i-1)
-			words = append(words, word)
-		}
+		list = p.appendWord(list, text, start, i)
 		start = i + 1
 	}
-	return words, nil
+	return list, nil
 }
 
 // orient finds the direction of most of the text, from a sample of its characters.
@@ -82,15 +86,31 @@ func (p *textPage) index(offset int) int {
 	return char.CharIndex
 }
 
-// boxOf returns the place of the characters from first to last.
-func (p *textPage) boxOf(first, last int) box {
-	b := p.boxAt(first)
-	if last > first && b.height > 0 {
-		if end := p.boxAt(last); end.height > 0 {
-			b.left, b.right = min(b.left, end.left), max(b.right, end.right)
+// appendWord adds the word text[start:end], unless it only draws a rule.
+func (p *textPage) appendWord(list []line, text []uint16, start, end int) []line {
+	word := line{text: clean(string(utf16.Decode(text[start:end]))), hyphenated: end < len(text) && text[end] == softHyphen}
+	if word.text == "" || strings.HasPrefix(word.text, "_____") && strings.Trim(word.text, "_") == "" {
+		return list
+	}
+	word.box = p.boxAt(start)
+	if end-start > 1 && word.height > 0 {
+		last := p.boxAt(end - 1)
+		// pdfium runs a column of single digits together, as if it were vertical writing.
+		if isUpright := word.height > word.right-word.left; isUpright && !word.isLevel(last) && words.IsFigure(word.text) && end-start < 200 {
+			cut := start + 1
+			for word.isLevel(p.boxAt(cut)) {
+				cut++
+			}
+			return p.appendWord(p.appendWord(list, text, start, cut), text, cut, end)
+		}
+		if last.height > 0 {
+			word.left, word.right = min(word.left, last.left), max(word.right, last.right)
 		}
 	}
-	return b
+	const margin = 0.1
+	level := (word.bottom - p.sheet.bottom) / p.sheet.height
+	word.inMargin = word.height > 0 && (level < margin || level > 1-margin)
+	return append(list, word)
 }
 
 func (p *textPage) boxAt(offset int) box {
@@ -98,10 +118,14 @@ func (p *textPage) boxAt(offset int) box {
 	if err != nil {
 		return box{}
 	}
+	return p.turned(found.Rect)
+}
+
+func (p *textPage) turned(rect structs.FPDF_FS_RECTF) box {
 	turn := func(x, y float32) (float64, float64) {
 		return float64(x)*p.cos - float64(y)*p.sin, float64(x)*p.sin + float64(y)*p.cos
 	}
-	x1, y1 := turn(found.Rect.Left, found.Rect.Bottom)
-	x2, y2 := turn(found.Rect.Right, found.Rect.Top)
+	x1, y1 := turn(rect.Left, rect.Bottom)
+	x2, y2 := turn(rect.Right, rect.Top)
 	return box{left: min(x1, x2), right: max(x1, x2), bottom: min(y1, y2), height: math.Abs(y2 - y1)}
 }

@@ -10,18 +10,13 @@ import (
 	"sync"
 )
 
-type request struct {
-	CacheDir string
-	PDF      []byte
-}
-
 type response struct {
 	Draft      *draft
 	Unreadable Unreadable
 	Failure    string
 }
 
-// Serve reads PDFs for the [Reader] that started this process, until in ends.
+// Serve reads files for the [Reader] that started this process, until in ends.
 func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	requests, responses := gob.NewDecoder(in), gob.NewEncoder(out)
 	for {
@@ -31,7 +26,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		} else if err != nil {
 			return err
 		}
-		d, err := readPDF(ctx, req.CacheDir, req.PDF)
+		d, err := parse(ctx, req)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
@@ -45,12 +40,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	}
 }
 
-// workers reads PDFs in child processes. WebAssembly cannot be interrupted
+// workers reads files in child processes. WebAssembly cannot be interrupted
 // without slowing it severalfold, and while it runs it holds up the garbage
 // collector, and with it every answer.
 type workers struct {
-	cacheDir string
-	command  []string // empty reads in this process
+	command []string
 
 	mu   sync.Mutex
 	idle []*worker
@@ -63,22 +57,19 @@ type worker struct {
 	responses *gob.Decoder
 }
 
-func (ws *workers) read(ctx context.Context, data []byte) (*draft, error) {
-	if len(ws.command) == 0 {
-		return readPDF(ctx, ws.cacheDir, data)
-	}
+func (ws *workers) read(ctx context.Context, req request) (*draft, error) {
 	w, err := ws.take()
 	if err != nil {
-		return nil, fmt.Errorf("cannot start the PDF reader: %w", err)
+		return nil, fmt.Errorf("cannot start a process to read it: %w", err)
 	}
 	keep := context.AfterFunc(ctx, w.kill)
 	var res response
-	if err = w.requests.Encode(request{CacheDir: ws.cacheDir, PDF: data}); err == nil {
+	if err = w.requests.Encode(req); err == nil {
 		err = w.responses.Decode(&res)
 	}
 	if !keep() || err != nil {
 		w.stop()
-		return nil, fmt.Errorf("the PDF reader ended (%s); check that the machine has memory to spare", w.process.ProcessState)
+		return nil, fmt.Errorf("the process that read it ended (%s); check that the machine has memory to spare", w.process.ProcessState)
 	}
 	ws.mu.Lock()
 	defer ws.mu.Unlock()

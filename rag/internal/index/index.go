@@ -47,6 +47,8 @@ type File struct {
 	Path string `json:"path"`
 	// Stamp differs when the file may have changed.
 	Stamp string `json:"stamp,omitempty"`
+	// Device is the file system that it was on, where the system tells.
+	Device string `json:"device,omitempty"`
 	// Version is a digest of the path, the content and the way of reading it.
 	Version string `json:"version"`
 	// Model names the embedder whose vectors are attached.

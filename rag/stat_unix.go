@@ -2,7 +2,11 @@
 
 package rag
 
-import "golang.org/x/sys/unix"
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
 
 // changeTime moves even when a copy keeps the old size and modification time.
 func changeTime(path string) int64 {
@@ -11,4 +15,13 @@ func changeTime(path string) int64 {
 		return 0
 	}
 	return stat.Ctim.Nano()
+}
+
+// device names the file system that holds path.
+func device(path string) string {
+	var stat unix.Stat_t
+	if unix.Stat(path, &stat) != nil {
+		return ""
+	}
+	return fmt.Sprint(stat.Dev)
 }

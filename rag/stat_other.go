@@ -3,3 +3,5 @@
 package rag
 
 func changeTime(string) int64 { return 0 }
+
+func device(string) string { return "" }
