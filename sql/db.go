@@ -119,40 +119,50 @@ func (db *DB) query(ctx context.Context, who access.Principal, statement string,
 		// Sampling names its columns, and comes by the thousand.
 		maxAge = db.engine.Freshness().Describe
 	}
-	tables, err := db.check(ctx, who, statement, maxAge)
+	cleared, err := db.check(ctx, who, statement, maxAge)
 	if err != nil {
 		return nil, err
 	}
-	result, err := bounded(ctx, db, func(ctx context.Context) (*Result, error) {
+	return bounded(ctx, db, func(ctx context.Context) (*Result, error) {
 		rows := collector{maxRows: maxRows, room: db.options.MaxBytes}
-		columns, err := db.engine.Run(ctx, Job{Statement: statement, MaxRows: maxRows + 1, MaxCost: db.options.MaxCost, Emit: rows.add})
+		columns, err := db.engine.Run(ctx, Job{Statement: statement, MaxCost: db.options.MaxCost, Restricted: cleared.restricted, Emit: rows.add})
 		if err != nil {
 			return nil, err
 		}
-		return rows.result(columns)
+		return rows.result(columns, cleared.tables)
 	})
-	if err != nil {
-		return nil, err
-	}
-	result.Tables = tables
-	return result, nil
 }
 
-// check returns the IDs of the tables that an allowed statement names.
-func (db *DB) check(ctx context.Context, who access.Principal, statement string, maxAge time.Duration) ([]string, error) {
+// A clearance lets a statement run.
+type clearance struct {
+	tables     []string // the IDs of those that it names
+	restricted bool
+}
+
+func (db *DB) check(ctx context.Context, who access.Principal, statement string, maxAge time.Duration) (clearance, error) {
 	if err := checkText(statement); err != nil {
-		return nil, err
+		return clearance{}, err
 	}
+	cleared, err := db.judge(ctx, who, statement, maxAge)
+	if errors.Is(err, ErrStale) {
+		return db.judge(ctx, who, statement, 0)
+	}
+	return cleared, err
+}
+
+func (db *DB) judge(ctx context.Context, who access.Principal, statement string, maxAge time.Duration) (clearance, error) {
 	snap, err := db.watch.current(ctx, maxAge)
 	if err != nil {
-		return nil, err
+		return clearance{}, err
 	}
-	return bounded(ctx, db, func(ctx context.Context) ([]string, error) {
+	policy := snap.policy(who)
+	return bounded(ctx, db, func(ctx context.Context) (clearance, error) {
 		usage, err := db.engine.Analyze(ctx, snap.schema, statement)
 		if err != nil {
-			return nil, snap.policy(who).explain(err, usage, statement)
+			return clearance{}, policy.explain(err, usage, statement)
 		}
-		return snap.policy(who).judge(usage)
+		tables, err := policy.judge(usage)
+		return clearance{tables: tables, restricted: policy.restricted}, err
 	})
 }
 

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -14,7 +15,7 @@ type Engine interface {
 	Stamp(ctx context.Context) (string, error)
 	// Freshness says for how long a stamp may stand for the schema.
 	Freshness() Freshness
-	// Inspect lists the tables and views that the account can read.
+	// Inspect lists the tables and views, with what they are made from.
 	Inspect(ctx context.Context) ([]*Table, error)
 	// Analyze reports what a statement uses, without running it, and refuses
 	// anything but one plain read. When a name does not resolve, it returns
@@ -27,6 +28,10 @@ type Engine interface {
 	Account(ctx context.Context) (*Account, error)
 	Close() error
 }
+
+// ErrStale is returned by [Engine.Analyze] when it finds that the schema it was
+// given is out of date. It is then asked once more, with a new one.
+var ErrStale = errors.New("its tables are changing; try again shortly")
 
 // Freshness is how old a stamp may be, by what the schema is needed for.
 type Freshness struct {
@@ -45,10 +50,10 @@ type Usage struct {
 // A Job is a statement to run.
 type Job struct {
 	Statement string
-	// MaxRows is the most rows that Emit will take.
-	MaxRows int
 	// MaxCost is the ceiling on the planner's estimate; zero means none.
 	MaxCost float64
+	// Restricted is set when something in the database is closed to the asker.
+	Restricted bool
 	// Emit keeps a row, and reports whether it wants another.
 	Emit func(row []any) bool
 }

@@ -43,14 +43,14 @@ func (c *collector) add(row []any) (more bool) {
 	return true
 }
 
-func (c *collector) result(columns []string) (*Result, error) {
+func (c *collector) result(columns, tables []string) (*Result, error) {
 	if len(c.rows) == 0 && c.room < 0 {
 		return nil, &QueryError{Cause: Invalid, Hint: "The first row alone is larger than a result may be; select fewer or shorter columns."}
 	}
 	if c.rows == nil {
 		c.rows = [][]any{}
 	}
-	return &Result{Columns: columns, Rows: c.rows, Truncated: c.truncated}, nil
+	return &Result{Columns: columns, Rows: c.rows, Truncated: c.truncated, Tables: tables}, nil
 }
 
 // sizeOf estimates the memory that a value takes.

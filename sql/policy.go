@@ -16,6 +16,8 @@ type policy struct {
 	rulings map[Source]ruling // on every table and column; read-only once built
 	unknown ruling            // on what could be anything: the worst of the rest
 	visible *Schema
+	// restricted is set when any column is closed.
+	restricted bool
 }
 
 // A ruling says whether something is closed, by which role, and on account of
@@ -80,7 +82,9 @@ func (p *policy) filter() *Schema {
 	visible := &Schema{Version: p.schema.Version}
 	byID := map[string]*Table{}
 	for _, t := range p.schema.Tables {
-		if open := p.openPart(t); len(open.Columns) > 0 {
+		open := p.openPart(t)
+		p.restricted = p.restricted || len(open.Columns) < len(t.Columns)
+		if len(open.Columns) > 0 {
 			visible.Tables = append(visible.Tables, open)
 			byID[t.ID()] = open
 		}
@@ -103,11 +107,11 @@ func (p *policy) filter() *Schema {
 func (p *policy) openPart(t *Table) *Table {
 	open := *t
 	open.Columns, open.Sources = nil, nil
-	if !p.listed(t) || p.rule(t.source(""), p.rulings).verdict != access.Open {
+	if t.Hidden || !p.listed(t) || p.rule(t.source(""), p.rulings).verdict != access.Open {
 		return &open
 	}
 	for _, c := range t.Columns {
-		if p.rule(t.source(c.Name), p.rulings).verdict == access.Open {
+		if !c.Hidden && p.rule(t.source(c.Name), p.rulings).verdict == access.Open {
 			c.Sensitive = c.Sensitive || p.inheritsSensitivity(c.Sources, map[Source]bool{})
 			c.Sources = nil
 			open.Columns = append(open.Columns, c)
@@ -138,6 +142,9 @@ func (p *policy) judge(usage *Usage) ([]string, error) {
 	}
 	var ids []string
 	for _, t := range usage.Tables {
+		if t.Hidden {
+			return nil, &QueryError{Cause: Forbidden, Hint: fmt.Sprintf("The table %s cannot be read; use the tables that were listed.", t.ID())}
+		}
 		if !p.listed(t) {
 			return nil, &QueryError{Cause: Closed, Hint: fmt.Sprintf(
 				"The table %s is closed to everyone; adding it to this database's tables list would open it.", t.ID())}

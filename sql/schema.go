@@ -28,6 +28,9 @@ type Table struct {
 	ForeignKeys []ForeignKey
 	// Sources holds what decides which rows a view has. Only engines see it.
 	Sources []Source
+	// Hidden is set on a table that is listed only because views may rest on
+	// it. Only engines see such a table.
+	Hidden bool
 }
 
 // ID names t within its database: "orders", or "sales.orders" where the
@@ -65,6 +68,9 @@ type Column struct {
 	// Sources holds what a view's column or a generated one is computed from.
 	// Only engines see it.
 	Sources []Source
+	// Hidden is set on a column that * does not give the account. Only engines
+	// see such a column.
+	Hidden bool
 }
 
 // A Source names a table or, when Column is set, one of its columns. The zero

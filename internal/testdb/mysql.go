@@ -6,15 +6,21 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	_ "github.com/go-sql-driver/mysql" // the bare driver
+
+	"footnote/internal/testenv"
 )
 
 // MySQL starts MySQL, where root has no password.
 func MySQL(t testing.TB) *Server {
 	t.Helper()
 	mysqld := program(t, "mysqld", installed("mysql"))
+	if version, err := command(mysqld, "--version").Output(); err != nil || strings.Contains(string(version), "MariaDB") {
+		testenv.Missing(t, "MySQL's own mysqld")
+	}
 	s, args := newMySQL(t)
 	s.run(command(mysqld, slices.Concat(args, []string{"--initialize-insecure"})...))
 	s.command = func() *exec.Cmd {
@@ -32,6 +38,17 @@ func MariaDB(t testing.TB) *Server {
 	if err := os.Mkdir(filepath.Join(s.dir, "data"), 0o700); err != nil {
 		t.Fatal(err)
 	}
+	scripts, _ := filepath.Glob(filepath.Join(filepath.Dir(mariadbd), "..", "share", "m*", "m*_system_tables.sql"))
+	if scripts == nil {
+		testenv.Missing(t, "MariaDB's script for its system tables")
+	}
+	script, err := os.ReadFile(scripts[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	bootstrap := command(mariadbd, slices.Concat(args, []string{"--bootstrap"})...)
+	bootstrap.Stdin = strings.NewReader("CREATE DATABASE mysql;\nUSE mysql;\n" + string(script))
+	s.run(bootstrap)
 	s.command = func() *exec.Cmd {
 		return command(mariadbd, slices.Concat(args, []string{"--skip-grant-tables", "--character-set-server=utf8mb4"})...)
 	}

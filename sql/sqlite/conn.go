@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
-	"math"
 	"net/url"
 	"reflect"
 	"time"
@@ -15,6 +14,7 @@ import (
 	lib "modernc.org/sqlite/lib"
 
 	"footnote/internal/sqlitefile"
+	"footnote/sql/internal/values"
 )
 
 const (
@@ -69,6 +69,19 @@ func connect(path string) (*conn, error) {
 		return nil, errors.Join(err, c.close())
 	}
 	return c, nil
+}
+
+// scanIndexes says whether SQLite may scan an index in place of its table,
+// which gives rows in the order of a column that the statement need not name.
+func (c *conn) scanIndexes(allowed bool) {
+	var disabled uint32
+	if !allowed {
+		disabled = lib.SQLITE_CoverIdxScan
+	}
+	const size = 2 * pointerSize
+	arguments := c.tls.Alloc(size)
+	defer c.tls.Free(size)
+	lib.Xsqlite3_test_control(c.tls, lib.SQLITE_TESTCTRL_OPTIMIZATIONS, libc.VaList(arguments, c.handle, disabled))
 }
 
 func (c *conn) close() error {
@@ -158,14 +171,7 @@ func (s stmt) value(i int32) any {
 	case lib.SQLITE_INTEGER:
 		return lib.Xsqlite3_column_int64(s.tls, s.pointer, i)
 	case lib.SQLITE_FLOAT:
-		switch f := lib.Xsqlite3_column_double(s.tls, s.pointer, i); {
-		case math.IsInf(f, 1):
-			return "Infinity"
-		case math.IsInf(f, -1):
-			return "-Infinity"
-		default:
-			return f
-		}
+		return values.Float(lib.Xsqlite3_column_double(s.tls, s.pointer, i))
 	case lib.SQLITE_TEXT:
 		return string(s.borrow(lib.Xsqlite3_column_text(s.tls, s.pointer, i), i))
 	case lib.SQLITE_BLOB:

@@ -8,6 +8,9 @@ import (
 	"footnote/sql/internal/names"
 )
 
+// Dialect writes SQLite's SQL.
+func Dialect() sql.Dialect { return dialect{} }
+
 type dialect struct{}
 
 func (dialect) Name() string { return "SQLite" }

@@ -123,11 +123,17 @@ func (a *analysis) coveredBySources(t touch) bool {
 	if !a.indirect {
 		return false
 	}
-	if a.mentions[names.Fold(t.table)] == 0 {
+	if a.mentions[names.Fold(t.table)] == 0 && (find(a.tables, t.table) != nil || a.isShadow(t.table)) {
 		return true
 	}
 	view := find(a.tables, t.within)
 	return view != nil && view.View && !a.mayDefine(view.Name)
+}
+
+// isShadow reports whether a virtual table may keep its data under this name.
+func (a *analysis) isShadow(name string) bool {
+	owner := find(a.tables, name[:max(strings.LastIndexByte(name, '_'), 0)])
+	return owner != nil && !owner.View && len(owner.Sources) > 0
 }
 
 // mayDefine reports whether the statement could have a WITH query of this

@@ -50,21 +50,23 @@ func traceGenerated(t *sql.Table, tokens lex.Tokens) {
 	}
 }
 
-// traceVirtual ties a virtual table to the tables that its arguments name, as
-// a full-text index names its content.
+// traceVirtual makes all of a virtual table depend on each of its columns,
+// since a search of one can match another, and on any table that its arguments
+// name, as a full-text index names its content.
 func traceVirtual(tables []*sql.Table, t *sql.Table, tokens lex.Tokens) {
-	t.Sources = []sql.Source{{Table: t.Name}} // its shadow tables
+	origins := []*sql.Table{t}
 	for i, token := range tokens {
-		content := find(tables, token.Text)
-		if content == nil || token.Depth == 0 || !tokens.At(i-1).Is("=", "(", ",") || tokens.At(i+1).Is("=") || t.Column(token.Text) != nil {
-			continue
+		isValue := token.Depth > 0 && tokens.At(i-1).Is("=", "(", ",") && !tokens.At(i+1).Is("=") && t.Column(token.Text) == nil
+		if content := find(tables, token.Text); content != nil && isValue {
+			origins = append(origins, content)
 		}
-		t.Sources = append(t.Sources, sql.Source{Table: content.Name})
-		for j := range t.Columns {
-			if c := &t.Columns[j]; content.Column(c.Name) != nil {
-				c.Sources = append(c.Sources, sql.Source{Table: content.Name, Column: c.Name})
+	}
+	for _, origin := range origins {
+		for _, c := range t.Columns {
+			if from := origin.Column(c.Name); from != nil {
+				t.Sources = append(t.Sources, sql.Source{Table: origin.Name, Column: from.Name})
 			} else {
-				c.Sources = append(c.Sources, sql.Source{})
+				t.Sources = append(t.Sources, sql.Source{})
 			}
 		}
 	}

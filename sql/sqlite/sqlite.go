@@ -120,6 +120,7 @@ func (e *engine) classify(err error) error {
 
 func (e *engine) Run(ctx context.Context, job sql.Job) (columns []string, err error) {
 	err = e.with(ctx, func(c *conn) error {
+		c.scanIndexes(!job.Restricted)
 		columns, err = c.query(job.Statement, job.Emit)
 		return err
 	})

@@ -3,7 +3,7 @@ package names
 
 import "strings"
 
-// A Set is a set of lower-case words.
+// A Set is a set of words.
 type Set map[string]bool
 
 // NewSet returns the set of the words in text.

@@ -1,0 +1,14 @@
+CREATE TABLE clients (id INTEGER, name VARCHAR(40), city VARCHAR(40), email VARCHAR(40));
+CREATE TABLE sales (id INTEGER, client_id INTEGER, amount DECIMAL(10,2), sold DATE);
+CREATE TABLE staff (id INTEGER, name VARCHAR(40), team VARCHAR(40), salary INTEGER);
+CREATE TABLE payroll (id INTEGER, staff_id INTEGER, paid INTEGER);
+CREATE VIEW reach AS SELECT id, name, lower(email) AS handle FROM clients;
+CREATE VIEW reach_again AS SELECT handle AS h FROM reach;
+CREATE VIEW high_earners AS SELECT id, name FROM staff WHERE salary > 60000;
+CREATE VIEW team_sizes AS SELECT team, count(*) AS heads FROM staff GROUP BY team;
+CREATE VIEW runs AS SELECT count(*) AS n FROM payroll;
+CREATE VIEW twins AS SELECT a.name FROM clients a JOIN clients b USING (email);
+INSERT INTO clients VALUES (1, 'Ana', 'Oslo', 'a@example.invalid'), (2, 'Bo', 'Lund', 'b@example.invalid'), (3, 'Cy', 'Oslo', NULL);
+INSERT INTO sales VALUES (1, 1, 10.50, NULL), (2, 1, 20.25, NULL), (3, 2, 5.75, NULL);
+INSERT INTO staff VALUES (1, 'Di', 'north', 70000), (2, 'Ed', 'north', 50000), (3, 'Ana', 'south', 55000);
+INSERT INTO payroll VALUES (1, 1, 5800), (2, 2, 4100);

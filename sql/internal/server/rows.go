@@ -1,0 +1,75 @@
+package server
+
+import (
+	"context"
+	stdsql "database/sql"
+	"time"
+
+	"footnote/sql"
+)
+
+// Stream decodes rows for job until it wants no more, and closes them. cancel
+// must end the query: a short remainder is skipped, which is cheaper than
+// replacing the connection, and a long one is not waited for.
+func Stream(rows *stdsql.Rows, job sql.Job, cancel func(), decode func(*stdsql.ColumnType, any) any) ([]string, error) {
+	defer rows.Close()
+	types, err := rows.ColumnTypes()
+	if err != nil {
+		return nil, err
+	}
+	columns, raw, into := make([]string, len(types)), make([]any, len(types)), make([]any, len(types))
+	for i, column := range types {
+		columns[i], into[i] = column.Name(), &raw[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return nil, err
+		}
+		row := make([]any, len(raw))
+		for i, value := range raw {
+			if value != nil {
+				row[i] = decode(types[i], value)
+			}
+		}
+		if !job.Emit(row) {
+			defer time.AfterFunc(DrainTime, cancel).Stop()
+			for rows.Next() { //nolint:revive // skipping is the point
+			}
+			return columns, nil
+		}
+	}
+	return columns, rows.Err()
+}
+
+// A Querier is a pool, a connection or a transaction.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*stdsql.Rows, error)
+}
+
+// Each calls use with every row of a query about the schema, as text in which
+// NULL is empty. The row is reused.
+func Each(ctx context.Context, db Querier, query string, use func(row []string)) error {
+	rows, err := db.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	row, fields, into := make([]string, len(columns)), make([]stdsql.NullString, len(columns)), make([]any, len(columns))
+	for i := range fields {
+		into[i] = &fields[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+		for i, field := range fields {
+			row[i] = field.String
+		}
+		use(row)
+	}
+	return rows.Err()
+}

@@ -1,0 +1,112 @@
+// Package mysql reads MySQL and MariaDB databases. Statements are parsed with
+// TiDB's MySQL grammar, and run in a read-only transaction.
+package mysql
+
+import (
+	"cmp"
+	"context"
+	stdsql "database/sql"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"footnote/sql"
+	"footnote/sql/internal/refuse"
+	"footnote/sql/internal/server"
+)
+
+type engine struct {
+	pool    *stdsql.DB
+	address string
+	zone    *time.Location
+	catalog atomic.Pointer[catalog] // from the latest Inspect
+}
+
+// Open returns an engine for the database at a mysql:// URL, whose sessions
+// keep time in zone. It does not connect.
+func Open(location string, zone *time.Location) (sql.Engine, error) {
+	config, err := configure(location)
+	if err != nil {
+		return nil, err
+	}
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return nil, errors.New("tls in its url must be true, skip-verify, preferred or false")
+	}
+	pool := stdsql.OpenDB(connector)
+	pool.SetMaxOpenConns(sql.MaxConnections)
+	pool.SetMaxIdleConns(sql.MaxConnections)
+	pool.SetConnMaxIdleTime(server.IdleTime)
+	return &engine{pool: pool, address: config.Addr, zone: zone}, nil
+}
+
+// configure takes no driver options from the URL, since several would undo
+// what the guard relies on.
+func configure(location string) (*mysql.Config, error) {
+	u, err := url.Parse(location)
+	if err != nil || u.Hostname() == "" || len(u.Path) < 2 || strings.Contains(u.Path, "@") {
+		return nil, server.BadURL("mysql://user:password@host:3306/database")
+	}
+	options := u.Query()
+	config := mysql.NewConfig()
+	config.User, config.DBName = u.User.Username(), u.Path[1:]
+	config.Passwd, _ = u.User.Password()
+	config.Net, config.Addr = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
+	config.TLSConfig = cmp.Or(options.Get("tls"), "preferred")
+	config.Timeout, config.Logger = server.ConnectTimeout, &mysql.NopLogger{}
+	config.Params = map[string]string{
+		// Other modes change how quotes and backslashes are read.
+		"sql_mode": "IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', '')",
+		// The default cuts the list short without an error.
+		"group_concat_max_len": "16777216",
+	}
+	for _, known := range []string{"tls", "charset", "parseTime"} { // the last two are often pasted, and moot
+		options.Del(known)
+	}
+	if len(options) > 0 {
+		return nil, errors.New("its url has an option that is not supported; the only one is tls=true, skip-verify, preferred or false")
+	}
+	return config, config.Apply(mysql.Charset("utf8mb4", ""))
+}
+
+func (*engine) Dialect() sql.Dialect { return dialect{} }
+
+func (*engine) Freshness() sql.Freshness { return sql.Freshness{Describe: server.SchemaAge} }
+
+func (e *engine) Close() error { return e.pool.Close() }
+
+// connect bounds the handshake too, which the driver's own timeout does not.
+func (e *engine) connect(ctx context.Context) (*stdsql.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, server.ConnectTimeout)
+	defer cancel()
+	conn, err := e.pool.Conn(ctx)
+	if fault, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return nil, server.Refused(e.address, fault.Message, strconv.Itoa(int(fault.Number)))
+	} else if err != nil {
+		return nil, server.Unreachable(e.address, err)
+	}
+	return conn, nil
+}
+
+func classify(err error) error {
+	fault, ok := errors.AsType[*mysql.MySQLError](err)
+	if !ok {
+		return err
+	}
+	const diskFull, outOfMemory, shutdown, lockWait, interrupted, killed = 1021, 1037, 1053, 1205, 1317, 1927
+	switch fault.Number {
+	case diskFull, outOfMemory, shutdown, lockWait, interrupted, killed:
+		return err
+	}
+	if string(fault.SQLState[:]) == "25006" {
+		return refuse.Write()
+	}
+	return refuse.Rejected(fault.Message, fmt.Sprint(fault.Number))
+}
