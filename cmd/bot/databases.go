@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,7 +13,11 @@ import (
 	"footnote/internal/access"
 	"footnote/internal/config"
 	"footnote/sql"
+	"footnote/sql/mysql"
+	"footnote/sql/postgres"
+	"footnote/sql/sheet"
 	"footnote/sql/sqlite"
+	"footnote/sql/trino"
 )
 
 type databaseCommands struct {
@@ -54,8 +59,27 @@ func (a *app) openDatabase(source config.Database) (*sql.DB, error) {
 }
 
 func (a *app) engine(source config.Database) (sql.Engine, error) {
-	if strings.Contains(source.URL, "://") {
-		return nil, errors.New("its url must be a file's path")
+	scheme, _, isURL := strings.Cut(source.URL, "://")
+	if !isURL {
+		return fileEngine(source)
+	}
+	switch scheme {
+	case "postgres", "postgresql":
+		return postgres.Open(source.URL, a.cfg.Location)
+	case "mysql", "mariadb":
+		return mysql.Open(source.URL, a.cfg.Location)
+	case "trino":
+		return trino.Open(source.URL, a.cfg.Location)
+	}
+	return nil, errors.New("its url must be a file's path, or start with postgres://, mysql:// or trino://")
+}
+
+func fileEngine(source config.Database) (sql.Engine, error) {
+	switch strings.ToLower(filepath.Ext(source.URL)) {
+	case ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm":
+		return sheet.Open(source.URL, sheet.Options{DateOrder: source.DateOrder, DecimalMark: source.DecimalMark, TextColumns: source.TextColumns})
+	case ".xls", ".xlsb", ".ods", ".numbers":
+		return nil, fmt.Errorf("%s is in a format that cannot be read; save it as .xlsx or .csv", source.URL)
 	}
 	return sqlite.Open(source.URL)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -113,7 +114,8 @@ func (r sqlReport) print(stdout, stderr io.Writer) error {
 	for _, row := range r.Rows {
 		for i, value := range row {
 			if _, isNumber := display.Float(value); isNumber {
-				cells[i] = fmt.Sprint(value) // every digit
+				digits, _ := json.Marshal(value) // all of them, and a finite number cannot fail
+				cells[i] = string(digits)
 			} else {
 				cells[i] = printableCell(display.Value(value, display.Plain))
 			}

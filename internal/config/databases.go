@@ -16,9 +16,10 @@ type Database struct {
 	URL string `yaml:"url"`
 	// Tables, if set, are the only ones that anyone may read: [schema.]table.
 	Tables []string `yaml:"tables"`
-	// DateOrder and DecimalMark settle what a spreadsheet leaves ambiguous.
-	DateOrder   string `yaml:"date_order"`
-	DecimalMark string `yaml:"decimal_mark"`
+	// These settle what a spreadsheet leaves ambiguous.
+	TextColumns []string `yaml:"text_columns"`
+	DateOrder   string   `yaml:"date_order"`
+	DecimalMark string   `yaml:"decimal_mark"`
 
 	TablePatterns []access.Pattern `yaml:"-"`
 }

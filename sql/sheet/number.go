@@ -1,0 +1,90 @@
+package sheet
+
+import (
+	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A number is a cell that holds one, without its dress.
+type number struct {
+	digits string // as Go would write it
+	unit   string // a currency, or %
+	code   bool   // it would lose something as a number: 007, +4930123456
+}
+
+func (n number) whole() bool { return !strings.ContainsAny(n.digits, ".eE") }
+
+func (n number) float() float64 {
+	f, _ := strconv.ParseFloat(n.digits, 64)
+	return f
+}
+
+const currency = `[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|kr\.?|zł|Kč|Rs\.?|Fr\.`
+
+var (
+	// dressed matches a sign, a unit, a sign, the digits, a unit and a sign.
+	dressed = regexp.MustCompile(`^([-+(]?) *(` + currency + `)? *([-+(]?) *([.,]?\d[\d.,' ]*?(?:[eE][-+]?\d{1,2})?) *\)? *(%|` + currency + `)? *([-)]?)$`)
+	// spelled matches the digits, by decimal mark. India groups by twos.
+	spelled = map[byte]*regexp.Regexp{
+		'.': regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(\.\d+)?([eE].*)?$`),
+		',': regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(,\d+)?([eE].*)?$`),
+	}
+	plainMarks = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-", "–", "-")
+	noGrouping = strings.NewReplacer(",", "", ".", "", "'", "", " ", "")
+)
+
+func isNumber(cell string) bool {
+	_, byPoint := parseNumber(cell, '.')
+	_, byComma := parseNumber(cell, ',')
+	return byPoint || byComma
+}
+
+// parseNumber reads a cell, given its decimal mark.
+func parseNumber(cell string, mark byte) (number, bool) {
+	if digits, ok := strings.CutPrefix(cell, exact); ok {
+		return number{digits: digits}, true
+	}
+	if len(cell) > 60 || !strings.ContainsAny(cell, "0123456789") {
+		return number{}, false
+	}
+	if whole, fraction, ok := plain(cell, mark); ok { // most cells, and quickly
+		return assemble("", whole, fraction, ""), true
+	}
+	m := dressed.FindStringSubmatch(plainMarks.Replace(cell))
+	if m == nil || m[2] != "" && m[5] != "" || strings.Count(cell, "(") != strings.Count(cell, ")") {
+		return number{}, false
+	}
+	parts := spelled[mark].FindStringSubmatch(m[4])
+	sign := strings.TrimSuffix(m[1]+m[3]+m[6], ")")
+	if parts == nil || len(sign) > 1 {
+		return number{}, false
+	}
+	n := assemble(sign, noGrouping.Replace(parts[1]), noGrouping.Replace(parts[2]), parts[3])
+	n.unit = m[2] + m[5]
+	return n, true
+}
+
+// plain matches digits with at most a decimal mark between them.
+func plain(cell string, mark byte) (whole, fraction string, ok bool) {
+	whole, fraction, marked := strings.Cut(cell, string(mark))
+	allDigits := func(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
+	return whole, fraction, allDigits(whole) && (!marked || allDigits(fraction))
+}
+
+func assemble(sign, whole, fraction, exponent string) number {
+	const phoneDigits = 8
+	n := number{digits: cmp.Or(whole, "0")}
+	if sign == "-" || sign == "(" {
+		n.digits = "-" + n.digits
+	}
+	if fraction != "" {
+		n.digits += "." + fraction
+	} else {
+		_, err := strconv.ParseInt(n.digits, 10, 64)
+		n.code = err != nil || len(whole) > 1 && whole[0] == '0' || sign == "+" && len(whole) >= phoneDigits
+	}
+	n.digits += exponent
+	return n
+}
