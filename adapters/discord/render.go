@@ -94,7 +94,7 @@ func fenced(language, text string) string {
 
 // active matches, in this order: an address, a source's marker, what starts a
 // heading, quote or list, and any other character that Discord acts on.
-var active = regexp.MustCompile("(?m)[a-zA-Z]+://[^\\s`]+|\\[\\d+\\]\\(?|^ *[#>-]|@(?:everyone|here)|[\\\\*_~|`<\\[\\]]")
+var active = regexp.MustCompile("(?m)[a-zA-Z]+://[^\\s`<>]+|\\[\\d+\\]\\(?|^ *[#>-]|@(?:everyone|here)|[\\\\*_~|`<\\[\\]]")
 
 // escape makes Discord show text as it is.
 func escape(text string) string {

@@ -23,8 +23,9 @@ type Config struct {
 	Person, Role string
 	In           io.Reader
 	Out          io.Writer
-	// Interactive adds a greeting, a prompt, a sign of work and bold type.
-	Interactive bool
+	// Interactive adds a greeting, a prompt and a sign of work, and Styled
+	// adds bold and faint type.
+	Interactive, Styled bool
 	// Folder is where files are saved.
 	Folder string
 }
@@ -65,7 +66,7 @@ func (t *Terminal) Run(ctx context.Context, flow *adapters.Flow) error {
 	lines, failure := read(ctx, t.config.In)
 	t.decorate("Ask a question about your data. /help shows what you can ask, and /quit leaves.\n\n")
 	for {
-		t.decorate(bold + "› " + plain)
+		t.decorate("> ")
 		select {
 		case <-ctx.Done():
 			t.decorate("\n")
@@ -166,7 +167,7 @@ func (t *Terminal) Post(_ context.Context, _ adapters.Event, _ adapters.Reach, m
 		return ref, t.show(m)
 	}
 	t.working = ref
-	t.decorate(dim + m.Summary() + plain)
+	t.decorate(m.Summary())
 	return ref, nil
 }
 
@@ -176,7 +177,8 @@ func (t *Terminal) Edit(_ context.Context, ref adapters.Ref, m message.Message) 
 	if ref != t.working {
 		return nil
 	}
-	t.decorate(eraseLine)
+	const longerThanASignOfWork = 40
+	t.decorate("\r" + strings.Repeat(" ", longerThanASignOfWork) + "\r\n")
 	t.working, t.last, t.buttons, t.vote = adapters.Ref{}, adapters.Ref{}, nil, ""
 	if m.Rateable() {
 		t.last, t.buttons = ref, m.Buttons
@@ -198,7 +200,7 @@ func (t *Terminal) show(m message.Message) error {
 		}
 	}
 	render := message.Part.String
-	if t.config.Interactive {
+	if t.config.Styled {
 		render = styled
 	}
 	_, err := fmt.Fprint(t.config.Out, message.Join(m.Parts, render), "\n\n")
@@ -221,7 +223,7 @@ func (t *Terminal) save(file message.File) (string, error) {
 	}
 }
 
-const bold, dim, yellow, plain, eraseLine = "\x1b[1m", "\x1b[2m", "\x1b[33m", "\x1b[0m", "\r\x1b[K"
+const bold, dim, yellow, plain = "\x1b[1m", "\x1b[2m", "\x1b[33m", "\x1b[0m"
 
 func styled(part message.Part) string {
 	code, ok := map[message.Style]string{message.Heading: bold, message.Small: dim, message.Warning: yellow}[part.Style]

@@ -103,7 +103,7 @@ func read(r request) (m chattest.Message, flags int, rules chattest.Rules) {
 
 // markup is read from left to right, as Discord reads it: an escaped
 // character, a fence, inline code, the link to a source, and what else acts.
-var markup = regexp.MustCompile("(?s)\\\\[^\\w\\s]|```(?:sql)?\n.*?```|`[^`]+`|\\[open\\]\\(<https?://[^\\s<>()]+>\\)|" +
+var markup = regexp.MustCompile("(?s)\\\\[^[:alnum:]\\s]|```(?:sql)?\n.*?```|`[^`]+`|\\[open\\]\\(<https?://[^\\s<>()]+>\\)|" +
 	"\\*\\*|(?m:^-# |^> )|[`*_~|<]|\\]\\(|@everyone|@here|\\w://|(?m:^#)")
 
 // unmark removes the markup that the bot means to use, and forbids the rest.

@@ -1,0 +1,55 @@
+package terminal_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"footnote/adapters/internal/flowtest"
+	"footnote/adapters/terminal"
+	"footnote/agent"
+)
+
+func ExampleRender() {
+	_ = terminal.Render(os.Stdout, agent.Answer{
+		Text: "Rock brought in $826.65 [1]. The market grew 4.8% [2].", Warnings: []string{"December is not over."},
+		Queries: []agent.Query{{
+			N: 1, Database: "shop", SQL: "SELECT genre, revenue\nFROM sales", Counted: "all sales",
+			Columns: []string{"genre", "revenue"}, Formats: []string{"", "money:USD"}, Rows: [][]any{{"Rock", 826.65}, {"Latin", 82.1}},
+		}},
+		Citations: []agent.Citation{{N: 2, Document: "market.pdf", Page: 4, Quote: "Revenue grew 4.8%."}},
+	})
+	// Output:
+	// Rock brought in $826.65 [1]. The market grew 4.8% [2].
+	//
+	//     genre  revenue
+	//     ─────  ───────
+	//     Rock   $826.65
+	//     Latin   $82.10
+	//
+	// Warning: December is not over.
+	//
+	// [1] shop: all sales
+	// [2] market.pdf, page 4
+	//     “Revenue grew 4.8%.”
+	//
+	// SQL of [1]:
+	//     SELECT genre, revenue
+	//     FROM sales
+}
+
+func TestInputFromAFile(t *testing.T) {
+	bot, folder := flowtest.New(t, ""), t.TempDir()
+	var out strings.Builder
+	in := strings.NewReader("\ufeff/good\r\n\r\n/sql\r\nsales\r\n/csv\r\n/csv\r\n" + strings.Repeat("x", 1<<20) + "\r\nlast sales")
+	session := terminal.New(terminal.Config{Person: "me", Role: "admin", In: in, Out: &out, Folder: folder})
+	flowtest.Must(t, session.Run(t.Context(), bot.Flow(session)))
+	for _, want := range []string{
+		"no answer to rate yet", "/sql does nothing just now", filepath.Join(folder, "result-1-2.csv"), "1,048,576 characters", "Rock leads last sales",
+	} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in:\n%s", want, out.String())
+		}
+	}
+}
