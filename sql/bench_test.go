@@ -39,8 +39,8 @@ func tenMillionRows(b *testing.B, e target) (db *sql.DB, statement string) {
 	return f.DB, "SELECT * FROM big"
 }
 
-// BenchmarkLimits reports how long a runaway query outlives its timeout, on the
-// server, and all the memory allocated for SELECT * over ten million rows.
+// BenchmarkLimits reports how long a runaway query outlives its timeout, here
+// and on the server, and all the memory allocated for SELECT * over ten million rows.
 func BenchmarkLimits(b *testing.B) {
 	for _, e := range []target{onSQLite, onPostgres, onMySQL, onMariaDB, onTrino} {
 		b.Run(e.name, func(b *testing.B) {
@@ -50,16 +50,18 @@ func BenchmarkLimits(b *testing.B) {
 			limited := shop.reopen(b, sql.Options{Timeout: timeout})
 			big, everything := tenMillionRows(b, e)
 			expect(b, shop.DB, admin, "SELECT id FROM sales", "ran")
+			shop.running(b, "") // the first look is slow
 			must(limited.Schema(b.Context(), admin))
 			must(big.Schema(b.Context(), admin))
 
-			var late time.Duration
+			var late, gone time.Duration
 			var allocated uint64
 			for b.Loop() {
 				start := time.Now()
 				expect(b, limited, admin, e.runaway(), "timed_out")
-				eventually(b, "the query is gone", func() bool { return shop.running(b, "runaway") == 0 })
 				late = max(late, time.Since(start)-timeout)
+				eventually(b, "the query is gone", func() bool { return shop.running(b, "runaway") == 0 })
+				gone = max(gone, time.Since(start)-timeout)
 
 				var before, after runtime.MemStats
 				runtime.ReadMemStats(&before)
@@ -68,6 +70,7 @@ func BenchmarkLimits(b *testing.B) {
 				allocated = max(allocated, after.TotalAlloc-before.TotalAlloc)
 			}
 			b.ReportMetric(float64(late.Milliseconds()), "ms-late")
+			b.ReportMetric(float64(gone.Milliseconds()), "ms-until-seen-gone")
 			b.ReportMetric(float64(allocated)/1e6, "MB")
 		})
 	}

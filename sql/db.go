@@ -96,7 +96,8 @@ func (db *DB) Account(ctx context.Context) (*Account, error) {
 // Check gives the guard's verdict on a statement without running it. The cost
 // ceiling is not part of it.
 func (db *DB) Check(ctx context.Context, who access.Principal, statement string) error {
-	_, err := db.check(ctx, who, statement, db.engine.Freshness().Describe)
+	stop := func(context.Context, Job, []string) (*Result, error) { return nil, nil }
+	_, err := db.guard(ctx, who, statement, db.engine.Freshness().Describe, stop)
 	return db.unavailable(err)
 }
 
@@ -119,65 +120,58 @@ func (db *DB) query(ctx context.Context, who access.Principal, statement string,
 		// Sampling names its columns, and comes by the thousand.
 		maxAge = db.engine.Freshness().Describe
 	}
-	cleared, err := db.check(ctx, who, statement, maxAge)
-	if err != nil {
-		return nil, err
-	}
-	return bounded(ctx, db, func(ctx context.Context) (*Result, error) {
+	return db.guard(ctx, who, statement, maxAge, func(ctx context.Context, job Job, tables []string) (*Result, error) {
 		rows := collector{maxRows: maxRows, room: db.options.MaxBytes}
-		columns, err := db.engine.Run(ctx, Job{Statement: statement, MaxCost: db.options.MaxCost, Restricted: cleared.restricted, Emit: rows.add})
+		job.Emit = rows.add
+		columns, err := db.engine.Run(ctx, job)
 		if err != nil {
 			return nil, err
 		}
-		return rows.result(columns, cleared.tables)
+		return rows.result(columns, tables)
 	})
 }
 
-// A clearance lets a statement run.
-type clearance struct {
-	tables     []string // the IDs of those that it names
-	restricted bool
-}
-
-func (db *DB) check(ctx context.Context, who access.Principal, statement string, maxAge time.Duration) (clearance, error) {
+// guard judges a statement against a schema no older than maxAge, and passes
+// it on if it is allowed, with the IDs of its tables. One timeout covers both.
+func (db *DB) guard(ctx context.Context, who access.Principal, statement string, maxAge time.Duration,
+	allowed func(context.Context, Job, []string) (*Result, error),
+) (*Result, error) {
 	if err := checkText(statement); err != nil {
-		return clearance{}, err
+		return nil, err
 	}
-	cleared, err := db.judge(ctx, who, statement, maxAge)
-	if errors.Is(err, ErrStale) {
-		return db.judge(ctx, who, statement, 0)
-	}
-	return cleared, err
-}
-
-func (db *DB) judge(ctx context.Context, who access.Principal, statement string, maxAge time.Duration) (clearance, error) {
 	snap, err := db.watch.current(ctx, maxAge)
 	if err != nil {
-		return clearance{}, err
+		return nil, err
 	}
 	policy := snap.policy(who)
-	return bounded(ctx, db, func(ctx context.Context) (clearance, error) {
+	result, err := db.bounded(ctx, func(ctx context.Context) (*Result, error) {
 		usage, err := db.engine.Analyze(ctx, snap.schema, statement)
 		if err != nil {
-			return clearance{}, policy.explain(err, usage, statement)
+			return nil, policy.explain(err, usage, statement)
 		}
 		tables, err := policy.judge(usage)
-		return clearance{tables: tables, restricted: policy.restricted}, err
+		if err != nil {
+			return nil, err
+		}
+		return allowed(ctx, Job{Statement: statement, MaxCost: db.options.MaxCost, Restricted: policy.restricted}, tables)
 	})
+	if errors.Is(err, ErrStale) && maxAge > 0 {
+		return db.guard(ctx, who, statement, 0, allowed)
+	}
+	return result, err
 }
 
 // bounded does work within db's limits on concurrency and time. It returns on
 // time even if the engine does not, and the work then keeps its slot.
-func bounded[T any](ctx context.Context, db *DB, work func(context.Context) (T, error)) (T, error) {
-	var none T
+func (db *DB) bounded(ctx context.Context, work func(context.Context) (*Result, error)) (*Result, error) {
 	if err := db.enter(ctx); err != nil {
-		return none, err
+		return nil, err
 	}
 	limited, cancel := context.WithTimeout(ctx, db.options.Timeout)
 	defer cancel()
 
 	type outcome struct {
-		value T
+		value *Result
 		err   error
 	}
 	done := make(chan outcome, 1)
@@ -205,9 +199,9 @@ func bounded[T any](ctx context.Context, db *DB, work func(context.Context) (T, 
 		}
 	}
 	if ctx.Err() != nil {
-		return none, ctx.Err()
+		return nil, ctx.Err()
 	}
-	return none, &QueryError{Cause: TimedOut, Hint: fmt.Sprintf(
+	return nil, &QueryError{Cause: TimedOut, Hint: fmt.Sprintf(
 		"The query was stopped after %s; filter it to fewer rows, or check that every join has a condition.", db.options.Timeout)}
 }
 

@@ -11,8 +11,10 @@ import (
 )
 
 const (
-	// failureMemory spares each question the wait for a server that is down.
+	// A server that is down is tried again after failureMemory, and then waited
+	// for only briefly, so that it does not hold up every question.
 	failureMemory  = 2 * time.Second
+	retryPatience  = 500 * time.Millisecond
 	inspectTimeout = 5 * time.Minute
 	// hangLimit is how long a database that has answered before may keep a
 	// caller waiting for its schema.
@@ -42,52 +44,43 @@ func newWatcher(engine Engine, build func([]*Table, string) *snapshot) *watcher 
 
 // current returns the schema as it was at most maxAge ago.
 func (w *watcher) current(ctx context.Context, maxAge time.Duration) (*snapshot, error) {
-	asked := time.Now()
-	if w.engine.Freshness().Describe > 0 {
-		if err := w.recentFailure(asked); err != nil {
-			return nil, err
-		}
-	}
+	asked, remote := time.Now(), w.engine.Freshness().Describe > 0
 	for {
 		w.mu.Lock()
-		snap, err := w.snap, w.err
-		if err == nil && w.checked.After(asked.Add(-maxAge)) {
+		snap, failure, age := w.snap, w.err, asked.Sub(w.checked)
+		if failure == nil && age < maxAge || failure != nil && remote && age < failureMemory {
 			w.mu.Unlock()
-			return snap, nil
+			return snap, failure
 		}
 		if w.looking == nil {
 			w.looking = make(chan struct{})
 			go w.look()
-			maxAge = time.Since(asked) + time.Second // this look is new enough, however coarse the clock
+			maxAge = time.Second // this look is new enough, however coarse the clock
 		}
 		looking := w.looking
 		w.mu.Unlock()
 
-		if err := w.await(ctx, looking, snap != nil); err != nil {
+		patience, excuse := inspectTimeout, errSlow
+		if remote && failure != nil {
+			patience, excuse = retryPatience, failure
+		} else if remote && snap != nil {
+			patience = hangLimit
+		}
+		if err := w.await(ctx, looking, patience, excuse); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func (w *watcher) recentFailure(now time.Time) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if now.Sub(w.checked) < failureMemory {
-		return w.err
-	}
-	return nil
-}
+var errSlow = errors.New("it is slow to give its schema; try again shortly")
 
-func (w *watcher) await(ctx context.Context, looking <-chan struct{}, answeredBefore bool) error {
-	var hang <-chan time.Time
-	if answeredBefore {
-		hang = time.After(hangLimit)
-	}
+// await returns the error of a look, or excuse if that outlasts patience.
+func (w *watcher) await(ctx context.Context, looking <-chan struct{}, patience time.Duration, excuse error) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-hang:
-		return errors.New("it is slow to give its schema; try again shortly")
+	case <-time.After(patience):
+		return excuse
 	case <-looking:
 		w.mu.Lock()
 		defer w.mu.Unlock()

@@ -41,7 +41,7 @@ func TestSQLAndDoctor(t *testing.T) {
 		{"limits: {rows: 1}", "sql|--json|--|SELECT name FROM shop", 0, `{"outcome":"ran","reason":"","columns":["name"],"rows":[["Ana"]],"truncated":true}`},
 		{"", "sql|--json|--|DELETE FROM shop", 3, `{"outcome":"refused","reason":"Only reading`},
 		{"", "sql|--role|analyst|--|SELECT email FROM shop", 3, "shop.email looks sensitive"},
-		{"", "sql|--json|--|SELECT nmae FROM shop", 1, `{"outcome":"failed"`},
+		{"", "sql|--json|--|SELECT nickname FROM shop", 1, `{"outcome":"failed"`},
 		{"guard: {deny_functions: [upper]}", "sql|--|SELECT upper(name) FROM shop", 3, "upper is not allowed"},
 		{"guard: {sensitive: [shop.shop.total]}", "sql|--role|analyst|--|SELECT total FROM shop", 3, "shop.total looks sensitive"},
 		{"    tables: [other]", "sql|--|SELECT name FROM shop", 3, "closed to everyone"},

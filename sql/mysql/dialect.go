@@ -18,7 +18,7 @@ func (dialect) Name() string { return "MySQL" }
 func (dialect) Advice() string {
 	return "Put text in single quotes and awkward names in backticks; a table's name must keep its case. Join text with CONCAT, never ||. " +
 		"For dates use DATE_FORMAT, YEAR, TIMESTAMPDIFF and INTERVAL 7 DAY. " +
-		"There is no FULL JOIN or JSON_TABLE, and no variables or hints are allowed. Name columns instead of *."
+		"There is no FULL JOIN, and no variables or hints are allowed. Name columns instead of *."
 }
 
 func (dialect) Ident(name string) string {

@@ -1,6 +1,7 @@
 package mysql
 
 import (
+	"math"
 	"regexp"
 	"strings"
 	"sync"
@@ -19,51 +20,42 @@ const maxDigits = 36
 var (
 	lexical = lex.Rules{NameQuotes: "`", StringQuotes: `'"`, LineEnds: "\n", MySQL: true}
 	parsers = sync.Pool{New: func() any { return parser.New() }}
-	// Some servers drop an unfinished exponent, as in 1.e(x), and read on.
-	unfinishedExponent = regexp.MustCompile(`^\d+\.\d*[eE]([^\d+-]|[+-]\D|$)`)
+	// fractional matches a number that a word can follow without a space, and that word.
+	fractional = regexp.MustCompile(`^(?:(?:\d+\.\d*|\.\d+)(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)([\w$[:^ascii:]]?)`)
 )
 
 // A census counts the clauses in a statement's text. The parser is TiDB's, not
 // the server's, and drops a clause when parentheses give a SELECT a second one
 // of its kind; a tree that holds fewer than the text is refused.
-type census struct{ selects, withs, orders int }
+type census struct{ selects, withs, orders, columnLists int }
 
 // parsed is a statement as a tree, and what only its text shows.
 type parsed struct {
-	tree    ast.StmtNode
-	census  census
-	lateral bool
+	tree        ast.StmtNode
+	census      census
+	lateral     bool
+	columnLists map[string][]string // of subqueries, by alias in lower case
 }
 
 // parse lends use the tree of one statement, which the parser will reuse.
-func parse(statement string, use func(parsed) error) error {
+func parse(statement string, use func(*parsed) error) error {
 	tokens, err := refuse.Shape(lexical.Scan(statement))
 	if err != nil {
 		return err
 	}
-	var p parsed
-	text := []byte(statement)
-	for i, t := range tokens {
+	p, text := &parsed{columnLists: map[string][]string{}}, []byte(statement)
+	for i := range tokens {
 		if err := screen(statement, tokens, i); err != nil {
 			return err
 		}
-		switch next := tokens.At(i + 1); {
-		case isQualified(tokens, i):
-		case t.Is("select"):
-			p.census.selects++
-		case t.Is("with") && (!next.Is("rollup", "query") || tokens.At(i+2).Is("as", "(")):
-			p.census.withs++
-		case t.Is("order"):
-			p.census.orders++
-		case t.Is("lateral") && next.Is("("): // which the parser does not know
-			p.lateral = true
-			copy(text[t.Start:], strings.Repeat(" ", len("lateral")))
+		if !isQualified(tokens, i) {
+			p.census.count(tokens, i)
+			p.simplify(text, tokens, i)
 		}
 	}
 	grammar := parsers.Get().(*parser.Parser)
 	if p.tree, err = grammar.ParseOneStmt(string(text), "", ""); err != nil {
-		return refuse.Forbidden("The statement could not be read as a MySQL SELECT (%.120s); check its syntax, and use no JSON_TABLE or column list on a subquery.",
-			strings.TrimSpace(err.Error()))
+		return refuse.Forbidden("The statement could not be read as a MySQL SELECT (%.120s); check its syntax.", strings.TrimSpace(err.Error()))
 	}
 	err = use(p)
 	parsers.Put(grammar)
@@ -79,16 +71,18 @@ func isQualified(tokens lex.Tokens, i int) bool {
 
 // screen refuses the tokens on which the parser and a server could differ.
 func screen(statement string, tokens lex.Tokens, i int) error {
-	switch t := tokens[i]; {
+	t := tokens[i]
+	numeric := t.Is(".") || t.Kind == lex.Word && t.Text[0] <= '9'
+	switch {
 	case t.Kind == lex.Special:
 		return refuse.Forbidden("Comments that hold code or hints, such as /*! and /*+, are not allowed; remove them.")
 	case t.Is("@", "?"):
 		return refuse.Parameter()
 	case t.Is("\\", "{"), t.Kind == lex.Word && t.Text[0] == '$':
 		return refuse.Forbidden("%s is not allowed outside quotes.", t.Text[:1])
-	case t.Kind == lex.Word && t.Text[0] <= '9' && unfinishedExponent.MatchString(statement[t.Start:]):
-		return refuse.Forbidden("A number runs into the word after it; put a space between them.")
-	case t.Kind == lex.Word && t.Text[0] <= '9' && len(t.Text) > maxDigits:
+	case numeric && runsOn(statement[t.Start:]):
+		return refuse.Forbidden("A number runs into the word after it; put a space between them, or the name in backticks.")
+	case numeric && len(t.Text) > maxDigits:
 		return refuse.Forbidden("A number has more than %d digits in a row; shorten it, or put it in quotes.", maxDigits)
 	case isQualified(tokens, i):
 	case t.Is("into"):
@@ -97,4 +91,77 @@ func screen(statement string, tokens lex.Tokens, i int) error {
 		return refuse.Lock()
 	}
 	return nil
+}
+
+// runsOn finds 1e0into, which is a number and a keyword, and 1.e(x), of which
+// some servers drop the start.
+func runsOn(text string) bool {
+	match := fractional.FindStringSubmatch(text)
+	return match != nil && match[1] != ""
+}
+
+func (c *census) count(tokens lex.Tokens, i int) {
+	switch t := tokens[i]; {
+	case t.Is("select"):
+		c.selects++
+	case t.Is("with") && (!tokens.At(i+1).Is("rollup", "query") || tokens.At(i+2).Is("as", "(")):
+		c.withs++
+	case t.Is("order"):
+		c.orders++
+	}
+}
+
+// simplify overwrites, in the parser's copy, the syntax at token i that it does
+// not know. None of what goes can mention a column or call a function.
+func (p *parsed) simplify(text []byte, tokens lex.Tokens, i int) {
+	if !tokens.At(i + 1).Is("(") {
+		return
+	}
+	end := tokens.Closing(i + 1)
+	if end == len(tokens) {
+		return
+	}
+	overwrite := func(from, to int, with string) { copy(text[from:to], with+strings.Repeat(" ", to-from)) }
+	switch t := tokens[i]; {
+	case t.Is("lateral"):
+		p.lateral = true
+		overwrite(t.Start, t.End, "")
+	case t.Is("json_table"): // becomes a lateral subquery on its document; the rest is constants
+		if arguments := tokens[i+2:end].Split(",", t.Depth+1); len(arguments) > 1 {
+			p.lateral = true
+			p.census.selects++
+			overwrite(t.Start, tokens[i+1].End, "(SELECT 0+")
+			overwrite(arguments[0][len(arguments[0])-1].End, tokens[end].Start, "")
+		}
+	case isColumnList(tokens, i, end):
+		p.census.columnLists++
+		if p.columnLists[t.Text] != nil {
+			p.census.columnLists = math.MinInt // lists are matched by alias, so two cannot share one
+		}
+		for _, name := range tokens[i+2:end].Split(",", t.Depth+1) {
+			p.columnLists[t.Text] = append(p.columnLists[t.Text], name[0].Text)
+		}
+		overwrite(tokens[i+1].Start, tokens[end].End, "")
+	}
+}
+
+// isColumnList reports whether token i is the t of (SELECT ...) AS t (a, b).
+func isColumnList(tokens lex.Tokens, i, end int) bool {
+	isName := func(t lex.Token) bool { return t.Kind == lex.Quoted || t.Kind == lex.Word && !keywords[t.Text] }
+	for j := i + 2; j < end; j += 2 {
+		if !isName(tokens[j]) || !tokens[j+1].Is(",", ")") {
+			return false
+		}
+	}
+	before := i - 1
+	if tokens.At(before).Is("as") {
+		before--
+	}
+	if !isName(tokens[i]) || !tokens.At(before).Is(")") {
+		return false
+	}
+	for before--; before >= 0 && tokens[before].Depth > tokens[i].Depth; {
+		before--
+	}
+	return tokens.At(before+1).Is("select", "with", "values", "table")
 }

@@ -55,13 +55,7 @@ func (e *engine) run(ctx context.Context, cancel func(), conn *stdsql.Conn, job 
 	if err := checkCost(ctx, tx, job); err != nil {
 		return nil, err
 	}
-	rows, err := tx.QueryContext(ctx, job.Statement)
-	if err != nil {
-		return nil, err
-	}
-	return server.Stream(rows, job, cancel, func(column *stdsql.ColumnType, value any) any {
-		return decode(column.DatabaseTypeName(), value, zone)
-	})
+	return server.Stream(ctx, cancel, tx, job, func(typeName string, value any) any { return decode(typeName, value, zone) })
 }
 
 // settings returns the statement that readies a session, and the zone that it

@@ -5,6 +5,7 @@ import (
 
 	"github.com/pingcap/tidb/pkg/parser/ast"
 
+	"footnote/sql/internal/names"
 	"footnote/sql/internal/query"
 	"footnote/sql/internal/refuse"
 )
@@ -13,7 +14,7 @@ import (
 // reason to refuse the statement, and goes on.
 type translator struct {
 	catalog   *catalog
-	lateral   bool
+	parsed    *parsed
 	seen      census
 	functions map[string]bool // as in sql.Usage
 	err       error
@@ -21,10 +22,10 @@ type translator struct {
 
 func translate(statement string, c *catalog) (q *query.Query, functions map[string]bool, err error) {
 	t := &translator{catalog: c, functions: map[string]bool{}}
-	err = parse(statement, func(p parsed) error {
-		t.lateral = p.lateral
+	err = parse(statement, func(p *parsed) error {
+		t.parsed = p
 		if q = t.query(p.tree); t.seen != p.census {
-			t.refuse(refuse.Forbidden("A SELECT in parentheses has two WITH or ORDER BY clauses; make the inner one a subquery in FROM."))
+			t.refuse(refuse.Forbidden("The statement could not be read for sure; give each subquery an alias of its own, and each SELECT at most one WITH and one ORDER BY."))
 		}
 		return t.err
 	})
@@ -69,6 +70,9 @@ func (t *translator) selection(q *query.Query, s *ast.SelectStmt) {
 		t.seen.selects++
 	}
 	q.Entangled = s.Distinct || s.SelectStmtOpts != nil && s.SelectStmtOpts.Distinct
+	if s.SelectIntoOpt != nil || s.LockInfo != nil && s.LockInfo.LockType != ast.SelectLockNone {
+		t.refuse(refuse.NotSelect())
+	}
 	t.with(q, s.With)
 	if s.From != nil {
 		t.from(q, s.From.TableRefs)
@@ -171,17 +175,24 @@ func (t *translator) from(q *query.Query, node ast.ResultSetNode) {
 		}
 		q.Joins = append(q.Joins, join)
 	case *ast.TableSource:
-		relation := query.Relation{Alias: n.AsName.O}
-		if table, ok := n.Source.(*ast.TableName); ok {
-			relation.Schema, relation.Name = table.Schema.O, table.Name.O
-			if table.AsOf != nil || table.TableSample != nil {
-				t.refuse(refuse.Forbidden("AS OF and TABLESAMPLE are not allowed; use WHERE or LIMIT."))
-			}
-		} else {
-			relation.Subquery, relation.Lateral = t.query(n.Source), t.lateral
-		}
-		q.From = append(q.From, relation)
+		q.From = append(q.From, t.relation(n))
 	default:
 		t.refuse(refuse.Forbidden("FROM may hold only tables and subqueries."))
 	}
+}
+
+func (t *translator) relation(source *ast.TableSource) query.Relation {
+	if table, ok := source.Source.(*ast.TableName); ok {
+		// An index or a partition can give away a column that is not named.
+		if len(table.IndexHints) > 0 || len(table.PartitionNames) > 0 || table.AsOf != nil || table.TableSample != nil {
+			t.refuse(refuse.Forbidden("Index hints, PARTITION, AS OF and TABLESAMPLE are not allowed; use WHERE or LIMIT."))
+		}
+		return query.Relation{Schema: table.Schema.O, Name: table.Name.O, Alias: source.AsName.O}
+	}
+	relation := query.Relation{Subquery: t.query(source.Source), Lateral: t.parsed.lateral, Alias: source.AsName.O}
+	if columns := t.parsed.columnLists[names.Fold(relation.Alias)]; columns != nil {
+		t.seen.columnLists++
+		relation.Columns = columns
+	}
+	return relation
 }

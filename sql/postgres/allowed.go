@@ -20,7 +20,7 @@ var functions = names.NewSet(`
 	regexp_match regexp_replace regexp_split_to_array regexp_substr repeat replace reverse right rpad rtrim sha224
 	sha256 sha384 sha512 similar_to_escape split_part starts_with string_to_array strpos substr substring to_ascii
 	to_hex translate unistr upper
-	levenshtein similarity soundex unaccent word_similarity
+	hashtext pg_size_pretty levenshtein similarity soundex unaccent word_similarity
 
 	age clock_timestamp current_date current_time current_timestamp date_add date_bin date_part date_subtract date_trunc
 	extract isfinite justify_days justify_hours justify_interval localtime localtimestamp make_date make_interval

@@ -193,8 +193,8 @@ func (t *translator) sample(q *query.Query, s *pg.RangeTableSample) {
 // tableFunction models a function in FROM as a lateral subquery.
 func (t *translator) tableFunction(f *pg.RangeFunction) query.Relation {
 	call := f.Functions[0].GetList().Items[0]
-	if f.IsRowsfrom {
-		t.refuse(refuse.Forbidden("ROWS FROM is not allowed; join the functions one by one."))
+	if f.IsRowsfrom || call.GetFuncCall() == nil {
+		t.refuse(refuse.Forbidden("FROM may call only plain functions, one by one; select other expressions in a subquery."))
 	}
 	name := last(texts(call.GetFuncCall().GetFuncname()))
 	relation := query.Relation{Name: name, Subquery: &query.Query{}, Lateral: true}

@@ -25,6 +25,11 @@ func (e *engine) Analyze(ctx context.Context, schema *sql.Schema, statement stri
 	if slices.ContainsFunc(tokens, isParameter) {
 		return nil, refuse.Parameter()
 	}
+	for i, t := range tokens {
+		if t.Is("indexed") && tokens.At(i+1).Is("by") { // an index gives away the order of its columns
+			return nil, refuse.Forbidden("INDEXED BY is not allowed; remove it.")
+		}
+	}
 	err = e.with(ctx, func(c *conn) error {
 		usage, err = newAnalysis(c, schema.Tables, tokens).run(statement)
 		return err

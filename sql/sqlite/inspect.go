@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,7 +14,15 @@ import (
 )
 
 func (e *engine) Inspect(ctx context.Context) (tables []*sql.Table, err error) {
-	if err := e.with(ctx, func(c *conn) error { tables, err = inspect(c); return err }); err != nil {
+	err = e.with(ctx, func(c *conn) (err error) {
+		// While this statement is open, the file is locked once for all the others.
+		_, lockErr := c.query("SELECT 1 FROM sqlite_schema", func([]any) bool {
+			tables, err = inspect(c)
+			return false
+		})
+		return cmp.Or(err, lockErr)
+	})
+	if err != nil {
 		return nil, e.unreadable(err)
 	}
 	return tables, nil
@@ -187,7 +196,7 @@ func kindOf(declared string) sql.Kind {
 		return sql.Integer
 	case has("CHAR", "CLOB", "TEXT", "STRING"):
 		return sql.Text
-	case has("REAL", "FLOA", "DOUB", "NUM", "DEC", "MONEY"):
+	case has("REAL", "FLOA", "DOUBLE", "NUM", "DEC", "MONEY"):
 		return sql.Decimal
 	}
 	return sql.Other

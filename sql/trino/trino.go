@@ -115,7 +115,7 @@ func (e *engine) run(ctx context.Context, job sql.Job) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	statement := tokens.In(job.Statement) // the server takes no final semicolon
+	job.Statement = tokens.In(job.Statement) // the server takes no final semicolon
 	// Rolling back stops the query, so it must still work once ctx has ended.
 	lasting, release := context.WithTimeout(context.WithoutCancel(ctx), server.TimeLeft(ctx)+server.ConnectTimeout)
 	defer release()
@@ -124,18 +124,12 @@ func (e *engine) run(ctx context.Context, job sql.Job) ([]string, error) {
 		return nil, err
 	}
 	defer tx.Rollback()
-	if err := checkPlan(ctx, tx, statement, job.MaxCost); err != nil {
+	if err := checkPlan(ctx, tx, job.Statement, job.MaxCost); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rows, err := tx.QueryContext(ctx, statement, session(ctx))
-	if err != nil {
-		return nil, err
-	}
-	return server.Stream(rows, job, cancel, func(column *stdsql.ColumnType, value any) any {
-		return decode(column.DatabaseTypeName(), value)
-	})
+	return server.Stream(ctx, cancel, tx, job, decode, session(ctx))
 }
 
 // An estimate holds numbers of bytes, or "NaN" without statistics.

@@ -8,10 +8,14 @@ import (
 	"footnote/sql"
 )
 
-// Stream decodes rows for job until it wants no more, and closes them. cancel
-// must end the query: a short remainder is skipped, which is cheaper than
-// replacing the connection, and a long one is not waited for.
-func Stream(rows *stdsql.Rows, job sql.Job, cancel func(), decode func(*stdsql.ColumnType, any) any) ([]string, error) {
+// Stream runs job, and decodes its rows until it wants no more. cancel must end
+// ctx: a short remainder is skipped, which is cheaper than replacing the
+// connection, and a long one is not waited for.
+func Stream(ctx context.Context, cancel func(), db Querier, job sql.Job, decode func(typeName string, value any) any, args ...any) ([]string, error) {
+	rows, err := db.QueryContext(ctx, job.Statement, args...)
+	if err != nil {
+		return nil, err
+	}
 	defer rows.Close()
 	types, err := rows.ColumnTypes()
 	if err != nil {
@@ -28,12 +32,12 @@ func Stream(rows *stdsql.Rows, job sql.Job, cancel func(), decode func(*stdsql.C
 		row := make([]any, len(raw))
 		for i, value := range raw {
 			if value != nil {
-				row[i] = decode(types[i], value)
+				row[i] = decode(types[i].DatabaseTypeName(), value)
 			}
 		}
 		if !job.Emit(row) {
 			defer time.AfterFunc(DrainTime, cancel).Stop()
-			for rows.Next() { //nolint:revive // skipping is the point
+			for rows.Next() {
 			}
 			return columns, nil
 		}

@@ -23,7 +23,7 @@ func Decimal(text string) any {
 	for len(digits) > 1 && digits[0] == '0' && digits[1] != '.' { // as ZEROFILL pads
 		digits = digits[1:]
 	}
-	if digits == "" || !strings.Contains("-0123456789", digits[:1]) || !json.Valid([]byte(digits)) {
+	if strings.IndexAny(digits, "-0123456789") != 0 || !json.Valid([]byte(digits)) {
 		return text
 	}
 	return json.Number(digits)
