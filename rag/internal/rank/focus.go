@@ -48,16 +48,17 @@ const (
 )
 
 func (q *question) nameFits(profiles []*Profile) []float64 {
-	names := make([][]*term, len(profiles))
-	for _, find := range []func(*Profile) []*term{q.subjectFinder(profiles), q.aliasesOf, q.themeFinder(profiles)} {
-		for i, p := range profiles {
-			names[i] = find(p)
-		}
-		if q.noteNames(names); len(q.naming) > 0 {
-			break
+	var names [][]*term
+	for _, find := range []func(*Profile) []*term{q.subjectFinder(profiles), q.aliasesOf} {
+		if len(q.naming) == 0 {
+			names = q.noteNames(profiles, find)
 		}
 	}
-	q.named = make(map[string]bool, len(profiles))
+	byTheme := len(q.naming) == 0
+	if byTheme {
+		names = q.noteNames(profiles, q.themeFinder(profiles))
+	}
+	q.named = map[string]bool{}
 	fits := make([]float64, len(profiles))
 	for i, p := range profiles {
 		most := 0.0
@@ -65,9 +66,11 @@ func (q *question) nameFits(profiles []*Profile) []float64 {
 			most = max(most, p.share(t))
 		}
 		switch {
-		case len(q.naming) == 0, len(names[i]) > 0, len(p.subject) == 0 && most >= themeShare:
-			fits[i], q.named[p.version] = namedFit, len(q.naming) > 0
-		case len(p.subject) > 0 && !q.byTheme:
+		case len(q.naming) == 0:
+			fits[i] = namedFit
+		case len(names[i]) > 0, len(p.subject) == 0 && most >= themeShare:
+			fits[i], q.named[p.version] = namedFit, true
+		case len(p.subject) > 0 && !byTheme:
 			fits[i] = otherPartyFit
 		case most > 0:
 			fits[i] = mentionsFit
@@ -78,13 +81,16 @@ func (q *question) nameFits(profiles []*Profile) []float64 {
 	return fits
 }
 
-// noteNames drops a match that is only part of another, so that American
-// Express does not name American Airlines too, and records the rest.
-func (q *question) noteNames(names [][]*term) {
+// noteNames records and returns the terms that name each document. A match that
+// is only part of another is dropped, so that American Express does not name
+// American Airlines too.
+func (q *question) noteNames(profiles []*Profile, find func(*Profile) []*term) [][]*term {
+	names := make([][]*term, len(profiles))
 	longest := map[*term]int{}
-	for _, name := range names {
-		for _, t := range name {
-			longest[t] = max(longest[t], len(name))
+	for i, p := range profiles {
+		names[i] = find(p)
+		for _, t := range names[i] {
+			longest[t] = max(longest[t], len(names[i]))
 		}
 	}
 	for i, name := range names {
@@ -97,6 +103,7 @@ func (q *question) noteNames(names [][]*term) {
 			q.naming = append(q.naming, t)
 		}
 	}
+	return names
 }
 
 // subjectFinder returns a function that finds the terms of the question that
@@ -130,20 +137,15 @@ func (q *question) subjectFinder(profiles []*Profile) func(*Profile) []*term {
 // aliasesOf finds an abbreviation of the subject, or the name of its file.
 func (q *question) aliasesOf(p *Profile) []*term {
 	for _, t := range q.terms {
-		capitals := len(t.word) - len(strings.Map(dropUpper, t.word))
-		isShort := capitals >= 2 && len(t.word) >= 3 && len(t.word) <= 8
-		if t.isName && (t.text == p.fileAlias || isShort && abbreviates(words.Fold(t.word), p.subject)) {
+		if !t.isName || len(p.subject) == 0 {
+			continue
+		}
+		isShort := len(t.word) >= 3 && len(t.word) <= 8 && strings.ContainsFunc(t.word[1:], unicode.IsUpper)
+		if t.text == p.fileAlias || isShort && abbreviates(words.Fold(t.word), p.subject) {
 			return []*term{t}
 		}
 	}
 	return nil
-}
-
-func dropUpper(r rune) rune {
-	if unicode.IsUpper(r) {
-		return -1
-	}
-	return r
 }
 
 // abbreviates reports whether short is made of the beginnings of name's first
@@ -170,12 +172,12 @@ func (q *question) themeFinder(profiles []*Profile) func(*Profile) []*term {
 	isTheme := func(p *Profile, t *term) bool { return p.passages >= 10 && p.share(t) >= themeShare }
 	var candidates []*term
 	for _, t := range q.terms {
-		if t.isName && !t.opens && shareOutside(profiles, t, func(p *Profile) bool { return isTheme(p, t) }) < 0.02 {
+		isThemeOf := func(p *Profile) bool { return isTheme(p, t) }
+		if t.isName && !t.opens && slices.ContainsFunc(profiles, isThemeOf) && shareOutside(profiles, t, isThemeOf) < 0.02 {
 			candidates = append(candidates, t)
 		}
 	}
 	return func(p *Profile) []*term {
-		q.byTheme = true
 		return slices.DeleteFunc(slices.Clone(candidates), func(t *term) bool { return !isTheme(p, t) })
 	}
 }

@@ -67,7 +67,6 @@ type question struct {
 	// What it says of the documents to look in.
 	naming    []*term
 	named     map[string]bool // the versions that naming names
-	byTheme   bool            // naming holds themes, not subjects
 	years     []int
 	date      string
 	kinds     []string

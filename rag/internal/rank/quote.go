@@ -27,8 +27,6 @@ type quote struct {
 type offer struct {
 	statement
 	match
-	// figure is from 0 to 1: how well it has the kind of figure asked for.
-	figure float64
 }
 
 func (r *Ranking) quote(text string) quote {
@@ -39,14 +37,16 @@ func (r *Ranking) quote(text string) quote {
 	offers := make([]offer, len(all))
 	for i, s := range all {
 		offers[i] = offer{statement: s, match: r.match(strings.Join(words.Terms(text[s.start:s.end]), " "))}
-		if len(offers[i].found) > 0 || i > 0 && len(offers[i-1].found) > 0 {
-			offers[i].figure = r.figureFit(text[s.start:s.end], s.kind)
-		}
 	}
 	first, last, top := 0, 0, math.Inf(-1)
 	for i := range all {
 		for j := i; j < min(i+3, len(all)) && (j == i || all[j].end-all[i].start <= maxExcerpt); j++ {
-			if quality := r.quality(text, offers[i:j+1]); quality > top {
+			// Looking for figures is slow, and can only lower the quality.
+			quality := r.quality(text, offers[i:j+1])
+			if quality > top && r.wants != anything {
+				quality *= 0.3 + 0.7*r.bestFigure(text, offers[i:j+1])
+			}
+			if quality > top {
 				first, last, top = i, j, quality
 			}
 		}
@@ -65,22 +65,26 @@ func (r *Ranking) quality(text string, run []offer) float64 {
 	if end := text[closing.end-1]; closing.kind == heading || closing.kind == contents || end == ':' || end == '?' {
 		return quality * 0.05
 	}
-	if r.wants == anything {
-		return quality
-	}
-	figure := 0.0
+	return quality
+}
+
+func (r *Ranking) bestFigure(text string, run []offer) (best float64) {
 	for _, o := range run {
-		if len(o.found) == 0 && opening.kind != heading { // it may be a figure for something else
-			o.figure *= 0.6
+		fit := r.figureFit(text[o.start:o.end], o.kind)
+		if len(o.found) == 0 && run[0].kind != heading { // it may be a figure for something else
+			fit *= 0.6
 		}
-		figure = max(figure, o.figure)
+		best = max(best, fit)
 	}
-	return quality * (0.3 + 0.7*figure)
+	return best
 }
 
 // termShare is the share of the question's worth that run holds, with up to a
 // third more for its phrases and for a row labelled as asked.
 func (r *Ranking) termShare(run []offer) float64 {
+	if !slices.ContainsFunc(run, func(o offer) bool { return len(o.found) > 0 }) {
+		return 0
+	}
 	var found, possible float64
 	for at, t := range r.terms {
 		credit := 0.0
@@ -118,8 +122,9 @@ var (
 	refersBack = regexp.MustCompile(`^(?:This|That|These|Those|It|They)\b`)
 )
 
+// figureFit is 1 when text has the kind of figure asked for, and 0 when it has none.
 func (r *Ranking) figureFit(text string, kind statementKind) float64 {
-	if r.wants == anything || !strings.ContainsAny(text, "0123456789") {
+	if !strings.ContainsAny(text, "0123456789") {
 		return 0
 	}
 	isShare := percentage.MatchString(text)

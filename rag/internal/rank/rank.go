@@ -18,6 +18,8 @@ const (
 	// Candidates are asked for in these numbers, or more for a long list of results.
 	focusCandidates = 80
 	otherCandidates = 20
+	// They are found by at most this many terms.
+	focusTerms, otherTerms = 16, 3
 	// secondLook passages are ranked again, by their excerpts.
 	secondLook = 12
 	// What remains of the value of a name, and of a word in an instruction.
@@ -95,27 +97,37 @@ func (r *Ranking) Probes(limit int) (probes []index.Probe) {
 	if len(r.terms) == 0 || len(r.inFocus) == 0 {
 		return nil
 	}
-	var names, topic []string
-	for _, t := range r.terms {
-		switch {
-		case !t.occurs, t.weight == mannerWeight && !t.isAsked:
-		case slices.Contains(r.naming, t):
-			names = append(names, t.text)
-		case t.heads:
-			topic = append(topic, t.text, words.InHeading(t.text))
-		default:
-			topic = append(topic, t.text)
-		}
-	}
+	terms := slices.DeleteFunc(slices.Clone(r.terms), func(t *term) bool { return !t.occurs || t.weight == mannerWeight && !t.isAsked })
+	slices.SortStableFunc(terms, func(a, b *term) int { return cmp.Compare(b.value+b.headingWorth(), a.value+a.headingWorth()) })
 	// Within a company's own documents, its name says nothing about a page.
+	topic := slices.DeleteFunc(slices.Clone(terms), func(t *term) bool { return slices.Contains(r.naming, t) })
 	if len(topic) == 0 {
-		topic, names = names, nil
+		topic = terms
 	}
-	probes = []index.Probe{{Versions: r.inFocus, Terms: topic, Limit: max(focusCandidates, 2*limit)}}
+	probes = []index.Probe{{Versions: r.inFocus, Terms: probeTerms(topic, focusTerms), Limit: max(focusCandidates, 2*limit)}}
 	if len(r.rest) > 0 {
-		probes = append(probes, index.Probe{Versions: r.rest, Terms: append(names, topic...), Limit: max(otherCandidates, limit)})
+		slices.SortStableFunc(terms, func(a, b *term) int { return cmp.Compare(b.weight*b.rarity, a.weight*a.rarity) })
+		probes = append(probes, index.Probe{Versions: r.rest, Terms: probeTerms(terms, otherTerms), Limit: max(otherCandidates, limit)})
 	}
 	return probes
+}
+
+func (t *term) headingWorth() float64 {
+	if !t.heads {
+		return 0
+	}
+	return headingBonus * t.headingValue
+}
+
+// probeTerms keeps to the best terms: common ones cost an index most of its
+// time and change little. All of them count in the ranking.
+func probeTerms(best []*term, limit int) (texts []string) {
+	for _, t := range best[:min(len(best), limit)] {
+		if texts = append(texts, t.text); t.heads {
+			texts = append(texts, words.InHeading(t.text))
+		}
+	}
+	return texts
 }
 
 // A Result is a ranked passage. Its Text may be only the best part of the hit's.
