@@ -21,6 +21,8 @@ const errEncoding Unreadable = "its encoding is neither Unicode nor Western Euro
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n\n", "\u0085", "\n")
 
+var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+
 // decode returns data as UTF-8 with plain line ends.
 func decode(data []byte, isHTML bool) (string, error) {
 	enc := unicodeEncoding(data)
@@ -36,12 +38,12 @@ func decode(data []byte, isHTML bool) (string, error) {
 	decoded, err := enc.NewDecoder().Bytes(data)
 	text := strings.TrimRight(strings.TrimLeft(string(decoded), "\ufeff"), "\x00\x1a")
 	switch {
-	case err != nil, strings.Count(text, "\x00")*1000 > len(text):
+	case err != nil, strings.Count(text, "\x00") > 2+len(text)/1000:
 		return "", errBinary
 	case guessed && !looksWestern(data):
 		return "", errEncoding
 	}
-	return lineEnds.Replace(text), nil
+	return colourCode.ReplaceAllString(lineEnds.Replace(text), ""), nil
 }
 
 // unicodeEncoding returns nil when data is in none of Unicode's encodings.

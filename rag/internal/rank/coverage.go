@@ -15,6 +15,8 @@ const (
 	// loneShare is what remains of a match that rests on one word, or on names
 	// and years alone, when the question has more to it.
 	loneShare = 0.35
+	// Missing importance beyond enough counts for surplusShare.
+	enough, surplusShare = 20, 0.25
 	// strangerShare is what remains when the question is about someone else.
 	strangerShare = 0.2
 )
@@ -24,7 +26,7 @@ const (
 func (r *Ranking) coverage(p *Profile, heading, body match) float64 {
 	together := r.densest(body)
 	var covered, all, missing float64
-	var topics, topicsFound, found int
+	var topics, topicsFound, found, scattered int
 	for _, at := range r.asked {
 		t := r.terms[at]
 		isName := slices.Contains(r.naming, t)
@@ -35,6 +37,7 @@ func (r *Ranking) coverage(p *Profile, heading, body match) float64 {
 			found++
 		case body.counts[at] > 0:
 			share = scatteredShare
+			scattered++
 		}
 		if !isName && !words.IsYear(t.text) {
 			if topics++; share > 0 {
@@ -48,8 +51,17 @@ func (r *Ranking) coverage(p *Profile, heading, body match) float64 {
 	if missing > 0 && slices.ContainsFunc(r.hints, body.hasAll) {
 		covered, found, topicsFound = covered+missing, found+1, topicsFound+1
 	}
+	// Two words of a short question share many a page by chance.
+	if len(r.asked) > 3 {
+		found += scattered
+	}
 	if found < min(2, len(r.asked)) || topicsFound < min(1, topics) {
 		covered *= loneShare
+	}
+	// No passage repeats every word of a long question, so beyond about four
+	// telling words, those that are missing count for less.
+	if spare := max(covered, enough); all > spare {
+		all = spare + (all-spare)*surplusShare
 	}
 	return covered / all
 }

@@ -99,11 +99,25 @@ func parse(text string, hints []string) *question {
 			q.years = append(q.years, year)
 		}
 	}
-	for _, hint := range hints {
+	for _, hint := range slices.Concat(hints, otherSpellings(text)) {
 		added := slices.DeleteFunc(q.add(words.Clip(hint, maxQuestion), hintWeight), func(at int) bool { return q.terms[at].isOwn })
 		q.hints = append(q.hints, added)
 	}
 	return q
+}
+
+var code = regexp.MustCompile(`\b(?:(\p{Lu}\pL+)(-?)(\d{1,3})|(\d{1,3})(-?)(\p{Lu}))\b`)
+
+// otherSpellings returns COVID-19 for COVID19 and the reverse, and 10K for 10-K.
+func otherSpellings(text string) (spellings []string) {
+	for _, m := range code.FindAllStringSubmatch(text, 8) {
+		if m[2]+m[5] != "" {
+			spellings = append(spellings, m[1]+m[3]+m[4]+m[6])
+		} else if m[1] != "" {
+			spellings = append(spellings, m[1]+"-"+m[3])
+		}
+	}
+	return spellings
 }
 
 // A wish is the kind of figure that a question asks for.

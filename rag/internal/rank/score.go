@@ -16,7 +16,7 @@ const (
 
 // What else a term earns, as a multiple of its value.
 const (
-	headingBonus = 0.4
+	headingBonus = 0.3
 	rowBonus     = 1.0
 	pairBonus    = 0.3
 )
