@@ -9,6 +9,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -43,7 +44,8 @@ func Parse(text string) (*yaml.Node, error) {
 
 // Decode stores document in the struct that target points to. Keys that are
 // absent or empty leave target as it is, and unknown ones are errors. Where a
-// list is expected, a single value is a list of one.
+// list is expected, a single value is a list of one; where a struct is, it is
+// the value of the first field, if that is tagged "shorthand".
 func Decode(document *yaml.Node, target any) error {
 	var c checker
 	if err := c.check(document.Content[0], reflect.TypeOf(target), ""); err != nil {
@@ -55,10 +57,14 @@ func Decode(document *yaml.Node, target any) error {
 	return nil
 }
 
-// Find returns the key and the value at path, or nils.
+// Find returns the key and the value at path, or nils. The last step may be
+// an index into a list.
 func Find(node *yaml.Node, path ...string) (key, value *yaml.Node) {
 	if node.Kind == yaml.DocumentNode {
 		node = node.Content[0]
+	}
+	if i, err := strconv.Atoi(path[0]); err == nil && node.Kind == yaml.SequenceNode && i < len(node.Content) {
+		return node.Content[i], node.Content[i]
 	}
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
 		if node.Content[i].Value != path[0] {
@@ -123,12 +129,9 @@ func (c *checker) checkList(node *yaml.Node, item reflect.Type, path string) err
 
 func (c *checker) checkMapping(node *yaml.Node, want reflect.Type, path string) error {
 	fields := fieldsOf(want)
+	expandShorthand(node, want)
 	if node.Kind != yaml.MappingNode {
-		example := "NAME"
-		if want.Kind() == reflect.Struct && want.NumField() > 0 {
-			example, _, _ = strings.Cut(want.Field(0).Tag.Get("yaml"), ",")
-		}
-		return fmt.Errorf("line %d: %s must hold keys with values, such as \"%s: ...\"", node.Line, orTop(path), example)
+		return fmt.Errorf("line %d: %s must hold keys with values, as in \"%s: ...\"", node.Line, orTop(path), exampleKey(fields))
 	}
 	seen := make(map[string]int, len(node.Content)/2)
 	for i := 0; i < len(node.Content); i += 2 {
@@ -153,6 +156,26 @@ func (c *checker) checkMapping(node *yaml.Node, want reflect.Type, path string) 
 		}
 	}
 	return nil
+}
+
+func expandShorthand(node *yaml.Node, want reflect.Type) {
+	if node.Kind != yaml.ScalarNode || want.Kind() != reflect.Struct || want.NumField() == 0 {
+		return
+	}
+	tag := want.Field(0).Tag
+	if _, ok := tag.Lookup("shorthand"); ok {
+		key, value := yaml.Node{Kind: yaml.ScalarNode, Value: tag.Get("yaml"), Line: node.Line}, *node
+		*node = yaml.Node{Kind: yaml.MappingNode, Line: value.Line, Content: []*yaml.Node{&key, &value}}
+	}
+}
+
+func exampleKey(fields map[string]reflect.Type) string {
+	for _, key := range []string{"url", "path", "name"} {
+		if fields[key] != nil {
+			return key
+		}
+	}
+	return "key"
 }
 
 func unknownKey(key *yaml.Node, path string, known []string) error {

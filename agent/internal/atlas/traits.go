@@ -1,0 +1,148 @@
+package atlas
+
+import (
+	"slices"
+
+	"footnote/agent/internal/words"
+	"footnote/internal/display"
+	"footnote/sql"
+)
+
+// This file guesses what columns are for, from their names, types and samples.
+
+var (
+	identifying = words.NewSet("id key code uuid guid sku zip zipcode postcode")
+	numbering   = words.NewSet("number no")
+	naming      = words.NewSet("name title label subject")
+	timing      = words.NewSet("date time timestamp datetime ts day created placed occurred event utc")
+	// sideDates say when something else happened to a row.
+	sideDates = words.NewSet("birth born dob updated modified deleted changed end ended expiry expires due closed cancelled last left until")
+	monetary  = words.NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
+	counting  = words.NewSet("count number quantity units rank share ratio rate growth percent days")
+	additive  = words.NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost")
+)
+
+func (c *Column) lastStem() string { return c.Names[0].Stems[len(c.Names[0].Stems)-1] }
+
+// IsKey reports whether c identifies something, so that arithmetic on it means nothing.
+func (c *Column) IsKey() bool {
+	return c.Join != nil || identifying[c.lastStem()] || len(c.Table.Key) == 1 && c.Table.Key[0] == c
+}
+
+// IsNumber reports whether c holds numbers only. A type does not settle that
+// where the engine lets any column hold anything.
+func (c *Column) IsNumber() bool {
+	typed := c.Kind == sql.Integer || c.Kind == sql.Decimal
+	return c.Sample.Numbers == c.Sample.Seen && (typed || c.Sample.Seen > 0 && c.Kind == sql.Other)
+}
+
+// IsDate reports whether c holds dates that compare and sort as dates.
+func (c *Column) IsDate() bool {
+	typed := c.Kind == sql.Date || c.Kind == sql.Timestamp || c.Kind == sql.Instant
+	return c.Sample.Dates == c.Sample.Seen && (typed || c.Sample.Seen > 0)
+}
+
+// IsYear reports whether c holds years as numbers.
+func (c *Column) IsYear() bool { return c.IsNumber() && slices.Contains(c.Names[0].Stems, "year") }
+
+// IsText reports whether c holds words, as opposed to numbers or dates kept as text.
+func (c *Column) IsText() bool {
+	return (c.Kind == sql.Text || c.Kind == sql.Other && c.Sample.Seen > 0) && 2*(c.Sample.Numbers+c.Sample.Digits+c.Sample.Dates) <= c.Sample.Seen
+}
+
+// IsAdditive reports whether c's name says that its values are meant to be added up.
+func (c *Column) IsAdditive() bool {
+	return c.IsNumber() && !c.IsKey() && additive[c.lastStem()] && !slices.Contains(c.Names[0].Stems, "unit") ||
+		c.IsNumber() && c.Names[0].Text == "units"
+}
+
+// IsMoney reports whether t's rows are named for the money in them, as sales
+// are, so that "total sales" is no count.
+func (t *Table) IsMoney() bool { return monetary[t.Names[0].Stems[len(t.Names[0].Stems)-1]] }
+
+// IsLabel reports whether c names its table's rows.
+func (c *Column) IsLabel() bool { return slices.Contains(c.Table.Label, c) }
+
+// IsBridge reports whether t does little but connect other tables.
+func (t *Table) IsBridge() bool { return len(t.Parents) >= 2 && len(t.Columns) <= len(t.Parents)+1 }
+
+// Format says how to show the values of a column of the given name, where the
+// catalog does not.
+func (d *Database) Format(name string) string {
+	var stems []string
+	for _, word := range words.Name(name) {
+		stems = append(stems, words.Stem(word))
+	}
+	switch {
+	case len(stems) == 0:
+		return display.Number
+	case identifying[stems[len(stems)-1]], len(stems) > 1 && numbering[stems[len(stems)-1]] && stems[0] != "total",
+		stems[0] == "year" || stems[len(stems)-1] == "year" && !slices.Contains(stems, "per") && !monetary.Any(stems):
+		return display.Plain
+	case monetary.Any(stems) && !counting.Any(stems):
+		return d.withCurrency(display.Money)
+	}
+	return display.Number
+}
+
+func (d *Database) withCurrency(format string) string {
+	if format == display.Money && d.Currency != "" {
+		return format + ":" + d.Currency
+	}
+	return format
+}
+
+func (t *Table) guessKey() []*Column {
+	for _, names := range append([][]string{t.PrimaryKey}, t.Unique...) {
+		if key := t.columns(names); len(key) > 0 {
+			return key
+		}
+	}
+	if id := find(t.Columns, func(c *Column) bool {
+		return slices.Equal(c.Names[0].Beyond(t.Names[0]), []string{"id"}) && len(c.Names[0].Stems) == 1 && !c.Sample.Repeats
+	}); id != nil {
+		return []*Column{id}
+	}
+	return nil
+}
+
+// columns returns the named columns, or nil unless all are there.
+func (t *Table) columns(names []string) []*Column {
+	columns := make([]*Column, len(names))
+	for i, name := range names {
+		if columns[i] = t.Column(name); columns[i] == nil {
+			return nil
+		}
+	}
+	return columns
+}
+
+func (t *Table) guessLabel() []*Column {
+	named := func(texts ...string) *Column {
+		return find(t.Columns, func(c *Column) bool {
+			own := Name{Stems: c.Names[0].Beyond(t.Names[0])}
+			return c.Kind == sql.Text && slices.ContainsFunc(texts, own.Is)
+		})
+	}
+	if name := named("name", "full name"); name != nil {
+		return []*Column{name}
+	}
+	if first, last := named("first name", "fname", "forename", "given name"), named("last name", "lname", "l name", "surname", "family name"); first != nil && last != nil {
+		return []*Column{first, last}
+	}
+	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), only(t.Columns, func(c *Column) bool {
+		return c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil && c.Sample.Seen > 0 && !c.Sample.Repeats
+	})} {
+		if label != nil {
+			return []*Column{label}
+		}
+	}
+	return nil
+}
+
+func (t *Table) guessDate() *Column {
+	if own := only(t.Columns, func(c *Column) bool { return c.IsDate() && timing.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
+		return own
+	}
+	return only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
+}

@@ -1,0 +1,112 @@
+// Package sqltext reads SQL as a row of tokens, in any dialect. It serves to
+// find and describe statements, never to judge them: that is the guard's job.
+package sqltext
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Kind is a sort of Token.
+type Kind int
+
+// The sorts of token.
+const (
+	Bare   Kind = iota // a keyword or a name
+	Quoted             // a name in quotes or brackets
+	String
+	Number
+	Symbol
+)
+
+// A Token is one piece of a statement.
+type Token struct {
+	Kind Kind
+	// Text is without quotes.
+	Text       string
+	Start, End int
+	// Depth counts the parentheses around the token.
+	Depth int
+}
+
+// Is reports whether t is one of the given keywords or symbols, in upper case.
+func (t Token) Is(texts ...string) bool {
+	return (t.Kind == Bare || t.Kind == Symbol) && slices.Contains(texts, strings.ToUpper(t.Text))
+}
+
+// IsName reports whether t could name a table or column.
+func (t Token) IsName() bool { return t.Kind == Bare || t.Kind == Quoted }
+
+var pieces = regexp.MustCompile(`(--[^\n]*|/\*(?s:.*?)\*/)|([\pL_][\pL\pN_$]*)|("(?:[^"]|"")*"|` + "`[^`]*`" +
+	`|\[[\pL_][^\]\n]*\])|('(?:[^']|'')*')|(\d+(?:\.\d+)?)|\S`)
+
+// Split cuts text into tokens, without its comments.
+func Split(text string) (tokens []Token) {
+	depth := 0
+	for _, m := range pieces.FindAllStringSubmatchIndex(text, -1) {
+		if m[2] >= 0 {
+			continue
+		}
+		t := Token{Kind: Symbol, Text: text[m[0]:m[1]], Start: m[0], End: m[1]}
+		for group, kind := range []Kind{Bare, Quoted, String, Number} {
+			if m[4+2*group] >= 0 {
+				t.Kind = kind
+			}
+		}
+		if t.Kind == Quoted || t.Kind == String {
+			quote := t.Text[:1]
+			t.Text = strings.ReplaceAll(t.Text[1:len(t.Text)-1], quote+quote, quote)
+		}
+		if t.Is(")") {
+			depth--
+		}
+		t.Depth = depth
+		if t.Is("(") {
+			depth++
+		}
+		tokens = append(tokens, t)
+	}
+	return tokens
+}
+
+// Conditions returns the text of each WHERE and HAVING clause that is not
+// inside another.
+func Conditions(statement string) (conditions []string) {
+	tokens := Split(statement)
+	for i := 0; i < len(tokens); i++ {
+		if !tokens[i].Is("WHERE", "HAVING") {
+			continue
+		}
+		first, depth := i+1, tokens[i].Depth
+		for i+1 < len(tokens) && !endsClause(tokens[i+1], depth) {
+			i++
+		}
+		if i >= first {
+			conditions = append(conditions, strings.Join(strings.Fields(statement[tokens[first].Start:tokens[i].End]), " "))
+		}
+	}
+	return conditions
+}
+
+func endsClause(t Token, depth int) bool {
+	return t.Depth < depth ||
+		t.Depth == depth && t.Is("GROUP", "HAVING", "ORDER", "LIMIT", "FETCH", "WINDOW", "UNION", "INTERSECT", "EXCEPT", ";")
+}
+
+// Contains reports whether statement holds expression, whatever the spacing,
+// case, quoting and table aliases.
+func Contains(statement, expression string) bool {
+	return strings.Contains(outline(statement), outline(expression))
+}
+
+func outline(text string) string {
+	var b strings.Builder
+	tokens := Split(text)
+	for i, t := range tokens {
+		if qualifier := i+1 < len(tokens) && tokens[i+1].Is("."); !qualifier && !t.Is(".") {
+			b.WriteString(" " + strings.ToLower(t.Text))
+		}
+	}
+	return b.String() + " "
+}

@@ -1,0 +1,196 @@
+// Package words turns questions and schema names into comparable words.
+package words
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+	"golang.org/x/text/unicode/norm"
+)
+
+// A Kind is a sort of Token.
+type Kind int
+
+// The sorts of token.
+const (
+	Word   Kind = iota
+	Number      // 12, 1,200.50, -3
+	Date        // 2025-01-31
+	Quoted      // everything between a pair of quotes
+	Mark        // punctuation or a symbol
+)
+
+// A Token is one piece of a question.
+type Token struct {
+	Kind Kind
+	// Raw is the piece as typed, without quotes. Text is Raw folded.
+	Raw, Text, Stem string
+	// Start and End are byte offsets, quotes included.
+	Start, End int
+}
+
+// Capital reports whether the token was typed with a capital first.
+func (t Token) Capital() bool {
+	first, _ := utf8.DecodeRuneInString(t.Raw)
+	return unicode.IsUpper(first)
+}
+
+var pieces = regexp.MustCompile(`("[^"]+"|“[^”]+”|` + "`[^`]+`" + `|\B['‘][^'‘’]+(?:['’]\b[^'‘’]+)*['’]\B)` +
+	`|(\d{4}-\d\d-\d\d\b)` +
+	`|((?:\B-)?(?:\d{1,3}(?:,\d{3})+|\d+|\B\.\d+)(?:\.\d+)?\b)` +
+	`|(['’]s\b|[\pL\pN\pM]+(?:['’]t\b|[+#]+\B)?)` +
+	`|[<>!]=|<>|[^\s_]`)
+
+// Split cuts text into tokens.
+func Split(text string) []Token {
+	matches := pieces.FindAllStringSubmatchIndex(text, -1)
+	tokens := make([]Token, len(matches))
+	for i, m := range matches {
+		t := Token{Kind: Mark, Raw: text[m[0]:m[1]], Start: m[0], End: m[1]}
+		for group, kind := range []Kind{Quoted, Date, Number, Word} {
+			if m[2+2*group] >= 0 {
+				t.Kind = kind
+			}
+		}
+		if t.Kind == Quoted {
+			inner := []rune(t.Raw)
+			t.Raw = string(inner[1 : len(inner)-1])
+		}
+		t.Text = Fold(t.Raw)
+		if t.Stem = t.Text; t.Kind == Word {
+			t.Stem = Stem(t.Text)
+		}
+		tokens[i] = t
+	}
+	return tokens
+}
+
+// Fold lowers case and drops accents.
+func Fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(text)
+	}
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r >= 0x300 && r <= 0x36f:
+			return -1
+		case r == '’':
+			return '\''
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text))
+}
+
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) || r == '+' || r == '#'
+}
+
+// Fields returns the folded words of text.
+func Fields(text string) []string {
+	return strings.FieldsFunc(Fold(text), func(r rune) bool { return !inWord(r) })
+}
+
+// Key is equal for texts that differ only in case, accents, spacing and
+// punctuation, as "AC/DC" and "acdc" do.
+func Key(text string) string { return strings.Join(Fields(text), "") }
+
+// otherForms are what the stemmer cannot know: irregular plurals, and the
+// abbreviations that are usual in column names.
+var otherForms = map[string]string{
+	"people": "person", "children": "child", "men": "man", "women": "woman", "indices": "index", "criteria": "criterion",
+	"ids": "id", "identifier": "id", "identifiers": "id", "num": "number", "nbr": "number", "cnt": "count", "qty": "quantity",
+	"amt": "amount", "avg": "average", "pct": "percent", "percentage": "percent", "addr": "address", "dept": "department",
+	"dt": "date", "yr": "year", "txn": "transaction", "tx": "transaction", "acct": "account", "mgr": "manager",
+	"maximum": "max", "minimum": "min", "descr": "description",
+}
+
+// Stem reduces a folded word to what its forms share.
+func Stem(word string) string {
+	if other, ok := otherForms[word]; ok {
+		word = other
+	}
+	word = strings.Replace(word, "isation", "ization", 1)
+	env := snowballstem.NewEnv(word)
+	english.Stem(env)
+	return env.Current()
+}
+
+// Name splits an identifier such as "InvoiceLine", "unit_price" or "HTTPCode2"
+// into folded words.
+func Name(identifier string) []string {
+	var spaced strings.Builder
+	letters := []rune(identifier)
+	for i, r := range letters {
+		if i > 0 && startsWord(letters[i-1], r, letters[i+1:]) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(r)
+	}
+	return Fields(spaced.String())
+}
+
+func startsWord(previous, r rune, rest []rune) bool {
+	if unicode.IsDigit(previous) != unicode.IsDigit(r) {
+		return true
+	}
+	if !unicode.IsUpper(r) {
+		return false
+	}
+	// The last capital of a run starts the next word, except in "IDs".
+	return unicode.IsLower(previous) || len(rest) > 0 && unicode.IsLower(rest[0]) && string(rest) != "s"
+}
+
+// A Set is a list of words that matches them in any form.
+type Set map[string]bool
+
+// NewSet returns the set of the words in list.
+func NewSet(list string) Set {
+	set := Set{}
+	for word := range strings.FieldsSeq(list) {
+		set[Stem(word)] = true
+	}
+	return set
+}
+
+// Any reports whether one of stems is in s.
+func (s Set) Any(stems []string) bool {
+	return slices.ContainsFunc(stems, func(stem string) bool { return s[stem] })
+}
+
+// All reports whether all of stems are in s.
+func (s Set) All(stems []string) bool {
+	return !slices.ContainsFunc(stems, func(stem string) bool { return !s[stem] })
+}
+
+// Exactly returns the set of the words in list, to be matched as they are.
+func Exactly(list string) Set {
+	set := Set{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}
+
+// Function holds the words of English that carry grammar and no subject.
+var Function = Exactly(`a about above across after again against all along also am among amongst an and another any are aren't
+	around as at be because been before being below between both but by can can't could did didn't do does doesn't doing don't
+	down during each either else ever every for from had has hasn't have haven't having he her here hers him his how i if in
+	into is isn't it its itself just me might more most much must my neither never no none nor not now of off on once only onto
+	or other others our ours out over own per please s 's same she should so some such than that the their theirs them
+	themselves then there these they this those though through throughout to too under until up upon us very via was wasn't we
+	well were weren't what whatever when where whether which while who whom whose why will with within without would yet you your`)
+
+// Stems returns the stems of the words in text that are not function words.
+func Stems(text string) (stems []string) {
+	for _, word := range Fields(text) {
+		if !Function[word] {
+			stems = append(stems, Stem(word))
+		}
+	}
+	return stems
+}

@@ -1,0 +1,138 @@
+// Package catalog reads and writes the YAML files in which people describe a
+// database: what its tables mean, how they join, and how metrics are defined.
+package catalog
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"footnote/internal/textfile"
+	"footnote/internal/yamlfile"
+)
+
+const (
+	version     = 1
+	maxFileSize = 32 << 20
+)
+
+// A File describes one database. Every part is optional.
+type File struct {
+	Version     int               `yaml:"version"`
+	Description string            `yaml:"description"`
+	Currency    string            `yaml:"currency"`
+	Metrics     map[string]Metric `yaml:"metrics"`
+	// Joins are written "orders.customer_id = customers.id".
+	Joins    []string          `yaml:"joins"`
+	Glossary map[string]string `yaml:"glossary"`
+	Tables   map[string]Table  `yaml:"tables"`
+
+	path     string
+	document *yaml.Node
+}
+
+// A Table describes a table or view.
+type Table struct {
+	Description string   `yaml:"description"`
+	Synonyms    []string `yaml:"synonyms"`
+	// Hidden keeps the table out of routing and prompts. It is not a right:
+	// roles close tables.
+	Hidden bool `yaml:"hidden"`
+	// Label holds the columns that name a row.
+	Label []string `yaml:"label"`
+	// Date is the column that "last month" refers to.
+	Date    string            `yaml:"date"`
+	Columns map[string]Column `yaml:"columns"`
+}
+
+// A Column describes a column. A bare text is its description.
+type Column struct {
+	Description string   `yaml:"description" shorthand:""`
+	Synonyms    []string `yaml:"synonyms"`
+	Format      string   `yaml:"format"`
+}
+
+// A Metric is a figure with one agreed definition. A bare text is its SQL.
+type Metric struct {
+	// SQL is an aggregate expression over table.column names.
+	SQL         string   `yaml:"sql" shorthand:""`
+	Description string   `yaml:"description"`
+	Synonyms    []string `yaml:"synonyms"`
+	// Table is the table whose rows are aggregated, where SQL leaves it open.
+	Table string `yaml:"table"`
+	// Filters are conditions that always apply.
+	Filters []string `yaml:"filters"`
+	Date    string   `yaml:"date"`
+	Format  string   `yaml:"format"`
+}
+
+// Path returns where the catalog of the named database is kept.
+func Path(dir, database string) string { return filepath.Join(dir, database+".yaml") }
+
+// Load reads the file at path. One that does not exist is empty.
+func Load(path string) (*File, error) {
+	text, err := textfile.Read(path, maxFileSize)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot read the catalog: %w", err)
+	}
+	f := &File{path: path}
+	if f.document, err = yamlfile.Parse(text); err != nil {
+		return nil, fmt.Errorf("%s, %w", path, err)
+	}
+	// A newer format may have keys that would be reported as misspelt.
+	if _, v := yamlfile.Find(f.document, "version"); v != nil && v.Value != fmt.Sprint(version) {
+		return nil, f.Fault(fmt.Errorf("this release reads catalog version %d only; upgrade Footnote, or set version: %[1]d", version), "version")
+	}
+	if err := yamlfile.Decode(f.document, f); err != nil {
+		return nil, fmt.Errorf("%s, %w", path, err)
+	}
+	return f, f.check()
+}
+
+// MetricNames returns the metrics in the file's order, the most important first.
+func (f *File) MetricNames() []string {
+	return slices.SortedFunc(maps.Keys(f.Metrics), func(a, b string) int {
+		return cmp.Or(yamlfile.Line(f.document, "metrics", a)-yamlfile.Line(f.document, "metrics", b), strings.Compare(a, b))
+	})
+}
+
+// Fault places err at the line of the given key path.
+func (f *File) Fault(err error, keys ...string) error {
+	return fmt.Errorf("%s, line %d: %w", f.path, yamlfile.Line(f.document, keys...), err)
+}
+
+var (
+	currencyCode = regexp.MustCompile(`^([A-Z]{3})?$`)
+	format       = regexp.MustCompile(`^(number|plain|percent|ratio|money(:[A-Z]{3})?)?$`)
+	errFormat    = errors.New("format must be number, plain, percent, ratio, money, or money with a currency, as in money:EUR")
+)
+
+func (f *File) check() error {
+	if !currencyCode.MatchString(f.Currency) {
+		return f.Fault(errors.New("currency must be a code of three capitals, such as USD"), "currency")
+	}
+	for name, metric := range f.Metrics {
+		if strings.TrimSpace(metric.SQL) == "" {
+			return f.Fault(fmt.Errorf("metric %s has no sql; give it one, such as SUM(orders.amount)", name), "metrics", name)
+		}
+		if !format.MatchString(metric.Format) {
+			return f.Fault(errFormat, "metrics", name, "format")
+		}
+	}
+	for table, entry := range f.Tables {
+		for name, column := range entry.Columns {
+			if !format.MatchString(column.Format) {
+				return f.Fault(errFormat, "tables", table, "columns", name, "format")
+			}
+		}
+	}
+	return nil
+}
