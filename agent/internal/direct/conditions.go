@@ -1,0 +1,275 @@
+package direct
+
+import (
+	"math/big"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/words"
+	"footnote/sql"
+)
+
+// This file parses the conditions that rows must meet.
+
+// filter adds a comparison of figure with numbers, and goes on at end.
+func (p *parser) filter(s state, f filter, figure term, end int) {
+	if f.term = figure; s.absent == nil && (figure.isAggregate() || figure.column.IsNumber()) {
+		s.filters = plus(s.filters, f)
+		p.next(s, end, nothing)
+	}
+}
+
+// number reads a number as an SQL literal. end is 0 when there is none.
+func (p *parser) number(pos int) (literal string, end int) {
+	pos = p.skipAny(pos, "$", "€", "£")
+	value := new(big.Rat)
+	if n, ok := calendar.Count(p.word(pos)); ok {
+		value.SetInt64(int64(n))
+	} else if pos >= len(p.tokens) || p.tokens[pos].Kind != words.Number {
+		return "", 0
+	} else if _, ok := value.SetString(strings.ReplaceAll(p.word(pos), ",", "")); !ok {
+		return "", 0
+	}
+	end = pos + 1
+	if factor, after := multipliers.at(p.tokens, end); after > 0 {
+		value, end = value.Mul(value, big.NewRat(factor, 1)), after
+	}
+	decimals, _ := value.FloatPrec()
+	return value.FloatString(decimals), end
+}
+
+// comparison reads "over 5", "between 1 and 5", "5 or more" or just "5".
+func (p *parser) comparison(pos int) (f filter, end int) {
+	operator, after := comparisons.at(p.tokens, pos)
+	number, end := p.number(max(pos, after))
+	if end == 0 {
+		return filter{}, 0
+	}
+	f = filter{operator: operator, numbers: []string{number}}
+	switch bound, more := openBounds.at(p.tokens, end); {
+	case operator == "BETWEEN":
+		if p.word(end) != "and" {
+			return filter{}, 0
+		}
+		number, end = p.number(end + 1)
+		f.numbers = append(f.numbers, number)
+	case operator == "" && more > 0:
+		f.operator, end = bound, more
+	case operator == "":
+		f.operator = "="
+	}
+	return f, end
+}
+
+func (p *parser) afterCopula(pos int) int {
+	for range 2 {
+		if _, end := copulas.at(p.tokens, pos); end > 0 {
+			pos = end
+		}
+	}
+	return pos
+}
+
+func (p *parser) negation(pos int) (negated bool, after int) {
+	_, end := negations.at(p.tokens, pos)
+	return end > 0, max(pos, end)
+}
+
+// condition reads a condition that starts with a column's or a table's name.
+func (p *parser) condition(s state) {
+	for _, r := range p.reachable(p.columns[s.pos]) {
+		named := p.using(s, r, qualifier)
+		negated, pos := p.negation(p.afterCopula(r.end))
+		if test, end := p.comparison(pos); end > 0 {
+			test.negated = negated
+			p.filter(named, test, plain(r.column), end)
+		}
+		if period, length := calendar.Parse(p.tokens[r.end:], p.now); length > 0 && (r.column.IsDate() || r.column.IsYear()) {
+			p.during(named, r.column, period, r.end, r.end+length)
+		} else if period, length := calendar.Parse(p.tokens[pos:], p.now); length > 0 && !negated && r.column.IsDate() {
+			p.during(named, r.column, period, pos, pos+length)
+		}
+		column := r.column
+		if r.meansRow && p.leadsThrough(column.Join) {
+			column = column.Join.Parent().Label[0]
+			named.mentions = plus(named.mentions, mention{table: column.Table})
+		}
+		p.valuesOf(named, pos, filter{negated: negated}, func(c *atlas.Column) bool { return c == column })
+		p.text(named, pos, filter{term: plain(column), negated: negated})
+	}
+	for _, r := range p.reachable(p.tables[s.pos]) {
+		named, pos := p.using(s, r, qualifier), p.skipAny(r.end, "named", "called", "titled", "is", "#")
+		p.valuesOf(named, pos, filter{}, func(c *atlas.Column) bool { return c.Table == r.table && (c.IsLabel() || c.IsKey()) })
+		if _, length := calendar.Parse(p.tokens[pos:], p.now); length == 0 && len(r.table.Key) == 1 && !p.isPlural(r) {
+			if number, end := p.number(pos); end > 0 {
+				p.filter(named, filter{operator: "=", numbers: []string{number}}, plain(r.table.Key[0]), end)
+			}
+		}
+	}
+}
+
+func (p *parser) isPlural(r ref) bool { return isPlural(p.word(r.end - 1)) }
+
+func isPlural(noun string) bool {
+	return strings.HasSuffix(noun, "s") && !strings.HasSuffix(noun, "ss") && !strings.HasSuffix(noun, "us") || strings.HasSuffix(noun, "people")
+}
+
+// text reads a pattern, or a quoted text that the sample does not hold.
+func (p *parser) text(s state, pos int, f filter) {
+	pattern, end := patterns.at(p.tokens, p.skipAny(pos, "that", "which"))
+	if pos = max(pos, end); pos >= len(p.tokens) || f.column.Kind != sql.Text || f.column.Enum != nil || s.absent != nil {
+		return
+	}
+	t := p.tokens[pos]
+	unknown := t.Kind == words.Quoted && len(p.values[pos]) == 0
+	if end == 0 && !unknown || t.Kind == words.Mark || t.Kind == words.Word && words.Function[t.Text] || strings.ContainsAny(t.Raw, `%_\`) {
+		return
+	}
+	if end == 0 {
+		pattern = "?"
+	}
+	f.operator, f.texts = "LIKE", []string{strings.Replace(pattern, "?", t.Raw, 1)}
+	s.filters = plus(s.filters, f)
+	p.next(s, pos+1, nothing)
+}
+
+// value reads a value that does not follow the name of its column.
+func (p *parser) value(s state) {
+	negated, pos := p.negation(s.pos)
+	p.valuesOf(s, p.skip(pos), filter{negated: negated, bare: true}, func(*atlas.Column) bool { return true })
+	if pos != p.skip(pos) { // "The" may be part of the value
+		p.valuesOf(s, pos, filter{negated: negated, bare: true}, func(*atlas.Column) bool { return true })
+	}
+}
+
+// valuesOf reads one or more values, at pos, of a column that fits.
+func (p *parser) valuesOf(s state, pos int, f filter, fits func(*atlas.Column) bool) {
+	if s.absent != nil {
+		return
+	}
+	for _, r := range p.reachable(p.values[pos]) {
+		if !fits(r.column) {
+			continue
+		}
+		found, first := p.using(s, r, qualifier), f
+		first.term, first.operator, first.texts, first.snippet = plain(r.column), "IN", r.values, r.snippet
+		if f.bare || r.snippet {
+			found.picks = plus(found.picks, p.pick(r))
+		}
+		p.moreValues(found, first, r, r.end)
+	}
+}
+
+func (p *parser) pick(r ref) Pick {
+	kind, sense := r.column.Noun(), head(r.column.Names[0].Stems)
+	if r.column.IsLabel() {
+		kind, sense = r.table.Noun(), head(r.table.Names[0].Stems)
+	} else if r.column.Join != nil {
+		sense = head(r.column.Join.Parent().Names[0].Stems)
+	}
+	return Pick{Topic: p.said(r.start, r.end), Option: r.values[0] + " (" + kind + ")", sense: sense + " " + words.Key(r.values[0])}
+}
+
+// moreValues reads "or Jazz" after a value, and then ends the filter.
+func (p *parser) moreValues(s state, f filter, first ref, end int) {
+	if after := p.skipAny(end, ",", "or", "and", "vs", "versus", "."); after > end {
+		for _, r := range p.values[p.skipAny(after, "in", "from", "the")] {
+			if r.column == f.column && !r.snippet {
+				more := f
+				more.texts, more.several = including(f.texts, r.values...), f.several || p.word(after-1) != "or" && p.word(after-1) != ","
+				p.moreValues(p.using(s, r, qualifier), more, first, r.end)
+			}
+		}
+	}
+	s.parts = plus(s.parts, part{kind: valuePart, start: first.start, end: end, column: f.column})
+	finish := func(s state, f filter, end int, lead lead) {
+		s.filters = plus(s.filters, f)
+		p.next(s, end, lead)
+	}
+	if !f.bare {
+		finish(s, f, end, nothing)
+		return
+	}
+	// The column or table may be named afterwards: "the Rock genre".
+	for _, r := range slices.Concat(p.columns[end], p.tables[end]) {
+		if r.column == f.column || r.column == nil && r.table == f.table && (f.column.IsLabel() || f.column.IsKey()) && !p.isPlural(r) {
+			named, explicit := p.using(s, r, qualifier), f
+			if explicit.bare = false; !f.snippet {
+				named.picks = named.picks[:len(named.picks)-1]
+			}
+			finish(named, explicit, r.end, nothing)
+		}
+	}
+	if p.standsAlone(first) {
+		s.cost += costOfBare
+		finish(s, f, end, modifying)
+	}
+}
+
+// standsAlone reports whether words are likely to mean the value that they
+// match. Among thousands of titles, some title matches any word.
+func (p *parser) standsAlone(r ref) bool {
+	first, before := p.tokens[r.start], p.word(r.start-1)
+	if first.Kind == words.Number && r.end == r.start+1 {
+		return false
+	}
+	introduced := slices.Contains([]string{"from", "by", "for", "of", "to", "named", "called", "does", "did"}, before)
+	if r.snippet {
+		return introduced
+	}
+	const few = 50
+	return introduced || before == "in" || first.Kind == words.Quoted || first.Capital() || r.end > r.start+1 || len(r.column.Sample.Values) <= few
+}
+
+// flag reads a yes-or-no column used as an adjective: "active customers".
+func (p *parser) flag(s state) {
+	negated, pos := p.negation(s.pos)
+	for _, r := range p.reachable(p.columns[pos]) {
+		name := r.column.Noun()
+		f := filter{term: plain(r.column), operator: "=", numbers: []string{"TRUE"}, negated: negated}
+		switch {
+		case s.absent != nil || len(r.column.Sample.Values) > 0 || r.cost > costOfSuffix:
+			continue
+		case r.column.Kind == sql.Integer && (strings.HasPrefix(name, "is ") || strings.HasPrefix(name, "has ")):
+			f.numbers = []string{"1"}
+		case r.column.Kind != sql.Boolean:
+			continue
+		}
+		flagged := p.using(s, r, subject)
+		flagged.filters, flagged.cost = plus(s.filters, f), flagged.cost+1
+		p.next(flagged, r.end, modifying)
+	}
+}
+
+func (p *parser) period(s state) {
+	if period, length := calendar.Parse(p.tokens[s.pos:], p.now); length > 0 {
+		s.cost += costOfBare
+		p.during(s, nil, period, s.pos, s.pos+length)
+	}
+}
+
+func (p *parser) during(s state, column *atlas.Column, period calendar.Period, start, end int) {
+	if s.absent != nil {
+		return
+	}
+	f := filter{period: period}
+	if column != nil {
+		f.term = plain(column)
+	}
+	s.filters, s.parts = plus(s.filters, f), plus(s.parts, part{kind: periodPart, start: start, end: end})
+	p.next(s, end, modifying)
+}
+
+// absence reads "without orders". No condition may follow, since it could be
+// about either table.
+func (p *parser) absence(s state) {
+	if _, end := absences.at(p.tokens, s.pos); end > 0 && s.absent == nil {
+		for _, r := range p.tables[p.skip(end)] {
+			without := s
+			without.absent, without.cost = r.table, s.cost+r.cost
+			p.next(without, r.end, nothing)
+		}
+	}
+}

@@ -1,0 +1,198 @@
+package direct
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"footnote/agent/internal/atlas"
+)
+
+// This file says in words how a question was read.
+
+var functionNames = map[function]struct{ spoken, exact string }{
+	sum: {"total", "Sum"}, average: {"average", "Average"}, maximum: {"highest", "Maximum"}, minimum: {"lowest", "Minimum"},
+}
+
+// label names a term as the asker might.
+func (q *query) label(t term) string {
+	switch {
+	case t.metric != nil:
+		return t.metric.Names[0].Text
+	case t.isPlain():
+		return t.column.Noun()
+	case t.function == count && t.column != nil:
+		return "number of different " + t.column.Noun() + " values"
+	case t.function == count:
+		return "number of " + plural(q.noun(t.table))
+	case t.column.Noun() == "total":
+		return functionNames[t.function].spoken + " of " + singular(t.table.Noun()) + " totals"
+	}
+	return functionNames[t.function].spoken + " " + strings.TrimPrefix(t.column.Noun(), "total ")
+}
+
+func plural(noun string) string {
+	switch {
+	case isPlural(noun):
+		return noun
+	case strings.HasSuffix(noun, "y") && len(noun) > 1 && !strings.ContainsAny(noun[len(noun)-2:], "aeou"):
+		return noun[:len(noun)-1] + "ies"
+	case strings.HasSuffix(noun, "s") || strings.HasSuffix(noun, "x") || strings.HasSuffix(noun, "ch"):
+		return noun + "es"
+	}
+	return noun + "s"
+}
+
+func (q *query) groupLabel(g group) string {
+	switch {
+	case g.unit != "":
+		return string(g.unit)
+	case g.column == nil:
+		return singular(q.noun(g.table))
+	case g.column.IsLabel() && generic.All(g.column.Names[0].Stems):
+		return singular(g.column.Table.Noun())
+	}
+	return g.column.Noun()
+}
+
+func (p *plan) title() string {
+	rows := p.noun(p.focus)
+	if len(p.groups) > 0 {
+		rows = strings.Join(each(p.groups, p.groupLabel), " and ")
+	}
+	var title string
+	switch figures := p.aggregates(); {
+	case p.ranked && p.limit == 1:
+		title = singular(rows) + " with the " + map[direction]string{descending: "highest ", ascending: "lowest "}[p.direction] + p.label(p.order)
+	case p.ranked:
+		title = map[direction]string{descending: "top ", ascending: "bottom "}[p.direction] + strconv.Itoa(p.limit) + " " + plural(rows) + " by " + p.label(p.order)
+	case len(p.groups) > 0 && p.groups[0].asked:
+		title = plural(rows)
+	case len(p.groups) > 0:
+		title = strings.Join(each(figures, p.label), " and ") + " by " + rows
+	case len(figures) > 0:
+		title = strings.Join(each(figures, p.label), " and ")
+	case len(p.outputs) <= 3 && !slices.Equal(p.outputs, plainAll(p.focus.Label)):
+		title = strings.Join(each(p.outputs, p.label), " and ") + " of " + rows
+	default:
+		title = plural(rows)
+	}
+	for _, f := range p.filters {
+		switch {
+		case f.operator == "IN" && !f.negated:
+			title += " for " + strings.Join(trimmed(f.texts), " or ")
+		case f.operator == "":
+			title += " " + f.period.String()
+		default:
+			title += " where " + p.label(f.term) + " " + f.test()
+		}
+	}
+	if p.absent != nil {
+		title += " without " + plural(p.absent.Noun())
+	}
+	return capitalised(title)
+}
+
+// counted is exact where title is readable.
+func (p *plan) counted() string {
+	shown := p.aggregates()
+	if len(shown) == 0 {
+		shown = p.outputs
+	}
+	what := strings.Join(each(shown, p.exact), " and ")
+	if len(shown) > 4 {
+		what = "Rows"
+	}
+	clauses := []string{what + " in " + p.focus.ID()}
+	if len(p.groups) > 0 {
+		clauses = append(clauses, "by "+strings.Join(each(p.groups, p.exactGroup), " and "))
+	}
+	conditions := append(each(p.filters, func(f filter) string { return p.exact(f.term) + " " + f.test() }), p.standingFilters()...)
+	if p.absent != nil {
+		conditions = append(conditions, "there is no "+p.absent.ID())
+	}
+	if len(conditions) > 0 {
+		clauses = append(clauses, "where "+strings.Join(conditions, " and "))
+	}
+	if p.ranked {
+		clauses = append(clauses, "first "+strconv.Itoa(p.limit)+" by "+p.label(p.order))
+	}
+	if joined := slices.DeleteFunc(p.tables(), func(t *atlas.Table) bool { return t == p.focus }); len(joined) > 0 {
+		clauses = append(clauses, "joining "+strings.Join(each(joined, (*atlas.Table).ID), ", "))
+	}
+	return capitalised(strings.Join(clauses, ", "))
+}
+
+func (p *plan) standingFilters() (filters []string) {
+	for _, figure := range p.aggregates() {
+		if figure.metric != nil {
+			filters = including(filters, figure.metric.Filters...)
+		}
+	}
+	return filters
+}
+
+func (p *plan) exact(t term) string {
+	switch {
+	case t.metric != nil:
+		return t.metric.Name + " (catalog metric: " + t.metric.SQL + ")"
+	case t.isPlain():
+		return p.exactColumn(t.column)
+	case t.function == count && t.column != nil:
+		return "Count of distinct " + p.exactColumn(t.column)
+	case t.function == count:
+		return "Count of rows"
+	case t.guessed:
+		return "Sum of " + p.exactColumn(t.column) + " (guessed; not a catalog metric)"
+	}
+	return functionNames[t.function].exact + " of " + p.exactColumn(t.column)
+}
+
+func (p *plan) exactColumn(c *atlas.Column) string {
+	if c.Table == p.focus {
+		return c.Name
+	}
+	return c.String()
+}
+
+func (p *plan) exactGroup(g group) string {
+	switch {
+	case g.unit != "":
+		return string(g.unit) + " of " + p.exactColumn(g.column)
+	case g.column != nil:
+		return p.exactColumn(g.column)
+	}
+	return strings.Join(each(identity(g.table), p.exactColumn), " and ")
+}
+
+var operatorNames = map[string]string{
+	"=": "", "IN": "", "LIKE": "like ", "BETWEEN": "between ", ">": "over ", "<": "under ", ">=": "at least ", "<=": "at most ",
+}
+
+func (f filter) test() string {
+	if f.operator == "" {
+		return "is " + f.period.String()
+	}
+	verb := "is "
+	if f.negated {
+		verb = "is not "
+	}
+	return verb + operatorNames[f.operator] + strings.Join(f.numbers, " and ") + strings.Join(trimmed(f.texts), " or ")
+}
+
+func trimmed(texts []string) []string { return including(nil, each(texts, strings.TrimSpace)...) }
+
+func each[T any](list []T, name func(T) string) []string {
+	names := make([]string, len(list))
+	for i, x := range list {
+		names[i] = name(x)
+	}
+	return names
+}
+
+func capitalised(text string) string {
+	letters := []rune(text)
+	letters[0] = unicode.ToUpper(letters[0])
+	return string(letters)
+}

@@ -1,0 +1,219 @@
+// Package direct compiles simple questions to SQL without a model.
+//
+// It works like any compiler. link finds every way in which the words could
+// refer to the database; parse tries every way in which they form a query;
+// settle and plan reject the queries that are incomplete or would count a row
+// twice; print writes the one that is left. A word that nothing accounts for,
+// or a second reading as good as the first, makes it abstain: a wrong answer
+// costs more than a model call.
+package direct
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/words"
+)
+
+const (
+	maxTokens  = 60
+	maxOptions = 5
+	// A value that fits two columns is in doubt unless one reading is dearer
+	// than the other by more than this.
+	doubtMargin = 3 * costPerJoin
+)
+
+// A Request is a question and what is needed to read it.
+type Request struct {
+	Text string
+	// Now is the present, in the time zone in which days begin.
+	Now time.Time
+	// Choices maps the Topic of an earlier Doubt, in lower case, to the reply.
+	Choices map[string]string
+	// Assume takes the first option of a Doubt instead of returning it.
+	Assume bool
+}
+
+// A Reading is the one way to read a question.
+type Reading struct {
+	SQL string
+	// Title names the result for a sentence: "Revenue by genre".
+	Title string
+	// Counted says exactly what the SQL counts, in the database's names.
+	Counted string
+	// Formats says how to show each column.
+	Formats []string
+	// Figures is how many columns are aggregates, or the value ranked by.
+	Figures int
+	Tables  []*atlas.Table
+	// Chosen and Assumed are the doubts that were settled, and how.
+	Chosen, Assumed []Pick
+	// Cost grows with all that the reading had to take as meant but unsaid.
+	Cost int
+
+	picks []Pick
+	parts []part
+}
+
+// A Pick is one way to read the words Topic.
+type Pick struct {
+	Topic, Option string
+	// sense is equal for options that mean much the same, such as the country
+	// of an invoice and of its customer.
+	sense string
+}
+
+// A Doubt is an error that only the asker can settle.
+type Doubt struct {
+	Topic   string
+	Options []string
+}
+
+func (d *Doubt) Error() string {
+	return fmt.Sprintf("%q could mean %s", d.Topic, strings.Join(d.Options, " or "))
+}
+
+var (
+	errLong      = errors.New("the question is too long to read without a model")
+	errTwoWays   = errors.New("the question can be read in two ways")
+	errNoReading = errors.New("the words do not form a simple query")
+)
+
+// Compile reads a question. Every error but a *Doubt says why it abstains.
+func Compile(db *atlas.Database, req Request) (*Reading, error) {
+	tokens := words.Split(req.Text)
+	if len(tokens) > maxTokens {
+		return nil, errLong
+	}
+	readings, err := read(link(db, req.Text, tokens), req.Now)
+	if err != nil {
+		return nil, err
+	}
+	return choose(readings, req)
+}
+
+// read returns every reading, cheapest first.
+func read(l *lattice, now time.Time) ([]*Reading, error) {
+	p := parser{lattice: l, now: now, steps: maxSteps}
+	var readings []*Reading
+	for _, root := range l.roots() {
+		p.reach = root.Ancestors()
+		p.accept = func(s state) {
+			plan, err := newPlan(s.query, root, p.reach)
+			if err != nil {
+				p.objection = cmp.Or(p.objection, err)
+				return
+			}
+			reading := plan.reading(l.db, now.Location().String())
+			reading.Cost = s.cost + plan.cost
+			readings = append(readings, reading)
+		}
+		p.parse(state{lead: asking})
+	}
+	if p.steps < 0 {
+		return nil, errLong
+	}
+	if len(readings) == 0 {
+		return nil, p.failure()
+	}
+	slices.SortStableFunc(readings, func(a, b *Reading) int { return a.Cost - b.Cost })
+	return readings, nil
+}
+
+func choose(readings []*Reading, req Request) (*Reading, error) {
+	var chosen, assumed []Pick
+	for {
+		doubt := firstDoubt(readings, append(slices.Clip(chosen), assumed...))
+		if doubt == nil {
+			break
+		}
+		reply, replied := req.Choices[strings.ToLower(doubt.Topic)]
+		pick := Pick{Topic: doubt.Topic, Option: MatchOption(reply, doubt.Options)}
+		switch {
+		case pick.Option != "":
+			chosen = append(chosen, pick)
+		case replied || len(doubt.Options) > maxOptions:
+			return nil, errors.New(doubt.Error())
+		case req.Assume:
+			pick.Option = doubt.Options[0]
+			assumed = append(assumed, pick)
+		default:
+			return nil, doubt
+		}
+		readings = slices.DeleteFunc(readings, func(r *Reading) bool { return r.pick(pick.Topic).Option != pick.Option })
+	}
+	best := readings[0]
+	if slices.ContainsFunc(readings, func(r *Reading) bool { return r.Cost == best.Cost && r.SQL != best.SQL }) {
+		return nil, errTwoWays
+	}
+	best.Chosen, best.Assumed = chosen, assumed
+	return best, nil
+}
+
+func (r *Reading) pick(topic string) Pick {
+	if i := slices.IndexFunc(r.picks, func(p Pick) bool { return p.Topic == topic }); i >= 0 {
+		return r.picks[i]
+	}
+	return Pick{}
+}
+
+// firstDoubt finds words that the cheapest readings take in different senses.
+func firstDoubt(readings []*Reading, settled []Pick) *Doubt {
+	for _, pick := range readings[0].picks {
+		if slices.ContainsFunc(settled, func(p Pick) bool { return p.Topic == pick.Topic }) {
+			continue
+		}
+		doubt, senses := &Doubt{Topic: pick.Topic}, map[string]bool{"": true}
+		for _, reading := range readings {
+			if rival := reading.pick(pick.Topic); reading.Cost <= readings[0].Cost+doubtMargin && !senses[rival.sense] {
+				senses[rival.sense] = true
+				doubt.Options = append(doubt.Options, rival.Option)
+			}
+		}
+		if len(doubt.Options) > 1 {
+			return doubt
+		}
+	}
+	return nil
+}
+
+// MatchOption returns the one option that reply names, or "".
+func MatchOption(reply string, options []string) (match string) {
+	said := words.Stems(reply)
+	for _, option := range options {
+		if strings.EqualFold(strings.TrimSpace(reply), option) {
+			return option
+		}
+	}
+	for _, option := range options {
+		if len(said) > 0 && subset(said, words.Stems(option)) {
+			if match != "" {
+				return ""
+			}
+			match = option
+		}
+	}
+	return match
+}
+
+func subset[T comparable](part, whole []T) bool {
+	return !slices.ContainsFunc(part, func(x T) bool { return !slices.Contains(whole, x) })
+}
+
+// plus appends without touching list, which other readings share.
+func plus[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
+
+// including adds to list what it lacks.
+func including[T comparable](list []T, more ...T) []T {
+	for _, x := range more {
+		if !slices.Contains(list, x) {
+			list = plus(list, x)
+		}
+	}
+	return list
+}

@@ -1,0 +1,134 @@
+package direct
+
+import (
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/words"
+)
+
+// glue may surround the parts of a follow-up.
+var glue = words.Exactly(`and what how about now ok okay then but only just same the that this it them for in of from with instead
+	show give me do please again rather also too break down split thing question ? . , !`)
+
+// A change is one part of a follow-up.
+type change struct {
+	kind partKind
+	// text replaces the same part of the earlier question; added is appended
+	// when it has none.
+	text, added string
+	columns     []*atlas.Column
+}
+
+// FollowUp applies a fragment such as "and for Spain?" or "by month instead"
+// to the question before it. It reports false unless both the earlier question
+// and the whole new one compile.
+func FollowUp(db *atlas.Database, earlier Request, fragment string) (string, bool) {
+	earlier.Assume = true
+	changes := readChanges(link(db, fragment, words.Split(fragment)), earlier)
+	for _, c := range changes {
+		reading, err := Compile(db, earlier)
+		if err != nil {
+			return "", false
+		}
+		if earlier.Text = c.apply(earlier.Text, reading.parts); earlier.Text == "" {
+			return "", false
+		}
+	}
+	_, err := Compile(db, earlier)
+	return earlier.Text, err == nil && len(changes) > 0
+}
+
+// readChanges returns nil unless it accounts for every word.
+func readChanges(l *lattice, req Request) (changes []change) {
+	if len(l.tokens) > maxTokens {
+		return nil
+	}
+	for pos := 0; pos < len(l.tokens); {
+		c, end := l.changeAt(pos, req)
+		switch {
+		case end > 0:
+			changes, pos = append(changes, c), end
+		case glue[l.tokens[pos].Text]:
+			pos++
+		default:
+			return nil
+		}
+	}
+	return changes
+}
+
+func (l *lattice) changeAt(pos int, req Request) (change, int) {
+	if _, length := calendar.Parse(l.tokens[pos:], req.Now); length > 0 {
+		text := l.said(pos, pos+length)
+		if l.tokens[pos].Kind == words.Number {
+			text = "in " + text
+		}
+		return change{kind: periodPart, text: text, added: text}, pos + length
+	}
+	if _, end := periodicals.at(l.tokens, pos); end > 0 {
+		return change{kind: groupPart, text: l.said(pos, end), added: l.said(pos, end)}, end
+	}
+	if _, at := groupings.at(l.tokens, pos); at > 0 && at < len(l.tokens) {
+		if metric := longest(l.metrics[at]); metric > 0 {
+			return change{kind: metricPart, text: l.said(at, metric)}, metric
+		}
+		end := max(longest(l.tables[at]), longest(l.columns[at]))
+		if calendar.Units[l.tokens[at].Stem] != "" {
+			end = max(end, at+1)
+		}
+		if end > 0 {
+			return change{kind: groupPart, text: l.said(pos, end), added: l.said(pos, end)}, end
+		}
+	}
+	if l.tokens[pos].Text == "top" && pos+1 < len(l.tokens) {
+		if _, ok := calendar.Count(l.tokens[pos+1].Text); ok {
+			return change{kind: limitPart, text: l.tokens[pos+1].Raw, added: ", " + l.said(pos, pos+2)}, pos + 2
+		}
+	}
+	if end := longest(l.metrics[pos]); end > 0 {
+		return change{kind: metricPart, text: l.said(pos, end)}, end
+	}
+	return l.valueChangeAt(pos)
+}
+
+func (l *lattice) valueChangeAt(pos int) (change, int) {
+	end := longest(l.values[pos])
+	if end == 0 || end == pos+1 && glue[l.tokens[pos].Text] {
+		return change{}, 0
+	}
+	c := change{kind: valuePart, text: l.said(pos, end), added: "for " + l.said(pos, end)}
+	for _, r := range l.values[pos] {
+		if r.end == end {
+			c.columns = append(c.columns, r.column)
+		}
+	}
+	return c, end
+}
+
+func longest(refs []ref) (end int) {
+	for _, r := range refs {
+		end = max(end, r.end)
+	}
+	return end
+}
+
+// apply returns question with c made, or "" when c has no place in it.
+func (c change) apply(question string, parts []part) string {
+	tokens := words.Split(question)
+	for _, p := range parts {
+		if p.kind == c.kind && (c.kind != valuePart || slices.Contains(c.columns, p.column)) {
+			return question[:tokens[p.start].Start] + c.text + question[tokens[p.end-1].End:]
+		}
+	}
+	if c.added == "" {
+		return ""
+	}
+	body := strings.TrimRight(question, "?.! ")
+	if !strings.HasPrefix(c.added, ",") {
+		c.added = " " + c.added
+	}
+	return body + c.added + question[len(body):]
+}

@@ -1,0 +1,312 @@
+package direct
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/words"
+)
+
+// What it costs to read words in a way that is possible but less than plain.
+const (
+	costOfSuffix  = 1 // "status" for status_code
+	costOfPart    = 2 // "price" for unit_price
+	costOfBare    = 2 // a value whose column goes unnamed
+	costPerJoin   = 3 // a column of a table that goes unnamed
+	costOfSnippet = 4 // "larkspur" for Larkspur Foods Ltd
+)
+
+const (
+	longestName  = 7
+	longestValue = 14
+	maxSnippets  = 12
+)
+
+// A ref is one thing that the words from start up to end could refer to.
+type ref struct {
+	start, end, cost int
+	table            *atlas.Table
+	column           *atlas.Column
+	metric           *atlas.Metric
+	// values are spellings of one value in column.
+	values []string
+	// namesTable is set when the words name the column's table too, and
+	// ofTable when they do so as in "names of customers".
+	namesTable, ofTable bool
+	// meansRow is set when the words name a foreign key without its "id", and
+	// so mean the row that it refers to.
+	meansRow bool
+	snippet  bool
+}
+
+// A lattice holds, for each token, the refs that start there.
+type lattice struct {
+	db                               *atlas.Database
+	text                             string
+	tokens                           []words.Token
+	tables, columns, metrics, values [][]ref
+}
+
+func link(db *atlas.Database, text string, tokens []words.Token) *lattice {
+	l := &lattice{db: db, text: text, tokens: tokens}
+	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values} {
+		*refs = make([][]ref, len(tokens)+1)
+	}
+	for start := range tokens {
+		l.linkNames(start)
+		l.linkValues(start)
+	}
+	return l
+}
+
+// said returns the question's own text for the tokens from start up to end.
+func (l *lattice) said(start, end int) string {
+	return l.text[l.tokens[start].Start:l.tokens[end-1].End]
+}
+
+// A span is a run of words that may be a name.
+type span struct {
+	stems []string
+	key   string // the words run together
+	// loose is set once it holds a function word that only an exact name can.
+	loose bool
+	// beforeOf counts the stems before its last "of".
+	beforeOf int
+}
+
+func (l *lattice) linkNames(start int) {
+	if first := l.tokens[start]; first.Kind != words.Word || insideNames[first.Text] {
+		return
+	}
+	var s span
+	var terms []atlas.Term
+	for end := start + 1; end <= min(len(l.tokens), start+longestName); end++ {
+		t := l.tokens[end-1]
+		if t.Kind == words.Quoted || t.Kind == words.Mark && !insideNames[t.Text] {
+			return
+		}
+		keys := []string{s.key + t.Stem, s.key + t.Text, s.key + strings.TrimSuffix(t.Text, "s")}
+		s.key += words.Key(t.Text)
+		if t.Text == "of" {
+			s.beforeOf = len(s.stems)
+		}
+		if insideNames[t.Text] {
+			continue
+		}
+		if words.Function[t.Text] {
+			s.loose = true
+		} else {
+			s.stems = append(s.stems, t.Stem)
+			terms = append(terms, l.db.Terms(t.Stem)...)
+		}
+		if len(s.stems) > 0 {
+			l.linkSpan(start, end, s, keys, terms)
+		}
+	}
+}
+
+func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.Term) {
+	for _, key := range keys {
+		terms = plus(terms, l.db.Terms(key)...)
+	}
+	for _, term := range terms {
+		if term.Name == nil || term.Table == nil || term.Closed {
+			continue
+		}
+		r := ref{start: start, end: end, table: term.Table, column: term.Column, metric: term.Metric}
+		exact := slices.Contains(keys, term.Name.Key)
+		switch {
+		case s.loose && !exact:
+		case term.Metric != nil:
+			if exact || subset(s.stems, term.Name.Stems) && subset(term.Name.Stems, s.stems) {
+				keep(&l.metrics[start], r)
+			}
+		case term.Column != nil:
+			if exact {
+				r.fitColumn(span{stems: term.Name.Stems}, *term.Name)
+				keep(&l.columns[start], r)
+			} else if r.fitColumn(s, *term.Name) {
+				keep(&l.columns[start], r)
+			}
+		case exact || s.beforeOf == 0 && r.fitTable(s.stems, *term.Name):
+			keep(&l.tables[start], r)
+		}
+	}
+}
+
+// keep adds r, unless the same words refer to the same thing as cheaply.
+func keep(refs *[]ref, r ref) {
+	i := slices.IndexFunc(*refs, func(o ref) bool {
+		return o.end == r.end && o.table == r.table && o.column == r.column && o.metric == r.metric
+	})
+	if i < 0 {
+		*refs = append(*refs, r)
+	} else if r.cost < (*refs)[i].cost {
+		(*refs)[i] = r
+	}
+}
+
+// fitTable accepts a name's last word for the whole: "lines" for invoice_line.
+func (r *ref) fitTable(stems []string, name atlas.Name) bool {
+	own := slices.DeleteFunc(slices.Clone(name.Stems), func(stem string) bool { return decorations[stem] })
+	if len(own) == 0 {
+		own = name.Stems
+	}
+	if !subset(stems, name.Stems) || !slices.Contains(stems, own[len(own)-1]) {
+		return false
+	}
+	if !subset(own, stems) {
+		r.cost = 2 * costOfPart
+	} else if len(stems) < len(name.Stems) {
+		r.cost = costOfSuffix
+	}
+	return true
+}
+
+// fitColumn accepts the words of a column's name and of its table's, as long
+// as they include the word that says what the column is.
+func (r *ref) fitColumn(s span, name atlas.Name) bool {
+	tableName := r.table.Names[0]
+	for _, candidate := range r.table.Names {
+		if slices.ContainsFunc(candidate.Stems, func(stem string) bool { return slices.Contains(s.stems, stem) }) {
+			tableName = candidate
+			break
+		}
+	}
+	if !subset(s.stems, slices.Concat(name.Stems, tableName.Stems)) {
+		return false
+	}
+	own := name.Beyond(tableName)
+	if len(own) == 0 { // a column that is named as its table is
+		r.cost = costOfPart
+		return len(s.stems) == len(name.Stems) && subset(name.Stems, s.stems)
+	}
+	missing := slices.DeleteFunc(slices.Clone(own), func(stem string) bool { return slices.Contains(s.stems, stem) })
+	tableWords := slices.DeleteFunc(slices.Clone(s.stems), func(stem string) bool { return slices.Contains(own, stem) })
+	r.namesTable = len(tableWords) > 0 && new(ref).fitTable(tableWords, tableName)
+	r.ofTable = r.namesTable && s.beforeOf > 0 && subset(s.stems[s.beforeOf:], tableName.Stems)
+	if len(missing) == len(own) || !r.namesTable && !subset(tableWords, name.Stems) {
+		return false
+	}
+	r.meansRow = r.column.Join != nil && len(r.column.Join.Parent().Label) > 0 && !slices.Contains(s.stems, "id") &&
+		(r.column.IsNumber() || slices.Contains(missing, "id"))
+	last := own[len(own)-1]
+	switch {
+	case len(missing) == 0:
+	case len(missing) == 1 && missing[0] == last && suffixes[last] && (last != "id" || r.column.Join != nil):
+		r.cost = costOfSuffix
+	case !slices.Contains(missing, last) && slices.Contains(r.table.Key, r.column) && len(r.table.Key) == 1:
+		r.cost = costOfSuffix
+	case slices.Contains(missing, head(own)):
+		r.cost = costOfPart
+		return r.column.IsDate() && len(missing) == 1 // "shipped" for shipped_date
+	default:
+		r.cost = costOfPart
+	}
+	return true
+}
+
+func head(stems []string) string {
+	last := stems[len(stems)-1]
+	switch {
+	case heads[stems[0]] && !heads[last] && stems[0] != "total":
+		return stems[0]
+	case len(stems) > 1 && suffixes[last] && !generic[last]:
+		return stems[len(stems)-2]
+	}
+	return last
+}
+
+func (l *lattice) linkValues(start int) {
+	first := l.tokens[start]
+	if first.Kind == words.Mark {
+		return
+	}
+	key, content := "", false
+	for end := start + 1; end <= min(len(l.tokens), start+longestValue); end++ {
+		t := l.tokens[end-1]
+		if t.Kind == words.Mark {
+			continue
+		}
+		key += words.Key(t.Text)
+		content = content || mayBeValue(t)
+		if content || end == start+1 && t.Kind == words.Number {
+			l.linkValue(start, end, key)
+		}
+		if first.Kind == words.Quoted {
+			return
+		}
+	}
+}
+
+// mayBeValue tells the state IN from the word "in".
+func mayBeValue(t words.Token) bool {
+	switch t.Kind {
+	case words.Number:
+		return false
+	case words.Word:
+		return !words.Function[t.Text] || len(t.Raw) > 1 && t.Raw == strings.ToUpper(t.Raw)
+	}
+	return true
+}
+
+func (l *lattice) linkValue(start, end int, key string) {
+	found, snippet := l.db.Values(key), false
+	if len(found) == 0 && len(key) > 3 {
+		found = l.db.Values(strings.TrimSuffix(key, "s"))
+	}
+	if phrase := words.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
+		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v atlas.Value) bool {
+			return !v.Column.IsLabel() || !strings.HasPrefix(words.Key(v.Text), key)
+		}), true
+		if len(found) > maxSnippets {
+			return
+		}
+	}
+	type spelling struct {
+		column *atlas.Column
+		plain  string
+	}
+	places := map[spelling]int{}
+	for _, value := range found {
+		id := spelling{value.Column, words.Fold(strings.TrimSpace(value.Text))}
+		if i, ok := places[id]; ok {
+			l.values[start][i].values = append(l.values[start][i].values, value.Text)
+			continue
+		}
+		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, snippet: snippet}
+		if snippet {
+			r.cost = costOfSnippet
+		} else if id.plain != words.Fold(strings.Trim(l.said(start, end), `"'“”‘’`)) {
+			r.cost = costOfSuffix
+		}
+		places[id], l.values[start] = len(l.values[start]), append(l.values[start], r)
+	}
+}
+
+// mayBeSnippet keeps words that mean something else from matching part of a name.
+func (l *lattice) mayBeSnippet(start, end int) bool {
+	return !slices.ContainsFunc(l.tokens[start:end], func(t words.Token) bool {
+		return t.Kind == words.Number || words.Function[t.Text] || len(l.db.Terms(t.Stem)) > 0
+	})
+}
+
+// roots returns the tables whose rows a query could be made of.
+func (l *lattice) roots() []*atlas.Table {
+	roots := map[*atlas.Table]bool{}
+	named := slices.Concat(slices.Concat(l.tables...), slices.Concat(l.metrics...))
+	for _, r := range slices.Concat(named, slices.Concat(l.columns...)) {
+		roots[r.table] = true
+	}
+	for _, r := range named {
+		for _, join := range r.table.Children {
+			roots[join.Child()] = true
+		}
+		for _, metric := range l.db.Metrics {
+			roots[metric.Table] = true
+		}
+	}
+	return slices.SortedFunc(maps.Keys(roots), func(a, b *atlas.Table) int { return strings.Compare(a.ID(), b.ID()) })
+}

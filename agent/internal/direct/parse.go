@@ -1,0 +1,282 @@
+package direct
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/words"
+)
+
+// maxSteps bounds the search, which is exponential in the worst case.
+const maxSteps = 30_000
+
+// A parser searches depth first. Each rule reads one clause in every way it
+// can, and goes on from each with a copy of the state.
+type parser struct {
+	*lattice
+	now time.Time
+	// reach holds the tables that the root being tried leads to.
+	reach  map[*atlas.Table]atlas.Path
+	accept func(state)
+
+	steps     int
+	furthest  int
+	objection error
+}
+
+type state struct {
+	query
+	pos, cost int
+	lead      lead
+	// slot is open from "average" or "highest" until the thing that they apply to.
+	slot slot
+}
+
+func (p *parser) parse(s state) {
+	if p.steps--; p.steps < 0 {
+		return
+	}
+	p.furthest = max(p.furthest, s.pos)
+	if s.pos == len(p.tokens) {
+		if !s.slot.open {
+			p.accept(s)
+		}
+		return
+	}
+	p.value(s)
+	p.flag(s)
+	p.period(s)
+	p.distinct(s)
+	p.aggregate(s)
+	p.operand(s)
+	p.connective(s)
+	if s.slot.open {
+		return
+	}
+	p.mention(s)
+	p.output(s)
+	p.grouping(s)
+	p.condition(s)
+	p.threshold(s)
+	p.absence(s)
+	p.sorting(s)
+	p.ranking(s)
+}
+
+// next goes on at end.
+func (p *parser) next(s state, end int, lead lead) {
+	s.pos, s.lead = end, cmp.Or(lead, s.lead)
+	p.parse(s)
+}
+
+func (p *parser) failure() error {
+	switch {
+	case p.objection != nil:
+		return p.objection
+	case p.furthest < len(p.tokens):
+		return fmt.Errorf("nothing accounts for %q", p.tokens[p.furthest].Raw)
+	}
+	return errNoReading
+}
+
+func (p *parser) word(pos int) string {
+	if pos < 0 || pos >= len(p.tokens) || p.tokens[pos].Kind == words.Quoted {
+		return ""
+	}
+	return p.tokens[pos].Text
+}
+
+// skip returns the position after any determiners at pos.
+func (p *parser) skip(pos int) int {
+	for determiners[p.word(pos)] {
+		pos++
+	}
+	return pos
+}
+
+// reachable returns those of refs that the root leads to.
+func (p *parser) reachable(refs []ref) []ref {
+	return slices.DeleteFunc(slices.Clone(refs), func(r ref) bool { _, ok := p.reach[r.table]; return !ok })
+}
+
+// using returns s with r's cost paid, and the table that it names noted.
+func (p *parser) using(s state, r ref, role role) state {
+	s.cost += r.cost
+	switch {
+	case r.values != nil || r.metric != nil:
+	case r.column == nil:
+		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role})
+	case r.ofTable:
+		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role})
+	case r.namesTable:
+		s.mentions = plus(s.mentions, mention{table: r.table})
+	}
+	return s
+}
+
+func (p *parser) connective(s state) {
+	word := p.word(s.pos)
+	if s.slot.open {
+		if determiners[word] || word == "-" || word == "of" {
+			p.next(s, s.pos+1, unchanged)
+		}
+		return
+	}
+	if s.pos == 0 && yesOrNo[word] {
+		return
+	}
+	if word == "," {
+		p.next(s, s.pos+1, adding)
+	}
+	if lead, end := connectives.at(p.tokens, s.pos); end > 0 {
+		after := s
+		if lead == relating {
+			after.cost++ // so that "name of customer" is read as one name where it can be
+		}
+		switch {
+		case s.lead != nothing:
+		case word == "which":
+			lead = unchanged
+		case word == "'s":
+			lead = asking
+		}
+		p.next(after, end, lead)
+	}
+	if _, end := lightVerbs.at(p.tokens, s.pos); end > 0 {
+		s.cost += costPerJoin
+		if s.lead == nothing {
+			s.lead = having
+		}
+		p.next(s, end, unchanged)
+	}
+}
+
+func (p *parser) distinct(s state) {
+	if _, end := distinct.at(p.tokens, s.pos); end > 0 {
+		if s.slot.open {
+			s.slot.distinct = true
+		} else {
+			s.distinct = true
+		}
+		p.next(s, end, unchanged)
+	}
+}
+
+// mention reads a table's name where it is not counted or grouped by.
+func (p *parser) mention(s state) {
+	if s.lead == nothing || s.lead == adding && len(s.mentions)+len(s.outputs) > 0 {
+		return
+	}
+	start, role := s.pos, subject
+	if _, numbered := calendar.Count(p.word(start)); numbered && p.word(start-1) == "all" {
+		start++ // the asker's idea of how many there are changes nothing
+	}
+	if s.subject() != nil || s.lead == having || len(s.aggregates()) > 0 && s.lead != relating && s.lead != modifying {
+		role = companion
+	}
+	if role == companion && s.lead != having && s.lead != modifying {
+		role = qualifier
+	}
+	for _, r := range p.reachable(p.tables[start]) {
+		p.next(p.using(s, r, role), r.end, nothing)
+	}
+}
+
+// output reads something to show.
+func (p *parser) output(s state) {
+	if s.lead != asking && s.lead != adding && s.lead != modifying {
+		return
+	}
+	if _, end := everything.at(p.tokens, s.pos); end > 0 {
+		all := s
+		all.everything, all.cost = true, all.cost+costPerJoin
+		p.next(all, end, relating)
+	}
+	if unit := calendar.Units[p.tokens[s.pos].Stem]; unit != "" {
+		timed := s
+		timed.groups, timed.cost = plus(s.groups, group{unit: unit, asked: true}), s.cost+costPerJoin
+		p.next(timed, s.pos+1, nothing)
+	}
+	for _, r := range p.reachable(p.columns[s.pos]) {
+		shown := p.using(s, r, subject)
+		if r.meansRow {
+			if !p.leadsThrough(r.column.Join) {
+				continue
+			}
+			parent := r.column.Join.Parent()
+			shown.mentions = plus(shown.mentions, mention{table: parent})
+			shown.outputs = including(s.outputs, plainAll(parent.Label)...)
+		} else {
+			shown.outputs = including(s.outputs, plain(r.column))
+		}
+		p.next(shown, r.end, nothing)
+	}
+	p.wholeName(s)
+}
+
+// wholeName reads "name" and "first and last name" where a name has two columns.
+func (p *parser) wholeName(s state) {
+	_, end := wholeNames.at(p.tokens, s.pos)
+	for table := range p.reach {
+		if end > 0 && len(table.Label) == 2 {
+			named := s
+			named.outputs = including(s.outputs, plainAll(table.Label)...)
+			p.next(named, end, nothing)
+		}
+	}
+}
+
+// leadsThrough reports whether join is how the root reaches its parent.
+func (p *parser) leadsThrough(join *atlas.Join) bool {
+	return slices.Contains(p.reach[join.Parent()].Joins, join)
+}
+
+func (p *parser) grouping(s state) {
+	if unit, end := periodicals.at(p.tokens, s.pos); end > 0 {
+		timed := s
+		timed.groups, timed.parts = plus(s.groups, group{unit: unit}), plus(s.parts, part{kind: groupPart, start: s.pos, end: end})
+		p.next(timed, end, unchanged)
+	}
+	if each, end := groupings.at(p.tokens, s.pos); end > 0 {
+		p.dimension(s, end, each)
+	}
+}
+
+// dimension reads what is grouped by, at pos, and any more after "and".
+func (p *parser) dimension(s state, pos int, each bool) {
+	if _, end := distinct.at(p.tokens, p.skip(pos)); end > 0 {
+		pos = end
+	}
+	pos = p.skip(pos)
+	grouped := func(s state, g group, end int) {
+		g.each = each
+		s.groups = plus(s.groups, g)
+		if word := p.word(end); word == "and" || word == "," || word == "per" {
+			p.dimension(s, end+1, each)
+		}
+		s.parts, s.cost = plus(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
+		p.next(s, end, nothing)
+	}
+	if unit := calendar.Units[words.Stem(p.word(pos))]; unit != "" {
+		timed := s
+		timed.cost += costOfSuffix
+		grouped(timed, group{unit: unit}, pos+1)
+	}
+	for _, r := range p.reachable(p.tables[pos]) {
+		grouped(p.using(s, r, qualifier), group{table: r.table}, r.end)
+	}
+	for _, r := range p.reachable(p.columns[pos]) {
+		switch named := p.using(s, r, qualifier); {
+		case r.meansRow && p.leadsThrough(r.column.Join):
+			named.mentions = plus(named.mentions, mention{table: r.column.Join.Parent()})
+			grouped(named, group{table: r.column.Join.Parent()}, r.end)
+		case !r.column.IsAdditive() && !r.meansRow:
+			grouped(named, group{column: r.column}, r.end)
+		}
+	}
+}

@@ -1,0 +1,228 @@
+package direct
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"footnote/agent/internal/atlas"
+)
+
+var (
+	errDoubleCount = errors.New("the join that it needs would count rows twice")
+	errTwoJoins    = errors.New("its tables can be joined in two ways")
+	errUnrelated   = errors.New("it is not clear how its tables are related")
+)
+
+// A plan is a query and the joins that serve it. Every join leads from the root
+// to one row, so the root's rows are never multiplied.
+type plan struct {
+	query
+	root  *atlas.Table
+	reach map[*atlas.Table]atlas.Path
+	// focus is the table whose rows are listed or aggregated. When it is not the
+	// root, each of its rows may appear many times.
+	focus *atlas.Table
+	joins []*atlas.Join
+	// absence leads from the absent table to the focus.
+	absence *atlas.Join
+	cost    int
+}
+
+func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*plan, error) {
+	if err := q.settle(); err != nil {
+		return nil, err
+	}
+	p := &plan{query: q, root: root, reach: reach}
+	if figures := q.aggregates(); len(figures) > 0 {
+		p.focus = figures[0].table
+	} else {
+		p.focus = cmp.Or(q.subject(), q.outputs[0].table)
+	}
+	for _, step := range []func() error{p.join, p.checkRoot, p.checkMentions, p.checkValues, p.joinAbsent} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// columns returns the columns that the question itself refers to.
+func (p *plan) columns() (columns []*atlas.Column) {
+	for _, t := range plus(p.outputs, p.order) {
+		columns = append(columns, t.column)
+	}
+	for _, g := range p.groups {
+		if g.unit == "" {
+			columns = append(columns, g.column)
+		}
+	}
+	for _, f := range p.filters {
+		if f.operator != "" {
+			columns = append(columns, f.column)
+		}
+	}
+	return including(nil, slices.DeleteFunc(columns, func(c *atlas.Column) bool { return c == nil })...)
+}
+
+// needed returns the tables that the SQL reads a column of.
+func (p *plan) needed() []*atlas.Table {
+	tables := []*atlas.Table{p.focus}
+	for _, column := range p.columns() {
+		tables = including(tables, column.Table)
+	}
+	for _, g := range p.groups {
+		tables = including(tables, g.home())
+	}
+	for _, f := range p.filters {
+		tables = including(tables, f.table)
+	}
+	for _, figure := range p.aggregates() {
+		if figure.metric != nil {
+			for _, column := range figure.metric.Columns {
+				tables = including(tables, column.Table)
+			}
+		}
+	}
+	return tables
+}
+
+func (g group) home() *atlas.Table {
+	if g.table != nil {
+		return g.table
+	}
+	return g.column.Table
+}
+
+func (p *plan) join() error {
+	for _, table := range p.needed() {
+		path, ok := p.reach[table]
+		if !ok {
+			return errUnrelated
+		}
+		if path.Ambiguous {
+			return errTwoJoins
+		}
+		p.joins = including(p.joins, path.Joins...)
+	}
+	for _, column := range p.columns() {
+		distance := p.distance(column.Table)
+		shown := slices.Contains(p.outputs, plain(column)) || p.order.column == column || slices.Contains(p.groups, group{column: column})
+		if distance < 0 || distance > 0 && shown && generic.All(column.Names[0].Beyond(column.Table.Names[0])) {
+			return errUnrelated
+		}
+		p.cost += costPerJoin * distance
+	}
+	if !p.mentioned(p.focus) {
+		p.cost += costPerJoin
+	}
+	return nil
+}
+
+// distance counts the joins to table from the nearest one that the question is
+// about. It is negative when none of those leads there.
+func (p *plan) distance(table *atlas.Table) int {
+	if table == p.focus || p.mentioned(table) {
+		return 0
+	}
+	joins := p.reach[table].Joins
+	for i, join := range slices.Backward(joins) {
+		if join.Child() == p.focus || p.mentioned(join.Child()) {
+			return len(joins) - i
+		}
+	}
+	return -1
+}
+
+// checkRoot allows a root other than the focus only where the question calls
+// for it and repeated rows do no harm.
+func (p *plan) checkRoot() error {
+	if p.root == p.focus {
+		return nil
+	}
+	bridged := p.root.IsBridge() && len(slices.DeleteFunc(slices.Clone(p.joins), func(j *atlas.Join) bool {
+		return j.Child() != p.root || j.Parent() != p.focus && !p.mentioned(j.Parent())
+	})) == 2
+	if !p.mentioned(p.root) && !bridged || len(p.focus.Key) != 1 {
+		return errUnrelated
+	}
+	p.cost += costPerJoin
+	own := p.focus.Ancestors()
+	beyond := func(table *atlas.Table) bool { _, ok := own[table]; return !ok }
+	for table, path := range own {
+		if slices.Contains(p.needed(), table) && len(path.Joins) > 0 && !subset(path.Joins, p.joins) {
+			return errTwoJoins
+		}
+	}
+	if slices.ContainsFunc(p.filters, func(f filter) bool { return beyond(f.table) && (f.negated || f.several) }) {
+		return errFilters // "none is" or "not all are", "both" or "either"
+	}
+	if len(p.aggregates()) == 0 && slices.ContainsFunc(plus(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
+		return errGrouping
+	}
+	if slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.function == sum || t.function == average || t.function == measured }) {
+		return errDoubleCount
+	}
+	return nil
+}
+
+// checkMentions requires every table that is named to matter.
+func (p *plan) checkMentions() error {
+	needed := p.needed()
+	for _, m := range p.mentions {
+		onPath := slices.ContainsFunc(p.joins, func(j *atlas.Join) bool { return j.Child() == m.table })
+		switch {
+		case m.table == p.root && m.table != p.focus && m.role != companion && !slices.Contains(needed, m.table) && len(p.needed()) == 1,
+			!slices.Contains(needed, m.table) && !onPath:
+			return fmt.Errorf("it is not clear what %q has to do with it", p.noun(m.table))
+		}
+	}
+	// "The price of albums" is not the price of each of their tracks.
+	if subject := p.subject(); subject != nil && subject != p.focus && len(p.groups) == 0 &&
+		!slices.ContainsFunc(p.filters, func(f filter) bool { _, ok := subject.Ancestors()[f.table]; return ok }) {
+		return errUnrelated
+	}
+	return nil
+}
+
+// checkValues rejects values that were found where the question cannot mean them.
+func (p *plan) checkValues() error {
+	for _, f := range p.filters {
+		if !f.bare {
+			continue
+		}
+		listsItself := len(p.aggregates()) == 0 && slices.Contains(p.outputs, f.term)
+		countsItself := slices.Contains(p.aggregates(), term{function: count, table: f.table}) && f.column.IsLabel() && len(f.table.Label) == 1
+		// With no employee in Germany, "employees in Germany" is still not about
+		// the country of their office.
+		nearer := f.table != p.focus && slices.ContainsFunc(p.focus.Columns, func(c *atlas.Column) bool {
+			return c.IsText() && c.Join == nil && !generic[head(c.Names[0].Stems)] && head(c.Names[0].Stems) == head(f.column.Names[0].Stems)
+		})
+		if listsItself && f.column.IsLabel() || countsItself || nearer {
+			return fmt.Errorf("it is not clear where to look for %q", f.texts[0])
+		}
+	}
+	return nil
+}
+
+func (p *plan) joinAbsent() error {
+	if p.absent == nil {
+		return nil
+	}
+	joins := slices.DeleteFunc(slices.Clone(p.focus.Children), func(j *atlas.Join) bool { return j.Child() != p.absent })
+	if len(joins) != 1 || slices.Contains(p.tables(), p.absent) {
+		return errUnrelated
+	}
+	p.absence = joins[0]
+	return nil
+}
+
+// tables returns the root and the tables joined to it.
+func (p *plan) tables() []*atlas.Table {
+	tables := []*atlas.Table{p.root}
+	for _, join := range p.joins {
+		tables = append(tables, join.Parent())
+	}
+	return tables
+}

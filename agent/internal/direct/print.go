@@ -1,0 +1,318 @@
+package direct
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/atlas"
+	"footnote/internal/display"
+	"footnote/sql"
+)
+
+// A printer writes a plan as SQL in the database's dialect.
+type printer struct {
+	*plan
+	db   *atlas.Database
+	zone string
+}
+
+// A field is one column of the result.
+type field struct {
+	sql, name, format string
+	// named is set when name is not the column's own.
+	named, figure bool
+}
+
+func (p *plan) reading(db *atlas.Database, zone string) *Reading {
+	pr := printer{p, db, zone}
+	fields := pr.fields()
+	r := &Reading{SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Tables: p.tables(), picks: p.picks, parts: p.parts}
+	if p.absent != nil {
+		r.Tables = append(r.Tables, p.absent)
+	}
+	for _, f := range fields {
+		if r.Formats = append(r.Formats, f.format); f.figure {
+			r.Figures++
+		}
+	}
+	return r
+}
+
+func (p printer) statement(fields []field) string {
+	selection := make([]string, len(fields))
+	for i, f := range fields {
+		if selection[i] = f.sql; f.named {
+			selection[i] += " AS " + p.db.Dialect.Ident(f.name)
+		}
+	}
+	keyword := "SELECT "
+	if p.distinct && len(p.aggregates()) == 0 {
+		keyword = "SELECT DISTINCT "
+	}
+	lines := append([]string{keyword + strings.Join(selection, ", "), "FROM " + p.db.TableSQL(p.root)}, p.joinLines()...)
+	clause := func(keyword, separator string, items []string) {
+		if len(items) > 0 {
+			lines = append(lines, keyword+" "+strings.Join(items, separator))
+		}
+	}
+	where, having := p.conditions()
+	clause("WHERE", " AND ", where)
+	clause("GROUP BY", ", ", p.groupBy())
+	clause("HAVING", " AND ", having)
+	clause("ORDER BY", ", ", p.orderBy(fields))
+	if p.limit > 0 {
+		lines = append(lines, "LIMIT "+strconv.Itoa(p.limit))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p printer) column(c *atlas.Column) string {
+	if len(p.joins) == 0 && p.absent == nil {
+		return p.db.Dialect.Ident(c.Name)
+	}
+	return p.db.ColumnSQL(c)
+}
+
+func (p printer) term(t term) string {
+	switch {
+	case t.metric != nil:
+		return t.metric.SQL
+	case t.isPlain():
+		return p.column(t.column)
+	case t.function != count:
+		return string(t.function) + "(" + p.column(t.column) + ")"
+	case t.column != nil:
+		return "COUNT(DISTINCT " + p.column(t.column) + ")"
+	case t.table != p.root:
+		return "COUNT(DISTINCT " + p.column(t.table.Key[0]) + ")"
+	}
+	return "COUNT(*)"
+}
+
+// fields puts the groups first, unless the question lists them itself.
+func (p printer) fields() (fields []field) {
+	plains := p.plainOutputs()
+	for _, g := range p.groups {
+		switch {
+		case g.unit != "":
+			fields = append(fields, field{sql: p.period(g), name: string(g.unit), format: display.Plain, named: true})
+		case g.column != nil && !slices.Contains(plains, plain(g.column)):
+			fields = append(fields, p.field(plain(g.column)))
+		case g.table != nil && !slices.ContainsFunc(plains, func(t term) bool { return t.table == g.table }):
+			for _, column := range identity(g.table) {
+				fields = append(fields, p.field(plain(column)))
+			}
+		}
+	}
+	for _, t := range p.outputs {
+		fields = append(fields, p.field(t))
+	}
+	return fields
+}
+
+// identity returns the columns by which people know a table's rows.
+func identity(table *atlas.Table) []*atlas.Column {
+	if len(table.Label) > 0 {
+		return table.Label
+	}
+	return table.Key
+}
+
+func (p printer) field(t term) field {
+	f := field{sql: p.term(t), figure: t.isAggregate() || p.ranked && t == p.order, named: t.isAggregate(), format: display.Number}
+	if f.named {
+		f.name = strings.ReplaceAll(strings.TrimPrefix(p.label(t), "number of "), " ", "_")
+	}
+	switch {
+	case t.metric != nil:
+		f.format = t.metric.Format
+	case t.function == count:
+		f.name = strings.ReplaceAll(cmp.Or(t.column, &atlas.Column{Names: t.table.Names}).Noun(), " ", "_") + "_count"
+	case t.column.IsKey() || t.column.IsYear():
+		f.format = display.Plain
+	default:
+		f.format = cmp.Or(t.column.Format, p.db.Format(t.column.Name))
+	}
+	// Beside other tables' columns, "name" would not say whose it is.
+	if t.isPlain() && len(p.joins) > 0 && t.column.IsLabel() && len(t.column.Names[0].Stems) == 1 && generic.All(t.column.Names[0].Stems) {
+		f.name, f.named = singular(strings.ReplaceAll(t.table.Noun(), " ", "_")), true
+	}
+	return f
+}
+
+func singular(noun string) string {
+	if stem, ok := strings.CutSuffix(noun, "ies"); ok {
+		return stem + "y"
+	}
+	if isPlural(noun) && !strings.HasSuffix(noun, "ses") {
+		return strings.TrimSuffix(noun, "s")
+	}
+	return noun
+}
+
+func (p printer) period(g group) string {
+	return p.db.Dialect.Period(p.column(g.column), g.unit, dateKind(g.column), p.zone)
+}
+
+// dateKind takes dates that are kept as text for timestamps.
+func dateKind(c *atlas.Column) sql.Kind {
+	if c.Kind == sql.Date || c.Kind == sql.Instant {
+		return c.Kind
+	}
+	return sql.Timestamp
+}
+
+// joinLines keeps rows whose parent is missing, so that groups add up to the
+// total, unless those rows could win a ranking or are filtered out anyway.
+func (p printer) joinLines() (lines []string) {
+	optional := map[*atlas.Table]bool{}
+	for _, join := range p.joins {
+		filtered := slices.ContainsFunc(p.filters, func(f filter) bool { return slices.Contains(p.reach[f.table].Joins, join) && !f.negated })
+		mayLack := optional[join.Child()] || slices.ContainsFunc(join.From, func(c *atlas.Column) bool { return !c.NotNull })
+		picks := slices.ContainsFunc(p.groups, func(g group) bool { return g.asked }) || p.ranked && len(p.groups) > 0
+		keyword := "JOIN "
+		if mayLack && !filtered && !picks && p.root == p.focus {
+			keyword, optional[join.Parent()] = "LEFT JOIN ", true
+		}
+		lines = append(lines, keyword+p.db.TableSQL(join.Parent())+" ON "+p.on(join))
+	}
+	return lines
+}
+
+func (p printer) on(join *atlas.Join) string {
+	pairs := make([]string, len(join.From))
+	for i := range pairs {
+		pairs[i] = p.db.ColumnSQL(join.To[i]) + " = " + p.db.ColumnSQL(join.From[i])
+	}
+	return strings.Join(pairs, " AND ")
+}
+
+func (p printer) conditions() (where, having []string) {
+	for _, f := range p.filters {
+		if f.isAggregate() {
+			having = append(having, p.condition(f))
+		} else {
+			where = append(where, p.condition(f))
+		}
+	}
+	for _, standing := range p.standingFilters() {
+		where = append(where, "("+standing+")")
+	}
+	if p.absence != nil {
+		where = append(where, "NOT EXISTS (SELECT 1 FROM "+p.db.TableSQL(p.absent)+" WHERE "+p.on(p.absence)+")")
+	}
+	// Engines disagree on where NULL sorts, and it must win no ranking.
+	read := []*atlas.Column{p.order.column}
+	if p.order.metric != nil {
+		read = p.order.metric.Columns
+	}
+	if p.ranked && p.order.function != count && slices.ContainsFunc(read, func(c *atlas.Column) bool { return !c.NotNull }) {
+		if known := p.term(p.order) + " IS NOT NULL"; p.order.isPlain() {
+			where = append(where, known)
+		} else {
+			having = append(having, known)
+		}
+	}
+	return where, having
+}
+
+func (p printer) condition(f filter) string {
+	subject := p.term(f.term)
+	var text string
+	switch f.operator {
+	case "":
+		return p.during(f)
+	case "LIKE":
+		text = "LOWER(" + subject + ") LIKE LOWER(" + p.db.Dialect.String(f.texts[0]) + ")"
+	case "IN":
+		quoted := make([]string, len(f.texts))
+		for i, value := range f.texts {
+			quoted[i] = p.db.Dialect.String(value)
+		}
+		if text = subject + " = " + quoted[0]; len(quoted) > 1 {
+			text = subject + " IN (" + strings.Join(quoted, ", ") + ")"
+		}
+	default:
+		text = subject + " " + f.operator + " " + strings.Join(f.numbers, " AND ")
+	}
+	if f.negated {
+		return "NOT (" + text + ")"
+	}
+	return text
+}
+
+func (p printer) during(f filter) string {
+	var bounds []string
+	for i, day := range []time.Time{f.period.From, f.period.To} {
+		if day.IsZero() {
+			continue
+		}
+		literal := strconv.Itoa(day.Year())
+		if !f.column.IsYear() {
+			literal = p.db.Dialect.Day(day.Format(time.DateOnly), dateKind(f.column), p.zone)
+		}
+		bounds = append(bounds, p.column(f.column)+[]string{" >= ", " < "}[i]+literal)
+	}
+	return strings.Join(bounds, " AND ")
+}
+
+// groupBy groups a table's rows by their key, so that namesakes stay apart.
+func (p printer) groupBy() (keys []string) {
+	add := func(columns ...*atlas.Column) {
+		for _, column := range columns {
+			keys = including(keys, p.column(column))
+		}
+	}
+	if len(p.aggregates()) == 0 && (p.root == p.focus || p.distinct) {
+		return nil
+	}
+	if len(p.aggregates()) == 0 {
+		add(p.focus.Key...)
+	}
+	for _, g := range p.groups {
+		switch {
+		case g.unit != "":
+			keys = append(keys, p.period(g))
+		case g.column != nil:
+			add(g.column)
+		default:
+			add(slices.Concat(g.table.Key, identity(g.table))...)
+		}
+	}
+	for _, t := range plus(p.outputs, p.order) {
+		if t.isPlain() {
+			add(t.column)
+		}
+	}
+	return keys
+}
+
+// orderBy gives groups an order of their own: time runs forward, and otherwise
+// the largest come first. Ties are broken so that an answer repeats.
+func (p printer) orderBy(fields []field) (keys []string) {
+	position := func(expression string) string {
+		if i := slices.IndexFunc(fields, func(f field) bool { return f.sql == expression && f.named }); i >= 0 {
+			return p.db.Dialect.Ident(fields[i].name)
+		}
+		return expression
+	}
+	figure := slices.IndexFunc(fields, func(f field) bool { return f.figure })
+	overTime := len(p.groups) > 0 && (p.groups[0].unit != "" || p.groups[0].column != nil && (p.groups[0].column.IsYear() || p.groups[0].column.IsDate()))
+	switch {
+	case p.order != term{} && p.direction == descending:
+		keys = append(keys, position(p.term(p.order))+" DESC")
+	case p.order != term{}:
+		keys = append(keys, position(p.term(p.order)))
+	case len(p.groups) > 0 && !overTime && figure >= 0:
+		keys = append(keys, position(fields[figure].sql)+" DESC")
+	}
+	for _, f := range fields {
+		if key := position(f.sql); len(p.groups) > 0 && !f.figure && !slices.Contains(keys, key+" DESC") {
+			keys = including(keys, key)
+		}
+	}
+	return keys
+}

@@ -1,0 +1,204 @@
+package direct
+
+import (
+	"slices"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
+	"footnote/sql"
+)
+
+// A query is what a question asks for, as far as it has been parsed.
+type query struct {
+	mentions []mention
+	outputs  []term
+	groups   []group
+	filters  []filter
+	// absent is a table in which the subject must have no rows.
+	absent *atlas.Table
+
+	everything bool // all columns of the subject
+	distinct   bool
+
+	order     term
+	direction direction
+	// ranked is set when only the first rows are wanted; limit may be unsaid.
+	ranked bool
+	// looseOrder is set when nothing but "by" says that order is an order.
+	looseOrder bool
+	limit      int
+
+	picks []Pick
+	parts []part
+}
+
+// A mention is a table that the question names.
+type mention struct {
+	table *atlas.Table
+	said  string
+	role  role
+}
+
+// A role is what a mention does in the question.
+type role int
+
+const (
+	qualifier role = iota // it says whose column or value is meant, or is counted
+	subject               // its rows are what is asked about
+	companion             // the subject must have some
+)
+
+type direction int
+
+const (
+	unsaid direction = iota
+	ascending
+	descending
+)
+
+func towards(greatestFirst bool) direction {
+	if greatestFirst {
+		return descending
+	}
+	return ascending
+}
+
+// A function is an aggregate, as SQL names it.
+type function string
+
+const (
+	count    function = "COUNT" // of a table's rows, or of a column's distinct values
+	sum      function = "SUM"
+	average  function = "AVG"
+	maximum  function = "MAX"
+	minimum  function = "MIN"
+	measured function = "metric"
+)
+
+// A term is a column, or with a function, a figure for many rows.
+type term struct {
+	function function
+	table    *atlas.Table
+	column   *atlas.Column
+	metric   *atlas.Metric
+	// guessed is set when the question did not say how to aggregate.
+	guessed bool
+}
+
+func plain(column *atlas.Column) term { return term{table: column.Table, column: column} }
+
+func plainAll(columns []*atlas.Column) (terms []term) {
+	for _, column := range columns {
+		terms = append(terms, plain(column))
+	}
+	return terms
+}
+
+func metricTerm(metric *atlas.Metric) term {
+	return term{function: measured, table: metric.Table, metric: metric}
+}
+
+func (t term) isAggregate() bool { return t.function != "" }
+func (t term) isPlain() bool     { return t.function == "" && t.column != nil }
+
+// summed returns the total that a plain, additive term may stand for.
+func (t term) summed() (term, bool) {
+	if !t.isPlain() || !t.column.IsAdditive() {
+		return t, false
+	}
+	t.function, t.guessed = sum, true
+	return t, true
+}
+
+// size returns the figure that a table's name stands for: a count of orders,
+// but the amount of sales.
+func size(table *atlas.Table) (term, bool) {
+	if !table.IsMoney() {
+		return term{function: count, table: table}, true
+	}
+	amounts := slices.DeleteFunc(slices.Clone(table.Columns), func(c *atlas.Column) bool {
+		return !c.IsAdditive() || slices.Contains(c.Names[0].Stems, "quantiti") || slices.Contains(c.Names[0].Stems, "unit")
+	})
+	if len(amounts) != 1 {
+		return term{}, false
+	}
+	return plain(amounts[0]).summed()
+}
+
+// A group is a column, a table's rows, or a unit of time.
+type group struct {
+	table  *atlas.Table
+	column *atlas.Column
+	unit   sql.Unit
+	// each is set when the words also fit a plain list.
+	each bool
+	// asked is set when the group is the very thing asked for: "which month".
+	asked bool
+}
+
+// A filter is a condition on rows or, when its term is an aggregate, on groups.
+// One without an operator is a period, whose column may be unsaid.
+type filter struct {
+	term
+	operator string // =, <, <=, >, >=, BETWEEN, IN or LIKE
+	negated  bool
+	// numbers are SQL literals, and texts are not yet quoted.
+	numbers, texts []string
+	period         calendar.Period
+	// bare is set when the question gave the value without its column.
+	bare, snippet bool
+	// several is set for "Rock and Jazz", which asks about each.
+	several bool
+}
+
+// A part is a piece of the question that a follow-up can replace.
+type part struct {
+	kind       partKind
+	start, end int // in tokens
+	column     *atlas.Column
+}
+
+type partKind int
+
+const (
+	valuePart partKind = iota
+	periodPart
+	groupPart
+	limitPart
+	metricPart
+)
+
+// subject returns the first table whose rows are asked about, or nil.
+func (q *query) subject() *atlas.Table {
+	if i := slices.IndexFunc(q.mentions, func(m mention) bool { return m.role == subject }); i >= 0 {
+		return q.mentions[i].table
+	}
+	return nil
+}
+
+func (q *query) mentioned(table *atlas.Table) bool {
+	return slices.ContainsFunc(q.mentions, func(m mention) bool { return m.table == table })
+}
+
+// noun returns what the asker called table.
+func (q *query) noun(table *atlas.Table) string {
+	for _, m := range q.mentions {
+		if m.table == table && m.said != "" {
+			return m.said
+		}
+	}
+	return table.Noun()
+}
+
+// aggregates returns every figure that q computes.
+func (q *query) aggregates() (terms []term) {
+	all := plus(q.outputs, q.order)
+	for _, f := range q.filters {
+		all = append(all, f.term)
+	}
+	return including(terms, slices.DeleteFunc(all, func(t term) bool { return !t.isAggregate() })...)
+}
+
+func (q *query) plainOutputs() []term {
+	return slices.DeleteFunc(slices.Clone(q.outputs), term.isAggregate)
+}

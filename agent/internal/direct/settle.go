@@ -1,0 +1,261 @@
+package direct
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"footnote/agent/internal/atlas"
+	"footnote/sql"
+)
+
+// This file fills in what a question leaves unsaid, where only one thing can
+// be meant.
+
+const (
+	defaultTop     = 10
+	maxListColumns = 20
+)
+
+var (
+	errNothingAsked = errors.New("it is not clear what is asked for")
+	errGrouping     = errors.New("it is not clear what each row of the answer should be")
+	errOrder        = errors.New("it is not clear what to rank by")
+	errDate         = errors.New("it is not clear which date is meant")
+	errFilters      = errors.New("it is not clear how the conditions combine")
+	errZeroes       = errors.New("the answer would miss those that have none")
+)
+
+func (q *query) settle() error {
+	q.outputs, q.groups, q.filters = slices.Clone(q.outputs), slices.Clone(q.groups), slices.Clone(q.filters)
+	if err := q.settleRanking(); err != nil {
+		return err
+	}
+	if len(q.aggregates()) == 0 {
+		q.implyFigure()
+	}
+	settleRows := q.settleList
+	if len(q.aggregates()) > 0 {
+		settleRows = q.settleGroups
+	}
+	if err := settleRows(); err != nil {
+		return err
+	}
+	return cmp.Or(q.settleDates(), q.checkFilters())
+}
+
+func (q *query) settleRanking() error {
+	figures := slices.DeleteFunc(slices.Clone(q.outputs), term.isPlain)
+	switch {
+	case q.looseOrder && !q.ranked && q.direction == unsaid, q.limit > 0 && !q.ranked:
+		return errOrder
+	case q.order != term{} || q.direction == unsaid:
+	case len(figures) == 1 && len(q.groups) > 0:
+		q.order = figures[0]
+	case !q.ranked && len(q.outputs) == 1 && q.outputs[0].isPlain():
+		q.order = q.outputs[0]
+	case !q.ranked && len(q.outputs) == 0 && q.subject() != nil && len(q.subject().Label) == 1:
+		q.order = plain(q.subject().Label[0])
+	default:
+		return errOrder
+	}
+	if q.ranked && q.limit == 0 {
+		if q.limit = 1; q.subject() != nil && isPlural(q.noun(q.subject())) || len(q.groups) > 0 && !q.groups[0].asked {
+			q.limit = defaultTop
+		}
+	}
+	return nil
+}
+
+// implyFigure finds the total in "revenue by region" and the count in "orders
+// per month".
+func (q *query) implyFigure() {
+	subject := q.subject()
+	grouped := len(q.groups) > 0 && (q.groups[0].table == nil || len(q.outputs) == 0 || q.groups[0].table != q.outputs[0].table)
+	oneRow := slices.ContainsFunc(q.filters, func(f filter) bool {
+		return f.column != nil && len(q.outputs) > 0 && f.table == q.outputs[0].table && !f.column.Sample.Repeats && (f.column.IsLabel() || f.column.IsKey())
+	})
+	switch {
+	case q.ranked:
+		total, ok := q.order.summed()
+		manyRows := subject != nil && subject != q.order.table ||
+			subject == nil && (len(q.groups) > 0 || len(q.outputs) == 1 && q.outputs[0].column.Sample.Repeats)
+		if ok && manyRows {
+			q.order = total
+		}
+	case len(q.outputs) == 1 && (grouped || len(q.groups) == 0 && subject == nil && !oneRow && q.order == term{} && !q.distinct):
+		q.outputs[0], _ = q.outputs[0].summed()
+	case len(q.outputs) == 0 && subject != nil && !q.everything && (grouped && q.groups[0].table != subject || subject.IsMoney() && len(q.filters) > 0):
+		if figure, ok := size(subject); ok {
+			q.outputs = []term{figure}
+		}
+	}
+}
+
+// settleList completes a query that returns rows as they are.
+func (q *query) settleList() error {
+	if len(q.groups) == 1 && q.groups[0].each && q.groups[0].table != nil && len(q.outputs) > 0 && !q.ranked && q.subject() == nil {
+		q.mentions, q.groups = plus(q.mentions, mention{table: q.groups[0].table, role: subject}), nil
+	}
+	if len(q.groups) > 0 {
+		return errGrouping
+	}
+	subject := q.subject()
+	switch {
+	case len(q.outputs) > 0 && q.everything, len(q.outputs) == 0 && subject == nil:
+		return errNothingAsked
+	case len(q.outputs) > 0:
+		if subject == nil && q.ranked && q.outputs[0].column.Sample.Repeats && !q.outputs[0].column.IsLabel() && q.limit > 1 {
+			return errGrouping // the top five cities may be five rows of one city
+		}
+	case len(subject.Label) > 0 && !q.everything:
+		q.outputs = plainAll(subject.Label)
+		if q.ranked {
+			q.outputs = including(q.outputs, q.order)
+		}
+	case len(subject.Columns) <= maxListColumns || q.everything:
+		q.outputs = plainAll(subject.Columns)
+	default:
+		return errNothingAsked
+	}
+	if q.distinct && q.order != (term{}) && !slices.Contains(q.outputs, q.order) {
+		return errOrder
+	}
+	return nil
+}
+
+// settleGroups completes a query that aggregates.
+func (q *query) settleGroups() error {
+	figures, plains := q.aggregates(), q.plainOutputs()
+	fact, subject := figures[0].table, q.subject()
+	if q.everything || q.ranked && q.order.isPlain() || slices.ContainsFunc(figures, func(t term) bool { return t.table != fact }) {
+		return errGrouping
+	}
+	picksGroups := q.order.isAggregate() || slices.ContainsFunc(q.filters, filter.isAggregate)
+	switch {
+	case len(q.groups) > 0 && !q.groups[0].asked && q.ranked && (subject != nil && subject != fact || len(plains) > 0):
+		return errGrouping // the best within each group
+	case len(q.groups) > 0 || !picksGroups:
+	case subject != nil && (subject != fact || len(plains) == 0):
+		q.groups = []group{{table: subject, asked: true}}
+	default:
+		for _, t := range plains {
+			q.groups = append(q.groups, group{column: t.column, asked: true})
+		}
+	}
+	for _, f := range q.filters {
+		if f.several && !f.negated && !slices.Contains(q.groups, group{column: f.column}) {
+			q.groups = append(q.groups, group{column: f.column})
+		}
+	}
+	if len(q.groups) == 0 && (picksGroups || q.order != term{}) || slices.ContainsFunc(plus(plains, q.order), q.variesInGroup) {
+		return errGrouping
+	}
+	for _, g := range q.groups {
+		if err := q.checkGroup(g, figures); err != nil {
+			return err
+		}
+	}
+	// A figure that picks the rows is shown, unless the question lists what to show.
+	if len(plains) == 0 || q.groups[0].table == nil {
+		q.outputs = including(q.outputs, figures...)
+	}
+	return nil
+}
+
+func (q *query) variesInGroup(t term) bool {
+	return t.isPlain() && !slices.ContainsFunc(q.groups, func(g group) bool { return g.column == t.column || g.table == t.table })
+}
+
+func (q *query) checkGroup(g group, figures []term) error {
+	fact := figures[0].table
+	switch {
+	case g.table != nil && len(g.table.Key) == 0, g.table == fact && figures[0].function != measured:
+		return errGrouping
+	case g.each && g.column == nil && slices.ContainsFunc(figures, func(t term) bool { return t.function == average && t.column.IsAdditive() }):
+		return errGrouping // "average spend per month" may be an average of totals
+	case g.unit != "" || g.table == nil && g.column.Table == fact:
+		return nil
+	}
+	if q.ranked && q.direction == ascending && q.order.function != average || slices.ContainsFunc(q.filters, filter.admitsZero) {
+		return errZeroes
+	}
+	return nil
+}
+
+func (f filter) admitsZero() bool {
+	return f.isAggregate() && f.function != average && (f.negated || f.operator == "<" || f.operator == "<=" || f.numbers[0] == "0")
+}
+
+func (q *query) settleDates() error {
+	for i, g := range q.groups {
+		switch {
+		case g.unit != "":
+			date := q.date()
+			if date == nil || date.IsYear() && g.unit != sql.Year {
+				return errDate
+			}
+			if q.groups[i].column = date; date.IsYear() {
+				q.groups[i].unit = ""
+			}
+		case g.column != nil && g.column.IsDate() && g.column.Kind != sql.Date && !slices.Contains(q.outputs, plain(g.column)):
+			q.groups[i].unit = sql.Day
+		}
+	}
+	for i, f := range q.filters {
+		if f.operator != "" {
+			continue
+		}
+		date := cmp.Or(f.column, q.date())
+		if date == nil || date.IsYear() && !f.period.WholeYears() {
+			return errDate
+		}
+		q.filters[i].term = plain(date)
+	}
+	return nil
+}
+
+// date returns the column that an unqualified period refers to, or nil.
+func (q *query) date() *atlas.Column {
+	if figures := q.aggregates(); len(figures) > 0 {
+		if metric := figures[0].metric; metric != nil && metric.Date != nil {
+			return metric.Date
+		}
+		if !slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == companion }) {
+			return dateOf(figures[0].table)
+		}
+	}
+	for _, m := range q.mentions {
+		if m.role == companion {
+			return dateOf(m.table)
+		}
+	}
+	return dateOf(cmp.Or(q.subject(), q.outputs[0].table))
+}
+
+// dateOf lets the lines of an order take the order's date.
+func dateOf(table *atlas.Table) *atlas.Column {
+	if slices.ContainsFunc(table.Columns, (*atlas.Column).IsDate) || table.Date != nil {
+		return table.Date
+	}
+	for _, join := range table.Parents {
+		if subset(join.Parent().Names[0].Stems, table.Names[0].Stems) {
+			return join.Parent().Date
+		}
+	}
+	return nil
+}
+
+// checkFilters rejects two conditions on one column, unless they are the two
+// ends of a range.
+func (q *query) checkFilters() error {
+	for i, f := range q.filters {
+		for _, other := range q.filters[:i] {
+			isRange := f.operator != "" && other.operator != "" && f.operator[0]+other.operator[0] == '<'+'>'
+			if other.term == f.term && !isRange {
+				return errFilters
+			}
+		}
+	}
+	return nil
+}
