@@ -1,0 +1,125 @@
+package check
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A figure is a number as someone wrote it.
+type figure struct {
+	text string
+	// readings holds two where separators are ambiguous, as in "1.297".
+	readings []reading
+	scale    float64 // 1e6 for "million"
+	percent  bool
+	negative bool
+	// hedged is set after "about", when trailing zeros are not exact.
+	hedged  bool
+	spelled bool
+	// label is set for digits inside a word, as in Q3 or FY2024.
+	label bool
+}
+
+// A reading is a value without its sign or scale, and its last digit's place.
+type reading struct{ value, precision float64 }
+
+var (
+	numeral = regexp.MustCompile(`(?i)(\d{1,3}(?:[\x{a0}\x{202f}]\d{3})+(?:,\d+)?|\d+(?:[.,]\d+)*|\B\.\d+|\b(?:` + strings.Join(spelledWords(), "|") + `)\b(?:-(?:one|two|three|four|five|six|seven|eight|nine)\b)?)` +
+		`\)?(?:[ \x{a0}\x{202f}]?(%|percent\b|per cent\b|thousand\b|million(?:s|es)?\b|billions?\b|trillions?\b|bn\b|mn\b)|([kmbt])\b)?`)
+	hedge   = regexp.MustCompile(`(?i)(about|around|roughly|nearly|almost|approximately|some|over|under|than|~)\s*\S{0,3}$`)
+	minus   = regexp.MustCompile(`(?:^|[\s(|:$€£])[-−][$€£]?$`)
+	scales  = map[string]float64{"thousand": 1e3, "k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12}
+	spelled = map[string]float64{
+		"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10, "eleven": 11,
+		"twelve": 12, "thirteen": 13, "fourteen": 14, "fifteen": 15, "sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19,
+		"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90, "hundred": 100,
+	}
+)
+
+func spelledWords() (list []string) {
+	for word := range spelled {
+		list = append(list, word)
+	}
+	slices.Sort(list)
+	return list
+}
+
+func figuresIn(text string) (figures []figure) {
+	for _, m := range numeral.FindAllStringSubmatchIndex(text, -1) {
+		digits, before := strings.ToLower(text[m[2]:m[3]]), text[max(0, m[0]-24):m[0]]
+		f := figure{scale: 1, hedged: hedge.MatchString(before), negative: minus.MatchString(before)}
+		f.text = strings.TrimSuffix(text[m[0]:m[1]], ")")
+		f.label = before != "" && isLetter(before[len(before)-1])
+		f.setUnit(strings.ToLower(strings.Trim(text[m[3]:m[1]], ") \u00a0\u202f")))
+		if f.spelled = isLetter(digits[0]); f.spelled {
+			tens, ones, _ := strings.Cut(digits, "-")
+			f.readings = []reading{{spelled[tens] + spelled[ones], 1}}
+			figures = append(figures, f)
+			continue
+		}
+		if f.readings = readingsOf(digits); f.readings != nil {
+			figures = append(figures, f)
+			continue
+		}
+		for piece := range strings.FieldsFuncSeq(digits, func(r rune) bool { return r == '.' || r == ',' }) { // "1,2,3" or "31.12.2025"
+			figures = append(figures, figure{text: piece, scale: 1, readings: readingsOf(piece)})
+		}
+	}
+	return figures
+}
+
+func isLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
+
+func (f *figure) setUnit(unit string) {
+	switch {
+	case unit == "%" || strings.HasPrefix(unit, "per"):
+		f.percent = true
+	case strings.HasPrefix(unit, "million"):
+		f.scale = 1e6
+	case strings.HasPrefix(unit, "billion"):
+		f.scale = 1e9
+	case strings.HasPrefix(unit, "trillion"):
+		f.scale = 1e12
+	case unit != "":
+		f.scale = scales[unit]
+	}
+}
+
+var (
+	pointStyle = regexp.MustCompile(`^(?:\d{1,3}(?:,\d{3})+|\d*)(?:\.\d+)?$`)
+	commaStyle = regexp.MustCompile(`^(?:[1-9]\d{0,2}(?:\.\d{3})+|\d+)(?:,\d+)?$`)
+	unspaced   = strings.NewReplacer("\u00a0", "", "\u202f", "")
+)
+
+// readingsOf prefers the English reading, and gives the other one second.
+func readingsOf(digits string) (readings []reading) {
+	digits = unspaced.Replace(digits)
+	add := func(thousands, point string) {
+		whole, fraction, _ := strings.Cut(strings.ReplaceAll(digits, thousands, ""), point)
+		if value, err := strconv.ParseFloat(whole+"."+fraction+"0", 64); err == nil {
+			readings = append(readings, reading{value, math.Pow10(-len(fraction))})
+		}
+	}
+	if pointStyle.MatchString(digits) {
+		add(",", ".")
+	}
+	if commaStyle.MatchString(digits) && strings.ContainsAny(digits, ".,") {
+		add(".", ",")
+	}
+	return readings
+}
+
+// states reports whether f is value, allowing for the rounding that f shows.
+func (f figure) states(value float64) bool {
+	return slices.ContainsFunc(f.readings, func(r reading) bool {
+		precision := r.precision
+		for f.hedged && precision >= 1 && r.value >= 100*precision && math.Mod(r.value, 10*precision) == 0 {
+			precision *= 10
+		}
+		const slack = 1 + 1e-9 // for binary fractions
+		return math.Abs(r.value*f.scale-math.Abs(value)) <= precision*f.scale/2*slack
+	})
+}

@@ -1,0 +1,312 @@
+// Package route ranks databases and their tables for a question, from names,
+// catalog text and values alone.
+//
+// It answers two questions apart. Which database is likeliest depends on the
+// words that tell databases from each other, so Score weighs words by their
+// rarity. Whether that database can answer depends on what it lacks, so Fit
+// sets the words that it accounts for against the nouns that it does not; in a
+// long question, where some word is always missing, each counts for less.
+package route
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/words"
+	"footnote/internal/spelling"
+)
+
+// How surely a word means the thing that it matches.
+const (
+	asTable       = 1.0
+	asColumn      = 0.85
+	asValue       = 0.8
+	asPlainValue  = 0.45 // one word in lower case, among many values
+	asPartOfValue = 0.4
+	asDescription = 0.45
+	asDatabase    = 0.6
+	// These scale the others.
+	byPrefix = 0.6
+	byTypo   = 0.7
+)
+
+const longestValue = 10
+
+// A Candidate is a database and how well it suits a question.
+type Candidate struct {
+	DB *atlas.Database
+	// Score orders the candidates, and Fit says whether the database can answer.
+	// Both run from 0 to 1.
+	Score, Fit float64
+	// Values are those of the database that the question names.
+	Values []atlas.Value
+	// Found are the question's words that the database accounts for, and
+	// Missing the important ones that it does not.
+	Found, Missing []string
+
+	matches []match // one for each term
+	metrics []*atlas.Metric
+}
+
+// A match is how a database accounts for one term.
+type match struct {
+	// worth is the term's own, and weight is worth scaled by rarity.
+	worth, weight float64
+	strength      float64
+	tables        map[*atlas.Table]float64
+}
+
+func (m *match) add(table *atlas.Table, strength float64) {
+	m.strength = max(m.strength, strength)
+	if table == nil {
+		return
+	}
+	if m.tables == nil {
+		m.tables = map[*atlas.Table]float64{}
+	}
+	m.tables[table] = max(m.tables[table], strength)
+}
+
+type question struct {
+	tokens []words.Token
+	terms  []term
+	stems  map[string]bool
+	// phrases are the runs of words that could be values.
+	phrases []phrase
+}
+
+type phrase struct {
+	start, end int
+	key        string
+}
+
+// Rank returns every database, best first.
+func Rank(databases []*atlas.Database, text string) []*Candidate {
+	q := newQuestion(text)
+	candidates := make([]*Candidate, len(databases))
+	for i, db := range databases {
+		candidates[i] = &Candidate{DB: db, matches: make([]match, len(q.terms))}
+		candidates[i].linkNames(q)
+		candidates[i].linkValues(q)
+	}
+	for i, t := range q.terms {
+		holders := holding(candidates, i)
+		if holders == 0 && !t.operator {
+			for _, c := range candidates {
+				c.linkLoosely(q, i)
+			}
+			holders = holding(candidates, i)
+		}
+		rarity := math.Log(1 + float64(len(candidates))/max(holders, 1))
+		for _, c := range candidates {
+			c.matches[i].worth, c.matches[i].weight = t.worth, t.worth*rarity
+		}
+	}
+	for _, c := range candidates {
+		c.judge(q)
+	}
+	slices.SortStableFunc(candidates, func(a, b *Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	return candidates
+}
+
+func holding(candidates []*Candidate, term int) (holders float64) {
+	for _, c := range candidates {
+		holders += c.matches[term].strength
+	}
+	return holders
+}
+
+func newQuestion(text string) *question {
+	q := &question{tokens: words.Split(text), stems: map[string]bool{}}
+	q.terms = termsOf(q.tokens)
+	for _, t := range q.tokens {
+		q.stems[t.Stem] = true
+	}
+	for start, first := range q.tokens {
+		key, content := "", false
+		for end := start + 1; end <= min(len(q.tokens), start+longestValue) && first.Kind != words.Mark; end++ {
+			t := q.tokens[end-1]
+			key += words.Key(t.Text)
+			content = content || t.Kind == words.Quoted || t.Kind == words.Word && !isFunction(t) && (!operators[t.Stem] || t.Capital() && start > 0)
+			if content && t.Kind != words.Mark {
+				q.phrases = append(q.phrases, phrase{start, end, key})
+				if singular, ok := strings.CutSuffix(key, "s"); ok && end == start+1 && len(singular) > 3 {
+					q.phrases = append(q.phrases, phrase{start, end, singular})
+				}
+			}
+		}
+	}
+	return q
+}
+
+func (c *Candidate) linkNames(q *question) {
+	for i, t := range q.terms {
+		if t.Kind == words.Quoted {
+			continue
+		}
+		c.linkStem(q, i, t.Stem, 1)
+		if t.Text != t.Stem {
+			c.linkStem(q, i, t.Text, 1)
+		}
+		// "zip code" may be written zipcode, and "cust" may stand for "customer".
+		for _, neighbour := range []int{t.index - 1, t.index + 1} {
+			if neighbour >= 0 && neighbour < len(q.tokens) && q.tokens[neighbour].Kind == words.Word {
+				first, second := q.tokens[min(neighbour, t.index)], q.tokens[max(neighbour, t.index)]
+				c.linkStem(q, i, words.Stem(first.Text+second.Text), 1)
+			}
+		}
+		if !t.operator && t.need > needOfName {
+			c.linkPrefixes(q, i)
+		}
+	}
+}
+
+func (c *Candidate) linkPrefixes(q *question, i int) {
+	const shortest = 4
+	t := q.terms[i]
+	for length := shortest; length < len(t.Text); length++ {
+		c.linkStem(q, i, t.Text[:length], byPrefix)
+	}
+	stems := c.DB.Stems()
+	at, _ := slices.BinarySearch(stems, t.Stem)
+	for ; len(t.Stem) > shortest && at < len(stems) && strings.HasPrefix(stems[at], t.Stem); at++ {
+		c.linkStem(q, i, stems[at], byPrefix)
+	}
+}
+
+func (c *Candidate) linkStem(q *question, i int, stem string, scale float64) {
+	for _, place := range c.DB.Terms(stem) {
+		strength := scale * q.strength(place, stem)
+		c.matches[i].add(place.Table, strength)
+		if place.Metric != nil && strength == asTable && !slices.Contains(c.metrics, place.Metric) {
+			c.metrics = append(c.metrics, place.Metric)
+		}
+	}
+}
+
+// strength is greater the more of the name the question holds.
+func (q *question) strength(place atlas.Term, stem string) float64 {
+	switch {
+	case place.Name == nil:
+		return asDescription
+	case place.Table == nil:
+		return asDatabase
+	}
+	held, all := 0.0, 0.0
+	for _, other := range place.Name.Stems {
+		weight := 1.0
+		if other != stem && (operators[other] || place.Column != nil && slices.Contains(place.Table.Names[0].Stems, other)) {
+			weight = 0.3
+		}
+		if all += weight; q.stems[other] || other == stem || stem == place.Name.Key {
+			held += weight
+		}
+	}
+	share := 0.5 + 0.5*max(held/all, 0.5/all)
+	if place.Column != nil {
+		return asColumn * share
+	}
+	return asTable * share
+}
+
+func (c *Candidate) linkValues(q *question) {
+	for _, p := range q.phrases {
+		first := q.tokens[p.start]
+		for _, value := range c.DB.Values(p.key) {
+			const few = 30
+			strength := asValue
+			if p.end == p.start+1 && first.Kind == words.Word && !(first.Capital() && p.start > 0) && len(value.Column.Sample.Values) > few {
+				strength = asPlainValue
+			}
+			c.noteValue(value)
+			for i, t := range q.terms {
+				if t.index >= p.start && t.index < p.end {
+					c.matches[i].add(value.Column.Table, strength)
+				}
+			}
+		}
+	}
+}
+
+func (c *Candidate) noteValue(value atlas.Value) {
+	const most = 24
+	if len(c.Values) < most && !slices.Contains(c.Values, value) {
+		c.Values = append(c.Values, value)
+	}
+}
+
+// linkLoosely tries a word that no database knows as a typo, or as part of a name.
+func (c *Candidate) linkLoosely(q *question, i int) {
+	const shortestTypo, mostParts = 6, 6
+	t := q.terms[i]
+	if len(t.Stem) >= shortestTypo && t.Kind == words.Word {
+		stems := c.DB.Stems()
+		at, _ := slices.BinarySearch(stems, t.Stem[:2])
+		for ; at < len(stems) && strings.HasPrefix(stems[at], t.Stem[:2]); at++ {
+			if spelling.Distance(stems[at], t.Stem) == 1 {
+				c.linkStem(q, i, stems[at], byTypo)
+			}
+		}
+	}
+	introduced := t.index > 0 && slices.Contains([]string{"from", "by", "for", "to", "named", "called"}, q.tokens[t.index-1].Text)
+	phrase := words.Fields(t.Text)
+	if len(phrase) == 0 || len(t.Text) < 3 || t.Kind != words.Quoted && !(t.Capital() && t.index > 0) && !introduced {
+		return
+	}
+	values := c.DB.ValuesContaining(phrase)
+	for _, value := range values[:min(len(values), mostParts)] {
+		c.noteValue(value)
+		c.matches[i].add(value.Column.Table, asPartOfValue)
+	}
+}
+
+func (c *Candidate) judge(q *question) {
+	const known = 0.5 // the strength at which a word is no longer missed
+	var linked, weights, found, missed, anchor float64
+	for i, t := range q.terms {
+		m := c.matches[i]
+		linked, weights = linked+m.weight*m.strength, weights+m.weight
+		if t.operator {
+			found += 0.1 * m.strength
+			continue
+		}
+		found += t.worth * m.strength
+		missed += t.need * max(0, 1-m.strength/known)
+		anchor = max(anchor, m.strength)
+		switch {
+		case m.strength > 0:
+			c.Found = append(c.Found, t.Raw)
+		case t.need >= needOfName:
+			c.Missing = append(c.Missing, t.Raw)
+		}
+	}
+	if linked == 0 {
+		return
+	}
+	c.Score = (1-togetherness)*linked/weights + togetherness*c.bestTable()/weights
+	if len(c.Found)+len(c.Missing) == 0 { // all its words are operators: "how many records are there?"
+		anchor = c.Score
+	}
+	c.Fit = anchor * found / (found + missWeight*missed/math.Sqrt(1+float64(len(q.terms))/longQuestion))
+}
+
+const (
+	// togetherness is the part of the score that words earn by meeting in one table.
+	togetherness = 0.2
+	missWeight   = 2.0
+	longQuestion = 6.0
+)
+
+func (c *Candidate) bestTable() (best float64) {
+	totals := map[*atlas.Table]float64{}
+	for _, m := range c.matches {
+		for table, strength := range m.tables {
+			totals[table] += m.weight * strength
+			best = max(best, totals[table])
+		}
+	}
+	return best
+}

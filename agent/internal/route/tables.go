@@ -1,0 +1,111 @@
+package route
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"footnote/agent/internal/atlas"
+)
+
+// Tables returns the tables to show a model, best first: those that account for
+// the question's words, those that join them, and then the likeliest others,
+// up to room in all. The ones that are needed may exceed room, up to twice.
+func (c *Candidate) Tables(room int) []*atlas.Table {
+	scores := c.tableScores()
+	ranked := slices.SortedStableFunc(slices.Values(c.DB.Tables), func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
+	chosen := Connect(c.cover(ranked))
+	for _, metric := range c.metrics {
+		for _, column := range metric.Columns {
+			chosen = Connect(appendNew(chosen, column.Table))
+		}
+	}
+	// A table beside a chosen one may hold what an unknown word means.
+	const besideChosen = 0.25
+	for _, table := range chosen {
+		for _, neighbour := range table.Neighbours() {
+			scores[neighbour] += besideChosen
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
+	for _, table := range ranked {
+		if len(chosen) < room && (scores[table] > 0 || len(c.Found) == 0 || len(ranked) <= room) {
+			chosen = appendNew(chosen, table)
+		}
+	}
+	return chosen[:min(len(chosen), 2*room)]
+}
+
+// tableScores shares each word among the tables that have it.
+func (c *Candidate) tableScores() map[*atlas.Table]float64 {
+	scores := map[*atlas.Table]float64{}
+	for _, m := range c.matches {
+		for table, strength := range m.tables {
+			scores[table] += m.worth * strength * strength / math.Sqrt(float64(len(m.tables)))
+		}
+	}
+	return scores
+}
+
+// cover takes, for each word, the best-ranked of the tables that match it best.
+func (c *Candidate) cover(ranked []*atlas.Table) (chosen []*atlas.Table) {
+	const nearly = 0.95
+	for _, table := range ranked {
+		for _, m := range c.matches {
+			matchesBest := func(t *atlas.Table) bool { return m.tables[t] > 0 && m.tables[t] >= nearly*m.strength }
+			if m.worth > worthOfOperator && matchesBest(table) && !slices.ContainsFunc(chosen, matchesBest) {
+				chosen = append(chosen, table)
+			}
+		}
+	}
+	return chosen
+}
+
+// Connect returns tables with those that lie on the shortest joins between them.
+func Connect(tables []*atlas.Table) (connected []*atlas.Table) {
+	for _, table := range tables {
+		connected = appendNew(connected, pathTo(connected, table)...)
+	}
+	return connected
+}
+
+// pathTo returns start and the tables between it and the nearest of goals.
+func pathTo(goals []*atlas.Table, start *atlas.Table) []*atlas.Table {
+	const longest = 4
+	paths := map[*atlas.Table][]*atlas.Table{start: {start}}
+	for queue := []*atlas.Table{start}; len(queue) > 0 && len(goals) > 0; queue = queue[1:] {
+		path := paths[queue[0]]
+		if slices.Contains(goals, queue[0]) {
+			return path
+		}
+		for _, next := range queue[0].Neighbours() {
+			if paths[next] == nil && len(path) <= longest {
+				paths[next], queue = append(slices.Clip(path), next), append(queue, next)
+			}
+		}
+	}
+	return paths[start]
+}
+
+func appendNew(tables []*atlas.Table, more ...*atlas.Table) []*atlas.Table {
+	for _, table := range more {
+		if !slices.Contains(tables, table) {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
+// Suggest adds another signal's evidence for a table, from 0 to 1, as if it
+// were one more word of the question.
+func (c *Candidate) Suggest(table *atlas.Table, strength float64) {
+	m := match{worth: 1}
+	m.add(table, strength)
+	c.matches = append(c.matches, m)
+}
+
+// Likeliest returns up to n tables, whether or not the question names them.
+func (c *Candidate) Likeliest(n int) []*atlas.Table {
+	tables := appendNew(c.Tables(n), c.DB.Tables[:min(n, len(c.DB.Tables))]...)
+	return tables[:min(n, len(tables))]
+}

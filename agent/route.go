@@ -1,0 +1,331 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/direct"
+	"footnote/agent/internal/route"
+	"footnote/rag"
+)
+
+// A plan says where to look for an answer.
+type plan struct {
+	parts []part
+	// ending is the answer, when there is nowhere to look or a question to ask first.
+	ending *Answer
+	why    string
+	// candidates are all the databases, best first.
+	candidates []*route.Candidate
+	// reserve holds passages to answer from if the database has nothing after all.
+	reserve []rag.Passage
+}
+
+// A part is a question, or half of one, and its one source: a database or,
+// when db is nil, the documents.
+type part struct {
+	text   string
+	db     *route.Candidate
+	tables []*atlas.Table
+	// compiled is the direct reading, or why there is none.
+	compiled compiled
+	passages []rag.Passage
+	// searchErr is set when the documents could not be searched.
+	searchErr error
+}
+
+type compiled struct {
+	db      *route.Candidate
+	reading *direct.Reading
+	err     error
+}
+
+func (p plan) route() Route {
+	sql := slices.ContainsFunc(p.parts, func(p part) bool { return p.db != nil })
+	docs := slices.ContainsFunc(p.parts, func(p part) bool { return p.db == nil })
+	switch {
+	case sql && docs:
+		return RouteBoth
+	case sql:
+		return RouteSQL
+	case docs:
+		return RouteDocs
+	}
+	return RouteNone
+}
+
+// route decides where to look, by the cheapest means that is sure.
+func (in *inquiry) route(ctx context.Context, v view) (p plan) {
+	started := time.Now()
+	candidates := route.Rank(v.databases, in.Text)
+	defer func() {
+		p.candidates = candidates
+		in.notes.record(Step{Name: "route", Input: in.Text, Output: string(p.route()) + ": " + p.why}, started, nil)
+	}()
+	if readings := in.compile(candidates, in.Text); len(readings) > 0 {
+		return in.planDirect(readings)
+	}
+	if p, ok := in.planSplit(ctx, v); ok {
+		return p
+	}
+	docs := in.search(ctx, in.Text, nil)
+	if !in.isSure(candidates, docs) {
+		in.rankByMeaning(ctx, candidates)
+		if p, ok := in.planByDecider(ctx, v, candidates); ok {
+			return p
+		}
+	}
+	return in.planLocally(ctx, v, candidates, docs)
+}
+
+func (in *inquiry) request(text string) direct.Request {
+	choices := map[string]string{}
+	for _, choice := range in.Choices {
+		choices[strings.ToLower(choice.Topic)] = choice.Option
+	}
+	return direct.Request{Text: text, Now: in.now, Choices: choices, Assume: in.Assume}
+}
+
+// compile returns the direct readings, or doubts, of the leading databases.
+func (in *inquiry) compile(candidates []*route.Candidate, text string) (readings []compiled) {
+	const mostTried, reach = 4, 0.15
+	if in.options.NoDirect || in.ThinkHarder && in.options.Model != nil {
+		return nil
+	}
+	for _, c := range alike(candidates, reach, mostTried) {
+		reading, err := direct.Compile(c.DB, in.request(text))
+		if _, doubtful := errors.AsType[*direct.Doubt](err); err == nil || doubtful {
+			readings = append(readings, compiled{c, reading, err})
+		} else if c == candidates[0] {
+			in.notes.record(Step{Name: "direct", Input: text}, time.Now(), err)
+		}
+		// A database that fits better, but needs the model, is not passed over.
+		if len(readings) == 0 && len(alike(candidates, in.options.Router.Margin, mostTried)) <= slices.Index(candidates, c)+1 {
+			break
+		}
+	}
+	return readings
+}
+
+// alike returns the first candidates whose scores are within margin of the best.
+func alike(candidates []*route.Candidate, margin float64, most int) []*route.Candidate {
+	n := min(1, len(candidates))
+	for n < min(len(candidates), most) && candidates[n].Score > 0 && candidates[n].Score >= (1-margin)*candidates[0].Score {
+		n++
+	}
+	return candidates[:n]
+}
+
+func (in *inquiry) planDirect(readings []compiled) plan {
+	// A table that is named beats a column that is only counted.
+	best := slices.MinFunc(readings, func(a, b compiled) int { return a.cost() - b.cost() })
+	var rivals []part
+	for _, r := range readings {
+		if r.cost() == best.cost() {
+			rivals = append(rivals, in.sqlPart(in.Text, r))
+		}
+	}
+	return in.planOneOf(rivals)
+}
+
+func (c compiled) cost() int {
+	if c.reading == nil {
+		return 0
+	}
+	return c.reading.Cost
+}
+
+func (in *inquiry) sqlPart(text string, c compiled) part {
+	p := part{text: text, db: c.db, compiled: c, tables: c.db.Tables(in.options.Router.MaxTables)}
+	if c.reading != nil {
+		p.tables = route.Connect(slices.Concat(c.reading.Tables, p.tables[:min(len(p.tables), 2)]))
+	}
+	return p
+}
+
+// planOneOf takes the one database among rivals that is meant, or asks which.
+func (in *inquiry) planOneOf(rivals []part) plan {
+	names := make([]string, len(rivals))
+	for i, rival := range rivals {
+		names[i] = rival.db.DB.Name
+	}
+	topic := strings.ToLower(cmp.Or(strings.Join(rivals[0].db.Found, " "), in.Text))
+	chosen := direct.MatchOption(in.request("").Choices[topic], names)
+	switch {
+	case len(rivals) == 1:
+	case chosen != "":
+		in.notes.used(Choice{Topic: topic, Option: chosen})
+	case slices.Contains(names, in.earlierDatabase):
+		chosen = in.earlierDatabase
+	case in.Assume:
+		in.notes.warn(fmt.Sprintf("I assumed that you mean the database %s; %s would fit too.", names[0], list(names[1:], "and")))
+	default:
+		return plan{
+			parts: rivals, why: list(names, "and") + " fit the question alike.",
+			ending: &Answer{Outcome: Clarify, Topic: topic, Options: names, Text: "Which database do you mean: " + list(names, "or") + "?"},
+		}
+	}
+	p := rivals[max(0, slices.Index(names, chosen))]
+	return plan{parts: []part{p}, why: p.why()}
+}
+
+// planSplit looks for two halves that have different sources.
+func (in *inquiry) planSplit(ctx context.Context, v view) (plan, bool) {
+	if len(v.databases) < 2 && (!in.hasDocuments() || len(v.databases) == 0) {
+		return plan{}, false
+	}
+	for _, halves := range route.Splits(in.Text) {
+		first, ok := in.sourceOf(ctx, v, halves[0], halves[1])
+		if !ok {
+			continue
+		}
+		second, ok := in.sourceOf(ctx, v, halves[1], halves[0])
+		if !ok || first.db == nil && second.db == nil || first.db != nil && second.db != nil && !areApart(first, second) {
+			continue
+		}
+		return plan{parts: []part{first, second}, why: "The question has two parts. " + first.why() + " " + second.why()}, true
+	}
+	return plan{}, false
+}
+
+// areApart reports whether neither half could be answered by the other's database.
+func areApart(a, b part) bool {
+	fits := func(db *atlas.Database, p part) bool {
+		return route.Rank([]*atlas.Database{db}, p.text)[0].Fit > p.db.Fit/2
+	}
+	return !fits(a.db.DB, b) && !fits(b.db.DB, a)
+}
+
+// sourceOf routes half of a question. The other half helps the search along.
+func (in *inquiry) sourceOf(ctx context.Context, v view, half, other string) (part, bool) {
+	candidates := route.Rank(v.databases, half)
+	if readings := in.compile(candidates, half); len(readings) > 0 {
+		return in.sqlPart(half, readings[0]), true
+	}
+	best, ours := candidates[0], ownWords.MatchString(half)
+	docs := in.search(ctx, half, []string{other})
+	wanted := in.hasDocuments() && !ours && (route.AsksOfDocuments(half) || best.Fit < in.options.Router.Floor && ownWords.MatchString(other))
+	if wanted && len(docs.passages) == 0 {
+		docs.passages = in.search(ctx, in.Text, nil).passages
+	}
+	if wanted || !ours && docs.relevance() > best.Fit {
+		return docs, true
+	}
+	return in.sqlPart(half, compiled{db: best}), best.Fit >= in.options.Router.Floor || ours && best.Fit > 0
+}
+
+func (p part) relevance() (best float64) {
+	for _, passage := range p.passages {
+		best = max(best, passage.Relevance)
+	}
+	return best
+}
+
+func (in *inquiry) hasDocuments() bool { return in.options.Library != nil && in.Database == "" }
+
+func (in *inquiry) search(ctx context.Context, text string, hints []string) part {
+	p := part{text: text}
+	if !in.hasDocuments() {
+		return p
+	}
+	started := time.Now()
+	p.passages, p.searchErr = in.options.Library.Search(ctx, in.Who, rag.Query{Text: text, Hints: hints})
+	var found []string
+	for _, passage := range p.passages {
+		found = append(found, fmt.Sprintf("%s (%.2f)", place(passage), passage.Relevance))
+	}
+	if p.searchErr != nil && ctx.Err() == nil {
+		in.options.Log.Warn("the documents cannot be searched", "error", p.searchErr)
+		p.searchErr = errors.New(`the documents cannot be searched just now; "bot doctor" says why`)
+	}
+	in.notes.record(Step{Name: "search", Input: text, Output: strings.Join(found, "; ")}, started, p.searchErr)
+	return p
+}
+
+// isSure reports whether local signals leave nothing to ask a model about.
+func (in *inquiry) isSure(candidates []*route.Candidate, docs part) bool {
+	const clearLead = 0.15
+	if len(candidates) == 0 {
+		return len(docs.passages) > 0
+	}
+	best, r := candidates[0], in.options.Router
+	switch {
+	case len(docs.passages) > 0 && best.Fit < r.Floor:
+		return docs.relevance() >= r.Floor
+	case len(docs.passages) > 0 && best.Fit < docs.relevance()+clearLead:
+		return false
+	case len(candidates) == 1 && (best.Fit >= r.Floor || !in.hasDocuments() && len(best.DB.Tables) <= smallDatabase):
+		return true // the call that writes SQL can itself say that the data is absent
+	}
+	return best.Fit >= r.Sure
+}
+
+// smallDatabase is the most tables that are all shown when words give no lead.
+const smallDatabase = 16
+
+func (in *inquiry) planLocally(ctx context.Context, v view, candidates []*route.Candidate, docs part) plan {
+	r, fit := in.options.Router, 0.0
+	if len(candidates) > 0 {
+		fit = candidates[0].Fit
+	}
+	canAskAnyway := in.options.Model != nil && len(candidates) > 0 && len(docs.passages) == 0 && len(v.down) == 0 &&
+		(len(candidates) == 1 || !r.LocalOnly && fit > 0)
+	switch {
+	case len(docs.passages) > 0 && (fit < r.Floor || docs.relevance() > fit && !ownWords.MatchString(in.Text) || route.AsksOfDocuments(in.Text)):
+		return plan{parts: []part{docs}, why: docs.why()}
+	case fit >= r.Floor || canAskAnyway:
+		var rivals []part
+		for _, c := range alike(candidates, r.Margin, 4) {
+			rivals = append(rivals, in.sqlPart(in.Text, compiled{db: c}))
+		}
+		if only := &rivals[0]; fit < r.Sure && len(only.db.Missing) > 0 && in.options.Model != nil {
+			only.tables = only.db.Likeliest(smallDatabase)
+		}
+		p := in.planOneOf(rivals)
+		p.reserve = docs.passages
+		return p
+	}
+	return in.planNothing(ctx, v, candidates, docs.searchErr)
+}
+
+// planNothing never calls data missing while a source could not be looked at.
+func (in *inquiry) planNothing(ctx context.Context, v view, candidates []*route.Candidate, searchErr error) plan {
+	if names := slices.Sorted(maps.Keys(v.down)); len(names) > 0 {
+		searchErr = v.down[names[0]]
+	}
+	if searchErr != nil {
+		return plan{ending: new(in.failure(searchErr)), why: "No source that can be read fits the question."}
+	}
+	p := plan{ending: new(in.noData(ctx, candidates)), why: "No database or document fits the question."}
+	if len(candidates) > 0 && len(candidates[0].Missing) > 0 {
+		p.why = "Nothing that you can read matches " + quotedList(candidates[0].Missing) + "."
+	}
+	return p
+}
+
+func (p part) why() string {
+	switch {
+	case p.db == nil && len(p.passages) == 0:
+		return fmt.Sprintf("%q is for the documents.", p.text)
+	case p.db == nil:
+		return fmt.Sprintf("The documents match %q, best in %s.", p.text, place(p.passages[0]))
+	case len(p.db.Found) == 0:
+		return "The database " + p.db.DB.Name + " is the likeliest source."
+	}
+	return fmt.Sprintf("The database %s has %s (tables %s).", p.db.DB.Name, quotedList(p.db.Found), strings.Join(tableIDs(p.tables), ", "))
+}
+
+func tableIDs(tables []*atlas.Table) []string {
+	ids := make([]string, len(tables))
+	for i, table := range tables {
+		ids[i] = table.ID()
+	}
+	return ids
+}

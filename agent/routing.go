@@ -1,0 +1,66 @@
+package agent
+
+import (
+	"context"
+	"math"
+	"regexp"
+	"slices"
+
+	"footnote/agent/internal/route"
+)
+
+// ownWords mark a question as being about the asker's own business.
+var ownWords = regexp.MustCompile(`(?i)\b(?:our|ours|we|my)\b`)
+
+// A Routing says where a question would be looked up.
+type Routing struct {
+	Route Route `json:"route"`
+	// Databases come best first, also when none of them fits.
+	Databases []Ranked `json:"databases"`
+	// Tables are those that a model would be shown, as "db.table".
+	Tables []string `json:"tables"`
+	Why    string   `json:"why"`
+}
+
+// Ranked is a database and how it suits a question, from 0 to 1.
+type Ranked struct {
+	Name string `json:"name"`
+	// Score orders databases. Fit is what the router's thresholds apply to.
+	Score float64 `json:"score"`
+	Fit   float64 `json:"fit"`
+}
+
+// Route says where Ask would look, without running any query.
+func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
+	const mostListed = 10
+	in := a.inquire(q)
+	routing := Routing{Route: RouteNone, Databases: []Ranked{}, Tables: []string{}}
+	if refusal := in.screen(); refusal != nil {
+		routing.Why = refusal.Text
+		return routing, nil
+	}
+	view, err := in.survey(ctx, in.Who, in.Database)
+	if err != nil {
+		return routing, err
+	}
+	plan := in.route(ctx, view)
+	routing.Route, routing.Why = plan.route(), plan.why
+	parts := plan.parts
+	if len(parts) == 0 && len(plan.candidates) > 0 && plan.candidates[0].Score > 0 {
+		parts = []part{in.sqlPart(in.Text, compiled{db: plan.candidates[0]})} // as if it were asked all the same
+	}
+	ranked := plan.candidates
+	for i, p := range slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.db == nil }) {
+		for _, id := range tableIDs(p.tables) {
+			routing.Tables = append(routing.Tables, p.db.DB.Name+"."+id)
+		}
+		if at := slices.IndexFunc(ranked, func(c *route.Candidate) bool { return c.DB == p.db.DB }); at > i {
+			moved := ranked[at]
+			ranked = slices.Insert(slices.Delete(ranked, at, at+1), i, moved)
+		}
+	}
+	for _, c := range ranked[:min(len(ranked), mostListed)] {
+		routing.Databases = append(routing.Databases, Ranked{c.DB.Name, math.Round(1000*c.Score) / 1000, math.Round(1000*c.Fit) / 1000})
+	}
+	return routing, ctx.Err()
+}

@@ -1,0 +1,181 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/values"
+	"footnote/internal/access"
+	"footnote/internal/catalog"
+	"footnote/internal/spelling"
+	"footnote/sql"
+)
+
+// lookInterval is how often a catalog file and a database's stamp are looked at.
+const lookInterval = time.Second
+
+// surveyor sees whole schemas, in order to know what a role does not. Its role
+// has no name, so it shares no cache with a configured one.
+var surveyor = access.As("footnote:survey", access.Role{Sensitive: true})
+
+// A source is a database and what is known of it, kept up to date.
+type source struct {
+	Database
+	log    *slog.Logger
+	values *values.Keeper
+
+	mu           sync.Mutex
+	looked       time.Time
+	stamp        string
+	catalog      *catalog.File
+	catalogStamp string
+	maps         map[string]drawnMap // by rights
+	warned       atomic.Pointer[catalog.File]
+}
+
+type drawnMap struct {
+	from atlas.Materials
+	*atlas.Database
+}
+
+func newSource(db Database, cacheDir string, log *slog.Logger) (*source, error) {
+	s := &source{Database: db, log: log, values: values.NewKeeper(db.DB, cacheDir, log), maps: map[string]drawnMap{}}
+	return s, s.look()
+}
+
+// look rereads the catalog if it has changed. After a mistake the last good one stays.
+func (s *source) look() error {
+	if s.looked = time.Now(); s.Stamp != nil {
+		s.stamp = s.Stamp()
+	}
+	stamp := "absent"
+	if info, err := os.Stat(s.Catalog); err == nil {
+		stamp = fmt.Sprint(info.Size(), info.ModTime())
+	}
+	if stamp == s.catalogStamp {
+		return nil
+	}
+	s.catalogStamp = stamp
+	file, err := catalog.Load(s.Catalog)
+	if err == nil {
+		s.catalog = file
+	}
+	return err
+}
+
+// atlas returns the database as who may see it now.
+func (s *source) atlas(ctx context.Context, who access.Principal) (_ *atlas.Database, err error) {
+	from := atlas.Materials{Name: s.Name(), Dialect: s.Dialect()}
+	if from.Whole, err = s.Schema(ctx, surveyor); err != nil {
+		return nil, err
+	}
+	if from.Visible, err = s.Schema(ctx, who); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Since(s.looked) > lookInterval {
+		if err := s.look(); err != nil {
+			s.log.Warn("the catalog has a mistake, so its last good version stays in use", "error", err)
+		}
+	}
+	from.Catalog = s.catalog
+	if from.Values, err = s.values.Index(ctx, from.Whole.Version+" "+s.stamp); err != nil {
+		return nil, err
+	}
+	drawn := s.maps[who.Rights()]
+	if drawn.from.Visible != from.Visible || drawn.from.Catalog != from.Catalog || drawn.from.Values != from.Values {
+		drawn = drawnMap{from, atlas.Build(from)}
+		s.maps[who.Rights()] = drawn
+		s.warnOfFaults(from, drawn.Faults)
+	}
+	return drawn.Database, nil
+}
+
+// warnOfFaults logs a catalog's mistakes once. What a role's map lacks may only
+// be closed, so they are confirmed on the whole schema.
+func (s *source) warnOfFaults(from atlas.Materials, suspected []error) {
+	if len(suspected) == 0 || s.warned.Swap(from.Catalog) == from.Catalog {
+		return
+	}
+	from.Visible = from.Whole
+	for _, fault := range atlas.Build(from).Faults {
+		s.log.Warn("part of the catalog is not used", "error", fault)
+	}
+}
+
+// publicError hides why a database is down, which may name its host or account.
+func (s *source) publicError(err error) error {
+	if _, ok := errors.AsType[*sql.QueryError](err); ok || errors.Is(err, context.Canceled) {
+		return err
+	}
+	s.log.Warn("a database is unavailable", "database", s.Name(), "error", err)
+	return fmt.Errorf("the database %s cannot be read just now; \"bot doctor\" says why", s.Name())
+}
+
+func (a *Agent) source(name string) (*source, error) {
+	var names []string
+	for _, s := range a.sources {
+		if strings.EqualFold(s.Name(), name) {
+			return s, nil
+		}
+		names = append(names, s.Name())
+	}
+	if nearest, _ := spelling.Nearest(fmt.Sprintf("%.80s", name), names); nearest != "" {
+		return nil, fmt.Errorf("there is no database named %.80q; did you mean %q?", name, nearest)
+	}
+	return nil, errors.New("no database is configured; add one under databases, or pass --db")
+}
+
+// A view is the databases as one principal sees them at one moment.
+type view struct {
+	databases []*atlas.Database
+	// down says, by name, why each of the others cannot be read.
+	down map[string]error
+}
+
+// survey looks at every database side by side, or only at the one named.
+func (a *Agent) survey(ctx context.Context, who access.Principal, only string) (view, error) {
+	sources := a.sources
+	if only != "" {
+		s, err := a.source(only)
+		if err != nil {
+			return view{}, err
+		}
+		sources = []*source{s}
+	}
+	maps, errs := make([]*atlas.Database, len(sources)), make([]error, len(sources))
+	var next atomic.Int64
+	var group errgroup.Group
+	for range min(len(sources), 4*runtime.GOMAXPROCS(0)) {
+		group.Go(func() error {
+			for i := int(next.Add(1)) - 1; i < len(sources); i = int(next.Add(1)) - 1 {
+				maps[i], errs[i] = sources[i].atlas(ctx, who)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return view{}, err
+	}
+	v := view{down: map[string]error{}}
+	for i, s := range sources {
+		if errs[i] != nil {
+			v.down[s.Name()] = s.publicError(errs[i])
+		} else if len(maps[i].Tables) > 0 {
+			v.databases = append(v.databases, maps[i])
+		}
+	}
+	return v, nil
+}

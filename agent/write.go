@@ -1,0 +1,204 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/check"
+	"footnote/agent/internal/sqltext"
+	"footnote/agent/internal/words"
+	"footnote/llm"
+	"footnote/sql"
+)
+
+// A draft is the model's reply to a request for SQL.
+type draft struct {
+	Kind     string
+	SQL      string
+	Sentence string
+	Topic    string
+	Options  []string
+}
+
+// readDraft accepts JSON, and the plain or fenced SQL that small models write.
+func readDraft(reply string) (d draft) {
+	if !decodeReply(reply, &d) || d.Kind == "" && d.SQL == "" {
+		return draft{Kind: "sql", SQL: sqltext.Extract(reply)}
+	}
+	d.SQL = cmp.Or(sqltext.Extract(d.SQL), strings.TrimSpace(d.SQL))
+	if d.Kind == "" || d.Kind == "clarify" && len(d.Options) < 2 && d.SQL != "" {
+		d.Kind = "sql"
+	}
+	return d
+}
+
+var errNoStatement = &sql.QueryError{Cause: sql.Invalid, Hint: "the reply held no SQL query"}
+
+// runModel asks for SQL, and hands each fault back as a hint until a statement
+// runs or the attempts are spent.
+func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
+	req := in.sqlRequest(f, shared)
+	var last error
+	for attempt := 1; attempt <= in.options.MaxAttempts; attempt++ {
+		reply, err := in.ask(ctx, req)
+		if err != nil {
+			f.gap = new(in.failure(err))
+			return
+		}
+		d := readDraft(reply)
+		if f.gap = in.withoutSQL(d, f, last); f.gap != nil {
+			return
+		}
+		if last = errNoStatement; d.SQL != "" {
+			var result *sql.Result
+			if result, last = in.run(ctx, f.db, d.SQL); last == nil {
+				in.accept(f, d, result, attempt)
+				return
+			}
+		}
+		if fault, ok := errors.AsType[*sql.QueryError](last); !ok || fault.Cause == sql.Writes {
+			break
+		}
+		req = withCorrection(req, reply, "That did not run: "+last.Error()+"\nReply again in the same JSON form, with a corrected query.")
+	}
+	f.gap = new(in.queryFailure(last, in.options.MaxAttempts))
+}
+
+func (in *inquiry) sqlRequest(f *finding, shared bool) llm.Request {
+	const restOfPrompt = 2000
+	db := f.db.DB
+	budget := in.options.PromptTokens*bytesPerToken - restOfPrompt - len(in.Text)
+	schema, _ := db.Draw(atlas.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values})
+	choices := in.choicesFor(in.Text)
+	for _, choice := range choices {
+		in.notes.used(choice)
+	}
+	return prompt("sql", map[string]any{
+		"Dialect": db.Dialect.Name(), "Advice": db.Dialect.Advice(), "MayAsk": !in.Assume,
+		"Schema": schema, "Now": in.now, "Periods": periodsIn(f.text, in.now), "Choices": choices,
+		"Question": f.text, "Whole": in.Text, "Shared": shared,
+	})
+}
+
+// choicesFor returns the choices whose words text uses.
+func (in *inquiry) choicesFor(text string) []Choice {
+	return slices.DeleteFunc(slices.Clone(in.Choices), func(c Choice) bool { return !uses(text, c.Topic) })
+}
+
+func uses(text, topic string) bool {
+	have, want := words.Stems(text), words.Stems(topic)
+	return len(want) > 0 && !slices.ContainsFunc(want, func(stem string) bool { return !slices.Contains(have, stem) })
+}
+
+// periodsIn works out relative dates for the model, as direct answers do.
+func periodsIn(text string, now time.Time) (notes []string) {
+	tokens := words.Split(text)
+	for i := 0; i < len(tokens); i++ {
+		period, length := calendar.Parse(tokens[i:], now)
+		if length == 0 {
+			continue
+		}
+		if longAgo, _ := calendar.Parse(tokens[i:], now.AddDate(-2, 0, 0)); longAgo != period {
+			notes = append(notes, fmt.Sprintf("%q is %s", text[tokens[i].Start:tokens[i+length-1].End], period))
+		}
+		i += length - 1
+	}
+	return notes
+}
+
+// withoutSQL returns the answer to a draft that offers no query, or nil. last
+// is the fault of the attempt before.
+func (in *inquiry) withoutSQL(d draft, f *finding, last error) *Answer {
+	const mostOptions = 5
+	sentence := oneLine(d.Sentence)
+	if len(sentence) > 400 || check.Unsupported(sentence, in.Text) != "" {
+		sentence = ""
+	}
+	fault, _ := errors.AsType[*sql.QueryError](last)
+	switch {
+	case d.Kind == "write":
+		return &Answer{Outcome: Refused, Text: readOnly}
+	case d.Kind == "no_data" && fault != nil && fault.Cause == sql.Closed:
+		return new(in.queryFailure(last, 1))
+	case d.Kind == "no_data":
+		text := strings.TrimSpace("That is not in the database " + f.db.DB.Name + ". " + check.Disarm(sentence))
+		return &Answer{Outcome: NoData, Text: text, Suggestions: in.examples(f.db.DB, f.tables)}
+	case d.Kind == "clarify" && !in.Assume && len(d.Options) > 1:
+		options := d.Options[:min(len(d.Options), mostOptions)]
+		for i, option := range options {
+			options[i] = fmt.Sprintf("%.120s", oneLine(option))
+		}
+		if !uses(in.Text, d.Topic) {
+			d.Topic = in.Text // so that the choice is found again
+		}
+		return &Answer{Outcome: Clarify, Text: cmp.Or(sentence, "Which do you mean?"), Topic: d.Topic, Options: options}
+	}
+	return nil
+}
+
+func (in *inquiry) accept(f *finding, d draft, result *sql.Result, attempts int) {
+	db := f.db.DB
+	f.query = &Query{Database: db.Name, Source: ByModel, SQL: d.SQL, Counted: counted(db, f.text, d.SQL, result.Tables), Attempts: attempts}
+	f.query.setResult(result)
+	for _, name := range result.Columns {
+		f.query.Formats = append(f.query.Formats, formatOf(db, result.Tables, name))
+	}
+	f.pattern = oneLine(d.Sentence)
+	if in.Assume && uses(in.Text, d.Topic) && len(d.Options) > 0 {
+		in.assumed(d.Topic, oneLine(d.Options[0]))
+	}
+}
+
+func formatOf(db *atlas.Database, tables []string, name string) string {
+	for _, metric := range db.Metrics {
+		if words.Key(metric.Name) == words.Key(name) {
+			return metric.Format
+		}
+	}
+	for _, id := range tables {
+		if table := db.Table(id); table != nil {
+			if column := table.Column(name); column != nil && column.Format != "" {
+				return column.Format
+			}
+		}
+	}
+	return db.Format(name)
+}
+
+// counted describes a model's statement from its text, not from what the model
+// says of it.
+func counted(db *atlas.Database, question, statement string, tables []string) string {
+	const longestFilters = 300
+	line := "From " + cmp.Or(strings.Join(tables, ", "), "no table")
+	if filters := strings.Join(sqltext.Conditions(statement), "; "); len(filters) > longestFilters {
+		line += fmt.Sprintf(", where %.*s…", longestFilters, filters)
+	} else if filters != "" {
+		line += ", where " + filters
+	} else {
+		line += ", with no filter"
+	}
+	var followed []string
+	for _, metric := range db.Metrics {
+		if !slices.ContainsFunc(append([]string{metric.SQL}, metric.Filters...), func(text string) bool { return !sqltext.Contains(statement, text) }) &&
+			slices.Contains(tables, metric.Table.ID()) {
+			followed = append(followed, metric.Name)
+		}
+	}
+	calculates := slices.ContainsFunc(sqltext.Split(statement), func(t sqltext.Token) bool { return t.Is("SUM", "AVG", "COUNT", "TOTAL", "/") })
+	switch {
+	case len(followed) > 0:
+		return line + "; " + list(followed, "and") + " as the catalog defines it"
+	case len(db.MetricsIn(question)) > 0:
+		return line + "; guessed by the model, not written as the catalog defines " + db.MetricsIn(question)[0].Name
+	case calculates:
+		return line + "; the calculation is the model's guess, not a catalog metric"
+	}
+	return line
+}
