@@ -81,6 +81,11 @@ func execute(ctx context.Context, args []string, a *app) (err error) {
 	if err := a.configure(config.Flags{File: line.Config, Databases: line.DB, Documents: line.Docs}, line.Verbose); err != nil {
 		return err
 	}
+	if a.cfg.Demo {
+		if err := a.useDemo(ctx); err != nil {
+			return err
+		}
+	}
 	defer func() { err = errors.Join(err, a.close()) }()
 	return command.Run(a)
 }

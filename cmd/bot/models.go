@@ -3,8 +3,10 @@ package main
 import (
 	"context"
 
+	"footnote/agent"
 	"footnote/internal/config"
 	"footnote/llm"
+	"footnote/llm/jev"
 	"footnote/llm/openai"
 )
 
@@ -35,6 +37,15 @@ func (a *app) embedder() llm.Embedder {
 	return openai.NewEmbedder(openai.EmbedderOptions{Server: a.modelServer(e.Server), BatchSize: e.BatchSize, Dimensions: e.Dimensions})
 }
 
+// decider returns nil unless routing has a model of its own.
+func (a *app) decider() agent.Decider {
+	j := a.cfg.Router.Jev
+	if a.cfg.Router.Decider != "jev" {
+		return nil
+	}
+	return jev.New(jev.Options{BaseURL: j.BaseURL, APIKey: j.APIKey, Name: j.Name, Timeout: j.Timeout, Threshold: j.Threshold})
+}
+
 func (a *app) modelServer(s config.Server) openai.Server {
 	return openai.Server{BaseURL: s.BaseURL, APIKey: s.APIKey, Name: s.Name, Timeout: s.Timeout, Retries: a.cfg.Model.Retries}
 }
@@ -54,5 +65,12 @@ func (a *app) examineModels(ctx context.Context, report *checkup) {
 		report.fail("embedding", err)
 	} else {
 		report.ok("embedding", embedder.Name()+" answers")
+	}
+	if decider := a.decider(); decider == nil {
+		return
+	} else if _, _, err := decider.Decide(ctx, "How many orders are there?", []string{"orders"}); err != nil {
+		report.fail("router", err)
+	} else {
+		report.ok("router", a.cfg.Router.Jev.Name+" answers")
 	}
 }
