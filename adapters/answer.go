@@ -41,8 +41,9 @@ func (j *job) begin(ctx context.Context, r request) error {
 func (j *job) answer(ctx context.Context) error {
 	err := j.answerOnce(ctx)
 	if errors.Is(err, errNoDirect) {
+		j.event.Private = false // or the notice would go the same way
 		return j.conclude(ctx, message.Say("I can only answer that privately, but I cannot send you a direct message. "+
-			"Please allow direct messages, or ask again privately."))
+			"Please allow direct messages, and ask again."))
 	}
 	return err
 }
@@ -90,12 +91,14 @@ func (j *job) showWork(ctx context.Context) error {
 	}
 	if j.private() || !j.exposed {
 		ref, err := j.platform.Post(ctx, j.event, Here, working())
-		if err == nil {
+		switch {
+		case err == nil:
 			j.progress.Reply = ref
 			return j.checkpoint(ctx)
-		}
-		if j.private() || !errors.Is(err, ErrUndeliverable) {
+		case !errors.Is(err, ErrUndeliverable):
 			return err
+		case j.private():
+			return errors.Join(errNoDirect, err)
 		}
 	}
 	if err := j.divert(ctx); err != nil {

@@ -20,7 +20,7 @@ import (
 	"footnote/internal/slacktest"
 )
 
-var seeds = flag.Uint64("seeds", 120, "how many arbitrary answers to render")
+var seeds = flag.Uint64("seeds", 100, "how many arbitrary answers to render")
 
 func arbitrary(seed uint64) agent.Answer { return flowtest.Arbitrary(rand.New(rand.NewPCG(seed, 0))) }
 

@@ -1,6 +1,6 @@
 # Paste this at https://api.slack.com/apps: Create New App, From a manifest.
 # It uses Socket Mode, which needs no public address. docs/slack.md has the
-# three lines to change for HTTP.
+# lines to change for HTTP.
 display_information:
   name: Footnote
   description: Answers questions about your data, with a footnote on every number.

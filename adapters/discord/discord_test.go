@@ -98,6 +98,8 @@ func TestMissingPermissions(t *testing.T) {
 		t.Errorf("got %+v", m)
 	}
 	server.Say(mention(manager, "", "salaries"))
+	board.Await("cannot send you a direct message")
+	server.Say(mention(manager, "", "privately: salaries"))
 	if board.Await("cannot send you a direct message"); board.Count("Payroll") > 0 {
 		t.Error("a private answer went to the channel")
 	}

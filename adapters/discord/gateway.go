@@ -40,6 +40,9 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 			if a.awaitLogin(ctx) != nil {
 				break
 			}
+			if c != nil {
+				c.end()
+			}
 			c = a.newConnection(l.dispatch)
 		}
 		began := time.Now()
