@@ -62,11 +62,14 @@ func everywhere(t *testing.T, redisURL string) {
 		if platform == "terminal" {
 			conversations = alone // it has one person, and no delivery to go wrong
 		}
-		// Conversations mostly wait, so all of a platform's go on at once.
+		// Conversations mostly wait, so more go on at once than there are cores.
 		var running sync.WaitGroup
+		room := make(chan struct{}, 4)
 		for _, converse := range conversations {
 			name := runtime.FuncForPC(reflect.ValueOf(converse).Pointer()).Name()
+			room <- struct{}{}
 			running.Go(func() {
+				defer func() { <-room }()
 				t.Run(platform+"/"+name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {
 					s := &stage{T: t, Bot: flowtest.New(t, redisURL)}
 					set(s)

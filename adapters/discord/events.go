@@ -20,7 +20,8 @@ import (
 )
 
 const (
-	backlog = 4096
+	backlog       = 4096
+	lookupTimeout = 30 * time.Second
 	// The gateway does not send an event again, so saving one is tried for
 	// saveTimeout, and for lastSaves after the bot is told to stop.
 	saveTimeout = 2 * time.Minute

@@ -18,7 +18,6 @@ import (
 const (
 	// Discord allows three seconds for a first response.
 	responseTimeout = 2200 * time.Millisecond
-	lookupTimeout   = time.Second
 
 	maxSuggestions = 25
 	maxSuggestion  = 100
@@ -104,7 +103,7 @@ func (l *listener) eventOf(ctx context.Context, in interaction) adapters.Event {
 	if in.Channel.ID != "" {
 		l.channels.Set(in.Channel.ID, in.Channel)
 	}
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	ctx, cancel := context.WithTimeout(ctx, responseTimeout/2)
 	defer cancel()
 	place, _ := l.place(ctx, in.Guild, cmp.Or(in.ChannelID, in.Channel.ID))
 	place.Direct = place.Direct && in.Context != amongOthers

@@ -116,6 +116,10 @@ func Start(t testing.TB) *Server {
 }
 
 func (s *Server) endpoint(method, path string, serve func(request) any) http.HandlerFunc {
+	schema, err := schemaOf(method, path)
+	if err != nil {
+		s.t.Fatal(err)
+	}
 	byToken := strings.HasSuffix(path, "/callback") || strings.HasPrefix(path, "/webhooks")
 	writes := method != http.MethodGet && (strings.HasSuffix(path, "/messages") || strings.HasSuffix(path, "{message_id}"))
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -123,8 +127,8 @@ func (s *Server) endpoint(method, path string, serve func(request) any) http.Han
 			return
 		}
 		in, err := parse(r)
-		if err == nil {
-			err = conform(method, path, in.body)
+		if err == nil && schema != nil {
+			err = conform(schema, in.body)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -3,7 +3,7 @@ package discordtest
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -36,30 +36,29 @@ var schemas = sync.OnceValues(func() (*jsonschema.Compiler, error) {
 
 var compiling sync.Mutex
 
-// conform checks that the OpenAPI file has an operation, and allows its body.
-func conform(method, path string, body []byte) error {
+// schemaOf returns what the OpenAPI file allows as an operation's body, or
+// nil. It is an error if the file lacks the operation.
+func schemaOf(method, path string) (*jsonschema.Schema, error) {
 	compiler, err := schemas()
 	if compiler == nil || err != nil {
-		return err
-	}
-	pointer := "mem:spec#/paths/" + url.PathEscape(strings.ReplaceAll(path, "/", "~1")) + "/" + strings.ToLower(method)
-	if len(body) > 0 {
-		pointer += "/requestBody/content/application~1json/schema"
+		return nil, err
 	}
 	compiling.Lock()
-	schema, err := compiler.Compile(pointer)
-	compiling.Unlock()
-	if err != nil || len(body) == 0 {
+	defer compiling.Unlock()
+	operation := "mem:spec#/paths/" + url.PathEscape(strings.ReplaceAll(path, "/", "~1")) + "/" + strings.ToLower(method)
+	if method == http.MethodGet || strings.Contains(path, "/reactions/") {
+		_, err := compiler.Compile(operation)
+		return nil, err
+	}
+	return compiler.Compile(operation + "/requestBody/content/application~1json/schema")
+}
+
+func conform(schema *jsonschema.Schema, body []byte) error {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(body))
+	if err != nil {
 		return err
 	}
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(body))
-	if err == nil {
-		err = schema.Validate(value)
-	}
-	if err != nil {
-		return fmt.Errorf("%s %s: %w", method, path, err)
-	}
-	return nil
+	return schema.Validate(value)
 }
 
 // read checks a message, and returns what people would see of it.
