@@ -26,6 +26,9 @@ func (j *job) present(a agent.Answer) message.Message {
 	if seen := e.Kind == Said || e.Kind == Overheard; !seen || e.Private || j.progress.Diverted || !sameWords(a.Question, e.Text) {
 		m.Add(message.Heading, message.Clip(a.Question, 500))
 	}
+	if j.progress.Request.ThinkHarder && direct(a) {
+		m.Add(message.Warning, "There is no model to ask, so this is the direct answer again.")
+	}
 	m.AddAnswer(a, traits.Room)
 	for _, c := range a.Choices {
 		m.Add(message.Small, fmt.Sprintf("Your choice for “%s”: %s. To be asked again, %s.", c.Topic, message.Clip(c.Option, 200), traits.Reset))
@@ -91,8 +94,12 @@ func buttons(a agent.Answer) (list []message.Button) {
 	if slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return len(q.Rows) > 0 }) {
 		add("Full CSV", exportCSV, "")
 	}
-	if slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return q.Source == agent.Direct }) {
+	if direct(a) {
 		add("Think harder", thinkHarder, "")
 	}
 	return list
+}
+
+func direct(a agent.Answer) bool {
+	return slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return q.Source == agent.Direct })
 }
