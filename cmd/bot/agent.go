@@ -16,6 +16,7 @@ import (
 type agentCommands struct {
 	Ask   askCommand   `cmd:"" help:"Answer one question."`
 	Route routeCommand `cmd:"" help:"Show where a question would be looked up."`
+	Eval  evalCommand  `cmd:"" help:"Measure the bot on questions with known answers."`
 }
 
 // useDemo makes the built-in demo the configured sources, with data of its own.
