@@ -86,7 +86,7 @@ func Start(t testing.TB) *Server {
 	const messages, webhook = "/channels/{channel_id}/messages", "/webhooks/{webhook_id}/{webhook_token}"
 	for route, serve := range map[string]func(request) any{
 		"GET /users/@me":                                                   func(request) any { return userOf(chattest.Bot) },
-		"GET /oauth2/applications/@me":                                     func(request) any { return object{"id": application} },
+		"GET /oauth2/applications/@me":                                     s.getApplication,
 		"GET /gateway":                                                     s.gatewayAddress,
 		"GET /gateway/bot":                                                 s.gatewayAddress,
 		"PUT /applications/{application_id}/commands":                      s.setCommands,
@@ -263,6 +263,14 @@ func address(channel, thread, person string) string {
 		return channel
 	}
 	return directPrefix + person
+}
+
+func (s *Server) getApplication(request) any {
+	if s.denied[ReadContent] {
+		return object{"id": application}
+	}
+	const limitedContentIntent = 1 << 19
+	return object{"id": application, "flags": limitedContentIntent}
 }
 
 func (s *Server) setCommands(r request) any {
