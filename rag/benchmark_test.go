@@ -17,6 +17,7 @@ import (
 	"footnote/llm"
 	"footnote/llm/openai"
 	"footnote/rag"
+	"footnote/rag/internal/index"
 	"footnote/rag/ragtest"
 	"footnote/rag/weaviate"
 )
@@ -130,10 +131,10 @@ func TestFinanceBenchHybrid(t *testing.T) {
 	embedder := realEmbedder(t)
 	for name, rename := range map[string]func(int, string) string{"named": asNamed, "numbered": numbered} {
 		dir, cases := reports(t, rename)
-		index := sqliteIndex(t)
-		keywords := hitRate(t, ingested(t, index, folder(dir, nil)), cases)
+		store := sqliteIndex(t)
+		keywords := hitRate(t, ingested(t, store, folder(dir, nil)), cases)
 		atLeast(t, "keywords, files "+name, keywords, 0.62)
-		atLeast(t, "hybrid, files "+name, hitRate(t, ingested(t, index, folder(dir, embedder)), cases), max(keywords, 0.66))
+		atLeast(t, "hybrid, files "+name, hitRate(t, ingested(t, store, folder(dir, embedder)), cases), max(keywords, 0.66))
 	}
 }
 
@@ -145,9 +146,9 @@ func TestSciFactSQLite(t *testing.T) {
 func TestSciFactWeaviate(t *testing.T) {
 	testenv.OptIn(t, longRuns)
 	weaviatetest.Run(t, func(t *testing.T, url string) {
-		index, err := weaviate.Open(t.Context(), weaviate.Options{URL: url, APIKey: weaviatetest.APIKey})
+		store, err := weaviate.Open(t.Context(), weaviate.Options{URL: url, APIKey: weaviatetest.APIKey})
 		must(t, err)
-		testSciFact(t, index)
+		testSciFact(t, store)
 	})
 }
 
@@ -156,15 +157,15 @@ type beirText struct {
 	Title, Text string
 }
 
-func testSciFact(t *testing.T, index rag.Index) {
+func testSciFact(t *testing.T, store rag.Index) {
 	files := map[string]string{}
 	for _, abstract := range readLines[beirText](t, "data/scifact/corpus.jsonl") {
 		files[abstract.ID+".md"] = "# " + abstract.Title + "\n\n" + abstract.Text
 	}
 	dir := ragtest.Folder(t, files)
-	atLeast(t, "nDCG@10 with keywords", meanNDCG(t, ingested(t, index, folder(dir, nil))), 0.68)
+	atLeast(t, "nDCG@10 with keywords", meanNDCG(t, ingested(t, store, folder(dir, nil))), 0.68)
 	t.Run("hybrid", func(t *testing.T) {
-		atLeast(t, "nDCG@10 hybrid", meanNDCG(t, ingested(t, index, folder(dir, realEmbedder(t)))), 0.71)
+		atLeast(t, "nDCG@10 hybrid", meanNDCG(t, ingested(t, store, folder(dir, realEmbedder(t)))), 0.71)
 	})
 }
 
@@ -196,27 +197,41 @@ func meanNDCG(t *testing.T, library *rag.Library) (mean float64) {
 	return mean
 }
 
-// BenchmarkSearch asks the FinanceBench questions of the reports, and of ten
-// copies of them, in which each question has ten times the pages in focus too.
+// BenchmarkSearch asks the FinanceBench questions of the reports, and then of
+// ten copies of them, which puts ten times the pages in focus too.
 func BenchmarkSearch(b *testing.B) {
-	for _, copies := range []int{1, 10} {
-		b.Run(fmt.Sprint(copies, "x"), func(b *testing.B) {
-			var options rag.Options
-			var cases []reportCase
-			for n := range copies {
-				source := rag.Source{Name: fmt.Sprint(n)}
-				source.Path, cases = reports(b, asNamed)
-				options.Sources = append(options.Sources, source)
-			}
-			library := ragtest.Open(b, options)
-			var took []time.Duration
-			for b.Loop() {
-				start := time.Now()
-				search(b, library, cases[len(took)%len(cases)].Question)
-				took = append(took, time.Since(start))
-			}
-			slices.Sort(took)
-			b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
-		})
+	dir, cases := reports(b, asNamed)
+	store := sqliteIndex(b)
+	ingested(b, store, folder(dir, nil))
+	ask := func(b *testing.B) {
+		library := rag.New(store, folder(dir, nil))
+		var took []time.Duration
+		for b.Loop() {
+			start := time.Now()
+			search(b, library, cases[len(took)%len(cases)].Question)
+			took = append(took, time.Since(start))
+		}
+		slices.Sort(took)
+		b.ReportMetric(took[len(took)*95/100].Seconds()*1000, "p95-ms")
+	}
+	b.Run("1x", ask)
+	multiply(b, store, 10)
+	b.Run("10x", ask)
+}
+
+// multiply copies what is indexed, which is quicker than reading it again.
+func multiply(b *testing.B, store rag.Index, times int) {
+	files, err := store.Files(b.Context())
+	must(b, err)
+	for _, file := range files {
+		passages, err := store.Passages(b.Context(), file.Version)
+		must(b, err)
+		vocabularies, err := store.Vocabularies(b.Context(), []string{file.Version})
+		must(b, err)
+		content := index.Content{Passages: passages, Vocabulary: vocabularies[file.Version]}
+		for range times - 1 {
+			file.Path, file.Version = file.Path+"+", file.Version+"+"
+			must(b, store.Put(b.Context(), file, content))
+		}
 	}
 }

@@ -224,6 +224,9 @@ func (in *ingest) progress(stage Stage, done, total int) {
 // read indexes one file. Only trouble with the index is an error.
 func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) error {
 	data, err := readFile(path)
+	if err != nil { // stands in for the content, so that it differs from an empty file's
+		data = []byte(err.Error())
+	}
 	file := index.File{Path: path, Stamp: stamp, Version: version(path, data), Device: device(path)}
 	if file.Version == old.Version && !in.Force {
 		in.count(&in.report.Unchanged, old, true)

@@ -27,8 +27,9 @@ func TestOrdinaryFiles(t *testing.T) {
 		if want.Page > 0 {
 			text = strings.Split(text, "\f")[want.Page-1]
 		}
-		rest, found := strings.Join(strings.Fields(text), " "), true
+		rest := strings.Join(strings.Fields(text), " ")
 		for _, phrase := range want.Contains {
+			var found bool
 			if _, rest, found = strings.Cut(rest, phrase); !found {
 				t.Errorf("%s: %q is missing or out of order", want.File, phrase)
 				break

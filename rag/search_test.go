@@ -23,14 +23,14 @@ func search(t testing.TB, library *rag.Library, question string, hints ...string
 	return passages
 }
 
-func sqliteIndex(t *testing.T) rag.Index {
+func sqliteIndex(t testing.TB) rag.Index {
 	index, err := sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "documents.sqlite"))
 	must(t, err)
 	t.Cleanup(func() { must(t, index.Close()) })
 	return index
 }
 
-func ingested(t *testing.T, index rag.Index, options rag.Options) *rag.Library {
+func ingested(t testing.TB, index rag.Index, options rag.Options) *rag.Library {
 	library := rag.New(index, options)
 	_, err := library.Ingest(t.Context(), rag.IngestOptions{})
 	must(t, err)
@@ -155,10 +155,10 @@ func TestAPDFIsCitedByPage(t *testing.T) {
 func TestWhatIsSkipped(t *testing.T) {
 	dir := ragtest.Folder(t, map[string]string{
 		"a.md": "Text.", ".hidden.md": "Text.", ".git/b.md": "Text.", "~$lock.docx": "x", "photo.png": "x",
-		"data/own.md": "Text.", "data/demo/brief.md": "Text.", "hr/pay.md": "Text.",
+		"data/own.md": "Text.", "data/demo/brief.md": "Text.", "hr/pay.md": "Text.", "hr/.draft.md": "Text.",
 	})
 	outside := ragtest.Folder(t, map[string]string{"linked.md": "Text."})
-	for name, target := range map[string]string{"loop": dir, "leak.md": "hr/pay.md", "leak": "hr", "mine.md": "data/own.md", "more": outside} {
+	for name, target := range map[string]string{"loop": dir, "leak.md": "hr/pay.md", "leak": "hr", "draft.md": "hr/.draft.md", "mine.md": "data/own.md", "more": outside} {
 		must(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
 	library := ragtest.Open(t, rag.Options{DataDir: filepath.Join(dir, "data"), Sources: []rag.Source{

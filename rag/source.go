@@ -70,18 +70,23 @@ func isBelow(root, path string) bool {
 // owner returns the source of path and its name there, or nil for a path that
 // is outside every source, hidden, or the bot's own.
 func (s sources) owner(path string) (*Source, string) {
-	for _, source := range s.list {
-		relative, ok := below(source.Path, path)
-		if !ok {
-			continue
-		}
-		name := filepath.ToSlash(relative)
-		if s.isOwnData(path) && !s.isOwnData(source.Path) || isHidden(name) {
-			break
-		}
-		return source, cmp.Or(name, filepath.Base(path))
+	source := s.innermost(path)
+	if source == nil {
+		return nil, ""
 	}
-	return nil, ""
+	relative, _ := below(source.Path, path)
+	name := filepath.ToSlash(relative)
+	if s.isOwnData(path) && !s.isOwnData(source.Path) || isHidden(name) {
+		return nil, ""
+	}
+	return source, cmp.Or(name, filepath.Base(path))
+}
+
+func (s sources) innermost(path string) *Source {
+	if at := slices.IndexFunc(s.list, func(source *Source) bool { return isBelow(source.Path, path) }); at >= 0 {
+		return s.list[at]
+	}
+	return nil
 }
 
 func (s sources) isOwnData(path string) bool {

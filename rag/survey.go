@@ -78,11 +78,10 @@ func (v *survey) belongs(source *Source, path, target string) bool {
 	if owner, _ := v.sources.owner(path); owner != source {
 		return false
 	}
-	owner, _ := v.targets.owner(target)
-	if owner == nil {
-		return !v.targets.isOwnData(target)
+	if home := v.targets.innermost(target); home != nil && home.Name != source.Name {
+		return false
 	}
-	return owner.Name == source.Name
+	return !v.targets.isOwnData(target) || v.targets.isOwnData(resolve(source.Path))
 }
 
 var errUnmounted = errors.New(`it is empty and on another disk than before; mount it, or run "bot ingest --prune"`)

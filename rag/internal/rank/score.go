@@ -10,7 +10,7 @@ import (
 
 // BM25's usual constants.
 const (
-	saturation   = 1.2
+	saturation   = 1.5
 	lengthEffect = 0.75
 )
 
@@ -23,9 +23,10 @@ const (
 
 // The parts of a passage's score, in which the best keyword match counts 1.
 const (
-	meaningShare  = 0.5
-	keyTableBonus = 1.3
-	quoteBonus    = 0.6
+	meaningShare   = 0.5
+	keyTableBonus  = 1.5
+	relevanceBonus = 0.2
+	quoteBonus     = 0.6
 )
 
 // A match is where a text holds the question's terms.
@@ -104,7 +105,7 @@ func (r *Ranking) score(hits []index.Hit) []Result {
 		if hit.Similarity > 0 { // a file still waiting for its vectors is judged by keywords alone
 			score += meaningShare * (near.score(hit.Similarity) - score)
 		}
-		results[i].Score = (score + keyTableBonus*key) * r.weights[hit.Version]
+		results[i].Score = (score + keyTableBonus*key + relevanceBonus*results[i].Relevance) * r.weights[hit.Version]
 		if r.named[hit.Version] { // its key tables bear on whatever a report bears on
 			results[i].Relevance = max(results[i].Relevance, min(2*key, 0.6)*topRelevance[hit.Version])
 		}
