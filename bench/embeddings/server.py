@@ -17,7 +17,7 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer  # type: ignore[import-untyped]
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 WINDOW = 256  # tokens; the model's own limit in sentence-transformers
