@@ -64,13 +64,14 @@ func (r row) extent() int {
 
 func (r row) first() string { return cmp.Or(r.cells...) }
 
-// add appends a row unless it is blank. lastLine is where the row before it ended.
+// add appends a row unless it is blank, a rule or a Markdown fence. lastLine is
+// where the row before it ended.
 func (g *grid) add(line, lastLine int, cells []string) bool {
-	r := row{line: line, cells: cells, afterBlank: line > lastLine+1}
-	if r.extent() > 0 {
-		g.rows = append(g.rows, r)
+	if !slices.ContainsFunc(cells, func(cell string) bool { return strings.Trim(cell, "-=") != "" && !strings.HasPrefix(cell, "```") }) {
+		return false
 	}
-	return r.extent() > 0
+	g.rows = append(g.rows, row{line: line, cells: cells, afterBlank: line > lastLine+1})
+	return true
 }
 
 // tidy removes the space and invisible marks around a cell.

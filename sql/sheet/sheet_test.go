@@ -94,6 +94,7 @@ func TestHoweverItWasSaved(t *testing.T) {
 		"blank rows":       with("\n", "\n,,,\n\n"),
 		"total and notes":  clean + "Total,,1214.25,\n\nSource: the shop\n",
 		"repeated header":  with("\nOlé", "\nclient,day,amount,zip\nOlé"),
+		"fence and rule":   "```csv\n" + with("zip\n", "zip\n--,--,--,--\n") + "```\n",
 		"padding":          with(",", " , ", "\n", " ,\n"),
 		"guarded zeros":    with("01234", `="01234"`),
 	} {
