@@ -17,6 +17,11 @@ import (
 
 type suite = map[string]func(*testing.T, target)
 
+// TestTrino comes first because it takes longest.
+func TestTrino(t *testing.T) {
+	conform(t, onTrino, suite{"Warehouse": testTrinoWarehouse})
+}
+
 func TestSQLite(t *testing.T) {
 	conform(t, onSQLite, suite{
 		"Acceptance": testAcceptance, "Spider": testSpider, "Keys": testKeys, "Generated": testGenerated,
@@ -40,10 +45,6 @@ func TestMySQL(t *testing.T) {
 
 func TestMariaDB(t *testing.T) {
 	conform(t, onMariaDB, suite{"Keys": testKeys, "Generated": testGenerated, "Modes": testMySQLModes})
-}
-
-func TestTrino(t *testing.T) {
-	conform(t, onTrino, suite{"Warehouse": testTrinoWarehouse})
 }
 
 func testKeys(t *testing.T, e target) {

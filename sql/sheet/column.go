@@ -112,7 +112,9 @@ func (s *survey) addDate(d date, line int) {
 func typeColumns(columns []*column, rows []row, delimiter rune, options Options) error {
 	for _, r := range rows {
 		for _, c := range columns {
-			c.add(r.at(c.index), r.line)
+			if words := c.values - c.numbers - c.dates - c.booleans; words*3 <= len(rows) { // else it is text for sure
+				c.add(r.at(c.index), r.line)
+			}
 		}
 	}
 	var whole survey
