@@ -59,7 +59,7 @@ func New(name string, engine Engine, options Options) *DB {
 	options.Timeout = cmp.Or(options.Timeout, 10*time.Second)
 	options.MaxBytes = cmp.Or(options.MaxBytes, 16<<20)
 	db := &DB{name: name, engine: engine, options: options, running: make(chan struct{}, maxRunning)}
-	db.watch = newWatcher(engine, func(tables []*Table, version string) *snapshot {
+	db.watch = newWatcher(engine, options.Timeout, func(tables []*Table, version string) *snapshot {
 		return newSnapshot(name, options, tables, version)
 	})
 	return db

@@ -16,9 +16,7 @@ const (
 	failureMemory  = 2 * time.Second
 	retryPatience  = 500 * time.Millisecond
 	inspectTimeout = 5 * time.Minute
-	// hangLimit is how long a database that has answered before may keep a
-	// caller waiting for its schema.
-	hangLimit = 15 * time.Second
+	leastPatience  = 15 * time.Second
 )
 
 // A watcher keeps a snapshot of the schema up to date. One look at the
@@ -28,6 +26,9 @@ type watcher struct {
 	build  func(tables []*Table, version string) *snapshot
 	life   context.Context
 	stop   context.CancelFunc
+	// patience is how long a server that has answered before may keep a caller
+	// waiting for its schema.
+	patience time.Duration
 
 	mu      sync.Mutex
 	snap    *snapshot
@@ -37,9 +38,9 @@ type watcher struct {
 	looking chan struct{} // closed when the look under way ends
 }
 
-func newWatcher(engine Engine, build func([]*Table, string) *snapshot) *watcher {
+func newWatcher(engine Engine, timeout time.Duration, build func([]*Table, string) *snapshot) *watcher {
 	life, stop := context.WithCancel(context.Background())
-	return &watcher{engine: engine, build: build, life: life, stop: stop}
+	return &watcher{engine: engine, build: build, life: life, stop: stop, patience: max(timeout, leastPatience)}
 }
 
 // current returns the schema as it was at most maxAge ago.
@@ -64,7 +65,7 @@ func (w *watcher) current(ctx context.Context, maxAge time.Duration) (*snapshot,
 		if remote && failure != nil {
 			patience, excuse = retryPatience, failure
 		} else if remote && snap != nil {
-			patience = hangLimit
+			patience = w.patience
 		}
 		if err := w.await(ctx, looking, patience, excuse); err != nil {
 			return nil, err
