@@ -22,7 +22,7 @@ type Decider interface {
 
 const (
 	// The leading databases are offered table by table, and the others whole.
-	databasesInDetail = 2
+	databasesInDetail = 3
 	tablesOffered     = 20
 	documentsOffer    = "documents"
 )
@@ -112,7 +112,7 @@ func (in *inquiry) decideByModel(ctx context.Context, candidates []*route.Candid
 	}
 	offers := in.documentOffers(ctx)
 	for i, c := range candidates {
-		if i < databasesInDetail && (c.Score > 0 || len(candidates) <= databasesInDetail) {
+		if i < len(alike(candidates, contention, databasesInDetail)) && c.Score > 0 || len(candidates) == 1 {
 			offers = append(offers, tableOffers(c)...)
 		} else {
 			offers = append(offers, databaseOffer(c))

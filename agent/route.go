@@ -24,6 +24,8 @@ type plan struct {
 	why    string
 	// candidates are all the databases, best first.
 	candidates []*route.Candidate
+	// contenders are the databases that a model would have been offered as well.
+	contenders []part
 	// reserve holds passages to answer from if the database has nothing after all.
 	reserve []rag.Passage
 }
@@ -93,22 +95,25 @@ func (in *inquiry) request(text string) direct.Request {
 	return direct.Request{Text: text, Now: in.now, Choices: choices, Assume: in.Assume}
 }
 
-// compile returns the direct readings, or doubts, of the leading databases.
+const (
+	mostRivals      = 4
+	contenderTables = 2
+	// A database whose score is within this share of the best is a contender: a
+	// model, if there is one, chooses between them.
+	contention = 0.2
+)
+
+// compile returns the direct readings, or doubts, of the databases that fit best.
 func (in *inquiry) compile(candidates []*route.Candidate, text string) (readings []compiled) {
-	const mostTried, reach = 4, 0.15
 	if in.options.NoDirect || in.ThinkHarder && in.options.Model != nil {
 		return nil
 	}
-	for _, c := range alike(candidates, reach, mostTried) {
+	for _, c := range alike(candidates, in.options.Router.Margin, mostRivals) {
 		reading, err := direct.Compile(c.DB, in.request(text))
 		if _, doubtful := errors.AsType[*direct.Doubt](err); err == nil || doubtful {
 			readings = append(readings, compiled{c, reading, err})
 		} else if c == candidates[0] {
 			in.notes.record(Step{Name: "direct", Input: text}, time.Now(), err)
-		}
-		// A database that fits better, but needs the model, is not passed over.
-		if len(readings) == 0 && len(alike(candidates, in.options.Router.Margin, mostTried)) <= slices.Index(candidates, c)+1 {
-			break
 		}
 	}
 	return readings
@@ -145,7 +150,7 @@ func (c compiled) cost() int {
 func (in *inquiry) sqlPart(text string, c compiled) part {
 	p := part{text: text, db: c.db, compiled: c, tables: c.db.Tables(in.options.Router.MaxTables)}
 	if c.reading != nil {
-		p.tables = route.Connect(slices.Concat(c.reading.Tables, p.tables[:min(len(p.tables), 2)]))
+		p.tables = route.Connect(slices.Concat(c.reading.Tables, p.tables))
 	}
 	return p
 }
@@ -264,7 +269,7 @@ func (in *inquiry) isSure(candidates []*route.Candidate, docs part) bool {
 	case len(candidates) == 1 && (best.Fit >= r.Floor || !in.hasDocuments() && len(best.DB.Tables) <= smallDatabase):
 		return true // the call that writes SQL can itself say that the data is absent
 	}
-	return best.Fit >= r.Sure
+	return best.Fit >= r.Sure && len(alike(candidates, contention, mostRivals)) == 1
 }
 
 // smallDatabase is the most tables that are all shown when words give no lead.
@@ -282,7 +287,7 @@ func (in *inquiry) planLocally(ctx context.Context, v view, candidates []*route.
 		return plan{parts: []part{docs}, why: docs.why()}
 	case fit >= r.Floor || canAskAnyway:
 		var rivals []part
-		for _, c := range alike(candidates, r.Margin, 4) {
+		for _, c := range alike(candidates, r.Margin, mostRivals) {
 			rivals = append(rivals, in.sqlPart(in.Text, compiled{db: c}))
 		}
 		if only := &rivals[0]; fit < r.Sure && len(only.db.Missing) > 0 && in.options.Model != nil {
@@ -290,6 +295,11 @@ func (in *inquiry) planLocally(ctx context.Context, v view, candidates []*route.
 		}
 		p := in.planOneOf(rivals)
 		p.reserve = docs.passages
+		for _, c := range alike(candidates, contention, databasesInDetail) {
+			if !slices.ContainsFunc(p.parts, func(chosen part) bool { return chosen.db == c }) {
+				p.contenders = append(p.contenders, part{db: c, tables: c.Tables(contenderTables)})
+			}
+		}
 		return p
 	}
 	return in.planNothing(ctx, v, candidates, docs.searchErr)
@@ -319,7 +329,11 @@ func (p part) why() string {
 	case len(p.db.Found) == 0:
 		return "The database " + p.db.DB.Name + " is the likeliest source."
 	}
-	return fmt.Sprintf("The database %s has %s (tables %s).", p.db.DB.Name, quotedList(p.db.Found), strings.Join(tableIDs(p.tables), ", "))
+	tables := p.tables
+	if p.compiled.reading != nil {
+		tables = p.compiled.reading.Tables
+	}
+	return fmt.Sprintf("The database %s has %s, in %s.", p.db.DB.Name, quotedList(p.db.Found), list(tableIDs(tables), "and"))
 }
 
 func tableIDs(tables []*atlas.Table) []string {

@@ -45,7 +45,7 @@ func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
 	}
 	plan := in.route(ctx, view)
 	routing.Route, routing.Why = plan.route(), plan.why
-	parts := plan.parts
+	parts := slices.Concat(plan.parts, plan.contenders)
 	if len(parts) == 0 && len(plan.candidates) > 0 && plan.candidates[0].Score > 0 {
 		parts = []part{in.sqlPart(in.Text, compiled{db: plan.candidates[0]})} // as if it were asked all the same
 	}

@@ -41,7 +41,9 @@ type source struct {
 	catalog      *catalog.File
 	catalogStamp string
 	maps         map[string]drawnMap // by rights
-	warned       atomic.Pointer[catalog.File]
+	// warned is the catalog whose mistakes have been logged; quiet logs none.
+	warned *catalog.File
+	quiet  atomic.Bool
 }
 
 type drawnMap struct {
@@ -72,6 +74,12 @@ func (s *source) look() error {
 		s.catalog = file
 	}
 	return err
+}
+
+func (s *source) currentCatalog() *catalog.File {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.catalog
 }
 
 // atlas returns the database as who may see it now.
@@ -106,10 +114,10 @@ func (s *source) atlas(ctx context.Context, who access.Principal) (_ *atlas.Data
 // warnOfFaults logs a catalog's mistakes once. What a role's map lacks may only
 // be closed, so they are confirmed on the whole schema.
 func (s *source) warnOfFaults(from atlas.Materials, suspected []error) {
-	if len(suspected) == 0 || s.warned.Swap(from.Catalog) == from.Catalog {
+	if len(suspected) == 0 || s.warned == from.Catalog || s.quiet.Load() {
 		return
 	}
-	from.Visible = from.Whole
+	s.warned, from.Visible = from.Catalog, from.Whole
 	for _, fault := range atlas.Build(from).Faults {
 		s.log.Warn("part of the catalog is not used", "error", fault)
 	}

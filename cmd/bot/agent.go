@@ -14,9 +14,10 @@ import (
 )
 
 type agentCommands struct {
-	Ask   askCommand   `cmd:"" help:"Answer one question."`
-	Route routeCommand `cmd:"" help:"Show where a question would be looked up."`
-	Eval  evalCommand  `cmd:"" help:"Measure the bot on questions with known answers."`
+	Ask     askCommand     `cmd:"" help:"Answer one question."`
+	Route   routeCommand   `cmd:"" help:"Show where a question would be looked up."`
+	Catalog catalogCommand `cmd:"" help:"Write or update the catalog file of each database."`
+	Eval    evalCommand    `cmd:"" help:"Measure the bot on questions with known answers."`
 }
 
 // useDemo makes the built-in demo the configured sources, with data of its own.

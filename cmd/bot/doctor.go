@@ -12,12 +12,10 @@ func (doctorCommand) Run(ctx context.Context, a *app) error {
 	report := &checkup{out: a.stdout}
 	a.examineModels(ctx, report)
 	a.examineDatabases(ctx, report)
+	a.examineCatalogs(ctx, report)
 	a.examineDocuments(ctx, report)
 	a.examineChat(ctx, report)
-	if report.faults > 0 {
-		return exitCode(1)
-	}
-	return nil
+	return report.result()
 }
 
 // A checkup prints findings as they are made.
@@ -32,6 +30,13 @@ func (c *checkup) warn(subject, finding string) { c.print("warn", subject, findi
 func (c *checkup) fail(subject string, err error) {
 	c.faults++
 	c.print("FAIL", subject, err.Error())
+}
+
+func (c *checkup) result() error {
+	if c.faults > 0 {
+		return exitCode(1)
+	}
+	return nil
 }
 
 func (c *checkup) print(status, subject, finding string) {

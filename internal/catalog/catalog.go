@@ -35,8 +35,8 @@ type File struct {
 	Glossary map[string]string `yaml:"glossary"`
 	Tables   map[string]Table  `yaml:"tables"`
 
-	path     string
-	document *yaml.Node
+	path, text string
+	document   *yaml.Node
 }
 
 // A Table describes a table or view.
@@ -83,7 +83,7 @@ func Load(path string) (*File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read the catalog: %w", err)
 	}
-	f := &File{path: path}
+	f := &File{path: path, text: text}
 	if f.document, err = yamlfile.Parse(text); err != nil {
 		return nil, fmt.Errorf("%s, %w", path, err)
 	}

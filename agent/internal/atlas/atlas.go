@@ -126,6 +126,15 @@ func (d *Database) ColumnSQL(c *Column) string {
 	return d.TableSQL(c.Table) + "." + d.Dialect.Ident(c.Name)
 }
 
+// JoinSQL writes j's condition for a query.
+func (d *Database) JoinSQL(j *Join) string {
+	pairs := make([]string, len(j.From))
+	for i := range pairs {
+		pairs[i] = d.ColumnSQL(j.To[i]) + " = " + d.ColumnSQL(j.From[i])
+	}
+	return strings.Join(pairs, " AND ")
+}
+
 // A Value is a text in a column.
 type Value struct {
 	Column *Column

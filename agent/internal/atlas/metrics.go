@@ -158,3 +158,20 @@ func (b builder) lookUp(parts []string, table *Table) (_ *Column, err error) {
 	}
 	return nil, unknownColumn(table, name)
 }
+
+// Trial writes the plainest query that computes m, for the guard to check.
+func (d *Database) Trial(m *Metric) string {
+	statement, joined := "SELECT "+m.SQL+" FROM "+d.TableSQL(m.Table), map[*Join]bool{}
+	ancestors := m.Table.Ancestors()
+	for _, column := range m.Columns {
+		for _, join := range ancestors[column.Table].Joins {
+			if !joined[join] {
+				statement, joined[join] = statement+" JOIN "+d.TableSQL(join.Parent())+" ON "+d.JoinSQL(join), true
+			}
+		}
+	}
+	if len(m.Filters) > 0 {
+		statement += " WHERE (" + strings.Join(m.Filters, ") AND (") + ")"
+	}
+	return statement
+}

@@ -99,6 +99,11 @@ func (p *parser) condition(s state) {
 		p.valuesOf(named, pos, filter{negated: negated}, func(c *atlas.Column) bool { return c == column })
 		p.text(named, pos, filter{term: plain(column), negated: negated})
 	}
+	if _, end := lacking.at(p.tokens, s.pos); end > 0 {
+		for _, r := range p.reachable(p.columns[p.skip(end)]) {
+			p.valuesOf(p.using(s, r, qualifier), p.afterCopula(r.end), filter{negated: true}, func(c *atlas.Column) bool { return c == r.column })
+		}
+	}
 	for _, r := range p.reachable(p.tables[s.pos]) {
 		named, pos := p.using(s, r, qualifier), p.skipAny(r.end, "named", "called", "titled", "is", "#")
 		p.valuesOf(named, pos, filter{}, func(c *atlas.Column) bool { return c.Table == r.table && (c.IsLabel() || c.IsKey()) })

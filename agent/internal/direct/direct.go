@@ -42,6 +42,9 @@ type Request struct {
 // A Reading is the one way to read a question.
 type Reading struct {
 	SQL string
+	// Cut, for a ranking, selects what it ranks by for one row more than SQL does,
+	// which shows whether it ends in a tie.
+	Cut string
 	// Title names the result for a sentence: "Revenue by genre".
 	Title string
 	// Counted says exactly what the SQL counts, in the database's names.

@@ -69,7 +69,7 @@ var connectives = phrasesOf(map[string]lead{
 
 // lightVerbs add nothing to a question unless the database uses them.
 var lightVerbs = anyOf(`made, make, placed, located, based, situated, belong, belongs, belonging, listed, recorded, stored, named, called,
-	come, comes, live, lives, living, held, generated, generate, brought in, bring in`)
+	use, uses, using, produced, come, comes, live, lives, living, held, generated, generate, brought in, bring in`)
 
 var (
 	determiners = words.Exactly("the a an all our their its his her any")
@@ -83,7 +83,7 @@ var (
 
 var aggregates = phrasesOf(map[string]function{
 	"how many, number of, count of, count, count the number of, # of": count,
-	"total, sum, sum of, total of, total amount of, combined":         sum,
+	"total, sum, sum of, total of, combined":                          sum,
 	"average, avg, mean, average of":                                  average,
 	"maximum, max, highest, largest, greatest, biggest, maximum of":   maximum,
 	"minimum, min, lowest, smallest, minimum of":                      minimum,
@@ -136,6 +136,7 @@ var (
 	multipliers = phrasesOf(map[string]int64{"thousand": 1e3, "million": 1e6, "billion": 1e9})
 	copulas     = anyOf("is, are, was, were, as, of, =, :, equals, equal to, named, called, by, being, in, that is, that are")
 	negations   = anyOf("not, except, except for, excluding, other than, outside, outside of, not in, not from, isn't, aren't, !=, <>, non -")
+	lacking     = anyOf("do not have, does not have, don't have, doesn't have, without")
 	absences    = anyOf(`without, with no, have no, has no, had no, do not have, does not have, did not have, don't have, doesn't have, didn't have,
 		never had, never placed, never made, have never placed, have never made, have not made, have not placed`)
 	patterns = phrasesOf(map[string]string{
@@ -162,6 +163,7 @@ var (
 		 lexicographical order, ascending alphabetical order, from low to high, from lowest to highest, from smallest to largest,
 		 from the lowest to the highest, lowest first, smallest first`: false,
 		`descending, descendingly, descending order, decreasing order, desc, reverse alphabetical order, descending alphabetical order,
+		 descending lexicographical order, reverse lexicographical order, reversed alphabetical order,
 		 from high to low, from highest to lowest, from largest to smallest, highest first, largest first`: true,
 	})
 )

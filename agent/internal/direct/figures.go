@@ -53,9 +53,6 @@ func (p *parser) aggregate(s state) {
 	}
 	s.slot.open, s.slot.functions = true, plus(s.slot.functions, fn)
 	p.next(s, end, unchanged)
-	if p.tokens[end-1].Text == "of" && end-s.pos == 3 && fn == sum {
-		p.next(s, s.pos+1, unchanged) // "total amount of" may hold the column's name
-	}
 	// "the minimum, maximum and average price"
 	for p.word(end) == "," || p.word(end) == "and" {
 		if end++; s.slot.purpose == toShow && fn != count {
@@ -106,6 +103,8 @@ func (p *parser) metric(s state, r ref) {
 
 func (s slot) ofTable(table *atlas.Table) (term, bool) {
 	switch {
+	case slices.ContainsFunc(table.Columns, func(c *atlas.Column) bool { return c.IsNumber() && c.Names[0].Is("count") }):
+		return term{}, false // its rows are tallies already
 	case slices.Contains(s.functions, count):
 		return term{function: count, table: table}, subset(s.functions, []function{sum, count})
 	case len(s.functions) == 0 && s.purpose == toTest:
@@ -187,6 +186,13 @@ func (p *parser) threshold(s state) {
 			}
 		}
 	}
+	if operator, end := comparisons.at(p.tokens, s.pos); end > 0 && operator != "BETWEEN" { // "below the age of 30"
+		for _, r := range p.reachable(p.columns[p.skip(end)]) {
+			if number, end := p.number(p.skipAny(r.end, "of")); end > 0 {
+				p.filter(p.using(s, r, qualifier), filter{operator: operator, numbers: []string{number}}, plain(r.column), end)
+			}
+		}
+	}
 	if test, end := p.comparison(s.pos); end > 0 && s.lead == having {
 		s.slot = slot{open: true, purpose: toTest, test: test}
 		p.next(s, end, unchanged)
@@ -223,7 +229,7 @@ func (p *parser) sorting(s state) {
 			p.next(s, end, nothing)
 		}
 	}
-	if greatestFirst, end := directions.at(p.tokens, s.pos); end > 0 && !s.ranked {
+	if greatestFirst, end := directions.at(p.tokens, s.pos); end > 0 && s.direction == unsaid {
 		directed := s
 		directed.direction = towards(greatestFirst)
 		by(directed, end)

@@ -58,7 +58,31 @@ func link(db *atlas.Database, text string, tokens []words.Token) *lattice {
 		l.linkNames(start)
 		l.linkValues(start)
 	}
+	for start := range tokens {
+		l.columns[start] = slices.DeleteFunc(l.columns[start], l.isOutranked)
+	}
 	return l
+}
+
+// isOutranked reports whether r's words, or those after its "of", are the very
+// name of another table: "airlines" are not the numbers in flights.airline.
+func (l *lattice) isOutranked(r ref) bool {
+	for start := r.start; start < r.end; start++ {
+		whole := start == r.start
+		if !whole && !slices.ContainsFunc(l.tokens[r.start:start], func(t words.Token) bool { return t.Text == "of" }) {
+			continue
+		}
+		for _, other := range l.tables[start] {
+			if other.end != r.end || other.cost > 0 || other.table == r.table {
+				continue
+			}
+			joins := r.column.Join != nil && r.column.Join.Parent() == other.table
+			if whole && !joins && (len(r.column.Names[0].Stems) > r.end-r.start || !r.column.IsText()) || !whole && joins {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // said returns the question's own text for the tokens from start up to end.
@@ -88,6 +112,9 @@ func (l *lattice) linkNames(start int) {
 			return
 		}
 		keys := []string{s.key + t.Stem, s.key + t.Text, s.key + strings.TrimSuffix(t.Text, "s")}
+		if verb, past := strings.CutSuffix(s.key, "ed"); past && t.Text == "by" { // "directed by" is the director
+			keys = append(keys, verb+"or", verb+"er")
+		}
 		s.key += words.Key(t.Text)
 		if t.Text == "of" {
 			s.beforeOf = len(s.stems)
@@ -201,7 +228,7 @@ func (r *ref) fitColumn(s span, name atlas.Name) bool {
 		r.cost = costOfSuffix
 	case slices.Contains(missing, head(own)):
 		r.cost = costOfPart
-		return r.column.IsDate() && len(missing) == 1 // "shipped" for shipped_date
+		return (r.column.IsDate() || r.column.IsYear()) && len(missing) == 1 // "shipped" for shipped_date
 	default:
 		r.cost = costOfPart
 	}

@@ -110,9 +110,9 @@ func (p *parser) using(s state, r ref, role role) state {
 	switch {
 	case r.values != nil || r.metric != nil:
 	case r.column == nil:
-		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role})
+		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role, p.isPlural(r) && s.lead != relating})
 	case r.ofTable:
-		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role})
+		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role, false})
 	case r.namesTable:
 		s.mentions = plus(s.mentions, mention{table: r.table})
 	}
@@ -144,6 +144,8 @@ func (p *parser) connective(s state) {
 			lead = unchanged
 		case word == "'s":
 			lead = asking
+		case word == "do" || word == "does" || word == "did":
+			lead = relating
 		}
 		p.next(after, end, lead)
 	}
@@ -214,17 +216,21 @@ func (p *parser) output(s state) {
 		} else {
 			shown.outputs = including(s.outputs, plain(r.column))
 		}
+		if r.cost >= costOfPart {
+			shown.vague = plus(s.vague, r.column)
+		}
 		p.next(shown, r.end, nothing)
 	}
 	p.wholeName(s)
 }
 
-// wholeName reads "name" and "first and last name" where a name has two columns.
+// wholeName reads "name" where that is two columns, or is called a title.
 func (p *parser) wholeName(s state) {
 	_, end := wholeNames.at(p.tokens, s.pos)
 	for table := range p.reach {
-		if end > 0 && len(table.Label) == 2 {
+		if end > 0 && (len(table.Label) == 2 || len(table.Label) == 1 && end == s.pos+1 && table.Label[0].Names[0].Is("title")) {
 			named := s
+			named.vague, named.cost = plus(s.vague, table.Label...), s.cost+costOfSuffix
 			named.outputs = including(s.outputs, plainAll(table.Label)...)
 			p.next(named, end, nothing)
 		}

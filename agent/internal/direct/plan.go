@@ -109,7 +109,8 @@ func (p *plan) join() error {
 	for _, column := range p.columns() {
 		distance := p.distance(column.Table)
 		shown := slices.Contains(p.outputs, plain(column)) || p.order.column == column || slices.Contains(p.groups, group{column: column})
-		if distance < 0 || distance > 0 && shown && generic.All(column.Names[0].Beyond(column.Table.Names[0])) {
+		vague := slices.Contains(p.vague, column) || shown && generic.All(column.Names[0].Beyond(column.Table.Names[0]))
+		if distance < 0 || distance > 0 && vague {
 			return errUnrelated
 		}
 		p.cost += costPerJoin * distance
@@ -199,7 +200,7 @@ func (p *plan) checkValues() error {
 		nearer := f.table != p.focus && slices.ContainsFunc(p.focus.Columns, func(c *atlas.Column) bool {
 			return c.IsText() && c.Join == nil && !generic[head(c.Names[0].Stems)] && head(c.Names[0].Stems) == head(f.column.Names[0].Stems)
 		})
-		if listsItself && f.column.IsLabel() || countsItself || nearer {
+		if listsItself && (f.column.IsLabel() || len(p.outputs) == 1) || countsItself || nearer {
 			return fmt.Errorf("it is not clear where to look for %q", f.texts[0])
 		}
 	}

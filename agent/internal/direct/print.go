@@ -30,6 +30,11 @@ func (p *plan) reading(db *atlas.Database, zone string) *Reading {
 	pr := printer{p, db, zone}
 	fields := pr.fields()
 	r := &Reading{SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Tables: p.tables(), picks: p.picks, parts: p.parts}
+	if p.ranked {
+		longer := *p
+		longer.limit++
+		r.Cut = printer{&longer, db, zone}.statement([]field{pr.field(p.order)})
+	}
 	if p.absent != nil {
 		r.Tables = append(r.Tables, p.absent)
 	}
@@ -49,7 +54,7 @@ func (p printer) statement(fields []field) string {
 		}
 	}
 	keyword := "SELECT "
-	if p.distinct && len(p.aggregates()) == 0 {
+	if p.distinct && len(p.aggregates()) == 0 && len(fields) >= len(p.outputs) {
 		keyword = "SELECT DISTINCT "
 	}
 	lines := append([]string{keyword + strings.Join(selection, ", "), "FROM " + p.db.TableSQL(p.root)}, p.joinLines()...)
@@ -177,17 +182,9 @@ func (p printer) joinLines() (lines []string) {
 		if mayLack && !filtered && !picks && p.root == p.focus {
 			keyword, optional[join.Parent()] = "LEFT JOIN ", true
 		}
-		lines = append(lines, keyword+p.db.TableSQL(join.Parent())+" ON "+p.on(join))
+		lines = append(lines, keyword+p.db.TableSQL(join.Parent())+" ON "+p.db.JoinSQL(join))
 	}
 	return lines
-}
-
-func (p printer) on(join *atlas.Join) string {
-	pairs := make([]string, len(join.From))
-	for i := range pairs {
-		pairs[i] = p.db.ColumnSQL(join.To[i]) + " = " + p.db.ColumnSQL(join.From[i])
-	}
-	return strings.Join(pairs, " AND ")
 }
 
 func (p printer) conditions() (where, having []string) {
@@ -202,7 +199,7 @@ func (p printer) conditions() (where, having []string) {
 		where = append(where, "("+standing+")")
 	}
 	if p.absence != nil {
-		where = append(where, "NOT EXISTS (SELECT 1 FROM "+p.db.TableSQL(p.absent)+" WHERE "+p.on(p.absence)+")")
+		where = append(where, "NOT EXISTS (SELECT 1 FROM "+p.db.TableSQL(p.absent)+" WHERE "+p.db.JoinSQL(p.absence)+")")
 	}
 	// Engines disagree on where NULL sorts, and it must win no ranking.
 	read := []*atlas.Column{p.order.column}
@@ -291,7 +288,7 @@ func (p printer) groupBy() (keys []string) {
 }
 
 // orderBy gives groups an order of their own: time runs forward, and otherwise
-// the largest come first. Ties are broken so that an answer repeats.
+// the largest come first.
 func (p printer) orderBy(fields []field) (keys []string) {
 	position := func(expression string) string {
 		if i := slices.IndexFunc(fields, func(f field) bool { return f.sql == expression && f.named }); i >= 0 {
@@ -310,7 +307,7 @@ func (p printer) orderBy(fields []field) (keys []string) {
 		keys = append(keys, position(fields[figure].sql)+" DESC")
 	}
 	for _, f := range fields {
-		if key := position(f.sql); len(p.groups) > 0 && !f.figure && !slices.Contains(keys, key+" DESC") {
+		if key := position(f.sql); len(p.groups) > 0 && p.order == (term{}) && !f.figure {
 			keys = including(keys, key)
 		}
 	}

@@ -14,6 +14,8 @@ type query struct {
 	outputs  []term
 	groups   []group
 	filters  []filter
+	// vague holds the outputs that were named only in part.
+	vague []*atlas.Column
 	// absent is a table in which the subject must have no rows.
 	absent *atlas.Table
 
@@ -37,6 +39,8 @@ type mention struct {
 	table *atlas.Table
 	said  string
 	role  role
+	// several is set when it asks for more than one row: "which genres".
+	several bool
 }
 
 // A role is what a mention does in the question.

@@ -60,7 +60,8 @@ func (q *query) settleRanking() error {
 		return errOrder
 	}
 	if q.ranked && q.limit == 0 {
-		if q.limit = 1; q.subject() != nil && isPlural(q.noun(q.subject())) || len(q.groups) > 0 && !q.groups[0].asked {
+		several := slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == subject && m.several })
+		if q.limit = 1; len(q.groups) == 0 && several || len(q.groups) > 0 && !q.groups[0].asked {
 			q.limit = defaultTop
 		}
 	}
@@ -172,6 +173,9 @@ func (q *query) checkGroup(g group, figures []term) error {
 	switch {
 	case g.table != nil && len(g.table.Key) == 0, g.table == fact && figures[0].function != measured:
 		return errGrouping
+	case g.column != nil && g.column.Table == fact && (g.column.IsLabel() && !g.column.Sample.Repeats || slices.Equal(fact.Key, []*atlas.Column{g.column})) &&
+		!slices.ContainsFunc(q.filters, func(f filter) bool { return f.several }) && figures[0].function != measured && !figures[0].guessed:
+		return errGrouping // each group would be one row
 	case g.each && g.column == nil && slices.ContainsFunc(figures, func(t term) bool { return t.function == average && t.column.IsAdditive() }):
 		return errGrouping // "average spend per month" may be an average of totals
 	case g.unit != "" || g.table == nil && g.column.Table == fact:

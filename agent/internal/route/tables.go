@@ -29,7 +29,7 @@ func (c *Candidate) Tables(room int) []*atlas.Table {
 	}
 	slices.SortStableFunc(ranked, func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	for _, table := range ranked {
-		if len(chosen) < room && (scores[table] > 0 || len(c.Found) == 0 || len(ranked) <= room) {
+		if len(chosen) < room && (scores[table] > 0 || len(c.Found) == 0 || len(c.Missing) > 0) {
 			chosen = appendNew(chosen, table)
 		}
 	}

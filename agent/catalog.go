@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"footnote/agent/internal/atlas"
+	"footnote/internal/access"
+	"footnote/internal/catalog"
+	"footnote/sql"
+)
+
+const tablesPerDescription = 8
+
+// CheckCatalog returns the mistakes in a database's catalog, each with its line.
+func (a *Agent) CheckCatalog(ctx context.Context, database string) (mistakes []error, err error) {
+	s, err := a.source(database)
+	if err != nil {
+		return nil, err
+	}
+	s.quiet.Store(true) // the caller reports them
+	db, err := s.atlas(ctx, surveyor)
+	if err != nil {
+		return nil, err
+	}
+	mistakes = slices.Clone(db.Faults)
+	for _, metric := range db.Metrics {
+		if err := s.Check(ctx, surveyor, db.Trial(metric)); err != nil {
+			mistakes = append(mistakes, s.currentCatalog().Fault(fmt.Errorf("metric %s: %w", metric.Name, err), "metrics", metric.Name))
+		}
+	}
+	return mistakes, nil
+}
+
+// WriteCatalog adds what is new in a database to its catalog file, and reports
+// whether that changed. A model, if there is one, describes the tables that
+// have no description.
+func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool, err error) {
+	s, err := a.source(database)
+	if err != nil {
+		return false, err
+	}
+	s.quiet.Store(true)
+	schema, err := s.Schema(ctx, surveyor)
+	if err != nil {
+		return false, err
+	}
+	described, err := a.describe(ctx, s)
+	if err != nil {
+		a.options.Log.Warn("some tables are left without a description", "database", database, "error", err)
+	}
+	file, err := catalog.Load(s.Catalog)
+	if err != nil {
+		return false, err
+	}
+	outlines := make([]catalog.Outline, len(schema.Tables))
+	for i, table := range schema.Tables {
+		outlines[i] = outline(table, described[table.ID()])
+	}
+	if changed, err = file.Update(outlines); err != nil {
+		return false, fmt.Errorf("cannot write %s: %w", s.Catalog, err)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return changed, s.look()
+}
+
+type description struct {
+	Name, Description string
+	Synonyms          []string
+}
+
+func outline(table *sql.Table, d description) catalog.Outline {
+	const mostSynonyms = 3
+	o := catalog.Outline{ID: table.ID(), Description: cmp.Or(table.Comment, fmt.Sprintf("%.200s", d.Description)), Synonyms: d.Synonyms[:min(len(d.Synonyms), mostSynonyms)]}
+	for _, column := range table.Columns {
+		o.Columns = append(o.Columns, catalog.ColumnOutline{Name: column.Name, Type: column.Type, Description: column.Comment})
+	}
+	return o
+}
+
+// describe shows the model names and types only, and no sensitive ones: what it
+// writes is read by every role, so it must not repeat any value.
+func (a *Agent) describe(ctx context.Context, s *source) (map[string]description, error) {
+	if a.options.Model == nil {
+		return nil, nil
+	}
+	in := a.inquire(Question{Who: access.As("footnote:catalog", access.Role{Name: "footnote:catalog"})})
+	db, err := s.atlas(ctx, in.Who)
+	if err != nil {
+		return nil, err
+	}
+	described := map[string]description{}
+	undescribed := slices.DeleteFunc(slices.Clone(db.Tables), func(t *atlas.Table) bool { return t.Description != "" })
+	for tables := range slices.Chunk(undescribed, tablesPerDescription) {
+		listing := ""
+		for _, table := range tables {
+			listing += table.ID() + ": " + table.Summary() + "\n"
+		}
+		text, err := in.ask(ctx, prompt("describe", listing))
+		if err != nil {
+			return described, err
+		}
+		var reply struct{ Tables []description }
+		decodeReply(text, &reply) // one that makes no sense describes nothing
+		for _, d := range reply.Tables {
+			if table := db.Table(d.Name); slices.Contains(tables, table) {
+				described[table.ID()] = d
+			}
+		}
+	}
+	return described, nil
+}
