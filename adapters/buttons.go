@@ -46,7 +46,7 @@ func (j *job) click(ctx context.Context) error {
 	case err != nil:
 		return err
 	case entry.Private && entry.Asker != j.event.who(), !j.Agent.MayRead(ctx, j.asker, a):
-		return j.remark(ctx, "That answer rests on data which is not open to you.")
+		return j.remark(ctx, "That answer rests on data which is not open to you, or which I cannot reach just now.")
 	}
 	var m message.Message
 	switch action(name) {

@@ -17,6 +17,8 @@ import (
 // that starts with "privately:" is private, and so is a slash command that
 // asks about the bot itself.
 func Say(e Event, text string) Event {
+	// Pasted text brings spaces that only look like the ones in the data.
+	text = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200b", "").Replace(text)
 	text, private := talk.Privately(strings.TrimSpace(text))
 	e.Text = text
 	e.Private = e.Private || private || e.Kind == Commanded && talk.CommandIn(text) != talk.None

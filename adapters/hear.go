@@ -33,7 +33,7 @@ func (j *job) hear(ctx context.Context) error {
 		return j.begin(ctx, open.settle(option))
 	case command != talk.None:
 		return j.obey(ctx, command)
-	case open.ID == "" || talk.Fresh(text) || j.event.Database != "":
+	case open.ID == "" || talk.Fresh(text, open.Topic) || j.event.Database != "":
 		return j.begin(ctx, request{Text: text, Database: j.event.Database, Closes: open.ID})
 	case numbered && len(open.Options) > 0:
 		return j.remark(ctx, fmt.Sprintf("Please pick a number from 1 to %d, or say what you mean.", len(open.Options)))

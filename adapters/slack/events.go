@@ -149,7 +149,7 @@ func timeOf(ts string) time.Time {
 
 var (
 	bracketed = regexp.MustCompile(`<[^<>]*>`)
-	typed     = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "“", `"`, "”", `"`, "‘", "'", "’", "'", "\u00a0", " ")
+	typed     = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&", "“", `"`, "”", `"`, "‘", "'", "’", "'")
 )
 
 // unwrap returns what a person typed, without Slack's markup or the bot's name.
@@ -167,5 +167,5 @@ func unwrap(markup, bot string) (text string, toBot, toOthers bool) {
 		}
 		return cmp.Or(label, strings.TrimPrefix(target, "mailto:"))
 	})
-	return strings.TrimLeft(typed.Replace(text), " ,:"), toBot, toOthers
+	return strings.TrimLeft(typed.Replace(text), " \u00a0,:"), toBot, toOthers
 }

@@ -91,8 +91,8 @@ func read(ctx context.Context, in io.Reader) (<-chan string, <-chan error) {
 	lines, failure := make(chan string), make(chan error, 1)
 	go func() {
 		for reader := bufio.NewReader(in); ; {
-			line, err := reader.ReadString('\n')
-			if line != "" {
+			text, err := reader.ReadString('\n')
+			for line := range strings.SplitSeq(strings.TrimSuffix(text, "\r\n"), "\r") {
 				select {
 				case lines <- strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")):
 				case <-ctx.Done():

@@ -42,7 +42,7 @@ func ExampleRender() {
 func TestInputFromAFile(t *testing.T) {
 	bot, folder := flowtest.New(t, ""), t.TempDir()
 	var out strings.Builder
-	in := strings.NewReader("\ufeff/good\r\n\r\n/sql\r\nsales\r\n/csv\r\n/csv\r\n" + strings.Repeat("x", 1<<20) + "\r\nlast sales")
+	in := strings.NewReader("\ufeff/good\r\n\r\n/sql\rsales\r\n/csv\r\n/csv\r\n" + strings.Repeat("x", 1<<20) + "\r\nlast\u00a0sales")
 	session := terminal.New(terminal.Config{Person: "me", Role: "admin", In: in, Out: &out, Folder: folder})
 	flowtest.Must(t, session.Run(t.Context(), bot.Flow(session)))
 	for _, want := range []string{

@@ -83,7 +83,7 @@ func (a *app) service(ctx context.Context) (s service, err error) {
 		a.log.Warn("no chat platform is on; set slack.bot_token or discord.token")
 	}
 	if a.cfg.Redis.URL != "" {
-		a.log.Warn("answers and ratings are kept in data_dir; replicas must share it, or buttons and reactions work only where the answer was given")
+		a.log.Warn("state is in Redis but answers are in data_dir; among replicas with their own data_dir, an answer's buttons and ratings work only on the one that gave it")
 	}
 	s.flow = adapters.New(config, platforms...)
 	return s, nil

@@ -37,6 +37,8 @@ var (
 	// continuations open a message that leans on the last question.
 	continuations = []string{"and", "what about", "how about", "by", "per", "only", "just for", "for", "without",
 		"excluding", "except", "same", "now", "top", "sort", "break", "split", "group"}
+	// leadIns come before "by" in a reply, as in "I mean by orders".
+	leadIns = strings.Fields(`mean meant go sort order them it just only maybe probably no yes neither ok okay please but and say try`)
 	// personalWords show that a message is meant for a person.
 	personalWords = strings.Fields(`you your you're u anyone anybody someone somebody everyone folks guys i i'm i'll let's`)
 )
@@ -105,16 +107,21 @@ func Asks(text string) bool {
 	return strings.ContainsAny(text, "?？؟") || opens(words(text), questionWords...)
 }
 
-// Fresh reports whether text, sent in reply to a question, is a new question
-// rather than the answer.
-func Fresh(text string) bool {
+// Fresh reports whether text, sent when the bot has asked about topic, is a
+// new question rather than the reply.
+func Fresh(text, topic string) bool {
 	const brief, long = 3, 15
 	said := words(text)
-	if opens(said, "what about", "how about") {
+	switch {
+	case opens(said, "what about", "how about", "count", "rank"):
 		return false
+	case len(said) > long, len(said) > 1 && opens(said, questionWords...), len(said) > brief && Asks(text):
+		return true
 	}
-	return len(said) > long || len(said) > 1 && opens(said, questionWords...) && !opens(said, "count") ||
-		len(said) > brief && Asks(text)
+	// "Sales by region" is a question; "by region" and "sorted by region" are not.
+	by := slices.Index(said, "by")
+	onTopic := slices.ContainsFunc(words(topic), func(word string) bool { return slices.Contains(said, word) })
+	return by > 0 && !onTopic && !strings.HasSuffix(said[by-1], "ed") && !slices.Contains(leadIns, said[by-1])
 }
 
 // Pick returns the option that text names, in full or by its number. numbered

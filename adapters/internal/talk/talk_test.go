@@ -19,8 +19,12 @@ func TestJudgements(t *testing.T) {
 		yes, no []string
 	}{
 		"Continues": {Continues, []string{"and for Spain?", "by month instead", "only 2024", "Spain only"}, []string{"and", "android sales", "looks right"}},
-		"Fresh":     {Fresh, []string{"How many tracks?", "list albums", "revenue by genre in 2024?"}, []string{"by spend", "spend?", "count of orders", "what about orders?"}},
-		"Personal":  {Personal, []string{"did you see this?", "anyone know why?", "can you join at 3?"}, []string{"can you show it by month?", "what did we sell?"}},
+		"Fresh": {
+			func(text string) bool { return Fresh(text, "best customers") },
+			[]string{"How many tracks?", "list albums", "tracks sold in 2024?", "revenue by genre"},
+			[]string{"by spend", "spend?", "count of orders", "what about orders?", "I mean by orders", "ranked by spend", "customers by spend"},
+		},
+		"Personal": {Personal, []string{"did you see this?", "anyone know why?", "can you join at 3?"}, []string{"can you show it by month?", "what did we sell?"}},
 	} {
 		for i, text := range append(c.yes, c.no...) {
 			if want := i < len(c.yes); c.judge(text) != want {
