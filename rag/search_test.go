@@ -70,6 +70,7 @@ func TestTheExcerptAnswers(t *testing.T) {
 	library := ragtest.Library(t, briefs)
 	for question, want := range map[string]string{
 		"What is the growth rate of tea exports?": "Tea exports grew 6.1% to $1.4 billion in 2024.",
+		"How big were tea exports?":               "Tea exports grew 6.1% to $1.4 billion in 2024.",
 		"How many employees do we have?":          "We have about 340 full-time employees.",
 		"What was the auction price for Assam?":   "Origin | Auction price | Change\nKenya | $2.26 | -3%\nAssam | $2.71 | +12%",
 		"Assume you are a buyer. How much did tea exports grow? Answer in percent, round to one decimal place, and show your reasoning step by step.": "Tea exports grew 6.1% to $1.4 billion in 2024.",

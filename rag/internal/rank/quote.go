@@ -51,6 +51,9 @@ func (r *Ranking) quote(text string) quote {
 			}
 		}
 	}
+	if first == 0 && last > 0 && all[0].kind == heading && all[1].kind == sentence { // the passage's own, which its citation gives
+		first++
+	}
 	first = withLeadIn(text, all, first, last)
 	return quote{text: around(text, all, first, last), excerpt: text[all[first].start:all[last].end], quality: top}
 }
@@ -116,7 +119,7 @@ func (r *Ranking) termShare(run []offer) float64 {
 }
 
 var (
-	percentage = regexp.MustCompile(`\d\)?\s?(?:%|per\s?cent)`)
+	percentage = regexp.MustCompile(`\d[\d.,]*\)?\s?(?:%|per\s?cent)`)
 	amount     = regexp.MustCompile(`\d[.,]\d|[$€£¥₹]\s?\(?\d|\d\s(?:thousand|million|billion|trillion)\b`)
 	plainCount = regexp.MustCompile(`(?:^|\s)(?:\d{1,3}|[3-9]\d{3}|\d{5,})(?:\s|[.;]$|$)`)
 	refersBack = regexp.MustCompile(`^(?:This|That|These|Those|It|They)\b`)
@@ -131,10 +134,10 @@ func (r *Ranking) figureFit(text string, kind statementKind) float64 {
 	switch {
 	case r.wants == aCount && r.countsThem(text), r.wants == aShare && isShare:
 		return 1
-	case r.wants == anAmount && (isShare || kind == row || amount.MatchString(text)):
+	case r.wants == anAmount && (kind == row || amount.MatchString(percentage.ReplaceAllString(text, ""))):
 		return 1
-	case kind == row:
-		return 0.7
+	case kind == row, r.wants == anAmount && isShare:
+		return 0.6
 	case isShare, amount.MatchString(text), plainCount.MatchString(text):
 		return 0.4
 	}
