@@ -24,8 +24,6 @@ type plan struct {
 	why    string
 	// candidates are all the databases, best first.
 	candidates []*route.Candidate
-	// contenders are the databases that a model would have been offered as well.
-	contenders []part
 	// reserve holds passages to answer from if the database has nothing after all.
 	reserve []rag.Passage
 }
@@ -96,8 +94,7 @@ func (in *inquiry) request(text string) direct.Request {
 }
 
 const (
-	mostRivals      = 4
-	contenderTables = 2
+	mostRivals = 4
 	// A database whose score is within this share of the best is a contender: a
 	// model, if there is one, chooses between them.
 	contention = 0.2
@@ -211,7 +208,7 @@ func areApart(a, b part) bool {
 // sourceOf routes half of a question. The other half helps the search along.
 func (in *inquiry) sourceOf(ctx context.Context, v view, half, other string) (part, bool) {
 	candidates := route.Rank(v.databases, half)
-	if readings := in.compile(candidates, half); len(readings) > 0 {
+	if readings := in.compile(candidates, half); len(readings) > 0 && len(readings[0].db.Found) > 0 {
 		return in.sqlPart(half, readings[0]), true
 	}
 	best, ours := candidates[0], ownWords.MatchString(half)
@@ -223,7 +220,7 @@ func (in *inquiry) sourceOf(ctx context.Context, v view, half, other string) (pa
 	if wanted || !ours && docs.relevance() > best.Fit {
 		return docs, true
 	}
-	return in.sqlPart(half, compiled{db: best}), best.Fit >= in.options.Router.Floor || ours && best.Fit > 0
+	return in.sqlPart(half, compiled{db: best}), len(best.Found) > 0 && (best.Fit >= in.options.Router.Floor || ours)
 }
 
 func (p part) relevance() (best float64) {
@@ -295,11 +292,6 @@ func (in *inquiry) planLocally(ctx context.Context, v view, candidates []*route.
 		}
 		p := in.planOneOf(rivals)
 		p.reserve = docs.passages
-		for _, c := range alike(candidates, contention, databasesInDetail) {
-			if !slices.ContainsFunc(p.parts, func(chosen part) bool { return chosen.db == c }) {
-				p.contenders = append(p.contenders, part{db: c, tables: c.Tables(contenderTables)})
-			}
-		}
 		return p
 	}
 	return in.planNothing(ctx, v, candidates, docs.searchErr)

@@ -86,10 +86,10 @@ func (p *parser) condition(s state) {
 			test.negated = negated
 			p.filter(named, test, plain(r.column), end)
 		}
-		if period, length := calendar.Parse(p.tokens[r.end:], p.now); length > 0 && (r.column.IsDate() || r.column.IsYear()) {
-			p.during(named, r.column, period, r.end, r.end+length)
-		} else if period, length := calendar.Parse(p.tokens[pos:], p.now); length > 0 && !negated && r.column.IsDate() {
-			p.during(named, r.column, period, pos, pos+length)
+		if p.periods[r.end].length > 0 && (r.column.IsDate() || r.column.IsYear()) {
+			p.during(named, r.column, r.end)
+		} else if p.periods[pos].length > 0 && !negated && r.column.IsDate() {
+			p.during(named, r.column, pos)
 		}
 		column := r.column
 		if r.meansRow && p.leadsThrough(column.Join) {
@@ -107,7 +107,7 @@ func (p *parser) condition(s state) {
 	for _, r := range p.reachable(p.tables[s.pos]) {
 		named, pos := p.using(s, r, qualifier), p.skipAny(r.end, "named", "called", "titled", "is", "#")
 		p.valuesOf(named, pos, filter{}, func(c *atlas.Column) bool { return c.Table == r.table && (c.IsLabel() || c.IsKey()) })
-		if _, length := calendar.Parse(p.tokens[pos:], p.now); length == 0 && len(r.table.Key) == 1 && !p.isPlural(r) {
+		if p.periods[pos].length == 0 && len(r.table.Key) == 1 && !p.isPlural(r) {
 			if number, end := p.number(pos); end > 0 {
 				p.filter(named, filter{operator: "=", numbers: []string{number}}, plain(r.table.Key[0]), end)
 			}
@@ -249,17 +249,17 @@ func (p *parser) flag(s state) {
 }
 
 func (p *parser) period(s state) {
-	if period, length := calendar.Parse(p.tokens[s.pos:], p.now); length > 0 {
+	if p.periods[s.pos].length > 0 {
 		s.cost += costOfBare
-		p.during(s, nil, period, s.pos, s.pos+length)
+		p.during(s, nil, s.pos)
 	}
 }
 
-func (p *parser) during(s state, column *atlas.Column, period calendar.Period, start, end int) {
+func (p *parser) during(s state, column *atlas.Column, start int) {
 	if s.absent != nil {
 		return
 	}
-	f := filter{period: period}
+	f, end := filter{period: p.periods[start].Period}, start+p.periods[start].length
 	if column != nil {
 		f.term = plain(column)
 	}

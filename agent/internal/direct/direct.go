@@ -93,7 +93,7 @@ func Compile(db *atlas.Database, req Request) (*Reading, error) {
 	if len(tokens) > maxTokens {
 		return nil, errLong
 	}
-	readings, err := read(link(db, req.Text, tokens), req.Now)
+	readings, err := read(link(db, req.Text, tokens, req.Now), req.Now.Location().String())
 	if err != nil {
 		return nil, err
 	}
@@ -101,8 +101,8 @@ func Compile(db *atlas.Database, req Request) (*Reading, error) {
 }
 
 // read returns every reading, cheapest first.
-func read(l *lattice, now time.Time) ([]*Reading, error) {
-	p := parser{lattice: l, now: now, steps: maxSteps}
+func read(l *lattice, zone string) ([]*Reading, error) {
+	p := parser{lattice: l, steps: maxSteps}
 	var readings []*Reading
 	for _, root := range l.roots() {
 		p.reach = root.Ancestors()
@@ -112,7 +112,7 @@ func read(l *lattice, now time.Time) ([]*Reading, error) {
 				p.objection = cmp.Or(p.objection, err)
 				return
 			}
-			reading := plan.reading(l.db, now.Location().String())
+			reading := plan.reading(l.db, zone)
 			reading.Cost = s.cost + plan.cost
 			readings = append(readings, reading)
 		}

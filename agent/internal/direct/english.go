@@ -10,34 +10,49 @@ import (
 // This file holds all the English that the compiler knows. None of it names a
 // subject: what a question is about comes from the database alone.
 
-// phrases maps runs of words to what they mean.
-type phrases[T any] map[string]T
-
-const longestPhrase = 5
-
-// phrasesOf takes lists of phrases, separated by commas.
-func phrasesOf[T any](lists map[string]T) phrases[T] {
-	table := phrases[T]{}
-	for list, meaning := range lists {
-		for phrase := range strings.SplitSeq(list, ",") {
-			table[strings.Join(strings.Fields(phrase), " ")] = meaning
-		}
-	}
-	return table
+// phrases is a tree of words, in which each phrase leads to what it means.
+type phrases[T any] struct {
+	next    map[string]*phrases[T]
+	meaning *T
 }
 
-func anyOf(list string) phrases[bool] { return phrasesOf(map[string]bool{list: true}) }
+// phrasesOf takes lists of phrases, separated by commas.
+func phrasesOf[T any](lists map[string]T) *phrases[T] {
+	root := &phrases[T]{}
+	for list, meaning := range lists {
+		for phrase := range strings.SplitSeq(list, ",") {
+			root.add(strings.Fields(phrase), meaning)
+		}
+	}
+	return root
+}
+
+func (node *phrases[T]) add(phrase []string, meaning T) {
+	if len(phrase) == 0 {
+		node.meaning = &meaning
+		return
+	}
+	if node.next == nil {
+		node.next = map[string]*phrases[T]{}
+	}
+	if node.next[phrase[0]] == nil {
+		node.next[phrase[0]] = &phrases[T]{}
+	}
+	node.next[phrase[0]].add(phrase[1:], meaning)
+}
+
+func anyOf(list string) *phrases[bool] { return phrasesOf(map[string]bool{list: true}) }
 
 // at returns the meaning of the longest phrase at pos and the position after
 // it, which is 0 when there is none.
-func (table phrases[T]) at(tokens []words.Token, pos int) (meaning T, end int) {
-	phrase := ""
-	for i := pos; i < min(len(tokens), pos+longestPhrase) && tokens[i].Kind != words.Quoted; i++ {
-		phrase += tokens[i].Text
-		if found, ok := table[phrase]; ok {
-			meaning, end = found, i+1
+func (node *phrases[T]) at(tokens []words.Token, pos int) (meaning T, end int) {
+	for i := pos; i < len(tokens) && tokens[i].Kind != words.Quoted; i++ {
+		if node = node.next[tokens[i].Text]; node == nil {
+			break
 		}
-		phrase += " "
+		if node.meaning != nil {
+			meaning, end = *node.meaning, i+1
+		}
 	}
 	return meaning, end
 }
@@ -56,7 +71,7 @@ const (
 )
 
 var connectives = phrasesOf(map[string]lead{
-	`what, which, show, list, find, give, return, tell, get, display, report, count of all, compute, calculate, provide, fetch,
+	`what, which, show, list, find, give, return, tell, get, display, report, compute, calculate, provide, fetch,
 	 find out, list out, list of, a list of, the list of, what 's, i want, i need, i would like, want to know, like to know,
 	 like to see, to see, their, its, his, her, along with, together with, as well as, how much, ?, ., !, ;, :`: asking,
 	`and, &`: adding,

@@ -103,8 +103,10 @@ func (p *parser) metric(s state, r ref) {
 
 func (s slot) ofTable(table *atlas.Table) (term, bool) {
 	switch {
-	case slices.ContainsFunc(table.Columns, func(c *atlas.Column) bool { return c.IsNumber() && c.Names[0].Is("count") }):
+	case slices.ContainsFunc(table.Columns, func(c *atlas.Column) bool { return c.IsNumber() && c.Noun() == "count" }):
 		return term{}, false // its rows are tallies already
+	case s.distinct && len(table.Key) != 1:
+		return term{}, false // it is not clear what makes two of its rows the same
 	case slices.Contains(s.functions, count):
 		return term{function: count, table: table}, subset(s.functions, []function{sum, count})
 	case len(s.functions) == 0 && s.purpose == toTest:

@@ -27,7 +27,11 @@ type change struct {
 // and the whole new one compile.
 func FollowUp(db *atlas.Database, earlier Request, fragment string) (string, bool) {
 	earlier.Assume = true
-	changes := readChanges(link(db, fragment, words.Split(fragment)), earlier)
+	tokens := words.Split(fragment)
+	if len(tokens) > maxTokens {
+		return "", false
+	}
+	changes := readChanges(link(db, fragment, tokens, earlier.Now))
 	for _, c := range changes {
 		reading, err := Compile(db, earlier)
 		if err != nil {
@@ -42,12 +46,9 @@ func FollowUp(db *atlas.Database, earlier Request, fragment string) (string, boo
 }
 
 // readChanges returns nil unless it accounts for every word.
-func readChanges(l *lattice, req Request) (changes []change) {
-	if len(l.tokens) > maxTokens {
-		return nil
-	}
+func readChanges(l *lattice) (changes []change) {
 	for pos := 0; pos < len(l.tokens); {
-		c, end := l.changeAt(pos, req)
+		c, end := l.changeAt(pos)
 		switch {
 		case end > 0:
 			changes, pos = append(changes, c), end
@@ -60,8 +61,8 @@ func readChanges(l *lattice, req Request) (changes []change) {
 	return changes
 }
 
-func (l *lattice) changeAt(pos int, req Request) (change, int) {
-	if _, length := calendar.Parse(l.tokens[pos:], req.Now); length > 0 {
+func (l *lattice) changeAt(pos int) (change, int) {
+	if length := l.periods[pos].length; length > 0 {
 		text := l.said(pos, pos+length)
 		if l.tokens[pos].Kind == words.Number {
 			text = "in " + text

@@ -4,8 +4,10 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/words"
 )
 
@@ -47,19 +49,37 @@ type lattice struct {
 	text                             string
 	tokens                           []words.Token
 	tables, columns, metrics, values [][]ref
+	// periods holds the period that starts at each token, and its length.
+	periods []timeSpan
 }
 
-func link(db *atlas.Database, text string, tokens []words.Token) *lattice {
+type timeSpan struct {
+	calendar.Period
+	length int
+}
+
+func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) *lattice {
 	l := &lattice{db: db, text: text, tokens: tokens}
 	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values} {
 		*refs = make([][]ref, len(tokens)+1)
 	}
+	l.periods = make([]timeSpan, len(tokens)+1)
 	for start := range tokens {
+		l.periods[start].Period, l.periods[start].length = calendar.Parse(tokens[start:], now)
 		l.linkNames(start)
 		l.linkValues(start)
 	}
 	for start := range tokens {
 		l.columns[start] = slices.DeleteFunc(l.columns[start], l.isOutranked)
+		// Words that are one table's whole name are not part of another's, nor a value.
+		for _, exact := range slices.Clone(l.tables[start]) {
+			if exact.cost == 0 {
+				l.tables[start] = slices.DeleteFunc(l.tables[start], func(r ref) bool { return r.end == exact.end && r.cost > 0 })
+				l.values[start] = slices.DeleteFunc(l.values[start], func(r ref) bool {
+					return r.end == exact.end && r.table != exact.table && !tokens[start].Capital()
+				})
+			}
+		}
 	}
 	return l
 }
@@ -335,5 +355,9 @@ func (l *lattice) roots() []*atlas.Table {
 			roots[metric.Table] = true
 		}
 	}
+	maps.DeleteFunc(roots, func(root *atlas.Table, _ bool) bool {
+		reach := root.Ancestors()
+		return len(named) > 0 && !slices.ContainsFunc(named, func(r ref) bool { _, ok := reach[r.table]; return ok })
+	})
 	return slices.SortedFunc(maps.Keys(roots), func(a, b *atlas.Table) int { return strings.Compare(a.ID(), b.ID()) })
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
@@ -19,7 +18,6 @@ const maxSteps = 30_000
 // can, and goes on from each with a copy of the state.
 type parser struct {
 	*lattice
-	now time.Time
 	// reach holds the tables that the root being tried leads to.
 	reach  map[*atlas.Table]atlas.Path
 	accept func(state)
@@ -100,8 +98,13 @@ func (p *parser) skip(pos int) int {
 }
 
 // reachable returns those of refs that the root leads to.
-func (p *parser) reachable(refs []ref) []ref {
-	return slices.DeleteFunc(slices.Clone(refs), func(r ref) bool { _, ok := p.reach[r.table]; return !ok })
+func (p *parser) reachable(refs []ref) (found []ref) {
+	for _, r := range refs {
+		if _, ok := p.reach[r.table]; ok {
+			found = append(found, r)
+		}
+	}
+	return found
 }
 
 // using returns s with r's cost paid, and the table that it names noted.
@@ -227,8 +230,11 @@ func (p *parser) output(s state) {
 // wholeName reads "name" where that is two columns, or is called a title.
 func (p *parser) wholeName(s state) {
 	_, end := wholeNames.at(p.tokens, s.pos)
+	if end == 0 {
+		return
+	}
 	for table := range p.reach {
-		if end > 0 && (len(table.Label) == 2 || len(table.Label) == 1 && end == s.pos+1 && table.Label[0].Names[0].Is("title")) {
+		if len(table.Label) == 2 || len(table.Label) == 1 && end == s.pos+1 && table.Label[0].Noun() == "title" {
 			named := s
 			named.vague, named.cost = plus(s.vague, table.Label...), s.cost+costOfSuffix
 			named.outputs = including(s.outputs, plainAll(table.Label)...)
@@ -268,7 +274,7 @@ func (p *parser) dimension(s state, pos int, each bool) {
 		s.parts, s.cost = plus(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
 		p.next(s, end, nothing)
 	}
-	if unit := calendar.Units[words.Stem(p.word(pos))]; unit != "" {
+	if unit := calendar.Units[strings.TrimSuffix(p.word(pos), "s")]; unit != "" {
 		timed := s
 		timed.cost += costOfSuffix
 		grouped(timed, group{unit: unit}, pos+1)

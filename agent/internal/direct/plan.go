@@ -115,6 +115,9 @@ func (p *plan) join() error {
 		}
 		p.cost += costPerJoin * distance
 	}
+	if subject := p.subject(); len(p.groups) == 0 && slices.ContainsFunc(p.outputs, func(t term) bool { return subject != nil && t.table != subject }) {
+		p.cost++
+	}
 	if !p.mentioned(p.focus) {
 		p.cost += costPerJoin
 	}
@@ -158,6 +161,9 @@ func (p *plan) checkRoot() error {
 	}
 	if slices.ContainsFunc(p.filters, func(f filter) bool { return beyond(f.table) && (f.negated || f.several) }) {
 		return errFilters // "none is" or "not all are", "both" or "either"
+	}
+	if len(p.groups) > 0 && !p.root.IsBridge() {
+		return errGrouping // to count each row once, or once for each of the root's
 	}
 	if len(p.aggregates()) == 0 && slices.ContainsFunc(plus(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
 		return errGrouping

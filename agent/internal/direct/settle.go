@@ -23,6 +23,7 @@ var (
 	errOrder        = errors.New("it is not clear what to rank by")
 	errDate         = errors.New("it is not clear which date is meant")
 	errFilters      = errors.New("it is not clear how the conditions combine")
+	errRepeats      = errors.New("it is not clear whether repeated values should be listed once")
 	errZeroes       = errors.New("the answer would miss those that have none")
 )
 
@@ -73,9 +74,6 @@ func (q *query) settleRanking() error {
 func (q *query) implyFigure() {
 	subject := q.subject()
 	grouped := len(q.groups) > 0 && (q.groups[0].table == nil || len(q.outputs) == 0 || q.groups[0].table != q.outputs[0].table)
-	oneRow := slices.ContainsFunc(q.filters, func(f filter) bool {
-		return f.column != nil && len(q.outputs) > 0 && f.table == q.outputs[0].table && !f.column.Sample.Repeats && (f.column.IsLabel() || f.column.IsKey())
-	})
 	switch {
 	case q.ranked:
 		total, ok := q.order.summed()
@@ -84,13 +82,24 @@ func (q *query) implyFigure() {
 		if ok && manyRows {
 			q.order = total
 		}
-	case len(q.outputs) == 1 && (grouped || len(q.groups) == 0 && subject == nil && !oneRow && q.order == term{} && !q.distinct):
+	case len(q.outputs) == 1 && (grouped || len(q.groups) == 0 && subject == nil && !q.isLookup() && q.order == term{} && !q.distinct):
 		q.outputs[0], _ = q.outputs[0].summed()
 	case len(q.outputs) == 0 && subject != nil && !q.everything && (grouped && q.groups[0].table != subject || subject.IsMoney() && len(q.filters) > 0):
 		if figure, ok := size(subject); ok {
 			q.outputs = []term{figure}
 		}
 	}
+}
+
+// isLookup reports whether a filter names one row of the table that is shown.
+func (q *query) isLookup() bool {
+	return slices.ContainsFunc(q.filters, func(f filter) bool {
+		return f.isPlain() && f.table == q.outputs[0].table && (f.column.IsLabel() || slices.Contains(f.table.Key, f.column))
+	})
+}
+
+func mostlyRepeats(c *atlas.Column) bool {
+	return c.IsText() && c.Sample.Complete && 3*len(c.Sample.Values) <= 2*c.Sample.Seen
 }
 
 // settleList completes a query that returns rows as they are.
@@ -106,6 +115,9 @@ func (q *query) settleList() error {
 	case len(q.outputs) > 0 && q.everything, len(q.outputs) == 0 && subject == nil:
 		return errNothingAsked
 	case len(q.outputs) > 0:
+		if len(q.outputs) == 1 && !q.distinct && !q.ranked && mostlyRepeats(q.outputs[0].column) && !q.isLookup() {
+			return errRepeats
+		}
 		if subject == nil && q.ranked && q.outputs[0].column.Sample.Repeats && !q.outputs[0].column.IsLabel() && q.limit > 1 {
 			return errGrouping // the top five cities may be five rows of one city
 		}

@@ -54,6 +54,8 @@ const (
 	worthOfOperator = 0.2
 )
 
+func (t term) isNoun() bool { return t.Kind == words.Word && t.need > needOfName }
+
 func termsOf(tokens []words.Token) (terms []term) {
 	seen := map[string]bool{}
 	sentence, opens := 1.0, true

@@ -74,6 +74,7 @@ type question struct {
 	tokens []words.Token
 	terms  []term
 	stems  map[string]bool
+	probes [][]probe // for each term
 	// phrases are the runs of words that could be values.
 	phrases []phrase
 }
@@ -125,13 +126,19 @@ func newQuestion(text string) *question {
 	for _, t := range q.tokens {
 		q.stems[t.Stem] = true
 	}
+	for _, t := range q.terms {
+		q.probes = append(q.probes, q.probesOf(t))
+	}
 	for start, first := range q.tokens {
+		if isFunction(first) && first.Text != "the" && (start == 0 || !first.Capital()) {
+			continue
+		}
 		key, content := "", false
 		for end := start + 1; end <= min(len(q.tokens), start+longestValue) && first.Kind != words.Mark; end++ {
 			t := q.tokens[end-1]
 			key += words.Key(t.Text)
 			content = content || t.Kind == words.Quoted || t.Kind == words.Word && !isFunction(t) && (!operators[t.Stem] || t.Capital() && start > 0)
-			if content && t.Kind != words.Mark {
+			if content && t.Kind != words.Mark && (t.Capital() || !isFunction(t)) {
 				q.phrases = append(q.phrases, phrase{start, end, key})
 				if singular, ok := strings.CutSuffix(key, "s"); ok && end == start+1 && len(singular) > 3 {
 					q.phrases = append(q.phrases, phrase{start, end, singular})
@@ -142,38 +149,53 @@ func newQuestion(text string) *question {
 	return q
 }
 
-func (c *Candidate) linkNames(q *question) {
-	for i, t := range q.terms {
-		if t.Kind == words.Quoted {
-			continue
-		}
-		c.linkStem(q, i, t.Stem, 1)
-		if t.Text != t.Stem {
-			c.linkStem(q, i, t.Text, 1)
-		}
-		// "zip code" may be written zipcode, and "cust" may stand for "customer".
-		for _, neighbour := range []int{t.index - 1, t.index + 1} {
-			if neighbour >= 0 && neighbour < len(q.tokens) && q.tokens[neighbour].Kind == words.Word {
-				first, second := q.tokens[min(neighbour, t.index)], q.tokens[max(neighbour, t.index)]
-				c.linkStem(q, i, words.Stem(first.Text+second.Text), 1)
-			}
-		}
-		if !t.operator && t.need > needOfName {
-			c.linkPrefixes(q, i)
-		}
-	}
+// A probe is a stem that a term may go by in a name, and how surely.
+type probe struct {
+	stem  string
+	scale float64
 }
 
-func (c *Candidate) linkPrefixes(q *question, i int) {
-	const shortest = 4
-	t := q.terms[i]
-	for length := shortest; length < len(t.Text); length++ {
-		c.linkStem(q, i, t.Text[:length], byPrefix)
+const shortestPrefix = 4
+
+// probesOf allows for "zip code" written zipcode, and "cust" for "customer".
+func (q *question) probesOf(t term) []probe {
+	if t.Kind == words.Quoted {
+		return nil
 	}
+	probes := slices.Compact([]probe{{t.Stem, 1}, {t.Text, 1}})
+	for first := max(0, t.index-1); first <= t.index && first+1 < len(q.tokens); first++ {
+		a, b := q.tokens[first], q.tokens[first+1]
+		if a.Text == "-" && first > 0 {
+			a = q.tokens[first-1]
+		}
+		if b.Text == "-" && first+2 < len(q.tokens) {
+			b = q.tokens[first+2]
+		}
+		if a.Kind == words.Word && b.Kind == words.Word && !words.Function[a.Text] {
+			probes = append(probes, probe{words.Stem(a.Text + b.Text), 1})
+		}
+	}
+	for length := shortestPrefix; length < len(t.Text) && t.isNoun(); length++ {
+		probes = append(probes, probe{t.Text[:length], byPrefix})
+	}
+	return probes
+}
+
+func (c *Candidate) linkNames(q *question) {
 	stems := c.DB.Stems()
-	at, _ := slices.BinarySearch(stems, t.Stem)
-	for ; len(t.Stem) > shortest && at < len(stems) && strings.HasPrefix(stems[at], t.Stem); at++ {
-		c.linkStem(q, i, stems[at], byPrefix)
+	for i, t := range q.terms {
+		for _, p := range q.probes[i] {
+			c.linkStem(q, i, p.stem, p.scale)
+		}
+		if !t.isNoun() || len(t.Stem) <= shortestPrefix {
+			continue
+		}
+		at, _ := slices.BinarySearch(stems, t.Stem)
+		for ; at < len(stems) && strings.HasPrefix(stems[at], t.Stem); at++ {
+			if stems[at] != t.Stem {
+				c.linkStem(q, i, stems[at], byPrefix)
+			}
+		}
 	}
 }
 

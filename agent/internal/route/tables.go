@@ -14,10 +14,17 @@ import (
 func (c *Candidate) Tables(room int) []*atlas.Table {
 	scores := c.tableScores()
 	ranked := slices.SortedStableFunc(slices.Values(c.DB.Tables), func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
-	chosen := Connect(c.cover(ranked))
+	covered := c.cover(ranked)
+	chosen := Connect(covered)
 	for _, metric := range c.metrics {
 		for _, column := range metric.Columns {
 			chosen = Connect(appendNew(chosen, column.Table))
+		}
+	}
+	// Two tables may be linked in several ways, and words seldom say which.
+	for _, table := range ranked {
+		if links(table, covered) {
+			chosen = appendNew(chosen, table)
 		}
 	}
 	// A table beside a chosen one may hold what an unknown word means.
@@ -34,6 +41,17 @@ func (c *Candidate) Tables(room int) []*atlas.Table {
 		}
 	}
 	return chosen[:min(len(chosen), 2*room)]
+}
+
+// links reports whether table refers to at least two of others.
+func links(table *atlas.Table, others []*atlas.Table) bool {
+	var parents []*atlas.Table
+	for _, join := range table.Parents {
+		if slices.Contains(others, join.Parent()) {
+			parents = appendNew(parents, join.Parent())
+		}
+	}
+	return len(parents) > 1
 }
 
 // tableScores shares each word among the tables that have it.
