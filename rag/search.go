@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"footnote/internal/access"
 	"footnote/rag/internal/index"
@@ -65,16 +68,9 @@ func (l *Library) search(ctx context.Context, who access.Principal, q Query, vec
 	}
 	ranking := rank.New(q.Text, q.Hints, profiles)
 	limit := cmp.Or(max(q.Limit, 0), l.topK)
-	var hits []index.Hit
-	for _, probe := range ranking.Probes(limit) {
-		if vector != nil {
-			probe.Vector, probe.Model = vector, l.meaning.Name()
-		}
-		found, err := l.index.Search(ctx, probe)
-		if err != nil {
-			return nil, err
-		}
-		hits = append(hits, found...)
+	hits, err := l.candidates(ctx, ranking.Probes(limit), vector)
+	if err != nil {
+		return nil, err
 	}
 	var passages []Passage
 	for _, best := range ranking.Best(hits, limit, l.floor) {
@@ -86,4 +82,21 @@ func (l *Library) search(ctx context.Context, who access.Principal, q Query, vec
 		})
 	}
 	return passages, nil
+}
+
+// candidates runs the probes side by side.
+func (l *Library) candidates(ctx context.Context, probes []index.Probe, vector index.Vector) ([]index.Hit, error) {
+	found := make([][]index.Hit, len(probes))
+	var group errgroup.Group
+	for i, probe := range probes {
+		if vector != nil {
+			probe.Vector, probe.Model = vector, l.meaning.Name()
+		}
+		group.Go(func() (err error) {
+			found[i], err = l.index.Search(ctx, probe)
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(found...), err
 }
