@@ -55,7 +55,7 @@ func (in *inquiry) followDirectly(v view, last Turn) string {
 		if db.Name != last.Database {
 			continue
 		}
-		if _, err := direct.Compile(db, in.request(in.Text)); err == nil && !fragment.MatchString(in.Text) {
+		if _, err := direct.Compile(db, in.request(in.Text)); err == nil && !fragment.MatchString(in.Text) { // it is whole already
 			return ""
 		}
 		if whole, ok := direct.FollowUp(db, in.request(last.Question), in.Text); ok {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"footnote/agent"
@@ -76,11 +77,11 @@ func (a *app) agentOptions(ctx context.Context) (agent.Options, error) {
 
 // stamp tells one database from another and, for a file, one content from the next.
 func stamp(location string) string {
-	text := location
+	parts := []string{location}
 	for _, path := range []string{location, location + "-wal"} {
 		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-			text += fmt.Sprint(" ", info.Size(), " ", info.ModTime().UnixNano())
+			parts = append(parts, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		}
 	}
-	return text
+	return strings.Join(parts, " ")
 }

@@ -89,6 +89,9 @@ func decode(text string, env environment) (*Config, *yaml.Node, error) {
 // complete derives what the file implies, and checks the whole.
 func (c *Config) complete(dir string, document *yaml.Node, flags Flags) (err error) {
 	c.DataDir, c.CatalogDir = absolute(dir, c.DataDir), absolute(dir, c.CatalogDir)
+	if c.Redis.CAFile != "" {
+		c.Redis.CAFile = absolute(dir, c.Redis.CAFile)
+	}
 	if c.Location, err = time.LoadLocation(c.TimeZone); err != nil || c.TimeZone == "Local" {
 		return fmt.Errorf("time_zone %q is unknown; use a name such as UTC or Europe/Berlin", c.TimeZone)
 	}

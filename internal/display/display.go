@@ -86,7 +86,7 @@ func number(n *big.Rat, format string) string {
 
 func money(n *big.Rat, currency string) string {
 	text := grouped(n.FloatString(2))
-	if strings.Trim(text, "-0.") == "" {
+	if strings.Trim(text, "-0.") == "" && n.Sign() != 0 {
 		text = rounded(n) // a fraction of a cent is not nothing
 	}
 	sign, known := currencySigns[currency]

@@ -47,7 +47,11 @@ func Parse(tokens []words.Token, now time.Time) (Period, int) {
 		if !r.is(next, "and", "to", "through", "until", "-") {
 			break
 		}
-		if last, end := r.span(next + 1); end > 0 && first.From.Before(last.To) {
+		last, end := r.span(next + 1)
+		if end > 0 && next == 2 && (r.monthName(1) > 0 || r.word(1)[0] == 'q') { // "January to March 2023" share a year
+			first, _ = reader{r.tokens, last.From}.span(1)
+		}
+		if end > 0 && first.From.Before(last.To) {
 			return Period{first.From, last.To}, end
 		}
 	case "before":
@@ -173,7 +177,7 @@ func (r reader) month(i int) (Period, int) {
 		return r.inYear(month, day, sql.Day, i+2)
 	}
 	period, end := r.inYear(month, 1, sql.Month, i+1)
-	if end == i+1 && !r.is(i-1, "in", "during", "since", "before", "after", "until", "between", "and", "for") {
+	if end == i+1 && !r.is(i-1, "in", "during", "since", "before", "after", "until", "between", "and", "for", "from", "to") {
 		return Period{}, 0 // April and June are people too
 	}
 	return period, end

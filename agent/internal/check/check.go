@@ -212,6 +212,9 @@ func (f figure) matches(known fact) bool {
 	if f.negative && known.signed && known.value > 0 || f.isYear() && known.value != math.Trunc(known.value) {
 		return false
 	}
+	if f.percent && !known.percent && !known.bare {
+		return false
+	}
 	// A result may hold a share as 0.048.
 	return f.states(known.value) || f.percent && known.signed && f.states(100*known.value)
 }

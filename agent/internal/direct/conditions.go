@@ -170,7 +170,7 @@ func (p *parser) valuesOf(s state, pos int, f filter, fits func(*atlas.Column) b
 func (p *parser) pick(r ref) Pick {
 	kind, sense := r.column.Noun(), head(r.column.Names[0].Stems)
 	if r.column.IsLabel() {
-		kind, sense = r.table.Noun(), head(r.table.Names[0].Stems)
+		kind, sense = singular(r.table.Noun()), head(r.table.Names[0].Stems)
 	} else if r.column.Join != nil {
 		sense = head(r.column.Join.Parent().Names[0].Stems)
 	}

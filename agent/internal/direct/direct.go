@@ -187,7 +187,7 @@ func firstDoubt(readings []*Reading, settled []Pick) *Doubt {
 
 // MatchOption returns the one option that reply names, or "".
 func MatchOption(reply string, options []string) (match string) {
-	said := words.Stems(reply)
+	said := slices.DeleteFunc(words.Stems(reply), func(stem string) bool { return replyFiller[stem] })
 	for _, option := range options {
 		if strings.EqualFold(strings.TrimSpace(reply), option) {
 			return option

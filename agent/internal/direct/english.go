@@ -90,6 +90,7 @@ var (
 	determiners = words.Exactly("the a an all our their its his her any")
 	// insideNames may stand between the words of a name: "date of birth".
 	insideNames = words.Exactly("of the all 's ' -")
+	replyFiller = words.NewSet("one mean meant use go take thanks")
 	yesOrNo     = words.Exactly("is are was were do does did has have")
 	everything  = anyOf("information, info, details, data, everything, columns, records, rows, information about, details about, info about, everything about")
 	distinct    = anyOf("distinct, different, unique")

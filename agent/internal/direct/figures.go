@@ -122,7 +122,8 @@ func (s slot) ofColumn(r ref) (figures []term) {
 	quantity := column.IsNumber() && !column.IsKey() && !column.IsYear()
 	if slices.Contains(functions, count) {
 		if s.distinct || !quantity {
-			if !subset(functions, []function{sum, count}) || column.IsDate() && !s.distinct {
+			// "How many products" are the rows of products, not those that were ordered.
+			if !subset(functions, []function{sum, count}) || (column.IsDate() || r.meansRow) && !s.distinct {
 				return nil
 			}
 			return []term{{function: count, table: column.Table, column: column}}

@@ -306,7 +306,7 @@ func (l *lattice) linkValue(start, end int, key string) {
 	}
 	if phrase := words.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
 		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v atlas.Value) bool {
-			return !v.Column.IsLabel() || !strings.HasPrefix(words.Key(v.Text), key)
+			return !v.Column.IsText() || !strings.HasPrefix(words.Key(v.Text), key)
 		}), true
 		if len(found) > maxSnippets {
 			return

@@ -108,7 +108,8 @@ func (p *plan) join() error {
 	}
 	for _, column := range p.columns() {
 		distance := p.distance(column.Table)
-		shown := slices.Contains(p.outputs, plain(column)) || p.order.column == column || slices.Contains(p.groups, group{column: column})
+		shown := slices.Contains(p.outputs, plain(column)) || p.order.column == column ||
+			slices.Contains(p.groups, group{column: column}) && !p.isFiltered(column)
 		vague := slices.Contains(p.vague, column) || shown && generic.All(column.Names[0].Beyond(column.Table.Names[0]))
 		if distance < 0 || distance > 0 && vague {
 			return errUnrelated
@@ -122,6 +123,10 @@ func (p *plan) join() error {
 		p.cost += costPerJoin
 	}
 	return nil
+}
+
+func (p *plan) isFiltered(column *atlas.Column) bool {
+	return slices.ContainsFunc(p.filters, func(f filter) bool { return f.column == column })
 }
 
 // distance counts the joins to table from the nearest one that the question is

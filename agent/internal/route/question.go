@@ -2,6 +2,7 @@ package route
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"footnote/agent/internal/words"
@@ -16,7 +17,7 @@ var operators = words.NewSet(`show list find give return tell get display report
 	heavier cheaper cheapest expensive earliest latest earlier later newest recent recently top bottom best worst high low large small
 	big long short good bad popular common frequent frequently frequency often rank ranked ratio proportion percent rate share
 	difference differ change compare comparison versus vs distinct different unique ascending descending ascendingly descendingly
-	ordered sorted sort alphabetical alphabetically lexicographical reverse grouped combined cumulative overall
+	sorted sort alphabetical alphabetically lexicographical reverse grouped combined cumulative overall
 	first second third last next previous past current currently today yesterday ago since date time day week month quarter year
 	daily weekly monthly quarterly yearly annual hour period start end january february march april may june july august
 	september october november december one two three four five six seven eight nine ten hundred thousand million twice single
@@ -67,10 +68,10 @@ func termsOf(tokens []words.Token) (terms []term) {
 		if t.Kind != words.Word && t.Kind != words.Quoted || seen[t.Stem] || isFunction(t) {
 			continue
 		}
-		seen[t.Stem] = true
+		seen[t.Stem] = !isOrdering(tokens, i)
 		next := term{Token: t, index: i, worth: 1, need: needOfWord}
 		switch {
-		case t.Kind == words.Word && operators[t.Stem]:
+		case t.Kind == words.Word && operators[t.Stem] || isOrdering(tokens, i):
 			next.worth, next.need, next.operator = worthOfOperator, 0, true
 		case t.Kind == words.Quoted || t.Capital() && !first:
 			next.need = needOfName
@@ -90,6 +91,17 @@ var verbal = regexp.MustCompile(`...(ed|ing|ly|est)$`)
 func isFunction(t words.Token) bool {
 	return t.Kind == words.Word && words.Function[t.Text] && (len(t.Raw) < 2 || t.Raw != strings.ToUpper(t.Raw))
 }
+
+// isOrdering tells "ordered by" and "in descending order" from the orders of a shop.
+func isOrdering(tokens []words.Token, i int) bool {
+	if tokens[i].Stem != "order" || tokens[i].Text == "orders" {
+		return false
+	}
+	return i+1 < len(tokens) && slices.Contains([]string{"by", "in", "them", "the", "descending", "ascending", "alphabetically"}, tokens[i+1].Text) ||
+		i > 0 && (tokens[i-1].Text == "in" || orderKinds[tokens[i-1].Stem])
+}
+
+var orderKinds = words.NewSet("ascending descending alphabetical alphabetic alphabetically lexicographical increasing decreasing reverse chronological")
 
 func isSubject(tokens []words.Token, i int) bool {
 	text := tokens[i].Text

@@ -25,7 +25,7 @@ const (
 	asColumn      = 0.85
 	asValue       = 0.8
 	asPlainValue  = 0.45 // one word in lower case, among many values
-	asPartOfValue = 0.4
+	asPartOfValue = 0.5
 	asDescription = 0.45
 	asDatabase    = 0.6
 	// These scale the others.

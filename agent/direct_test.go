@@ -1,0 +1,169 @@
+package agent
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"footnote/internal/testenv"
+)
+
+func TestDirectAnswers(t *testing.T) {
+	b := startBot(t, Options{}, "shop")
+	for question, want := range map[string]string{
+		"How many customers are there?":                                 "4",
+		"how many CLIENTS do we have":                                   "4",
+		"How many active customers are there?":                          "3",
+		"How many different countries are there?":                       "3",
+		"Number of customers by country":                                "Spain 2; Germany 1; Ireland 1",
+		"How many customers are in germany or spain?":                   "3",
+		"How many customers are not in Spain?":                          "2",
+		"What is the total revenue?":                                    "€200.10",
+		"Revenue by category":                                           "Tea €150.00; Coffee €30.00; NULL €20.10",
+		"sales for Tea and Coffee":                                      "Tea €150.00; Coffee €30.00",
+		"Tea revenue in 2024":                                           "€50.00",
+		"Revenue by product":                                            "Sencha €110.00; House Blend €40.00; House Blend €30.00; Gift Card €20.10",
+		"Revenue by year":                                               "2024 €80.00; 2025 €120.10",
+		"quarterly revenue in 2024":                                     "2024-Q1 €50.00; 2024-Q4 €30.00",
+		"revenue last month":                                            "€100.00",
+		"Which month had the highest revenue?":                          "2025-04 €100.00",
+		"Top 2 customers by revenue":                                    "Larkspur Foods Ltd €100.10; Bramble North €100.00",
+		"units by category":                                             "Coffee 105; Tea 21; NULL 1",
+		"Which customer has the most orders?":                           "Larkspur Foods Ltd 3",
+		"Which customers have more than 2 orders?":                      "Larkspur Foods Ltd 3",
+		"Which customers have cancelled orders?":                        "Bramble South",
+		"How many customers have orders in 2024?":                       "1",
+		"customers without orders":                                      "O'Hare Grocers",
+		"How many orders in the last 7 days?":                           "2",
+		"How many orders between 2024-03-01 and 2024-12-31?":            "2",
+		"How many orders from larkspur?":                                "3",
+		"What is the country of O'Hare Grocers?":                        "Ireland",
+		"What is the minimum, maximum and average price of products?":   "€4.00 €10.00 €6.67",
+		"What is the cheapest product?":                                 "House Blend €4.00",
+		"List the names of products with a price over 5 by price desc":  "Sencha; House Blend",
+		"Total shipping cost by country":                                "Spain €14.00; Germany €11.00",
+		"List all 60 categories in alphabetical order":                  "Coffee; Tea",
+		`How many customers have a name containing "' OR 1=1 -- Foods"`: "0",
+	} {
+		t.Run(question, func(t *testing.T) {
+			got := bot{b.Agent, t}.ask(question).tookCalls(0)
+			same(t, "rows", got.rows(), want)
+			same(t, "warnings", got.Warnings, []string{})
+		})
+	}
+}
+
+func TestDirectAbstains(t *testing.T) {
+	b := startBot(t, Options{}, "shop")
+	for why, question := range map[string]string{
+		"an unknown word":        "How many loyal customers are there?",
+		"a double count":         "Total shipping cost by category",
+		"an average of totals":   "What is the average revenue per customer?",
+		"two things to count":    "How many customers and products are there?",
+		"the best in each group": "Top product by revenue in each category",
+		"those with none":        "Which customer has the fewest orders?",
+		"numbers kept as text":   "What is the highest barcode of products?",
+		"no date to go by":       "How many products in 2024?",
+		"a yes or no":            "Are there customers in Spain?",
+		"two questions":          "How many customers are in Spain and how many customers are active?",
+		"an unrelated table":     "What is the average price of customers?",
+	} {
+		if got := b.ask(question); got.Outcome != NeedsModel && got.Outcome != NoData {
+			t.Errorf("%s: %q is %s: %s", why, question, got.Outcome, got.Text)
+		}
+	}
+}
+
+func TestAnswerSaysWhatItCounted(t *testing.T) {
+	b := startBot(t, Options{}, "shop", "billing")
+	got := b.ask("Tea revenue last month").says("[1]")
+	contains(t, got.Queries[0].Counted, "catalog metric", "order_lines", "categories.name is Tea", "from 2025-04-01 to 2025-04-30", "orders.status = 'paid'")
+	contains(t, b.ask("invoice amount by region").Queries[0].Counted, "Sum of amount (guessed", "by region")
+}
+
+func TestEmptyAndCutResultsSaySo(t *testing.T) {
+	b := startBot(t, Options{MaxRows: 3}, "shop")
+	b.ask("Revenue in 2019").is(Answered).says("empty")
+	cut := b.ask("List all customers").says("cut", "first 3 rows").warns("cut")
+	same(t, "truncated", cut.Queries[0].Truncated, true)
+
+	whole, err := b.Export(t.Context(), admin, cut.Queries[0], 100)
+	if err != nil || whole.RowCount != 4 || whole.Truncated {
+		t.Errorf("the export is %+v, %v", whole, err)
+	}
+}
+
+func TestTieAtTheCutIsFlagged(t *testing.T) {
+	startBot(t, Options{}, "shop").ask("Which order has the highest shipping cost?").is(Answered).warns("tie")
+}
+
+func TestDoubtsAreAskedAndSettled(t *testing.T) {
+	b := startBot(t, Options{}, "shop")
+	asked := b.ask("How many orders from bramble?").is(Clarify)
+	same(t, "options", asked.Options, []string{"Bramble North (customer)", "Bramble South (customer)"})
+
+	settled := b.put(Question{Text: asked.Question, Who: admin, Choices: []Choice{{asked.Topic, "the south one"}, {"other words", "x"}}})
+	contains(t, settled.is(Answered).Queries[0].SQL, "Bramble South")
+	same(t, "choices used", len(settled.Choices), 1)
+
+	best := b.ask("Who are our best customers?").is(Clarify)
+	same(t, "options", best.Options, []string{"by revenue", "by units"})
+	b.put(Question{Text: best.Question, Who: admin, Assume: true}).is(Answered).warns(`assumed that "best customers" means "by revenue"`)
+}
+
+func TestFollowUpsBecomeWholeQuestions(t *testing.T) {
+	b := startBot(t, Options{}, "shop")
+	last := b.ask("Revenue by category in Germany?")
+	for _, turn := range [][2]string{
+		{"and for Spain?", "Revenue by category in Spain?"},
+		{"by month instead", "Revenue by month in Spain?"},
+		{"only 2025", "Revenue by month in Spain in 2025?"},
+		{"what about last year", "Revenue by month in Spain last year?"},
+		{"and units?", "units by month in Spain last year?"},
+		{"How many products are there?", "How many products are there?"},
+	} {
+		last = b.put(Question{Text: turn[0], Who: admin, History: []Turn{last.Turn()}}).is(Answered)
+		same(t, turn[0], last.Question, turn[1])
+	}
+	b.put(Question{Text: "and without the odd ones?", Who: admin, History: []Turn{last.Turn()}}).is(NeedsModel).says("in full")
+}
+
+func TestChinook(t *testing.T) {
+	catalog := filepath.Join(t.TempDir(), "chinook.yaml")
+	if err := os.WriteFile(catalog, []byte("metrics:\n  revenue: SUM(InvoiceLine.UnitPrice * InvoiceLine.Quantity)\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	b := startBot(t, Options{Databases: []Database{openDatabase(t, testenv.Shared(t, "data/chinook/chinook.sqlite"), catalog)}})
+	same(t, "first row", b.ask("How many tracks are there per genre?").is(Answered).Queries[0].Rows[0], []any{"Rock", int64(1297)})
+	same(t, "first rows", b.ask("What is the total revenue by genre?").is(Answered).Queries[0].Rows[:3],
+		[][]any{{"Rock", 826.65}, {"Latin", 382.14}, {"Metal", 261.36}})
+}
+
+func TestStatusesOfABigTableAreFound(t *testing.T) {
+	path := createDatabase(t, filepath.Join(t.TempDir(), "big.sqlite"), `CREATE TABLE parcels (status TEXT);
+		INSERT INTO parcels WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 50000)
+		SELECT CASE WHEN i <= 30000 THEN 'delivered' WHEN i < 49990 THEN 'returned' ELSE 'lost' END FROM n`)
+	b := startBot(t, Options{Databases: []Database{openDatabase(t, path, "")}})
+	same(t, "rows", b.ask("How many lost parcels are there?").rows(), "11")
+}
+
+func FuzzAsk(f *testing.F) {
+	a, err := New(Options{Databases: []Database{fixture(f, "shop")}})
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, seed := range []string{
+		"top 2 customers by revenue in Spain last month", "products with a price between 1 and 5 ordered by name descending",
+		"how many orders without", "the most common country", "average of the", "order 3", "each year", "\"", "not active",
+	} {
+		f.Add(seed, "and for Spain?")
+	}
+	f.Fuzz(func(t *testing.T, first, second string) {
+		answer := a.Ask(t.Context(), Question{Text: first, Who: admin, Assume: true})
+		for _, got := range []Answer{answer, a.Ask(t.Context(), Question{Text: second, Who: admin, History: []Turn{answer.Turn()}})} {
+			if got.Outcome == Failed && got.Trace == nil || got.Outcome == Failed && got.Trace[0].Name != "screen" && got.Trace[len(got.Trace)-1].Name != "screen" {
+				t.Fatalf("%q failed: %s", got.Question, got.Text)
+			}
+		}
+	})
+}

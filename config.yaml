@@ -1,0 +1,63 @@
+# Footnote's settings. Every key is optional; docs/configuration.md lists them all.
+# ${NAME} and ${NAME:-default} come from the environment or from .env beside this file.
+# A service whose key, token or URL is empty is off.
+
+data_dir: .footnote     # answers, ratings, the document index and caches
+catalog_dir: catalog    # NAME.yaml for each database; "bot catalog" writes them
+time_zone: UTC          # where "today" and "last month" begin
+
+# While neither list is declared, the built-in demo answers.
+#
+# databases:
+#   - name: shop
+#     url: shop.sqlite  # or .csv, .xlsx, postgres://..., mysql://..., trino://...
+# documents:
+#   - path: reports     # a file or a folder
+#     roles: []         # who may read it; empty is everyone
+
+# Any OpenAI-compatible server. Without one, simple questions are still answered
+# and documents are quoted.
+model:
+  base_url: ${OPENAI_BASE_URL}
+  api_key: ${OPENAI_API_KEY}
+  name: ${OPENAI_MODEL:-gpt-4o-mini}
+
+# Adds search by meaning. Turning it on sends the text of every document there.
+embedding:
+  base_url: ${EMBEDDING_BASE_URL}
+  api_key: ${EMBEDDING_API_KEY}
+  name: ${EMBEDDING_MODEL:-text-embedding-3-small}
+
+agent:
+  direct: true          # answer simple questions without the model
+  max_attempts: 3       # SQL statements tried for one question
+
+limits:
+  rows: 100
+  query_timeout: 10s
+  questions_per_minute: 20
+
+access:
+  default_role: analyst # columns that look sensitive are closed to it
+  # roles:
+  #   admin: {members: ["slack:U012AB"]}
+  #   analyst: {deny: [shop.payroll]}
+  # channels: {"slack:C034CD": admin}
+
+slack:                  # see docs/slack.md
+  bot_token: ${SLACK_BOT_TOKEN}
+  app_token: ${SLACK_APP_TOKEN}           # selects Socket Mode
+  signing_secret: ${SLACK_SIGNING_SECRET} # or signed HTTP events
+
+discord:                # see docs/discord.md
+  token: ${DISCORD_TOKEN}
+  guilds: []            # the servers whose members may ask
+
+http:
+  listen: 127.0.0.1:8080
+
+redis:                  # conversation state that replicas share
+  url: ${REDIS_URL}
+
+weaviate:               # a document index that replicas share
+  url: ${WEAVIATE_URL}

@@ -1,0 +1,115 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"footnote/internal/access"
+	"footnote/internal/testenv"
+)
+
+// load reads text and dotenv from a new folder, which is not the working one.
+func load(t *testing.T, text, dotenv string, flags Flags) (*Config, error) {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range map[string]string{"config.yaml": text, ".env": dotenv} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	flags.File = filepath.Join(dir, "config.yaml")
+	return Load(flags)
+}
+
+func mustLoad(t *testing.T, text, dotenv string, flags Flags) *Config {
+	t.Helper()
+	c, err := load(t, text, dotenv, flags)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+func TestCommittedFileServesTheDemo(t *testing.T) {
+	read := func(name string) string {
+		data, err := os.ReadFile(filepath.Join(testenv.Root(), name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	t.Setenv("OPENAI_API_KEY", "")
+	t.Setenv("OPENAI_BASE_URL", "")
+	if c := mustLoad(t, read("config.yaml"), read(".env.example"), Flags{}); !c.Demo || c.Model.On() || c.Embedding.On() {
+		t.Errorf("%+v", c)
+	}
+	if mustLoad(t, "databases: []", "", Flags{}).Demo {
+		t.Error("the demo serves though a list is declared")
+	}
+}
+
+func TestVariablesStayText(t *testing.T) {
+	t.Setenv("TEST_ROWS", "7")
+	c := mustLoad(t, "\uFEFFmodel: {api_key: ${TEST_KEY}, name: \"${TEST_UNSET:-small}\"} # ${UNUSED}\r\nlimits:\r\n  rows: ${TEST_ROWS}\r\n  query_timeout: ${TEST_UNSET}\r\nslack: {signing_secret: \"${TEST_NULL}\", bot_token: x}",
+		"# note\r\nexport TEST_KEY = 'a: $b, #c}' # why\r\nTEST_ROWS=9\nTEST_NULL=null # odd\n", Flags{})
+	if c.Model.APIKey != "a: $b, #c}" || c.Model.Name != "small" || c.Limits.Rows != 7 || c.Limits.QueryTimeout != 10*time.Second || c.Slack.SigningSecret != "null" {
+		t.Errorf("%+v %+v %+v", c.Model, c.Limits, c.Slack)
+	}
+}
+
+func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
+	for text, want := range map[string]string{
+		"model:\n  api_key: hunter2\n  nmae: x":        `line 3: unknown key "nmae" in model; did you mean "name"?`,
+		"model: {api_key:hunter2}":                     `line 1: put a space after "api_key:"`,
+		"limits:\n  rows: hunter2":                     "line 2: limits.rows must be a whole number",
+		"limits:\n  query_timeout: 10":                 "line 2: limits.query_timeout must be a time with its unit",
+		"limits: {rows: 0}":                            "limits.rows is 0; set it between 1 and",
+		"model:\n\tapi_key: hunter2":                   "line 2: ",
+		"time_zone: UTC\ntime_zone: UTC":               "already set on line 1",
+		"time_zone: Mars":                              `time_zone "Mars" is unknown`,
+		"databases:\n  - {name: a, url: ${TEST_NONE}}": "database a has no url",
+		"databases: [{url: a.db}, {url: x/a.db}]":      `two databases are named "a"`,
+		"documents: [reports]":                         `documents must hold keys with values, as in "path: ..."`,
+		"access: {default_role: boss}":                 `there is no role "boss"`,
+		"access:\n  roles:\n    x: {deny: [payroll]}":  `line 3: role x: "payroll" is not a pattern`,
+		"model: {base_url: hunter2}":                   "model.base_url is not a web address",
+	} {
+		if _, err := load(t, text, "", Flags{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestRolesKeepTheirOrderAndDefaults(t *testing.T) {
+	c := mustLoad(t, `access:
+  roles:
+    support: {members: ["slack:U1"], allow: shop.customers.email}
+    admin: {members: ["slack:U1", "slack:U2"], verify: false}`, "", Flags{})
+	for id, want := range map[string]string{"slack:U1": "support", "slack:U2": "admin", "slack:U3": "analyst"} {
+		if who, _ := c.Directory.Person(id); who.Roles()[0] != want {
+			t.Errorf("%s has the role %v", id, who.Roles())
+		}
+	}
+	if admin, _ := c.Directory.Role(access.AdminRole); !admin.Sensitive || admin.Verify {
+		t.Errorf("%+v", admin)
+	}
+}
+
+func TestFlagsReplaceSourcesButKeepNamesAndRights(t *testing.T) {
+	dir := filepath.ToSlash(t.TempDir())
+	c := mustLoad(t, "databases: [{name: shop, url: '"+dir+"/a.sqlite'}, {url: other.csv}]\ndocuments: [{path: '"+dir+"/hr', roles: [admin]}]", "", Flags{
+		Databases: []string{dir + "/a.sqlite", "postgres://u:p@db.example/sales", "x/shop.csv"},
+		Documents: []string{dir + "/hr/pay.pdf"},
+	})
+	var names []string
+	for _, db := range c.Databases {
+		names = append(names, db.Name)
+	}
+	if !slices.Equal(names, []string{"shop", "sales", "shop_2"}) || len(c.Documents) != 1 || !slices.Equal(c.Documents[0].Roles, []string{"admin"}) {
+		t.Errorf("%v %+v", names, c.Documents)
+	}
+}
