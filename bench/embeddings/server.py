@@ -2,7 +2,7 @@
 
 Vectors are cached on disk, so a benchmark pays for the CPU once.
 
-    pip install -r requirements.txt
+    pip install -r bench/requirements.txt
     python server.py --port 8091
 """
 

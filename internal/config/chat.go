@@ -46,7 +46,14 @@ type Discord struct {
 
 // HTTP is the bot's own server.
 type HTTP struct {
-	Listen string `yaml:"listen"`
+	Listen string  `yaml:"listen"`
+	Tokens []Token `yaml:"tokens"`
+}
+
+// A Token gives an HTTP caller a role.
+type Token struct {
+	Token string `yaml:"token"`
+	Role  string `yaml:"role"`
 }
 
 // Redis holds state that replicas share.
@@ -78,6 +85,11 @@ func (c *Config) checkChat() error {
 	}
 	if _, port, err := net.SplitHostPort(c.HTTP.Listen); err != nil || !isNumber(port, 16) {
 		return fmt.Errorf("http.listen is %q; write a host and a port, like 127.0.0.1:8080", c.HTTP.Listen)
+	}
+	for _, token := range c.HTTP.Tokens {
+		if _, err := c.Directory.Role(cmp.Or(token.Role, c.Access.DefaultRole)); err != nil {
+			return fmt.Errorf("http.tokens: %w", err)
+		}
 	}
 	if strings.ContainsAny(c.Redis.Prefix, "{}") {
 		return errors.New("redis.prefix holds a brace, which Redis Cluster would misread; leave it out")
