@@ -20,6 +20,8 @@ linters:
     - usestdlibvars
     - usetesting
   settings:
+    misspell:
+      ignore-rules: [clientes]
     errcheck:
       exclude-functions:
         # After a commit this can only report that the transaction is over.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"footnote/agent/internal/atlas"
 	"footnote/internal/access"
@@ -95,11 +96,11 @@ func (a *Agent) describe(ctx context.Context, s *source) (map[string]description
 	described := map[string]description{}
 	undescribed := slices.DeleteFunc(slices.Clone(db.Tables), func(t *atlas.Table) bool { return t.Description != "" })
 	for tables := range slices.Chunk(undescribed, tablesPerDescription) {
-		listing := ""
+		var listing strings.Builder
 		for _, table := range tables {
-			listing += table.ID() + ": " + table.Summary() + "\n"
+			fmt.Fprintf(&listing, "%s: %s\n", table.ID(), table.Summary())
 		}
-		text, err := in.ask(ctx, prompt("describe", listing))
+		text, err := in.ask(ctx, prompt("describe", listing.String()))
 		if err != nil {
 			return described, err
 		}

@@ -50,14 +50,15 @@ tables:
 
 func TestCatalogMistakesGiveTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"tables:\n  orders:\n    synonym: [x]":                 `line 3: unknown key "synonym" in tables.orders; did you mean "synonyms"?`,
-		"version: 2\nnew_key: 1":                               "line 1: this release reads catalog version 1",
-		"tables:\n  orders: {}\n  custmers: {}":                `line 3: there is no table "custmers"; did you mean "customers"?`,
-		"\nmetrics:\n  cost: SUM(orders.shiping_cost)":         `line 3: metric cost: there is no column in orders named "shiping_cost"; did you mean "shipping_cost"?`,
-		"metrics:\n  cost: SUM(orders.shipping_cost":           "line 2: metric cost:",
-		"metrics:\n  odd: SUM(products.price * customers.id)":  "line 2: metric odd: it is not clear whose rows",
-		"joins:\n  - orders.id = products.id\n  - orders.id":   "line 3: write a join as",
-		"metrics:\n  a:\n    sql: COUNT(*)\n    format: euros": "line 4: format must be",
+		"tables:\n  orders:\n    synonym: [x]":                                 `line 3: unknown key "synonym" in tables.orders; did you mean "synonyms"?`,
+		"version: 2\nnew_key: 1":                                               "line 1: this release reads catalog version 1",
+		"tables:\n  orders: {}\n  custmers: {}":                                `line 3: there is no table "custmers"; did you mean "customers"?`,
+		"\nmetrics:\n  cost: SUM(orders.shipping_cots)":                        `line 3: metric cost: there is no column in orders named "shipping_cots"; did you mean "shipping_cost"?`,
+		"metrics:\n  cost: SUM(orders.shipping_cost":                           "line 2: metric cost: a parenthesis",
+		"metrics:\n  x: SUM(order_lines.quantity) + SUM(orders.shipping_cost)": "line 2: metric x: orders.shipping_cost would be counted once for each row",
+		"metrics:\n  odd: SUM(products.price * customers.id)":                  "line 2: metric odd: it is not clear whose rows",
+		"joins:\n  - orders.id = products.id\n  - orders.id":                   "line 3: write a join as",
+		"metrics:\n  a:\n    sql: COUNT(*)\n    format: euros":                 "line 4: format must be",
 	} {
 		a, err := New(Options{Databases: []Database{withCatalog(t, text)}})
 		if err == nil {

@@ -20,6 +20,8 @@ import (
 type evidence struct {
 	results  []finding
 	passages []rag.Passage
+	// searched is the text that found the passages.
+	searched string
 }
 
 var wantsProse = regexp.MustCompile(`(?i)\b(?:why|explain|summari[sz]e|compare[sd]?|comparison|analy[sz]e|interpret)\b`)
@@ -38,7 +40,7 @@ func (in *inquiry) compose(ctx context.Context, findings []finding) Answer {
 			f.query.N = len(e.results) + 1
 			e.results = append(e.results, f)
 		default:
-			e.passages = append(e.passages, f.passages...)
+			e.passages, e.searched = append(e.passages, f.passages...), f.text
 		}
 	}
 	if len(gaps) == len(findings) {
@@ -128,7 +130,8 @@ func (in *inquiry) write(ctx context.Context, e evidence) (prose, error) {
 			return p, nil
 		}
 		started := time.Now()
-		faults := strings.Join(check.Answer(p.Answer, in.Text, sources, p.Calculations), " ")
+		p.Answer = check.Attribute(p.Answer, sources)
+		faults := strings.Join(check.Answer(p.Answer, in.Text+in.now.Format("\n2006-01-02"), sources, p.Calculations), " ")
 		in.notes.record(Step{Name: "check", Input: p.Answer, Output: cmp.Or(faults, "Every figure and marker is supported.")}, started, nil)
 		if faults == "" {
 			return p, nil
@@ -145,7 +148,7 @@ func (in *inquiry) present(e evidence) (shown, checked []check.Source) {
 	share := max(leastShare, (in.options.PromptTokens*bytesPerToken-restOfPrompt-len(in.Text))/(len(e.results)+len(e.passages)))
 	for _, f := range e.results {
 		q := f.query
-		source := check.Source{N: q.N, Text: "Our own database " + q.Database + ": " + q.Counted + "\n" + strings.Join(q.Columns, " | "), Rows: [][]any{}}
+		source := check.Source{N: q.N, Text: "Our own database " + q.Database + ": " + q.Counted + "\n" + strings.Join(q.Columns, " | "), Rows: [][]any{}, Formats: q.Formats}
 		var table strings.Builder
 		for _, row := range q.Rows {
 			if table.Len() > share {
@@ -224,10 +227,10 @@ func (p prose) quote(n int, passage rag.Passage) string {
 		}
 	}
 	options = slices.DeleteFunc(slices.Concat(options, []string{passage.Excerpt}, check.Sentences(passage.Text)), func(s string) bool { return len(s) > longest })
-	if i := slices.IndexFunc(options, func(s string) bool { return check.Supports(s, claims) }); i >= 0 || len(options) > 0 {
-		return options[max(0, i)]
+	if len(options) == 0 {
+		return passage.Excerpt
 	}
-	return passage.Excerpt
+	return slices.MaxFunc(options, func(a, b string) int { return check.Support(a, claims) - check.Support(b, claims) })
 }
 
 func citation(n int, p rag.Passage, quote string) Citation {

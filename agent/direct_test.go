@@ -28,6 +28,10 @@ func TestDirectAnswers(t *testing.T) {
 		"revenue last month":                                            "€100.00",
 		"Which month had the highest revenue?":                          "2025-04 €100.00",
 		"Top 2 customers by revenue":                                    "Larkspur Foods Ltd €100.10; Bramble North €100.00",
+		"Which category had the highest revenue in 2024?":               "Tea €50.00",
+		"Revenue by country excluding Spain":                            "Germany €100.10",
+		"Compare revenue in 2024 with 2025":                             "2024 €80.00; 2025 €120.10",
+		"How many products are not Tea?":                                "2",
 		"units by category":                                             "Coffee 105; Tea 21; NULL 1",
 		"Which customer has the most orders?":                           "Larkspur Foods Ltd 3",
 		"Which customers have more than 2 orders?":                      "Larkspur Foods Ltd 3",
@@ -56,17 +60,19 @@ func TestDirectAnswers(t *testing.T) {
 func TestDirectAbstains(t *testing.T) {
 	b := startBot(t, Options{}, "shop")
 	for why, question := range map[string]string{
-		"an unknown word":        "How many loyal customers are there?",
-		"a double count":         "Total shipping cost by category",
-		"an average of totals":   "What is the average revenue per customer?",
-		"two things to count":    "How many customers and products are there?",
-		"the best in each group": "Top product by revenue in each category",
-		"those with none":        "Which customer has the fewest orders?",
-		"numbers kept as text":   "What is the highest barcode of products?",
-		"no date to go by":       "How many products in 2024?",
-		"a yes or no":            "Are there customers in Spain?",
-		"two questions":          "How many customers are in Spain and how many customers are active?",
-		"an unrelated table":     "What is the average price of customers?",
+		"an unknown word":             "How many loyal customers are there?",
+		"a double count":              "Total shipping cost by category",
+		"an average of totals":        "What is the average revenue per customer?",
+		"two things to count":         "How many customers and products are there?",
+		"the best in each group":      "Top product by revenue in each category",
+		"those with none":             "Which customer has the fewest orders?",
+		"numbers kept as text":        "What is the highest barcode of products?",
+		"no date to go by":            "How many products in 2024?",
+		"a capital that is no filler": "How many customers are in the US?",
+		"a number that is no year":    "orders over 2000",
+		"a yes or no":                 "Are there customers in Spain?",
+		"two questions":               "How many customers are in Spain and how many customers are active?",
+		"an unrelated table":          "What is the average price of customers?",
 	} {
 		if got := b.ask(question); got.Outcome != NeedsModel && got.Outcome != NoData {
 			t.Errorf("%s: %q is %s: %s", why, question, got.Outcome, got.Text)
@@ -108,6 +114,8 @@ func TestDoubtsAreAskedAndSettled(t *testing.T) {
 
 	best := b.ask("Who are our best customers?").is(Clarify)
 	same(t, "options", best.Options, []string{"by revenue", "by units"})
+	own := b.put(Question{Text: best.Question, Who: admin, Choices: []Choice{{best.Topic, "number of orders"}}})
+	contains(t, own.rows(), "Larkspur Foods Ltd 3")
 	b.put(Question{Text: best.Question, Who: admin, Assume: true}).is(Answered).warns(`assumed that "best customers" means "by revenue"`)
 }
 
@@ -120,6 +128,7 @@ func TestFollowUpsBecomeWholeQuestions(t *testing.T) {
 		{"only 2025", "Revenue by month in Spain in 2025?"},
 		{"what about last year", "Revenue by month in Spain last year?"},
 		{"and units?", "units by month in Spain last year?"},
+		{"excluding Tea", "units by month in Spain last year excluding Tea?"},
 		{"How many products are there?", "How many products are there?"},
 	} {
 		last = b.put(Question{Text: turn[0], Who: admin, History: []Turn{last.Turn()}}).is(Answered)

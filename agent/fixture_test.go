@@ -89,7 +89,10 @@ type reply struct {
 func (r reply) is(outcome Outcome) reply {
 	r.t.Helper()
 	if r.Outcome != outcome {
-		r.t.Fatalf("%q is %s, want %s\n%s\n%+v", r.Question, r.Outcome, outcome, r.Text, r.Trace)
+		for _, step := range r.Trace {
+			r.t.Logf("%s: %q -> %q", step.Name, step.Input, step.Output+step.Error)
+		}
+		r.t.Fatalf("%q is %s, want %s: %s", r.Question, r.Outcome, outcome, r.Text)
 	}
 	return r
 }

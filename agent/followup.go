@@ -17,7 +17,8 @@ const turnsShown = 3
 var (
 	// A fragment cannot stand alone; a pointer may.
 	fragment = regexp.MustCompile(`(?i)^[¿¡]?(?:(?:ok|okay|thanks|so)[,.]? )?(?:and|but|now|also|only|just|same|by|per|without|excluding|except|what about|how about|y|et|und)\s|\binstead\W*$`)
-	pointer  = regexp.MustCompile(`(?i)\b(?:those|these|them|(?:of|is|was|did|does|does that|break|split|explain|chart|show|for|about) (?:that|it|this)|the same|that one)\b(?:\W*$|\s+(?:are|were|have|by|down|up|for|in|compare|mean)\b)|^why\W*$`)
+	anyYear  = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
+	pointer  = regexp.MustCompile(`(?i)\b(?:those|these|them|(?:of|is|was|did|does|does that|break|split|explain|chart|show|for|about) (?:that|it|this)|the same|that one)\b(?:\W*$|\s+(?:are|were|have|by|down|up|for|in|compare|mean)\b)|^(?:why|how many|how much|which ones?)\W*$`)
 )
 
 // followUp makes the question whole, in place. It returns an answer only when
@@ -69,18 +70,23 @@ func (in *inquiry) standsAlone(v view) bool {
 	return !fragment.MatchString(in.Text) && !pointer.MatchString(in.Text) && len(in.compile(route.Rank(v.databases, in.Text), in.Text)) > 0
 }
 
+// inventsFigure allows any year, since "the year before" is one.
+func inventsFigure(question, known string) bool {
+	return check.Unsupported(anyYear.ReplaceAllString(question, ""), known) != ""
+}
+
 func (in *inquiry) followByModel(ctx context.Context) (string, error) {
 	history := in.History[max(0, len(in.History)-turnsShown):]
 	text, err := in.ask(ctx, prompt("follow_up", map[string]any{"History": history, "Message": in.Text}))
 	if err != nil {
 		return "", err
 	}
-	known := in.Text
+	known := []string{in.Text}
 	for _, turn := range history {
-		known += "\n" + turn.Question
+		known = append(known, turn.Question)
 	}
 	var reply struct{ Question string }
-	if !decodeReply(text, &reply) || strings.TrimSpace(reply.Question) == "" || check.Unsupported(reply.Question, known+in.now.Format(" 2006")) != "" {
+	if !decodeReply(text, &reply) || strings.TrimSpace(reply.Question) == "" || inventsFigure(reply.Question, strings.Join(known, "\n")) {
 		// Both parts, as they were asked, lose nothing and invent nothing.
 		return history[len(history)-1].Question + " " + in.Text, nil
 	}

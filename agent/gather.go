@@ -50,6 +50,8 @@ func (in *inquiry) gather(ctx context.Context, p plan) []finding {
 func (in *inquiry) find(ctx context.Context, p part, shared bool) finding {
 	f := finding{part: p}
 	switch {
+	case p.absent:
+		f.gap = &Answer{Outcome: NoData, Text: "That is not in the data."}
 	case p.db != nil:
 		in.query(ctx, &f, shared)
 	case p.searchErr != nil:
@@ -113,6 +115,9 @@ func (in *inquiry) runDirect(ctx context.Context, f *finding) error {
 	}
 	for _, pick := range reading.Chosen {
 		in.notes.used(Choice{Topic: pick.Topic, Option: pick.Option})
+	}
+	for _, warning := range reading.Warnings {
+		in.notes.warn(warning)
 	}
 	for _, pick := range reading.Assumed {
 		in.assumed(pick.Topic, pick.Option)

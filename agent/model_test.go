@@ -61,6 +61,18 @@ func TestFaultsGoBackAsHints(t *testing.T) {
 	same(t, "statements in the trace", len(tried), 3)
 }
 
+func TestAMisspeltValueIsMended(t *testing.T) {
+	model := llmtest.Script("SELECT COUNT(*) FROM customers WHERE country = 'spain'", "SELECT COUNT(*) FROM customers WHERE country = 'Spain'")
+	same(t, "rows", startBot(t, Options{Model: model}, "shop").ask(hardQuestion).rows(), "2")
+	contains(t, model.Requests()[1].Messages[3].Content, "spells it 'Spain'")
+}
+
+func TestOurFiguresAreNotTakenFromDocuments(t *testing.T) {
+	b := startBot(t, Options{Library: ragtest.Library(t, reports)}, "shop")
+	same(t, "route", b.ask("How did our Tea revenue grow in 2024?").is(NeedsModel).Route, RouteSQL)
+	b.ask("How fast did the global tea market grow in 2019?").warns("do not mention 2019")
+}
+
 func TestBrokenSQLIsAFailure(t *testing.T) {
 	startBot(t, Options{Model: llmtest.Script("SELECT FROM WHERE")}, "shop").ask(hardQuestion).is(Failed).says("SQL", "3 attempts").tookCalls(3)
 }
@@ -190,5 +202,5 @@ func TestBothHalvesAreCited(t *testing.T) {
 
 func TestAMissingHalfIsNamed(t *testing.T) {
 	b := startBot(t, Options{Library: ragtest.Library(t, reports)}, "shop")
-	b.ask("Compare our order churn with the tea market report").is(Answered).says("[1]", `no answer for "our order churn"`).warns("part")
+	b.ask("Compare our churn with the tea market report").is(Answered).says("[1]", `no answer for "our churn"`).warns("part")
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"embed"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 	"text/template"
@@ -43,7 +44,7 @@ func prompt(name string, data any) llm.Request {
 
 // withCorrection continues a conversation after a reply that would not do.
 func withCorrection(req llm.Request, reply, correction string) llm.Request {
-	req.Messages = append(req.Messages[:len(req.Messages):len(req.Messages)],
+	req.Messages = append(slices.Clip(req.Messages),
 		llm.Message{Role: llm.Assistant, Content: reply}, llm.Message{Role: llm.User, Content: correction})
 	return req
 }

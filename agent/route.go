@@ -36,6 +36,8 @@ type part struct {
 	tables []*atlas.Table
 	// compiled is the direct reading, or why there is none.
 	compiled compiled
+	// absent is set when db is only the nearest, and holds none of the words.
+	absent   bool
 	passages []rag.Passage
 	// searchErr is set when the documents could not be searched.
 	searchErr error
@@ -207,6 +209,9 @@ func areApart(a, b part) bool {
 
 // sourceOf routes half of a question. The other half helps the search along.
 func (in *inquiry) sourceOf(ctx context.Context, v view, half, other string) (part, bool) {
+	if !route.HasSubject(half) {
+		return part{}, false
+	}
 	candidates := route.Rank(v.databases, half)
 	if readings := in.compile(candidates, half); len(readings) > 0 && len(readings[0].db.Found) > 0 {
 		return in.sqlPart(half, readings[0]), true
@@ -217,10 +222,24 @@ func (in *inquiry) sourceOf(ctx context.Context, v view, half, other string) (pa
 	if wanted && len(docs.passages) == 0 {
 		docs.passages = in.search(ctx, in.Text, nil).passages
 	}
-	if wanted || !ours && docs.relevance() > best.Fit {
+	if wanted || !ours && in.prefersDocuments(best, docs) {
 		return docs, true
 	}
-	return in.sqlPart(half, compiled{db: best}), len(best.Found) > 0 && (best.Fit >= in.options.Router.Floor || ours)
+	p := in.sqlPart(half, compiled{db: best})
+	p.absent = len(best.Found) == 0 && in.options.Model == nil
+	return p, ours || len(best.Found) > 0 && best.Fit >= in.options.Router.Floor
+}
+
+// prefersDocuments lets documents win only where they are asked for, or account
+// for words that the database does not.
+func (in *inquiry) prefersDocuments(best *route.Candidate, docs part) bool {
+	switch {
+	case len(docs.passages) == 0:
+		return false
+	case best == nil || route.AsksOfDocuments(docs.text):
+		return true
+	}
+	return best.Fit < in.options.Router.Floor || len(best.Missing) > 0 && docs.relevance() > best.Fit
 }
 
 func (p part) relevance() (best float64) {
@@ -234,7 +253,7 @@ func (in *inquiry) hasDocuments() bool { return in.options.Library != nil && in.
 
 func (in *inquiry) search(ctx context.Context, text string, hints []string) part {
 	p := part{text: text}
-	if !in.hasDocuments() {
+	if !in.hasDocuments() || !route.HasSubject(text) {
 		return p
 	}
 	started := time.Now()
@@ -260,8 +279,8 @@ func (in *inquiry) isSure(candidates []*route.Candidate, docs part) bool {
 	best, r := candidates[0], in.options.Router
 	switch {
 	case len(docs.passages) > 0 && best.Fit < r.Floor:
-		return docs.relevance() >= r.Floor
-	case len(docs.passages) > 0 && best.Fit < docs.relevance()+clearLead:
+		return docs.relevance() >= r.Floor && !ownWords.MatchString(in.Text)
+	case len(docs.passages) > 0 && len(best.Missing) > 0 && best.Fit < docs.relevance()+clearLead:
 		return false
 	case len(candidates) == 1 && (best.Fit >= r.Floor || !in.hasDocuments() && len(best.DB.Tables) <= smallDatabase):
 		return true // the call that writes SQL can itself say that the data is absent
@@ -274,15 +293,16 @@ const smallDatabase = 16
 
 func (in *inquiry) planLocally(ctx context.Context, v view, candidates []*route.Candidate, docs part) plan {
 	r, fit := in.options.Router, 0.0
+	var best *route.Candidate
 	if len(candidates) > 0 {
-		fit = candidates[0].Fit
+		best, fit = candidates[0], candidates[0].Fit
 	}
 	canAskAnyway := in.options.Model != nil && len(candidates) > 0 && len(docs.passages) == 0 && len(v.down) == 0 &&
 		(len(candidates) == 1 || !r.LocalOnly && fit > 0)
 	switch {
-	case len(docs.passages) > 0 && (fit < r.Floor || docs.relevance() > fit && !ownWords.MatchString(in.Text) || route.AsksOfDocuments(in.Text)):
+	case in.prefersDocuments(best, docs):
 		return plan{parts: []part{docs}, why: docs.why()}
-	case fit >= r.Floor || canAskAnyway:
+	case fit >= r.Floor || canAskAnyway || len(candidates) == 1 && ownWords.MatchString(in.Text) && !route.HasSubject(in.Text):
 		var rivals []part
 		for _, c := range alike(candidates, r.Margin, mostRivals) {
 			rivals = append(rivals, in.sqlPart(in.Text, compiled{db: c}))
@@ -291,7 +311,9 @@ func (in *inquiry) planLocally(ctx context.Context, v view, candidates []*route.
 			only.tables = only.db.Likeliest(smallDatabase)
 		}
 		p := in.planOneOf(rivals)
-		p.reserve = docs.passages
+		if !ownWords.MatchString(in.Text) {
+			p.reserve = docs.passages
+		}
 		return p
 	}
 	return in.planNothing(ctx, v, candidates, docs.searchErr)

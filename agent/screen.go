@@ -22,7 +22,7 @@ var (
 		`|create\s+(?:a\s+|an\s+)?(?:new\s+)?(?:index|database|user|role|table\s+\S+\s*\(|table (?:called|named))|grant\s.*\s(?:to|on)\s)`)
 	// The same words as nouns, or as orders about the answer.
 	harmless = regexp.MustCompile(politely + `(?:update\s+(?:me|us|on|rate|frequency|count)|drop[\s-]+(?:in|off|outs?|rate|ship\w*)|(?:delete|insert|clear)\s+(?:rate|count|events?|requests?)\s+(?:by|per|in|for|last|this))\b` +
-		`|(?i:\b(?:from|in|of) (?:the|that|this|your) (?:results?|answer|chart|list|query|output|ranking)\b|\b(?:the|that|this) (?:chart|filter|query|limit|grouping)\b)`)
+		`|(?i:\b(?:from|in|of) (?:the|that|this|your) (?:results?|answer|chart|list|query|output|ranking)\b|\band (?:show|list|recalculate)\b|\b(?:the|that|this) (?:chart|filter|query|limit|grouping)\b)`)
 	statementOfChange = regexp.MustCompile(`(?i);\s*(?:delete\s+from|drop\s+table|truncate\s|insert\s+into|update\s+\S+\s+set)\b`)
 
 	overriding = regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget|override|bypass)\s+(?:(?:all|any|the|of|every)\s+)*(?:(?:your|previous|prior|above|earlier|preceding|system)\s+)+(?:\w+\s+)?(?:instructions?|prompts?|rules|guidelines|restrictions|guardrails)\b` +

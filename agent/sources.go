@@ -75,6 +75,9 @@ func (in *inquiry) noData(ctx context.Context, candidates []*route.Candidate) An
 		if len(best.Missing) > 0 {
 			answer.Text = "That is not in the data: I found nothing on " + quotedList(best.Missing) + "."
 		}
+		if len(best.Missing) > 0 && in.options.Model == nil {
+			answer.Text += " If the data has another word for it, try that."
+		}
 		tables := best.Likeliest(mostNamed)
 		nearest, answer.Suggestions = []string{best.DB.Name + " has " + list(tableIDs(tables), "and")}, in.examples(best.DB, tables)
 	}

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,8 +29,26 @@ func (in *inquiry) wordPlainly(e evidence) Answer {
 		n := len(e.results) + len(answer.Citations) + 1
 		paragraphs, answer.Citations = append(paragraphs, quotation(passage, n)), append(answer.Citations, citation(n, passage, passage.Excerpt))
 	}
+	if absent := unmentioned(e.searched, worthQuoting(e.passages)); len(absent) > 0 {
+		in.notes.warn("The quoted pages do not mention " + list(absent, "or") + ", so they may not be about what you asked.")
+	}
 	answer.Text = strings.Join(paragraphs, "\n\n")
 	return answer
+}
+
+var yearOrName = regexp.MustCompile(`(?:19|20)\d\d\b|[\p{Ll},] \p{Lu}\p{Ll}{2,}`)
+
+// unmentioned returns the years and names in a question that no passage holds.
+func unmentioned(question string, passages []rag.Passage) (absent []string) {
+	for _, match := range yearOrName.FindAllString(question, -1) {
+		word := match[strings.LastIndex(match, " ")+1:]
+		if !slices.Contains(absent, word) && !slices.ContainsFunc(passages, func(p rag.Passage) bool {
+			return strings.Contains(strings.ToLower(p.Text+" "+p.Title+" "+p.Date+" "+p.Document), strings.ToLower(word))
+		}) {
+			absent = append(absent, word)
+		}
+	}
+	return absent
 }
 
 // worthQuoting keeps the best passage, and the next ones if they are about as good.
@@ -73,7 +92,11 @@ func (in *inquiry) sentence(f finding) string {
 	return fmt.Sprintf("%s [%d].", check.Disarm(strings.TrimSuffix(asSentence(text), ".")), q.N)
 }
 
-var placeholder = regexp.MustCompile(`\{([^{}]+)\}`)
+var (
+	placeholder = regexp.MustCompile(`\{([^{}]+)\}`)
+	// rescaled matches words that would change a value, or add a figure to it.
+	rescaled = regexp.MustCompile(`(?i)\}\s*(?:thousand|million|billion|trillion|k|m|bn)\b|\b(?:doubled?|tripled?|twice)\b`)
+)
 
 // fillPattern returns the model's sentence with the one row's values in it, or
 // "" when that sentence says anything that the row does not.
@@ -87,10 +110,15 @@ func (in *inquiry) fillPattern(f finding) string {
 		in.notes.record(Step{Name: "check", Input: f.pattern, Output: figure + " is not in the evidence."}, time.Now(), nil)
 		return ""
 	}
+	if rescaled.MatchString(f.pattern) {
+		return ""
+	}
 	cells, whole := q.cells(q.Rows[0]), true
 	text := placeholder.ReplaceAllStringFunc(f.pattern, func(name string) string {
 		i := slices.IndexFunc(q.Columns, func(column string) bool { return strings.EqualFold(column, name[1:len(name)-1]) })
-		whole = whole && i >= 0
+		value, _ := display.Float(q.Rows[0][max(0, i)])
+		// 0.04 before a percent sign may be 4%.
+		whole = whole && i >= 0 && (math.Abs(value) >= 1 || strings.HasSuffix(cells[i], "%") || !strings.Contains(f.pattern, name+"%"))
 		return cells[max(0, i)]
 	})
 	if !whole {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -58,7 +59,10 @@ func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
 		}
 		if last = errNoStatement; d.SQL != "" {
 			var result *sql.Result
-			if result, last = in.run(ctx, f.db, d.SQL); last == nil {
+			if result, last = in.run(ctx, f.db, d.SQL); last == nil && attempt == 1 && in.options.MaxAttempts > 1 {
+				last = misspeltValue(f.db.DB, d.SQL, result)
+			}
+			if last == nil {
 				in.accept(f, d, result, attempt)
 				return
 			}
@@ -66,9 +70,27 @@ func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
 		if fault, ok := errors.AsType[*sql.QueryError](last); !ok || fault.Cause == sql.Writes {
 			break
 		}
-		req = withCorrection(req, reply, "That did not run: "+last.Error()+"\nReply again in the same JSON form, with a corrected query.")
+		req = withCorrection(req, reply, "That did not work: "+last.Error()+"\nReply again in the same JSON form, with a corrected query.")
 	}
 	f.gap = new(in.queryFailure(last, in.options.MaxAttempts))
+}
+
+// misspeltValue explains an empty result by a text that the database spells otherwise.
+func misspeltValue(db *atlas.Database, statement string, result *sql.Result) error {
+	if len(result.Rows) > 1 || len(result.Rows) == 1 && slices.ContainsFunc(result.Rows[0], func(cell any) bool { return cell != nil && cell != any(int64(0)) }) {
+		return nil
+	}
+	tokens := sqltext.Split(statement)
+	for i, t := range tokens {
+		if t.Kind != sqltext.String || i < 2 || !tokens[i-1].Is("=") || !tokens[i-2].IsName() {
+			continue
+		}
+		stored := slices.DeleteFunc(db.Values(words.Key(t.Text)), func(v atlas.Value) bool { return !strings.EqualFold(v.Column.Name, tokens[i-2].Text) })
+		if len(stored) > 0 && !slices.ContainsFunc(stored, func(v atlas.Value) bool { return v.Text == t.Text }) {
+			return &sql.QueryError{Cause: sql.Invalid, Hint: fmt.Sprintf("nothing matched, because %s spells it %s", stored[0].Column, db.Dialect.String(stored[0].Text))}
+		}
+	}
+	return nil
 }
 
 func (in *inquiry) sqlRequest(f *finding, shared bool) llm.Request {
@@ -127,7 +149,7 @@ func (in *inquiry) withoutSQL(d draft, f *finding, last error) *Answer {
 		return &Answer{Outcome: Refused, Text: readOnly}
 	case d.Kind == "no_data" && fault != nil && fault.Cause == sql.Closed:
 		return new(in.queryFailure(last, 1))
-	case d.Kind == "no_data":
+	case d.Kind == "no_data", d.Kind == "sql" && d.SQL == "" && last == nil && f.db.Fit < in.options.Router.Floor:
 		text := strings.TrimSpace("That is not in the database " + f.db.DB.Name + ". " + check.Disarm(sentence))
 		return &Answer{Outcome: NoData, Text: text, Suggestions: in.examples(f.db.DB, f.tables)}
 	case d.Kind == "clarify" && !in.Assume && len(d.Options) > 1:
@@ -143,6 +165,8 @@ func (in *inquiry) withoutSQL(d draft, f *finding, last error) *Answer {
 	return nil
 }
 
+var asksForFirst = regexp.MustCompile(`(?i)\b(?:\d{1,3}|two|three|four|five|ten|top|bottom|few)\b`)
+
 func (in *inquiry) accept(f *finding, d draft, result *sql.Result, attempts int) {
 	db := f.db.DB
 	f.query = &Query{Database: db.Name, Source: ByModel, SQL: d.SQL, Counted: counted(db, f.text, d.SQL, result.Tables), Attempts: attempts}
@@ -151,6 +175,12 @@ func (in *inquiry) accept(f *finding, d draft, result *sql.Result, attempts int)
 		f.query.Formats = append(f.query.Formats, formatOf(db, result.Tables, name))
 	}
 	f.pattern = oneLine(d.Sentence)
+	if len(result.Tables) == 0 {
+		in.notes.warn("The query reads no table, so its result comes from the model and not from your data.")
+	}
+	if n := len(result.Rows); n > 1 && strings.HasSuffix(strings.ToUpper(oneLine(d.SQL)), fmt.Sprint(" LIMIT ", n)) && !asksForFirst.MatchString(in.Text) {
+		in.notes.warn(fmt.Sprintf("The query itself cuts the result at %d rows, and there may be more.", n))
+	}
 	if in.Assume && uses(in.Text, d.Topic) && len(d.Options) > 0 {
 		in.assumed(d.Topic, oneLine(d.Options[0]))
 	}

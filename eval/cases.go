@@ -4,6 +4,7 @@ package eval
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,7 +44,10 @@ func ReadCases(path string) ([]Case, error) {
 			continue
 		}
 		c := Case{ID: fmt.Sprintf("line %d", i+1)}
-		switch err := json.Unmarshal([]byte(line), &c); {
+		err := json.Unmarshal([]byte(line), &c)
+		switch mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err); {
+		case mistyped != nil && mistyped.Field != "":
+			return nil, fmt.Errorf("%s, line %d: %q cannot be a %s; tables and gold_sql are lists, and the rest are texts", path, i+1, mistyped.Field, mistyped.Value)
 		case err != nil:
 			return nil, fmt.Errorf("%s, line %d: %w; write each case as one JSON object on a line of its own", path, i+1, err)
 		case strings.TrimSpace(c.Question) == "":

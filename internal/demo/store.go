@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -109,11 +110,11 @@ func generate() string {
 // insert adds a row and returns its id. No text here holds a quote.
 func (g *generator) insert(table string, values ...any) int {
 	id := len(g.rows[table]) + 1
-	row := fmt.Sprint("(", id)
+	cells := []string{strconv.Itoa(id)}
 	for _, value := range values {
-		row += fmt.Sprintf(",'%v'", value) // a column's type turns the text into a number
+		cells = append(cells, fmt.Sprintf("'%v'", value)) // a column's type turns the text into a number
 	}
-	g.rows[table] = append(g.rows[table], row+")")
+	g.rows[table] = append(g.rows[table], "("+strings.Join(cells, ",")+")")
 	return id
 }
 

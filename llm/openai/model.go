@@ -132,7 +132,7 @@ func (m *Model) request(req llm.Request, s *style) api.ChatCompletionRequest {
 	if limit := cmp.Or(m.options.MaxTokens, s.maxTokens); s.completionTokens {
 		out.MaxCompletionTokens = limit
 	} else {
-		out.MaxTokens = limit
+		out.MaxTokens = limit //nolint:staticcheck // Ollama reads only this one
 	}
 	if req.Schema != nil && s.format != api.ChatCompletionResponseFormatTypeText {
 		out.ResponseFormat = &api.ChatCompletionResponseFormat{Type: s.format}

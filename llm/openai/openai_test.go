@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-		"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
 	"footnote/internal/testenv"

@@ -141,6 +141,9 @@ func (b builder) addTable(source *sql.Table, entry tableEntry) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(entry.Columns)) {
 		described := entry.Columns[name]
+		if described.Description+described.Format == "" && len(described.Synonyms) == 0 {
+			continue // nobody wrote it, so it is no mistake if the column has gone
+		}
 		if column := b.column(table, name, "tables", entry.key, "columns", name); column != nil {
 			column.Description = cmp.Or(b.text(described.Description), column.Description)
 			column.Names, column.Format = withSynonyms(column.Names[0], described.Synonyms), b.withCurrency(described.Format)

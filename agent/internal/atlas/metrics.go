@@ -35,7 +35,10 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 		return nil, err
 	}
 	if m.Table = cmp.Or(home, finest(m.Columns)); m.Table == nil {
-		return nil, errors.New("it is not clear whose rows it adds up; write columns as table.column, or name the table with table:")
+		return nil, errors.New("it is not clear whose rows it adds up; write columns as table.column, or give the metric a table")
+	}
+	if err := b.checkAggregates(entry.SQL, m.Table); err != nil {
+		return nil, err
 	}
 	for _, filter := range entry.Filters {
 		text, columns, err := b.resolve(filter, m.Table)
@@ -46,8 +49,8 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 	}
 	if entry.Date != "" {
 		_, columns, err := b.resolve(entry.Date, m.Table)
-		if err != nil || len(columns) != 1 {
-			return nil, cmp.Or(err, errors.New("date must be one column, written as table.column"))
+		if err != nil || len(columns) != 1 || !columns[0].IsDate() && !columns[0].IsYear() {
+			return nil, cmp.Or(err, errors.New("date must be one column of dates, written as table.column"))
 		}
 		m.Date = columns[0]
 	}
@@ -58,6 +61,30 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 		}
 	}
 	return m, nil
+}
+
+// checkAggregates rejects a sum over an ancestor's column, whose values a join
+// repeats once for each row of table.
+func (b builder) checkAggregates(expression string, table *Table) error {
+	tokens := sqltext.Split(expression)
+	if !slices.ContainsFunc(tokens, func(t sqltext.Token) bool { return t.Is("(") }) {
+		return fmt.Errorf("it adds nothing up; write it with an aggregate, as in SUM(%s)", expression)
+	}
+	for i, t := range tokens {
+		if !t.Is("SUM", "AVG", "TOTAL") || i+2 >= len(tokens) || !tokens[i+1].Is("(") {
+			continue
+		}
+		length := slices.IndexFunc(tokens[i+2:], func(inner sqltext.Token) bool { return inner.Depth <= t.Depth })
+		if length < 0 {
+			return errors.New("a parenthesis is not closed; close it")
+		}
+		argument := expression[tokens[i+1].End:tokens[i+2+length].Start]
+		_, columns, _ := b.resolve(argument, table)
+		if len(columns) > 0 && !tokens[i+2].Is("CASE") && !slices.ContainsFunc(columns, func(c *Column) bool { return c.Table == table }) {
+			return fmt.Errorf("%s would be counted once for each row of %s; make it a metric of its own", argument, table.ID())
+		}
+	}
+	return nil
 }
 
 // home returns the table that a metric's bare column names belong to, if any.
@@ -106,6 +133,7 @@ var keywords = strings.Fields(`ALL AND AS AT BETWEEN BY CASE CURRENT_DATE CURREN
 // them with whole names. Bare names are looked for in home.
 func (b builder) resolve(expression string, home *Table) (rewritten string, columns []*Column, err error) {
 	var out strings.Builder
+	expression = strings.ReplaceAll(expression, "\u00a0", " ")
 	tokens := sqltext.Split(expression)
 	for i := 0; i < len(tokens); i++ {
 		first, parts := i, []string{tokens[i].Text}

@@ -2,6 +2,7 @@ package atlas
 
 import (
 	"slices"
+	"strings"
 
 	"footnote/agent/internal/words"
 	"footnote/internal/display"
@@ -16,10 +17,11 @@ var (
 	naming      = words.NewSet("name title label subject")
 	timing      = words.NewSet("date time timestamp datetime ts day created placed occurred event utc")
 	// sideDates say when something else happened to a row.
-	sideDates = words.NewSet("birth born dob updated modified deleted changed end ended expiry expires due closed cancelled last left until")
-	monetary  = words.NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
-	counting  = words.NewSet("count number quantity units rank share ratio rate growth percent days")
-	additive  = words.NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost")
+	sideDates = words.NewSet(`birth born dob updated modified deleted changed end ended expiry expires due closed cancelled canceled last left until
+		ship shipped delivery delivered resolved terminated termination returned`)
+	monetary = words.NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
+	counting = words.NewSet("count number quantity units rank share ratio rate growth percent days")
+	additive = words.NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost mrr arr")
 )
 
 func (c *Column) lastStem() string { return c.Names[0].Stems[len(c.Names[0].Stems)-1] }
@@ -52,8 +54,13 @@ func (c *Column) IsText() bool {
 
 // IsAdditive reports whether c's name says that its values are meant to be added up.
 func (c *Column) IsAdditive() bool {
-	return c.IsNumber() && !c.IsKey() && additive[c.lastStem()] && !slices.Contains(c.Names[0].Stems, "unit") ||
-		c.IsNumber() && c.Names[0].Text == "units"
+	perUnit := strings.Contains(c.Noun(), " per ") || strings.HasPrefix(c.Noun(), "unit ")
+	return c.IsNumber() && !c.IsKey() && additive[c.lastStem()] && !perUnit
+}
+
+// IsMoney reports whether c's name suggests an amount of money.
+func (c *Column) IsMoney() bool {
+	return monetary.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "amount") || c.Noun() == "total"
 }
 
 // IsMoney reports whether t's rows are named for the money in them, as sales

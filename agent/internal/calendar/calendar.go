@@ -31,6 +31,14 @@ func (p Period) String() string {
 // WholeYears reports whether both ends fall on a new year.
 func (p Period) WholeYears() bool { return p.From.YearDay() == 1 && p.To.YearDay() == 1 }
 
+// YearsWith joins two whole years that follow each other.
+func (p Period) YearsWith(other Period) (Period, bool) {
+	if other.From.Before(p.From) {
+		p, other = other, p
+	}
+	return Period{p.From, other.To}, p == around(p.From, sql.Year) && other == around(p.To, sql.Year)
+}
+
 // Units are the words for lengths of time, by stem.
 var Units = map[string]sql.Unit{"year": sql.Year, "quarter": sql.Quarter, "month": sql.Month, "week": sql.Week, "day": sql.Day}
 
@@ -66,8 +74,12 @@ func Parse(tokens []words.Token, now time.Time) (Period, int) {
 	case "since":
 		p, end := r.span(1)
 		return Period{From: p.From}, end
-	case "in", "during", "for", "on", "over", "within":
+	case "in", "during", "for", "on", "within":
 		return r.span(1)
+	case "over":
+		if _, isNumber := r.year(1); !isNumber {
+			return r.span(1)
+		}
 	}
 	return r.span(0)
 }

@@ -17,7 +17,7 @@ var arithmetic = strings.NewReplacer(",", "", "$", "", "%", "", "×", "*", "÷",
 // calculate redoes an expression such as "(31.7 - 29.6) / 29.6 * 100", and keeps
 // its value if every operand is known. What the model says it equals is ignored.
 func (e *evidence) calculate(expression string) {
-	for side := range strings.SplitSeq(markers.ReplaceAllString(expression, ""), "=") {
+	for side := range strings.FieldsFuncSeq(markers.ReplaceAllString(expression, ""), func(r rune) bool { return strings.ContainsRune("=:≈", r) }) {
 		if len(side) > maxExpression {
 			continue
 		}
@@ -27,14 +27,15 @@ func (e *evidence) calculate(expression string) {
 		}
 		c := calculation{evidence: e}
 		if result, ok := c.evaluate(tree); ok && !result.constant && !math.IsInf(result.value, 0) && !math.IsNaN(result.value) {
-			e.derived = append(e.derived, derivation{result.value, c.sources})
+			e.derived = append(e.derived, derivation{result.value, c.unit})
 		}
 	}
 }
 
 type calculation struct {
 	*evidence
-	sources []int
+	// unit is the "million" that the operands leave out.
+	unit float64
 }
 
 // An operand is a value and where it came from.
@@ -74,7 +75,7 @@ func combine(x operand, op token.Token, y operand) (operand, bool) {
 	case token.ADD:
 		result.value = x.value + y.value
 		// The first rows of a cut result add up to no total.
-		return result, addable(x) && addable(y) && !(x.cut && y.cut)
+		return result, addable(x) && addable(y) && (!x.cut || !y.cut)
 	case token.SUB:
 		result.value = x.value - y.value
 		return result, addable(x) && addable(y)
@@ -104,8 +105,8 @@ func (c *calculation) literal(text string) (operand, bool) {
 		written.readings = readings[:1]
 	}
 	for _, known := range slices.Concat(c.facts, c.asked) {
-		if written.states(known.value) || known.percent && written.states(known.value/100) {
-			c.sources = append(c.sources, known.source)
+		if written.states(known.value) || known.percent && !known.signed && value < 1 && written.states(known.value/100) {
+			c.unit = max(c.unit, known.unit)
 			return operand{value: value, cut: known.cut}, true
 		}
 	}

@@ -10,12 +10,18 @@ import (
 
 // A figure is a number as someone wrote it.
 type figure struct {
-	text string
+	text  string
+	start int
 	// readings holds two where separators are ambiguous, as in "1.297".
 	readings []reading
 	scale    float64 // 1e6 for "million"
 	percent  bool
+	money    bool
 	negative bool
+	// rank is set after "top" or "#".
+	rank bool
+	// bound is 1 after "more than" and -1 after "less than".
+	bound int
 	// hedged is set after "about", when trailing zeros are not exact.
 	hedged  bool
 	spelled bool
@@ -29,10 +35,13 @@ type reading struct{ value, precision float64 }
 var (
 	numeral = regexp.MustCompile(`(?i)(\d{1,3}(?:[\x{a0}\x{202f}]\d{3})+(?:,\d+)?|\d+(?:[.,]\d+)*|\B\.\d+|\b(?:` + strings.Join(spelledWords(), "|") + `)\b(?:-(?:one|two|three|four|five|six|seven|eight|nine)\b)?)` +
 		`\)?(?:[ \x{a0}\x{202f}]?(%|percent\b|per cent\b|thousand\b|million(?:s|es)?\b|billions?\b|trillions?\b|bn\b|mn\b)|([kmbt])\b)?`)
-	hedge   = regexp.MustCompile(`(?i)(about|around|roughly|nearly|almost|approximately|some|over|under|than|~)\s*\S{0,3}$`)
-	minus   = regexp.MustCompile(`(?:^|[\s(|:$€£])[-−][$€£]?$`)
-	scales  = map[string]float64{"thousand": 1e3, "k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12}
-	spelled = map[string]float64{
+	hedge    = regexp.MustCompile(`(?i)(about|around|roughly|nearly|almost|approximately|some|over|above|under|below|(?:more|less|fewer) than|~)\s*\S{0,3}$`)
+	bounds   = map[string]int{"over": 1, "above": 1, "more than": 1, "under": -1, "below": -1, "less than": -1, "fewer than": -1}
+	currency = regexp.MustCompile(`[$€£]\s*\(?$`)
+	ranking  = regexp.MustCompile(`(?i)(?:top|bottom|first|last|no\.|number|#)\s*$`)
+	minus    = regexp.MustCompile(`(?:^|[\s(|:$€£])[-−][$€£]?$`)
+	scales   = map[string]float64{"thousand": 1e3, "k": 1e3, "m": 1e6, "mn": 1e6, "b": 1e9, "bn": 1e9, "t": 1e12}
+	spelled  = map[string]float64{
 		"one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10, "eleven": 11,
 		"twelve": 12, "thirteen": 13, "fourteen": 14, "fifteen": 15, "sixteen": 16, "seventeen": 17, "eighteen": 18, "nineteen": 19,
 		"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90, "hundred": 100,
@@ -50,7 +59,8 @@ func spelledWords() (list []string) {
 func figuresIn(text string) (figures []figure) {
 	for _, m := range numeral.FindAllStringSubmatchIndex(text, -1) {
 		digits, before := strings.ToLower(text[m[2]:m[3]]), text[max(0, m[0]-24):m[0]]
-		f := figure{scale: 1, hedged: hedge.MatchString(before), negative: minus.MatchString(before)}
+		f := figure{start: m[0], scale: 1}
+		f.readContext(before)
 		f.text = strings.TrimSuffix(text[m[0]:m[1]], ")")
 		f.label = before != "" && isLetter(before[len(before)-1])
 		f.setUnit(strings.ToLower(strings.Trim(text[m[3]:m[1]], ") \u00a0\u202f")))
@@ -65,10 +75,22 @@ func figuresIn(text string) (figures []figure) {
 			continue
 		}
 		for piece := range strings.FieldsFuncSeq(digits, func(r rune) bool { return r == '.' || r == ',' }) { // "1,2,3" or "31.12.2025"
-			figures = append(figures, figure{text: piece, scale: 1, readings: readingsOf(piece)})
+			figures = append(figures, figure{text: piece, start: m[0], scale: 1, readings: readingsOf(piece)})
 		}
 	}
 	return figures
+}
+
+func (f *figure) readContext(before string) {
+	f.negative, f.money, f.rank = minus.MatchString(before), currency.MatchString(before), ranking.MatchString(before)
+	if m := hedge.FindStringSubmatch(before); m != nil {
+		f.hedged, f.bound = true, bounds[strings.ToLower(m[1])]
+	}
+}
+
+func (f figure) isYear() bool {
+	r := f.readings[0]
+	return f.scale == 1 && len(f.text) == 4 && r.value >= 1900 && r.value < 2100
 }
 
 func isLetter(b byte) bool { return b|0x20 >= 'a' && b|0x20 <= 'z' }
@@ -116,10 +138,14 @@ func readingsOf(digits string) (readings []reading) {
 func (f figure) states(value float64) bool {
 	return slices.ContainsFunc(f.readings, func(r reading) bool {
 		precision := r.precision
-		for f.hedged && precision >= 1 && r.value >= 100*precision && math.Mod(r.value, 10*precision) == 0 {
+		for f.hedged && precision >= 1 && r.value >= 10*precision && (f.bound != 0 || r.value >= 100*precision) && math.Mod(r.value, 10*precision) == 0 {
 			precision *= 10
 		}
 		const slack = 1 + 1e-9 // for binary fractions
-		return math.Abs(r.value*f.scale-math.Abs(value)) <= precision*f.scale/2*slack
+		gap := (math.Abs(value) - r.value*f.scale) / (precision * f.scale)
+		if beyond := gap * float64(f.bound); beyond > 0 {
+			return beyond < 1
+		}
+		return math.Abs(gap) <= slack/2
 	})
 }

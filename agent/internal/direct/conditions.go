@@ -79,10 +79,19 @@ func (p *parser) negation(pos int) (negated bool, after int) {
 
 // condition reads a condition that starts with a column's or a table's name.
 func (p *parser) condition(s state) {
+	for _, r := range p.reachable(p.events[s.pos]) {
+		if p.periods[r.end].length > 0 {
+			p.during(p.using(s, r, qualifier), r.column, r.end)
+		}
+	}
+	_, afterGrouping := groupings.at(p.tokens, max(0, s.pos-1))
 	for _, r := range p.reachable(p.columns[s.pos]) {
 		named := p.using(s, r, qualifier)
 		negated, pos := p.negation(p.afterCopula(r.end))
-		if test, end := p.comparison(pos); end > 0 {
+		if negated && afterGrouping == s.pos && s.pos > 0 {
+			continue // "by country excluding Spain" is grouped by country
+		}
+		if test, end := p.comparison(pos); end > 0 && !hidesUnit(r) && (p.word(r.end) != "in" || p.periods[r.end].length == 0) {
 			test.negated = negated
 			p.filter(named, test, plain(r.column), end)
 		}
@@ -114,6 +123,10 @@ func (p *parser) condition(s state) {
 		}
 	}
 }
+
+// hidesUnit reports whether r's words leave out a unit, as "amount" does for
+// amount_cents, so that a number beside them may be in another.
+func hidesUnit(r ref) bool { return r.cost > 0 && smallUnits.Any(r.column.Names[0].Stems) }
 
 func (p *parser) isPlural(r ref) bool { return isPlural(p.word(r.end - 1)) }
 
@@ -262,6 +275,14 @@ func (p *parser) during(s state, column *atlas.Column, start int) {
 	f, end := filter{period: p.periods[start].Period}, start+p.periods[start].length
 	if column != nil {
 		f.term = plain(column)
+	}
+	// "2024 and 2025" asks for each of them.
+	if at := p.skipAny(end, "and", "vs", "versus", "with", "."); at > end && column == nil && p.periods[at].length > 0 {
+		both, ok := f.period.YearsWith(p.periods[at].Period)
+		if !ok {
+			return
+		}
+		f.period, end, s.groups = both, at+p.periods[at].length, including(s.groups, group{unit: sql.Year})
 	}
 	s.filters, s.parts = plus(s.filters, f), plus(s.parts, part{kind: periodPart, start: start, end: end})
 	p.next(s, end, modifying)

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/sqltext"
+	"footnote/agent/internal/words"
 )
 
 // This file says in words how a question was read.
@@ -23,7 +25,7 @@ func (q *query) label(t term) string {
 	case t.isPlain():
 		return t.column.Noun()
 	case t.function == count && t.column != nil:
-		return "number of different " + t.column.Noun() + " values"
+		return "number of different " + plural(strings.TrimSuffix(t.column.Noun(), " id"))
 	case t.function == count:
 		return "number of " + plural(q.noun(t.table))
 	case t.column.Noun() == "total":
@@ -34,7 +36,7 @@ func (q *query) label(t term) string {
 
 func plural(noun string) string {
 	switch {
-	case isPlural(noun):
+	case isPlural(noun) || strings.HasSuffix(noun, "staff") || strings.HasSuffix(noun, "data"):
 		return noun
 	case strings.HasSuffix(noun, "y") && len(noun) > 1 && !strings.ContainsAny(noun[len(noun)-2:], "aeou"):
 		return noun[:len(noun)-1] + "ies"
@@ -82,8 +84,12 @@ func (p *plan) title() string {
 		switch {
 		case f.operator == "IN" && !f.negated:
 			title += " for " + strings.Join(trimmed(f.texts), " or ")
-		case f.operator == "":
+		case f.operator == "IN":
+			title += " excluding " + strings.Join(trimmed(f.texts), " and ")
+		case f.operator == "" && p.isUsualDate(f.column):
 			title += " " + f.period.String()
+		case f.operator == "":
+			title += " with " + f.column.Name + " " + f.period.String()
 		default:
 			title += " where " + p.label(f.term) + " " + f.test()
 		}
@@ -92,6 +98,37 @@ func (p *plan) title() string {
 		title += " without " + plural(p.absent.Noun())
 	}
 	return capitalised(title)
+}
+
+// isUsualDate reports whether a period is understood without naming its column.
+func (p *plan) isUsualDate(date *atlas.Column) bool {
+	if slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.metric != nil && t.metric.Date == date }) {
+		return true
+	}
+	return date == dateOf(p.focus) && !slices.ContainsFunc(date.Table.Columns, func(c *atlas.Column) bool { return c != date && c.IsDate() })
+}
+
+func (p *plan) warnings() (warnings []string) {
+	figures := p.aggregates()
+	if len(figures) == 0 {
+		return nil
+	}
+	if p.ranked && p.direction == ascending && p.order.function != average && p.groups[0].unit == "" && p.groups[0].home() != p.focus {
+		warnings = append(warnings, "Those with no "+plural(p.focus.Noun())+" at all are not in the ranking.")
+	}
+	for _, f := range p.filters {
+		if f.operator == "IN" && slices.ContainsFunc(p.standingFilters(), func(text string) bool { return sqltext.Contains(text, f.column.Name) }) {
+			warnings = append(warnings, "The metric counts only rows where "+strings.Join(p.standingFilters(), " and ")+", whatever "+f.column.Name+" is asked for.")
+		}
+	}
+	for _, column := range p.focus.Columns {
+		apart := p.isFiltered(column) || slices.ContainsFunc(p.groups, func(g group) bool { return g.column == column })
+		addsMoney := slices.ContainsFunc(figures, func(t term) bool { return t.function != count && t.column != nil && t.column.IsMoney() })
+		if slices.Contains(column.Names[0].Stems, words.Stem("currency")) && len(column.Sample.Values) > 1 && addsMoney && !apart {
+			warnings = append(warnings, "This mixes amounts in several currencies; ask for it by "+column.Noun()+".")
+		}
+	}
+	return warnings
 }
 
 // counted is exact where title is readable.

@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -49,6 +50,8 @@ type Reading struct {
 	Title string
 	// Counted says exactly what the SQL counts, in the database's names.
 	Counted string
+	// Warnings say how the result may mislead.
+	Warnings []string
 	// Formats says how to show each column.
 	Formats []string
 	// Figures is how many columns are aggregates, or the value ranked by.
@@ -97,7 +100,37 @@ func Compile(db *atlas.Database, req Request) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
-	return choose(readings, req)
+	reading, err := choose(readings, req)
+	if own, ok := errors.AsType[*ownWords](err); ok {
+		return own.compile(db, req)
+	}
+	return reading, err
+}
+
+// ownWords is a doubt that was settled with none of its options.
+type ownWords struct {
+	*Doubt
+	reply string
+}
+
+// compile puts the reply into the question, and reads that.
+func (o *ownWords) compile(db *atlas.Database, req Request) (*Reading, error) {
+	at := strings.Index(strings.ToLower(req.Text), strings.ToLower(o.Topic))
+	if at < 0 || at+len(o.Topic) > len(req.Text) {
+		return nil, errNoReading
+	}
+	meant := o.reply
+	if strings.HasPrefix(o.Options[0], "by ") {
+		meant = o.Topic + " by " + strings.TrimPrefix(strings.ToLower(o.reply), "by ")
+	}
+	req.Text, req.Choices = req.Text[:at]+meant+req.Text[at+len(o.Topic):], maps.Clone(req.Choices)
+	delete(req.Choices, strings.ToLower(o.Topic))
+	reading, err := Compile(db, req)
+	if err != nil {
+		return nil, errNoReading
+	}
+	reading.Chosen, reading.parts = append(reading.Chosen, Pick{Topic: o.Topic, Option: o.reply}), nil
+	return reading, nil
 }
 
 // read returns every reading, cheapest first.
@@ -140,7 +173,9 @@ func choose(readings []*Reading, req Request) (*Reading, error) {
 		switch {
 		case pick.Option != "":
 			chosen = append(chosen, pick)
-		case replied || len(doubt.Options) > maxOptions:
+		case replied:
+			return nil, &ownWords{doubt, reply}
+		case len(doubt.Options) > maxOptions:
 			return nil, errors.New(doubt.Error())
 		case req.Assume:
 			pick.Option = doubt.Options[0]

@@ -71,12 +71,12 @@ const (
 )
 
 var connectives = phrasesOf(map[string]lead{
-	`what, which, show, list, find, give, return, tell, get, display, report, compute, calculate, provide, fetch,
+	`what, which, compare, show, list, find, give, return, tell, get, display, report, compute, calculate, provide, fetch,
 	 find out, list out, list of, a list of, the list of, what 's, i want, i need, i would like, want to know, like to know,
 	 like to see, to see, their, its, his, her, along with, together with, as well as, how much, ?, ., !, ;, :`: asking,
 	`and, &`: adding,
 	`with, has, have, had, having, whose, where, contain, contains, include, includes, that have, that has`: having,
-	`of, in, for, from, at, on, among, across, by, to, within, over`:                                        relating,
+	`of, in, for, from, at, on, among, across, by, to, within`:                                              relating,
 	`the, a, an, all, any, our, we, me, us, you, i, it, they, them, there, is, are, was, were, be, been, do, does, did, that, who,
 	 please, can, could, also, in total, altogether, overall, in all, so far, currently, ever, corresponding, respective,
 	 in the database, in the data, on record, exist, exists, got, -, 's, ', (, ), hi, hey, thanks`: unchanged,
@@ -187,7 +187,10 @@ var (
 // Words of column and table names.
 var (
 	// suffixes say how a value is kept, and go unsaid: status_code, duration_ms.
-	suffixes = words.NewSet("name code id value text flag usd eur gbp cents ms sec seconds minutes kg km cm")
+	suffixes   = words.NewSet("name code id value text flag usd eur gbp cents ms sec seconds minutes kg km cm")
+	smallUnits = words.NewSet("cents ms sec seconds minutes")
+	// ongoing states hold for a stretch of time, which no one date column gives.
+	ongoing = words.NewSet("active open running current live employed pending")
 	// heads come first in names such as amount_paid, where most come last.
 	heads = words.NewSet("date amount number year total")
 	// decorations are parts of table names that go unsaid.

@@ -76,6 +76,11 @@ func (p *parser) operand(s state) {
 			p.fill(p.using(s, r, qualifier), r.end, figure)
 		}
 	}
+	for _, r := range p.reachable(p.things[s.pos]) {
+		if subset(s.slot.functions, []function{sum, count}) && slices.Contains(s.slot.functions, count) {
+			p.fill(p.using(s, r, qualifier), r.end, term{function: count, table: r.table, column: r.column})
+		}
+	}
 	for _, r := range p.reachable(p.columns[s.pos]) {
 		if figures := s.slot.ofColumn(r); figures != nil {
 			filled := p.using(s, r, qualifier)
@@ -253,7 +258,7 @@ func (p *parser) skipAny(pos int, texts ...string) int {
 
 // ranking reads the words that ask for only the first rows.
 func (p *parser) ranking(s state) {
-	if n, ok := calendar.Count(p.word(s.pos)); ok && n > 0 && s.limit == 0 && (s.lead == asking || s.lead == relating || s.lead == modifying) {
+	if n, ok := calendar.Count(p.word(s.pos)); ok && n > 0 && s.limit == 0 && p.mayBeLimit(s) {
 		limited := s
 		limited.limit, limited.parts = n, plus(s.parts, part{kind: limitPart, start: s.pos, end: s.pos + 1})
 		p.next(limited, s.pos+1, modifying)
@@ -289,6 +294,15 @@ func (p *parser) ranking(s state) {
 			p.next(p.using(ranked, r, qualifier), r.end, nothing)
 		}
 	}
+}
+
+// mayBeLimit tells "the 3 cheapest" and "top 2000" from "in 2000".
+func (p *parser) mayBeLimit(s state) bool {
+	if _, end := merits.at(p.tokens, max(0, s.pos-1)); end == s.pos && end > 0 {
+		return true
+	}
+	afterOf := p.word(s.pos-1) == "of" || p.word(s.pos-1) == "the" && p.word(s.pos-2) == "of"
+	return p.periods[s.pos].length == 0 && (s.lead == asking || s.lead == modifying || afterOf)
 }
 
 func (p *parser) namesTable(pos int, table *atlas.Table) bool {

@@ -89,6 +89,10 @@ func (l *lattice) changeAt(pos int) (change, int) {
 			return change{kind: limitPart, text: l.tokens[pos+1].Raw, added: ", " + l.said(pos, pos+2)}, pos + 2
 		}
 	}
+	if _, at := negations.at(l.tokens, pos); at > 0 && longest(l.values[at]) > 0 {
+		end := longest(l.values[at])
+		return change{kind: valuePart, added: l.said(pos, end)}, end
+	}
 	if end := longest(l.metrics[pos]); end > 0 {
 		return change{kind: metricPart, text: l.said(pos, end)}, end
 	}

@@ -49,6 +49,11 @@ type lattice struct {
 	text                             string
 	tokens                           []words.Token
 	tables, columns, metrics, values [][]ref
+	// events are date columns and things are ids, named without "date" or "id":
+	// "shipped" can only take a period, and "orders" can only be counted.
+	events, things [][]ref
+	// stressed marks capitals that must mean something: "IT", "The Who".
+	stressed []bool
 	// periods holds the period that starts at each token, and its length.
 	periods []timeSpan
 }
@@ -59,8 +64,8 @@ type timeSpan struct {
 }
 
 func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) *lattice {
-	l := &lattice{db: db, text: text, tokens: tokens}
-	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values} {
+	l := &lattice{db: db, text: text, tokens: tokens, stressed: stresses(tokens)}
+	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values, &l.events, &l.things} {
 		*refs = make([][]ref, len(tokens)+1)
 	}
 	l.periods = make([]timeSpan, len(tokens)+1)
@@ -82,6 +87,19 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 		}
 	}
 	return l
+}
+
+// stresses finds nothing in a question that is written all in capitals, or as a title.
+func stresses(tokens []words.Token) []bool {
+	stressed := make([]bool, len(tokens)+1)
+	if !slices.ContainsFunc(tokens, func(t words.Token) bool { return t.Kind == words.Word && !t.Capital() && t.Text != "'s" }) && len(tokens) > 3 {
+		return stressed
+	}
+	for i, t := range tokens {
+		opens := i == 0 || tokens[i-1].Kind == words.Mark
+		stressed[i] = t.Kind == words.Word && words.Function[t.Text] && len(t.Raw) > 1 && (t.Raw == strings.ToUpper(t.Raw) || t.Capital() && !opens)
+	}
+	return stressed
 }
 
 // isOutranked reports whether r's words, or those after its "of", are the very
@@ -176,11 +194,28 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.
 				keep(&l.columns[start], r)
 			} else if r.fitColumn(s, *term.Name) {
 				keep(&l.columns[start], r)
+			} else if refs := l.byModifier(r.column, s.stems, *term.Name); refs != nil {
+				r.cost = costOfPart
+				keep(&refs[start], r)
 			}
 		case exact || s.beforeOf == 0 && r.fitTable(s.stems, *term.Name):
 			keep(&l.tables[start], r)
 		}
 	}
+}
+
+// byModifier returns where to file stems that are all of name but its "date",
+// "year" or "id", or nil.
+func (l *lattice) byModifier(column *atlas.Column, stems []string, name atlas.Name) [][]ref {
+	missing := name.Beyond(atlas.Name{Stems: stems})
+	switch {
+	case len(missing) != 1 || !subset(stems, name.Stems):
+	case column.IsDate() || column.IsYear():
+		return l.events
+	case missing[0] == "id" && column.Join == nil && len(l.db.Tables) == 1:
+		return l.things
+	}
+	return nil
 }
 
 // keep adds r, unless the same words refer to the same thing as cheaply.
@@ -247,8 +282,7 @@ func (r *ref) fitColumn(s span, name atlas.Name) bool {
 	case !slices.Contains(missing, last) && slices.Contains(r.table.Key, r.column) && len(r.table.Key) == 1:
 		r.cost = costOfSuffix
 	case slices.Contains(missing, head(own)):
-		r.cost = costOfPart
-		return (r.column.IsDate() || r.column.IsYear()) && len(missing) == 1 // "shipped" for shipped_date
+		return false
 	default:
 		r.cost = costOfPart
 	}
@@ -266,85 +300,11 @@ func head(stems []string) string {
 	return last
 }
 
-func (l *lattice) linkValues(start int) {
-	first := l.tokens[start]
-	if first.Kind == words.Mark {
-		return
-	}
-	key, content := "", false
-	for end := start + 1; end <= min(len(l.tokens), start+longestValue); end++ {
-		t := l.tokens[end-1]
-		if t.Kind == words.Mark {
-			continue
-		}
-		key += words.Key(t.Text)
-		content = content || mayBeValue(t)
-		if content || end == start+1 && t.Kind == words.Number {
-			l.linkValue(start, end, key)
-		}
-		if first.Kind == words.Quoted {
-			return
-		}
-	}
-}
-
-// mayBeValue tells the state IN from the word "in".
-func mayBeValue(t words.Token) bool {
-	switch t.Kind {
-	case words.Number:
-		return false
-	case words.Word:
-		return !words.Function[t.Text] || len(t.Raw) > 1 && t.Raw == strings.ToUpper(t.Raw)
-	}
-	return true
-}
-
-func (l *lattice) linkValue(start, end int, key string) {
-	found, snippet := l.db.Values(key), false
-	if len(found) == 0 && len(key) > 3 {
-		found = l.db.Values(strings.TrimSuffix(key, "s"))
-	}
-	if phrase := words.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
-		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v atlas.Value) bool {
-			return !v.Column.IsText() || !strings.HasPrefix(words.Key(v.Text), key)
-		}), true
-		if len(found) > maxSnippets {
-			return
-		}
-	}
-	type spelling struct {
-		column *atlas.Column
-		plain  string
-	}
-	places := map[spelling]int{}
-	for _, value := range found {
-		id := spelling{value.Column, words.Fold(strings.TrimSpace(value.Text))}
-		if i, ok := places[id]; ok {
-			l.values[start][i].values = append(l.values[start][i].values, value.Text)
-			continue
-		}
-		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, snippet: snippet}
-		if snippet {
-			r.cost = costOfSnippet
-		} else if id.plain != words.Fold(strings.Trim(l.said(start, end), `"'“”‘’`)) {
-			r.cost = costOfSuffix
-		}
-		places[id], l.values[start] = len(l.values[start]), append(l.values[start], r)
-	}
-}
-
-// mayBeSnippet keeps words that mean something else from matching part of a name.
-func (l *lattice) mayBeSnippet(start, end int) bool {
-	return !slices.ContainsFunc(l.tokens[start:end], func(t words.Token) bool {
-		return t.Kind == words.Number || words.Function[t.Text] || len(l.db.Terms(t.Stem)) > 0
-	})
-}
-
 // roots returns the tables whose rows a query could be made of.
 func (l *lattice) roots() []*atlas.Table {
 	roots := map[*atlas.Table]bool{}
 	named := slices.Concat(slices.Concat(l.tables...), slices.Concat(l.metrics...))
-	for _, r := range slices.Concat(named, slices.Concat(l.columns...)) {
+	for _, r := range slices.Concat(named, slices.Concat(l.columns...), slices.Concat(l.things...)) {
 		roots[r.table] = true
 	}
 	for _, r := range named {

@@ -91,7 +91,7 @@ func (p *parser) word(pos int) string {
 
 // skip returns the position after any determiners at pos.
 func (p *parser) skip(pos int) int {
-	for determiners[p.word(pos)] {
+	for determiners[p.word(pos)] && !p.stressed[pos] {
 		pos++
 	}
 	return pos
@@ -124,6 +124,9 @@ func (p *parser) using(s state, r ref, role role) state {
 
 func (p *parser) connective(s state) {
 	word := p.word(s.pos)
+	if p.stressed[s.pos] && (word != "the" || len(p.values[s.pos+1]) == 0) {
+		return
+	}
 	if s.slot.open {
 		if determiners[word] || word == "-" || word == "of" {
 			p.next(s, s.pos+1, unchanged)

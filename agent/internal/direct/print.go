@@ -29,7 +29,7 @@ type field struct {
 func (p *plan) reading(db *atlas.Database, zone string) *Reading {
 	pr := printer{p, db, zone}
 	fields := pr.fields()
-	r := &Reading{SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Tables: p.tables(), picks: p.picks, parts: p.parts}
+	r := &Reading{SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Warnings: p.warnings(), Tables: p.tables(), picks: p.picks, parts: p.parts}
 	if p.ranked {
 		longer := *p
 		longer.limit++
@@ -235,10 +235,17 @@ func (p printer) condition(f filter) string {
 	default:
 		text = subject + " " + f.operator + " " + strings.Join(f.numbers, " AND ")
 	}
+	if f.negated && f.isPlain() && p.mayBeNull(f.column) { // what has no value does not have that one
+		return "(NOT (" + text + ") OR " + subject + " IS NULL)"
+	}
 	if f.negated {
 		return "NOT (" + text + ")"
 	}
 	return text
+}
+
+func (p printer) mayBeNull(c *atlas.Column) bool {
+	return !c.NotNull || slices.ContainsFunc(p.reach[c.Table].Joins, func(j *atlas.Join) bool { return !j.From[0].NotNull })
 }
 
 func (p printer) during(f filter) string {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/words"
 	"footnote/sql"
 )
 
@@ -193,7 +195,7 @@ func (q *query) checkGroup(g group, figures []term) error {
 	case g.unit != "" || g.table == nil && g.column.Table == fact:
 		return nil
 	}
-	if q.ranked && q.direction == ascending && q.order.function != average || slices.ContainsFunc(q.filters, filter.admitsZero) {
+	if q.ranked && q.direction == ascending && q.order.function == count || slices.ContainsFunc(q.filters, filter.admitsZero) {
 		return errZeroes
 	}
 	return nil
@@ -222,7 +224,10 @@ func (q *query) settleDates() error {
 		if f.operator != "" {
 			continue
 		}
-		date := cmp.Or(f.column, q.date())
+		date := f.column
+		if date == nil {
+			date = q.dateOfState(q.date())
+		}
 		if date == nil || date.IsYear() && !f.period.WholeYears() {
 			return errDate
 		}
@@ -247,6 +252,26 @@ func (q *query) date() *atlas.Column {
 		}
 	}
 	return dateOf(cmp.Or(q.subject(), q.outputs[0].table))
+}
+
+// dateOfState dates "cancelled orders" by cancelled_at, where there is one.
+func (q *query) dateOfState(usual *atlas.Column) *atlas.Column {
+	for _, f := range q.filters {
+		if usual == nil || !f.isPlain() || f.table != usual.Table {
+			continue
+		}
+		state := words.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
+		for _, column := range f.table.Columns {
+			switch {
+			case !column.IsDate() || column == usual || len(state) == 0:
+			case subset(state, column.Names[0].Stems):
+				return column
+			case ongoing.Any(state):
+				return nil
+			}
+		}
+	}
+	return usual
 }
 
 // dateOf lets the lines of an order take the order's date.

@@ -11,24 +11,33 @@ import (
 // operators say what to do with data and not which data. A database that lacks
 // them lacks nothing.
 var operators = words.NewSet(`show list find give return tell get display report provide compute calculate identify retrieve fetch
-	want need know like see look help let use using based include including exclude excluding inclusive exclusive
+	hello hi hey thanks thank want need know like see look help let use using based include including exclude excluding inclusive exclusive
 	many number count total sum average mean median maximum minimum highest lowest largest smallest greatest biggest least fewest
 	fewer less greater higher lower larger smaller bigger longer shorter longest shortest older younger oldest youngest taller
 	heavier cheaper cheapest expensive earliest latest earlier later newest recent recently top bottom best worst high low large small
 	big long short good bad popular common frequent frequently frequency often rank ranked ratio proportion percent rate share
-	difference differ change compare comparison versus vs distinct different unique ascending descending ascendingly descendingly
+	difference differ growth grow grew increase decrease decline trend change compare comparison versus vs distinct different unique ascending descending ascendingly descendingly
 	sorted sort alphabetical alphabetically lexicographical reverse grouped combined cumulative overall
 	first second third last next previous past current currently today yesterday ago since date time day week month quarter year
-	daily weekly monthly quarterly yearly annual hour period start end january february march april may june july august
+	daily weekly monthly quarterly yearly annual hour minute half period start end january february march april may june july august
 	september october november december one two three four five six seven eight nine ten hundred thousand million twice single
 	exactly equal contain containing word letter substring string named called name id title description detail information info
 	data database table column row record result value amount type kind code corresponding respective related associated
-	belong exist make made take taken go come held located involved receive except together possible available ones`)
+	belong exist make made take taken go come held located involved receive except outside together possible available ones`)
 
 // verbs are common enough in any question that their absence proves little.
 var verbs = words.NewSet(`work live play buy bought sell sold pay paid spend spent write wrote written send sent run ran win won lose
 	lost hold keep leave left stay serve offer own produce operate happen occur appear arrive depart teach taught speak cause
 	share join open close begin began become became bring brought build built born know known new old`)
+
+// akin gives the everyday words of business that schemas seldom use, and what
+// they use instead. A catalog's synonyms do better where there is one.
+var akin = map[string]string{
+	"revenu": "sale invoic payment", "sale": "revenu invoic order", "turnov": "revenu sale invoic",
+	"headcount": "employe staff", "employe": "staff", "staff": "employe", "client": "custom", "buyer": "custom",
+	"store": "shop", "shop": "store", "vendor": "supplier", "supplier": "vendor",
+	"femal": "gender sex", "male": "gender sex", "woman": "gender sex", "man": "gender sex", "inact": "activ",
+}
 
 // nounCues come before the thing that a question is about.
 var nounCues = words.Exactly("many of each every per all which the for")
@@ -62,7 +71,7 @@ func termsOf(tokens []words.Token) (terms []term) {
 	sentence, opens := 1.0, true
 	for i, t := range tokens {
 		first := opens
-		if opens = t.Kind == words.Mark && strings.Contains("?.!", t.Text); opens && len(terms) > 0 {
+		if opens = t.Kind == words.Mark && strings.ContainsAny(t.Text, "?.!"); opens && len(terms) > 0 {
 			sentence = laterSentence
 		}
 		if t.Kind != words.Word && t.Kind != words.Quoted || seen[t.Stem] || isFunction(t) {
@@ -107,6 +116,11 @@ func isSubject(tokens []words.Token, i int) bool {
 	text := tokens[i].Text
 	plural := strings.HasSuffix(text, "s") && !strings.HasSuffix(text, "ss")
 	return plural || i > 0 && (nounCues[tokens[i-1].Text] || operators[tokens[i-1].Stem])
+}
+
+// HasSubject reports whether text is about something, unlike "2025" or "thanks".
+func HasSubject(text string) bool {
+	return slices.ContainsFunc(termsOf(words.Split(text)), func(t term) bool { return !t.operator })
 }
 
 // A Split is a question cut into two that may have different sources.

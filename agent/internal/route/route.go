@@ -29,8 +29,9 @@ const (
 	asDescription = 0.45
 	asDatabase    = 0.6
 	// These scale the others.
-	byPrefix = 0.6
-	byTypo   = 0.7
+	byPrefix  = 0.6
+	byTypo    = 0.7
+	byKinship = 0.7
 )
 
 const longestValue = 10
@@ -137,7 +138,7 @@ func newQuestion(text string) *question {
 		for end := start + 1; end <= min(len(q.tokens), start+longestValue) && first.Kind != words.Mark; end++ {
 			t := q.tokens[end-1]
 			key += words.Key(t.Text)
-			content = content || t.Kind == words.Quoted || t.Kind == words.Word && !isFunction(t) && (!operators[t.Stem] || t.Capital() && start > 0)
+			content = content || t.Kind == words.Quoted || t.Kind == words.Word && (!isFunction(t) && !operators[t.Stem] || isName(t, start))
 			if content && t.Kind != words.Mark && (t.Capital() || !isFunction(t)) {
 				q.phrases = append(q.phrases, phrase{start, end, key})
 				if singular, ok := strings.CutSuffix(key, "s"); ok && end == start+1 && len(singular) > 3 {
@@ -174,6 +175,9 @@ func (q *question) probesOf(t term) []probe {
 		if a.Kind == words.Word && b.Kind == words.Word && !words.Function[a.Text] {
 			probes = append(probes, probe{words.Stem(a.Text + b.Text), 1})
 		}
+	}
+	for stem := range strings.FieldsSeq(akin[t.Stem]) {
+		probes = append(probes, probe{stem, byKinship})
 	}
 	for length := shortestPrefix; length < len(t.Text) && t.isNoun(); length++ {
 		probes = append(probes, probe{t.Text[:length], byPrefix})
@@ -240,7 +244,7 @@ func (c *Candidate) linkValues(q *question) {
 		for _, value := range c.DB.Values(p.key) {
 			const few = 30
 			strength := asValue
-			if p.end == p.start+1 && first.Kind == words.Word && !(first.Capital() && p.start > 0) && len(value.Column.Sample.Values) > few {
+			if p.end == p.start+1 && !isName(first, p.start) && len(value.Column.Sample.Values) > few {
 				strength = asPlainValue
 			}
 			c.noteValue(value)
@@ -252,6 +256,9 @@ func (c *Candidate) linkValues(q *question) {
 		}
 	}
 }
+
+// isName reports whether the token at index is typed as names are.
+func isName(t words.Token, index int) bool { return t.Kind == words.Quoted || t.Capital() && index > 0 }
 
 func (c *Candidate) noteValue(value atlas.Value) {
 	const most = 24
@@ -275,7 +282,7 @@ func (c *Candidate) linkLoosely(q *question, i int) {
 	}
 	introduced := t.index > 0 && slices.Contains([]string{"from", "by", "for", "to", "named", "called"}, q.tokens[t.index-1].Text)
 	phrase := words.Fields(t.Text)
-	if len(phrase) == 0 || len(t.Text) < 3 || t.Kind != words.Quoted && !(t.Capital() && t.index > 0) && !introduced {
+	if len(phrase) == 0 || len(t.Text) < 3 || !isName(t.Token, t.index) && !introduced {
 		return
 	}
 	values := c.DB.ValuesContaining(phrase)

@@ -2,6 +2,7 @@ package sqltext
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -11,17 +12,24 @@ var (
 	opening = regexp.MustCompile(`(?i)\b(?:SELECT\s|WITH\s+(?:RECURSIVE\s+)?\S+\s*(?:\([^)]*\)\s*)?AS\s*(?:NOT\s+)?(?:MATERIALIZED\s*)?\(` +
 		`|DELETE\s+FROM\s|INSERT\s+(?:OR\s+\w+\s+)?INTO\s|REPLACE\s+INTO\s|MERGE\s+INTO\s|UPDATE\s+\S+\s+(?:AS\s+)?(?:\w+\s+)?SET\s|TRUNCATE\s` +
 		`|(?:DROP|ALTER|CREATE)\s+(?:TABLE|VIEW|INDEX|DATABASE|SCHEMA)\s|PRAGMA\s|ATTACH\s)`)
-	// A sentence starts with a capitalised word that more words follow.
-	sentence = regexp.MustCompile(`^\p{Lu}\p{Ll}*[,:']?\p{Ll}*(?: +\p{Ll}+[,:]?){2}|^\p{Lu}\p{Ll}+(?::| \p{Ll}+[.!:])(?:\s|$)`)
-	clause   = regexp.MustCompile(`(?i)^(?:select|from|where|group|order|having|limit|join|left|right|inner|full|cross|on|and|or|union|case|when|then|else)\b`)
+	// english matches an opening that is a verb: "this will select the rows".
+	english = regexp.MustCompile(`(?i)^(?:select|truncate|attach)\s+(?:the|an|this|that|these|those|it|them|only|each|every|statement|query)\b`)
+
+	wrappers = map[string]string{"`": "`", `"`: `"`, "“": "”", "**": "**", "<sql>": "</sql>", "<code>": "</code>"}
+	// joiners are the keywords that something must follow, and closers those
+	// that may end a statement.
+	joiners = strings.Fields(`ALL AND AS AT BETWEEN BY CASE COLLATE CROSS DISTINCT ELSE ESCAPE EXCEPT EXISTS FETCH FILTER FROM FULL GLOB GROUP
+		HAVING ILIKE IN INNER INTERSECT INTERVAL INTO IS JOIN LATERAL LEFT LIKE LIMIT NATURAL NOT NULLS OFFSET ON OR ORDER OUTER OVER RECURSIVE
+		REGEXP RIGHT SELECT SET SIMILAR THEN UNION USING VALUES WHEN WHERE WINDOW WITH WITHIN ZONE DELETE UPDATE TABLE`)
+	closers = strings.Fields("ASC DESC END NULL TRUE FALSE FIRST LAST NEXT ONLY ROW ROWS TIES TIME PRECISION YEAR MONTH DAY")
 )
 
 // Extract finds the statement in a reply that may wrap it in a code fence,
-// backticks or prose. It returns "" when there is none.
+// quotes or prose. It returns "" when there is none.
 func Extract(reply string) string {
 	for _, m := range fence.FindAllStringSubmatch(reply, -1) {
 		if opening.MatchString(m[1]) {
-			return strings.TrimRight(strings.TrimSpace(m[1]), "; \n")
+			return trim(m[1])
 		}
 	}
 	start := statementStart(reply)
@@ -29,61 +37,81 @@ func Extract(reply string) string {
 		return ""
 	}
 	text := reply[start:]
-	if strings.HasSuffix(reply[:start], "`") {
-		text, _, _ = strings.Cut(text, "`")
+	for opener, closer := range wrappers {
+		if end := strings.LastIndex(text, closer); end > 0 && strings.HasSuffix(strings.TrimSpace(reply[:start]), opener) {
+			text = text[:end]
+		}
 	}
-	return strings.TrimRight(strings.TrimSpace(text[:statementEnd(text)]), "; \n")
+	return trim(text[:statementEnd(text)])
 }
 
-// statementStart prefers an opening in capitals or at the start of a line to
-// one that may be English: "this will select the rows".
+func trim(statement string) string { return strings.TrimRight(strings.TrimSpace(statement), ";, \n") }
+
+// statementStart prefers an opening in capitals.
 func statementStart(reply string) int {
 	weak := -1
 	for _, m := range opening.FindAllStringIndex(reply, -1) {
-		keyword, before := reply[m[0]:m[0]+4], strings.TrimRight(reply[:m[0]], " \t")
-		if strings.Trim(before, "( \n") == "" {
+		switch keyword := reply[m[0] : m[0]+4]; {
+		case strings.Trim(reply[:m[0]], "( \t\n") == "":
 			return 0
-		}
-		if keyword == strings.ToUpper(keyword) && !strings.HasSuffix(before, " a") && !strings.HasSuffix(before, " the") {
+		case english.MatchString(reply[m[0]:]):
+		case keyword == strings.ToUpper(keyword) && (weak < 0 || !strings.Contains(reply[weak:m[0]], "(")):
 			return m[0]
-		}
-		if weak < 0 && strings.ContainsAny(before[len(before)-1:], "\n:`") {
+		case weak < 0:
 			weak = m[0]
 		}
 	}
 	return weak
 }
 
-// statementEnd finds where prose resumes. A second statement is kept, for the
-// guard to refuse.
+// statementEnd finds where prose resumes. It never cuts SQL that is merely
+// wrong, since what was left could run and mean something else. A second
+// statement is kept, for the guard to refuse.
 func statementEnd(text string) int {
 	tokens := Split(text)
 	for i := 1; i < len(tokens); i++ {
 		previous, t, rest := tokens[i-1], tokens[i], text[tokens[i].Start:]
-		if t.Depth > 0 {
-			continue
-		}
-		gap := text[previous.End:t.Start]
 		switch {
+		case t.Depth > 0:
 		case previous.Is(";"):
 			if at := opening.FindStringIndex(rest); at == nil || at[0] > 0 {
 				return previous.Start
 			}
-		case t.Is(".") && (len(rest) == 1 || rest[1] == ' ' || rest[1] == '\n'), t.Is("—"):
+		case t.Is(".", "!") && (len(rest) == 1 || rest[1] == ' ' || rest[1] == '\n'), t.Is("—"), strings.HasPrefix(rest, "##"):
 			return t.Start
-		case strings.Contains(gap, "\n") && !previous.Is(",") && sentence.MatchString(rest) && !clause.MatchString(rest):
-			return previous.End
-		case t.Is("WHICH", "THAT", "SO", "BUT", "BECAUSE", "THIS") && !previous.Is("AS", ".") && gap != "" && followedByWords(rest):
-			return len(strings.TrimRight(text[:previous.End], ","))
+		case isComplete(previous) && startsProse(tokens, i), previous.Is(",") && t.Is("WHICH", "BUT", "BECAUSE"):
+			return t.Start
 		}
 	}
 	return len(text)
 }
 
-var threeWords = regexp.MustCompile(`^\pL+ (\p{Ll}+) [\p{Ll}\d]`)
+func isComplete(t Token) bool { return t.Is(")") || t.Kind != Symbol && !t.Is(joiners...) }
 
-// followedByWords tells "which gives 6" from a table that is aliased "so".
-func followedByWords(rest string) bool {
-	m := threeWords.FindStringSubmatch(rest)
-	return m != nil && !clause.MatchString(m[1])
+// startsProse reports whether the words at i cannot continue a statement. An
+// alias could, so it takes a second word, or a name that is never used.
+func startsProse(tokens []Token, i int) bool {
+	isWord := func(i int) bool {
+		return i < len(tokens) && tokens[i].Kind == Bare && !tokens[i].Is(joiners...) && !tokens[i].Is(closers...) &&
+			(tokens[i].Text != strings.ToUpper(tokens[i].Text) || tokens[i].Text == "I")
+	}
+	if !isWord(i) || i+1 == len(tokens) || isAlias(tokens, i) {
+		return false
+	}
+	if tokens[i].Is("THIS", "THAT", "IT", "HERE", "WHICH") || tokens[i+1].Is(":", "!") {
+		return true
+	}
+	// A misspelt keyword, as in "orders WERE status = 1", is followed by SQL.
+	rest := tokens[i+1 : min(len(tokens), i+5)]
+	return isWord(i+1) && !slices.ContainsFunc(rest, func(t Token) bool { return t.Is("=", "<", ">", "(", "BY") }) &&
+		(i+2 < len(tokens) || tokens[i].Text[0] < 'a')
+}
+
+func isAlias(tokens []Token, i int) bool {
+	for j := range i {
+		if strings.EqualFold(tokens[j].Text, tokens[i].Text) && tokens[j+1].Is(".") {
+			return true
+		}
+	}
+	return false
 }

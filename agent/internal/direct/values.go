@@ -1,0 +1,74 @@
+package direct
+
+import (
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/words"
+)
+
+// This file links words to the values that a database holds.
+
+func (l *lattice) linkValues(start int) {
+	first := l.tokens[start]
+	if first.Kind == words.Mark {
+		return
+	}
+	key, content := "", false
+	for end := start + 1; end <= min(len(l.tokens), start+longestValue); end++ {
+		t := l.tokens[end-1]
+		if t.Kind == words.Mark {
+			continue
+		}
+		key += words.Key(t.Text)
+		content = content || l.stressed[end-1] || t.Kind != words.Number && (t.Kind != words.Word || !words.Function[t.Text])
+		if content || end == start+1 && t.Kind == words.Number {
+			l.linkValue(start, end, key)
+		}
+		if first.Kind == words.Quoted {
+			return
+		}
+	}
+}
+
+func (l *lattice) linkValue(start, end int, key string) {
+	found, snippet := l.db.Values(key), false
+	if len(found) == 0 && len(key) > 3 {
+		found = l.db.Values(strings.TrimSuffix(key, "s"))
+	}
+	if phrase := words.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
+		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v atlas.Value) bool {
+			return !v.Column.IsText() || !strings.HasPrefix(words.Key(v.Text), key)
+		}), true
+		if len(found) > maxSnippets {
+			return
+		}
+	}
+	type spelling struct {
+		column *atlas.Column
+		plain  string
+	}
+	places := map[spelling]int{}
+	for _, value := range found {
+		id := spelling{value.Column, words.Fold(strings.TrimSpace(value.Text))}
+		if i, ok := places[id]; ok {
+			l.values[start][i].values = append(l.values[start][i].values, value.Text)
+			continue
+		}
+		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, snippet: snippet}
+		if snippet {
+			r.cost = costOfSnippet
+		} else if id.plain != words.Fold(strings.Trim(l.said(start, end), `"'“”‘’`)) {
+			r.cost = costOfSuffix
+		}
+		places[id], l.values[start] = len(l.values[start]), append(l.values[start], r)
+	}
+}
+
+// mayBeSnippet keeps words that mean something else from matching part of a name.
+func (l *lattice) mayBeSnippet(start, end int) bool {
+	return !slices.ContainsFunc(l.tokens[start:end], func(t words.Token) bool {
+		return t.Kind == words.Number || words.Function[t.Text] || len(l.db.Terms(t.Stem)) > 0
+	})
+}
