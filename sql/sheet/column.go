@@ -33,9 +33,10 @@ type survey struct {
 	notSerial   bool
 	unit        string
 	secondUnit  int
-	needsPoint  int // 1,234.5
-	needsComma  int // 1.234,5
-	eitherMark  int // 1.234
+	shownUnits  []string // by a workbook's formats
+	needsPoint  int      // 1,234.5
+	needsComma  int      // 1.234,5
+	eitherMark  int      // 1.234
 	commaOnly   bool
 	needsDay    int // 31/01/2025
 	needsMonth  int // 01/31/2025
@@ -45,9 +46,12 @@ type survey struct {
 }
 
 // blanks mean "no value" among numbers and dates. Among text they may be real.
-var blanks = names.NewSet(`- -- – — ? . na n/a n.a. nan null none nil \n #n/a #div/0! #value! #ref! #num! #name? #null!`)
+var blanks = names.NewSet(`- -- – — ? . na n/a n.a. nan null none nil \n #n/a #div/0! #value! #ref! #num! #name? #null! 0000-00-00`)
 
-func isBlank(cell string) bool { return cell == "" || len(cell) < 8 && blanks[strings.ToLower(cell)] }
+func isBlank(cell string) bool {
+	cell = strings.TrimSuffix(cell, " 00:00:00")
+	return cell == "" || len(cell) <= len(time.DateOnly) && blanks[strings.ToLower(cell)]
+}
 
 func (s *survey) add(cell string, line int) {
 	if isBlank(cell) {
@@ -84,6 +88,9 @@ func (s *survey) addNumber(cell string, line int) bool {
 		s.eitherMark, s.commaOnly = cmp.Or(s.eitherMark, line), s.commaOnly || strings.Contains(cell, ",")
 	}
 	s.codes = s.codes || n.code
+	if n.shownUnit != "" && len(s.shownUnits) < 4 && !slices.Contains(s.shownUnits, n.shownUnit) {
+		s.shownUnits = append(s.shownUnits, n.shownUnit)
+	}
 	s.notSerial = s.notSerial || n.unit != "" || n.float() < firstSerial || n.float() > lastSerial
 	s.fractions = s.fractions || !n.whole() && (byPoint != byComma || point.digits == comma.digits)
 	if s.unit = cmp.Or(s.unit, n.unit); n.unit != "" && n.unit != s.unit {
@@ -184,7 +191,7 @@ func (c *column) decideNumbers(whole survey, delimiter rune, options Options) er
 		return fmt.Errorf(`line %d is ambiguous, as the mark in 1.234 or 1,234 may be decimal or for thousands; set decimal_mark to "." or "," in this database's config`, c.eitherMark)
 	}
 	c.declared = "INTEGER"
-	if c.fractions || c.eitherMark > 0 && c.commaOnly == (c.mark == ',') {
+	if c.fractions || c.hundredths() || c.eitherMark > 0 && c.commaOnly == (c.mark == ',') {
 		c.declared = "REAL"
 	}
 	if c.serial = !c.notSerial && dateName.MatchString(c.name) && !runningTotal.MatchString(c.name); c.serial {
@@ -218,7 +225,8 @@ func (c *column) decideDates(whole survey, options Options) error {
 func (c *column) value(cell string) any {
 	switch {
 	case c.declared == "TEXT" && cell != "" && cell != "NULL" && cell != `\N`:
-		return strings.TrimPrefix(cell, exact)
+		text, _, _ := cutExact(cell)
+		return text
 	case isBlank(cell):
 		return nil
 	case c.declared == "BOOLEAN":
@@ -229,11 +237,17 @@ func (c *column) value(cell string) any {
 		return c.moment(cell).Format("2006-01-02 15:04:05.999999999")
 	}
 	n, _ := parseNumber(cell, c.mark)
+	if n.unit == "%" && c.hundredths() {
+		return n.float() / 100
+	}
 	if integer, err := strconv.ParseInt(n.digits, 10, 64); err == nil {
 		return integer
 	}
 	return n.float()
 }
+
+// hundredths reports whether c holds 0.12 for 12%, as a workbook does.
+func (c *column) hundredths() bool { return slices.Contains(c.shownUnits, "%") }
 
 func (c *column) moment(cell string) time.Time {
 	if c.serial {
@@ -258,11 +272,19 @@ func (c *column) couldHold(cell string) bool {
 
 // comment keeps what reading a column has taken off its cells.
 func (c *column) comment() string {
+	units := c.shownUnits
+	if c.unit != "" && !slices.Contains(units, c.unit) {
+		units = append(slices.Clip(units), c.unit)
+	}
 	switch {
 	case c.declared == "TEXT":
 		return ""
-	case c.unit != "":
-		return "in " + c.unit
+	case len(units) > 1:
+		return "in mixed units (" + strings.Join(units, ", ") + "), so not to be added up"
+	case c.hundredths():
+		return "a fraction: 0.12 is 12%"
+	case len(units) == 1:
+		return "in " + units[0]
 	case c.zone:
 		return "in UTC"
 	}

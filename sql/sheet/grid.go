@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -33,8 +35,17 @@ type row struct {
 }
 
 // exact starts a cell that a workbook stored as a number. Its decimal mark is a
-// point, whatever the text around it uses.
+// point, whatever the text around it uses. A second one comes before the unit
+// that the cell's format shows, if any.
 const exact = "\x00"
+
+// cutExact splits a cell that a workbook stored as a number. It leaves any other as it is.
+func cutExact(cell string) (text, shownUnit string, ok bool) {
+	if text, ok = strings.CutPrefix(cell, exact); ok {
+		text, shownUnit, _ = strings.Cut(text, exact)
+	}
+	return text, shownUnit, ok
+}
 
 func (r row) at(i int) string {
 	if i >= len(r.cells) {
@@ -74,9 +85,10 @@ func (g *grid) add(line, lastLine int, cells []string) bool {
 	return true
 }
 
-// tidy removes the space and invisible marks around a cell.
+// tidy removes the space and invisible marks around a cell, and joins accents
+// to their letters, as a keyboard does.
 func tidy(cell string) string {
-	return strings.TrimFunc(cell, func(r rune) bool {
+	return strings.TrimFunc(norm.NFC.String(cell), func(r rune) bool {
 		return unicode.IsSpace(r) || strings.ContainsRune("\x00\x1a\uFEFF\u200B", r)
 	})
 }

@@ -11,7 +11,9 @@ import (
 type number struct {
 	digits string // as Go would write it
 	unit   string // a currency, or %
-	code   bool   // it would lose something as a number: 007, +4930123456
+	// shownUnit is one that a workbook's format adds. Its % is a hundredth.
+	shownUnit string
+	code      bool // it would lose something as a number: 007, +4930123456
 }
 
 func (n number) whole() bool { return !strings.ContainsAny(n.digits, ".eE") }
@@ -26,6 +28,8 @@ const currency = `[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|N
 var (
 	// dressed matches a sign, a unit, a sign, the digits, a unit and a sign.
 	dressed = regexp.MustCompile(`^([-+(]?) *(` + currency + `)? *([-+(]?) *([.,]?\d[\d.,' ]*?(?:[eE][-+]?\d{1,2})?) *\)? *(%|` + currency + `)? *([-)]?)$`)
+	// accountingZero matches $ -, as the accounting format writes nothing owed.
+	accountingZero = regexp.MustCompile(`^(?:(?:` + currency + `) *-|- +(?:` + currency + `))$`)
 	// spelled matches the digits, by decimal mark. India groups by twos.
 	spelled = map[byte]*regexp.Regexp{
 		'.': regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(\.\d+)?([eE].*)?$`),
@@ -43,10 +47,16 @@ func isNumber(cell string) bool {
 
 // parseNumber reads a cell, given its decimal mark.
 func parseNumber(cell string, mark byte) (number, bool) {
-	if digits, ok := strings.CutPrefix(cell, exact); ok {
-		return number{digits: digits}, true
+	if digits, unit, ok := cutExact(cell); ok {
+		return number{digits: digits, shownUnit: unit}, true
 	}
-	if len(cell) > 60 || !strings.ContainsAny(cell, "0123456789") {
+	if len(cell) > 60 {
+		return number{}, false
+	}
+	if !strings.ContainsAny(cell, "0123456789") {
+		if strings.Contains(cell, "-") && accountingZero.MatchString(cell) {
+			return parseNumber(strings.Replace(cell, "-", "0", 1), mark)
+		}
 		return number{}, false
 	}
 	if whole, fraction, ok := plain(cell, mark); ok { // most cells, and quickly

@@ -96,6 +96,9 @@ func TestHoweverItWasSaved(t *testing.T) {
 		"repeated header":  with("\nOlé", "\nclient,day,amount,zip\nOlé"),
 		"fence and rule":   "```csv\n" + with("zip\n", "zip\n--,--,--,--\n") + "```\n",
 		"padding":          with(",", " , ", "\n", " ,\n"),
+		"loose accents":    with("ü", "u\u0308"),
+		"statistics":       clean + "Total,,1000,\nAverage,,607.13,\n",
+		"total on top":     with("zip\n", "zip\nTotal,,1214.25,\n"),
 		"guarded zeros":    with("01234", `="01234"`),
 	} {
 		if got := dump(t, openCSV(t, text, sheet.Options{})); got != read {
@@ -106,20 +109,24 @@ func TestHoweverItWasSaved(t *testing.T) {
 
 func TestColumns(t *testing.T) {
 	for text, want := range map[string]string{
-		"n,country\n1,NA\nn/a,\n":                             `[n INTEGER country TEXT] [[1 "NA"] [<nil> <nil>]]`,
-		"n\n9007199254740993\n":                               `[n INTEGER] [[9007199254740993]]`,
-		"n\n12345678901234567890123\n":                        `[n TEXT] [["12345678901234567890123"]]`,
-		"house,version\n12,1.2\n14,1.3\n12B,1.2.10\n":         `[house TEXT version TEXT] [["12" "1.2"] ["14" "1.3"] ["12B" "1.2.10"]]`,
-		"at,paid\n2025-01-31T23:30:00-02:00,TRUE\n":           `[at DATETIME paid BOOLEAN] [["2025-02-01 01:30:00" 1]]`,
-		"a;b\n1.234;0,5\n":                                    `[a INTEGER b REAL] [[1234 0.5]]`,
-		"a,b\n01/02/2025,13/02/2025\n":                        `[a DATE b DATE] [["2025-02-01" "2025-02-13"]]`,
-		"order_date,sales to date\n45306,45306\n":             `[order_date DATE sales to date INTEGER] [["2024-01-15" 45306]]`,
-		",x,X,No. 1\n0,a,b,c\n":                               `[column_1 INTEGER x TEXT X_2 TEXT No 1 TEXT] [[0 "a" "b" "c"]]`,
-		"region,2024,2025\nNorth,1,2\n":                       `[region TEXT 2024 INTEGER 2025 INTEGER] [["North" 1 2]]`,
-		"firm,n\nShell,1\nBP,2\nTotal,7\n":                    `[firm TEXT n INTEGER] [["Shell" 1] ["BP" 2] ["Total" 7]]`,
-		"name,note\nAna,\"two\nlines\"\nBo,12\" vinyl\nCy,\n": `[name TEXT note TEXT] [["Ana" "two\nlines"] ["Bo" "12\" vinyl"] ["Cy" <nil>]]`,
-		"name,city\nAna,Oslo\nBo\n":                           `[name TEXT city TEXT] [["Ana" "Oslo"] ["Bo" <nil>]]`,
-		"a,b\n":                                               `[a TEXT b TEXT] []`,
+		"n,country\n1,NA\nn/a,\n":                                      `[n INTEGER country TEXT] [[1 "NA"] [<nil> <nil>]]`,
+		"n\n9007199254740993\n":                                        `[n INTEGER] [[9007199254740993]]`,
+		"n\n12345678901234567890123\n":                                 `[n TEXT] [["12345678901234567890123"]]`,
+		"house,version\n12,1.2\n14,1.3\n12B,1.2.10\n":                  `[house TEXT version TEXT] [["12" "1.2"] ["14" "1.3"] ["12B" "1.2.10"]]`,
+		"at,paid\n2025-01-31T23:30:00-02:00,TRUE\n":                    `[at DATETIME paid BOOLEAN] [["2025-02-01 01:30:00" 1]]`,
+		"a;b\n1.234;0,5\n":                                             `[a INTEGER b REAL] [[1234 0.5]]`,
+		"a,b\n01/02/2025,13/02/2025\n":                                 `[a DATE b DATE] [["2025-02-01" "2025-02-13"]]`,
+		"order_date,sales to date\n45306,45306\n":                      `[order_date DATE sales to date INTEGER] [["2024-01-15" 45306]]`,
+		",x,X,No. 1\n0,a,b,c\n":                                        `[column_1 INTEGER x TEXT X_2 TEXT No 1 TEXT] [[0 "a" "b" "c"]]`,
+		"region,2024,2025\nNorth,1,2\n":                                `[region TEXT 2024 INTEGER 2025 INTEGER] [["North" 1 2]]`,
+		"firm,n\nShell,1\nBP,2\nTotal,7\n":                             `[firm TEXT n INTEGER] [["Shell" 1] ["BP" 2] ["Total" 7]]`,
+		"firm,n,fines\nTotal,7,0\nShell,1,0\nBP,2,0\n":                 `[firm TEXT n INTEGER fines INTEGER] [["Total" 7 0] ["Shell" 1 0] ["BP" 2 0]]`,
+		"name,note\nAna,\"two\nlines\"\nBo,12\" vinyl\nCy,\n":          `[name TEXT note TEXT] [["Ana" "two\nlines"] ["Bo" "12\" vinyl"] ["Cy" <nil>]]`,
+		"name,city\nAna,Oslo\nBo\n":                                    `[name TEXT city TEXT] [["Ana" "Oslo"] ["Bo" <nil>]]`,
+		"owed,day\n$5,2025-01-31\n $ -  ,0000-00-00\n":                 `[owed INTEGER day DATE] [[5 "2025-01-31"] [0 <nil>]]`,
+		",2024,,2025,\nteam,n,sum,n,sum\nx,1,2,3,4\n":                  `[team TEXT 2024 n INTEGER 2024 sum INTEGER 2025 n INTEGER 2025 sum INTEGER] [["x" 1 2 3 4]]`,
+		"item,n,price\nSoap,1,2\nComb,1,3\nPaste Total,2,4\nGel,1,1\n": `[item TEXT n INTEGER price INTEGER] [["Soap" 1 2] ["Comb" 1 3] ["Paste Total" 2 4] ["Gel" 1 1]]`,
+		"a,b\n": `[a TEXT b TEXT] []`,
 	} {
 		if got := dump(t, openCSV(t, text, sheet.Options{})); got != want {
 			t.Errorf("%q:\ngot  %s\nwant %s", text, got, want)
@@ -144,6 +151,8 @@ func TestDoubtIsNamedAndCanBeSettled(t *testing.T) {
 		{text: "a,b\n1,\"secret\n2,x\n", message: "line 2 opens a quote"},
 		{text: "1,secret,2.5\n2,y,3.5\n", message: "line 1 holds data"},
 		{text: "a,n\nx,1\ny,2\nSubtotal,3\nz,4\nw,5\n", message: "line 4 is a subtotal"},
+		{text: "a,b,n\nx,p,1\nx Total,,1\ny,p,2\ny,q,3\ny Total,,5\nGrand Total,,6\n", message: "line 6 is a subtotal"},
+		{text: "id,name\n1,x\n2,y\n\nTargets,\nregion,owner\nsecret,z\n", message: "line 6 starts a second table"},
 		{text: "\n \n", message: "it is empty"},
 		{text: "PK\x03\x04", message: "it is not text"},
 	} {
@@ -220,6 +229,29 @@ func TestWorkbook(t *testing.T) {
 	save(t, path, clean)
 	if got := dump(t, db); !strings.Contains(got, "not an xlsx workbook") {
 		t.Errorf("text in a file named .xlsx: %s", got)
+	}
+}
+
+func TestWorkbookUnits(t *testing.T) {
+	book := excelize.NewFile()
+	for cell, row := range map[string][]any{"A1": {"margin", "price", "fee", "n"}, "A2": {0.125, 5, 1, 1}, "A3": {"50%", 6, 2, 2}} {
+		must(0, book.SetSheetRow("Sheet1", cell, &row))
+	}
+	for cell, format := range map[string]string{"A2": "0.0%", "B2": "#,##0 [$€-407]", "C2": `"$"0.00`, "C3": "[$£-809]0.00", "D2": "[$-409]0"} {
+		must(0, book.SetCellStyle("Sheet1", cell, cell, must(book.NewStyle(&excelize.Style{CustomNumFmt: &format}))))
+	}
+	path := filepath.Join(t.TempDir(), "sales.xlsx")
+	must(0, book.SaveAs(path))
+
+	db := open(t, path, sheet.Options{})
+	got := dump(t, db)
+	for _, c := range must(db.Schema(t.Context(), admin)).Tables[0].Columns {
+		got += "|" + c.Comment
+	}
+	const want = "[margin REAL price INTEGER fee INTEGER n INTEGER] [[0.125 5 1 1] [0.5 6 2 2]]" +
+		"|a fraction: 0.12 is 12%|in €|in mixed units ($, £), so not to be added up|"
+	if got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
 

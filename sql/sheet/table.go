@@ -1,9 +1,8 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
-	"math"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -25,7 +24,15 @@ func newTable(g *grid, options Options) (*table, error) {
 	// Printed reports repeat their header on each page.
 	t.rows = slices.DeleteFunc(g.rows[at+1:], func(r row) bool { return header.filled() > 1 && slices.Equal(r.cells, header.cells) })
 	t.dropFooter(header)
-	if err := t.findColumns(header, g.delimiter); err != nil {
+	t.dropLeadingTotal()
+	if err := cmp.Or(checkSubtotals(t.rows), checkOneTable(t.rows)); err != nil {
+		return nil, err
+	}
+	labels := header
+	if at > 0 && !header.afterBlank {
+		labels = withGroups(header, g.rows[at-1])
+	}
+	if err := t.findColumns(labels, g.delimiter); err != nil {
 		return nil, err
 	}
 	if err := typeColumns(t.columns, t.rows, g.delimiter, options); err != nil {
@@ -75,74 +82,59 @@ func isPreamble(r row, below []row) bool {
 	})
 }
 
-func onlyWords(r row) bool {
-	return !slices.ContainsFunc(r.cells, func(cell string) bool {
-		_, isDate := parseDate(cell)
-		return isDate || isNumber(cell)
-	})
+func onlyWords(r row) bool { return !slices.ContainsFunc(r.cells, isValue) }
+
+func isValue(cell string) bool {
+	_, isDate := parseDate(cell)
+	return isDate || isNumber(cell)
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|gesamtsumme|gesamtergebnis|somme|suma)\b`)
-
-// dropFooter removes the notes and the row of totals below a table.
-func (t *table) dropFooter(header row) {
-	end := len(t.rows)
-	notes := end
-	for header.filled() > 1 && notes > 0 && t.rows[notes-1].filled() == 1 {
-		notes--
-	}
-	// A row with one cell may be data, unless something sets it apart.
-	for i := notes; i < end && i > 0; i++ {
-		r, above := t.rows[i], t.rows[i-1]
-		if !isNumber(r.first()) && !isBlank(r.first()) && (r.afterBlank || len(r.cells) == 1 && len(above.cells) > 2 || totalLabel.MatchString(above.first()) ||
-			r.at(0) != "" && onlyWords(r) && !onlyWords(row{cells: above.cells[:1]})) {
-			end = i
-		}
-	}
-	if end > 1 && isTotal(t.rows[end-1], t.rows[:end-1]) {
-		end--
-	}
-	if end < len(t.rows) {
-		t.notes = append(t.notes, fmt.Sprintf("line %d and below were taken for totals or notes", t.rows[end].line))
-		t.rows = t.rows[:end]
-	}
+// heading writes a cell as a column's name.
+func heading(cell string) string {
+	text, _, _ := cutExact(cell)
+	return strings.TrimSuffix(text, " 00:00:00")
 }
 
-// isTotal reports whether r sums the rows above: in some column if it says so,
-// and in all of them if it has no label where they do.
-func isTotal(r row, above []row) bool {
-	labelled := totalLabel.MatchString(r.first())
-	if !labelled && (r.at(0) != "" || above[0].at(0) == "" || len(above) < 3) {
-		return false
+// withGroups tells a header's repeated names apart by the labels above them,
+// each of which reaches to the next: "2024 units", "2025 units".
+func withGroups(header, above row) row {
+	counts := map[string]int{}
+	for _, cell := range header.cells {
+		counts[cell]++
 	}
-	sums := 0
-	for i, cell := range r.cells {
-		if isNumber(cell) && (addsUp(r, above, i, '.') || addsUp(r, above, i, ',')) {
-			sums++
+	header.cells = slices.Clone(header.cells)
+	group := ""
+	for i, cell := range header.cells {
+		if group = cmp.Or(heading(above.at(i)), group); above.filled() > 1 && cell != "" && counts[cell] > 1 {
+			header.cells[i] = group + " " + heading(cell)
 		}
 	}
-	return labelled && sums > 0 || sums == r.filled()
+	return header
 }
 
-func addsUp(r row, above []row, i int, mark byte) bool {
-	total, ok := parseNumber(r.at(i), mark)
-	sum := 0.0
-	for _, other := range above {
-		if n, ok := parseNumber(other.at(i), mark); ok && !totalLabel.MatchString(other.first()) {
-			sum += n.float()
+// checkOneTable refuses a second header: words below a gap, where every row
+// above has a number or a date.
+func checkOneTable(rows []row) error {
+	for n := 2; n < len(rows)-1; n++ {
+		r := rows[n]
+		if gap := r.afterBlank || rows[n-1].afterBlank && rows[n-1].filled() == 1; !gap || r.filled() < 2 || !onlyWords(r) {
+			continue
+		}
+		for i, cell := range r.cells {
+			lacksValue := func(above row) bool { return above.filled() > 1 && !isValue(above.at(i)) }
+			if !isBlank(cell) && !strings.ContainsAny(cell, "0123456789") && !slices.ContainsFunc(rows[:min(n, sampleRows)], lacksValue) {
+				return fmt.Errorf("line %d starts a second table; give it a sheet or a file of its own", r.line)
+			}
 		}
 	}
-	return ok && math.Abs(sum-total.float()) <= 0.011+1e-4*math.Abs(sum)
+	return nil
 }
 
 func (t *table) findColumns(header row, delimiter rune) error {
 	used := make([]bool, len(header.cells))
-	for n, r := range t.rows {
+	for _, r := range t.rows {
 		if delimiter != 0 && r.extent() > len(header.cells) {
 			return fmt.Errorf("line %d has %d cells and the header has %d; put quotes around any cell that holds %q", r.line, r.extent(), len(header.cells), delimiter)
-		}
-		if n > 1 && n < len(t.rows)-1 && totalLabel.MatchString(r.first()) && isSubtotal(r, t.rows[:n]) {
-			return fmt.Errorf("line %d is a subtotal, which would be counted twice; remove such rows", r.line)
 		}
 		used = append(used, make([]bool, max(r.extent()-len(used), 0))...)
 		for i, cell := range r.cells[:r.extent()] {
@@ -152,8 +144,7 @@ func (t *table) findColumns(header row, delimiter rune) error {
 	taken := map[string]bool{}
 	for i := range used {
 		if used[i] || header.at(i) != "" {
-			name := strings.TrimSuffix(header.at(i), " 00:00:00")
-			t.columns = append(t.columns, &column{index: i, name: uniqueName(name, fmt.Sprint("column_", i+1), taken)})
+			t.columns = append(t.columns, &column{index: i, name: uniqueName(heading(header.at(i)), fmt.Sprint("column_", i+1), taken)})
 		}
 	}
 	if len(t.columns) > maxColumns {
@@ -161,7 +152,3 @@ func (t *table) findColumns(header row, delimiter rune) error {
 	}
 	return nil
 }
-
-// isSubtotal looks only at a table's first group, so that a long file of firms
-// called Total stays quick to read.
-func isSubtotal(r row, above []row) bool { return len(above) <= 10*sampleRows && isTotal(r, above) }

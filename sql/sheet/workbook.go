@@ -28,7 +28,8 @@ type workbook struct {
 // A format is what a cell's style says of its number.
 type format struct {
 	date, clock bool
-	digits      int // to pad to, as in 00000
+	digits      int    // to pad to, as in 00000
+	unit        string // a currency, or %
 }
 
 func readWorkbook(path string) (grids []*grid, err error) {
@@ -153,11 +154,15 @@ func (w *workbook) number(n float64, f format) string {
 		// A spreadsheet shows 15 digits; the rest is noise, as in 0.30000000000000004.
 		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 15, 64), 64)
 	}
-	return exact + strconv.FormatFloat(n, 'f', -1, 64)
+	return exact + strconv.FormatFloat(n, 'f', -1, 64) + exact + f.unit
 }
 
-// literalInFormat matches what a number format prints as it is.
-var literalInFormat = regexp.MustCompile(`"[^"]*"|\\.|_.|\[[^\]]{3,}\]`)
+var (
+	// literalInFormat matches what a number format prints as it is.
+	literalInFormat = regexp.MustCompile(`"[^"]*"|\\.|_.|\[[^\]]{3,}\]`)
+	// currencyInFormat matches [$€-407], where the currency may be left out, or a bare one.
+	currencyInFormat = regexp.MustCompile(`\[\$([^\]-]{0,4})[\]-]|(` + currency + `)`)
+)
 
 func (w *workbook) format(styleID int) format {
 	f, known := w.formats[styleID]
@@ -171,10 +176,18 @@ func (w *workbook) format(styleID int) format {
 		if strings.Trim(code, "0") == "" {
 			f.digits = len(code)
 		}
+		if strings.Contains(code, "%") {
+			f.unit = "%"
+		} else if m := currencyInFormat.FindStringSubmatch(*style.CustomNumFmt); m != nil {
+			f.unit = m[1] + m[2]
+		}
 	} else if err == nil {
 		id := style.NumFmt // built in, by ECMA-376
 		f.clock = id >= 18 && id <= 21 || id >= 45 && id <= 47 || id == 32 || id == 33
 		f.date = !f.clock && (id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 50 && id <= 58)
+		if id == 9 || id == 10 {
+			f.unit = "%"
+		}
 	}
 	w.formats[styleID] = f
 	return f
