@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"footnote/internal/access"
 	"footnote/sql"
 )
 
@@ -98,6 +99,17 @@ func BenchmarkSchema(b *testing.B) {
 				})
 			}
 			group.Wait()
+		}
+	})
+	b.Run("role", func(b *testing.B) {
+		for _, f := range fixtures {
+			must(f.Schema(b.Context(), admin))
+		}
+		for i := 0; b.Loop(); i++ {
+			who := access.As("test", access.Role{Name: fmt.Sprint("role", i)})
+			for _, f := range fixtures {
+				must(f.Schema(b.Context(), who))
+			}
 		}
 	})
 	b.Run("warm", func(b *testing.B) {

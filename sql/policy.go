@@ -13,8 +13,7 @@ import (
 type policy struct {
 	*snapshot
 	who     access.Principal
-	rulings map[Source]ruling // on every table and column; read-only once built
-	unknown ruling            // on what could be anything: the worst of the rest
+	unknown ruling // on what could be anything: the worst of the rest
 	visible *Schema
 	// restricted is set when any column is closed.
 	restricted bool
@@ -29,7 +28,7 @@ type ruling struct {
 }
 
 func newPolicy(s *snapshot, who access.Principal) *policy {
-	p := &policy{snapshot: s, who: who, rulings: map[Source]ruling{}}
+	p := &policy{snapshot: s, who: who}
 	// What cannot be traced may come from a table that the account cannot see.
 	p.unknown.verdict, p.unknown.role = who.Check(access.Object{Database: s.database}, true)
 	for _, t := range s.schema.Tables {
@@ -70,19 +69,12 @@ func (p *policy) rule(source Source, seen map[Source]ruling) ruling {
 	return r
 }
 
-func (p *policy) ruling(source Source) ruling {
-	if r, ok := p.rulings[source]; ok {
-		return r
-	}
-	return p.rule(source, map[Source]ruling{})
-}
-
 // filter copies the open part of the schema.
 func (p *policy) filter() *Schema {
 	visible := &Schema{Version: p.schema.Version}
-	byID := map[string]*Table{}
+	byID, seen := make(map[string]*Table, len(p.schema.Tables)), map[Source]ruling{}
 	for _, t := range p.schema.Tables {
-		open := p.openPart(t)
+		open := p.openPart(t, seen)
 		p.restricted = p.restricted || len(open.Columns) < len(t.Columns)
 		if len(open.Columns) > 0 {
 			visible.Tables = append(visible.Tables, open)
@@ -104,14 +96,19 @@ func (p *policy) filter() *Schema {
 	return visible
 }
 
-func (p *policy) openPart(t *Table) *Table {
+func (p *policy) openPart(t *Table, seen map[Source]ruling) *Table {
 	open := *t
 	open.Columns, open.Sources = nil, nil
-	if t.Hidden || !p.listed(t) || p.rule(t.source(""), p.rulings).verdict != access.Open {
+	if t.Hidden || !p.listed(t) || p.rule(t.source(""), seen).verdict != access.Open {
 		return &open
 	}
+	open.Columns = make([]Column, 0, len(t.Columns))
 	for _, c := range t.Columns {
-		if !c.Hidden && p.rule(t.source(c.Name), p.rulings).verdict == access.Open {
+		verdict, _ := p.who.Check(p.object(t.source(c.Name)), c.Sensitive)
+		if len(t.Sources)+len(c.Sources) > 0 {
+			verdict = p.rule(t.source(c.Name), seen).verdict
+		}
+		if !c.Hidden && verdict == access.Open {
 			c.Sensitive = c.Sensitive || p.inheritsSensitivity(c.Sources, map[Source]bool{})
 			c.Sources = nil
 			open.Columns = append(open.Columns, c)
@@ -141,6 +138,7 @@ func (p *policy) judge(usage *Usage) ([]string, error) {
 		}
 	}
 	var ids []string
+	seen := map[Source]ruling{}
 	for _, t := range usage.Tables {
 		if t.Hidden {
 			return nil, &QueryError{Cause: Forbidden, Hint: fmt.Sprintf("The table %s cannot be read; use the tables that were listed.", t.ID())}
@@ -149,7 +147,7 @@ func (p *policy) judge(usage *Usage) ([]string, error) {
 			return nil, &QueryError{Cause: Closed, Hint: fmt.Sprintf(
 				"The table %s is closed to everyone; adding it to this database's tables list would open it.", t.ID())}
 		}
-		if err := p.mayRead(t.source("")); err != nil {
+		if err := p.mayRead(t.source(""), seen); err != nil {
 			return nil, err
 		}
 		if !slices.Contains(ids, t.ID()) {
@@ -157,7 +155,7 @@ func (p *policy) judge(usage *Usage) ([]string, error) {
 		}
 	}
 	for _, column := range usage.Columns {
-		if err := p.mayRead(column); err != nil {
+		if err := p.mayRead(column, seen); err != nil {
 			return nil, err
 		}
 	}
@@ -169,8 +167,8 @@ func (p *policy) mayCall(name string, harmless bool) bool {
 	return (harmless || slices.ContainsFunc(p.options.AllowFunctions, named)) && !slices.ContainsFunc(p.options.DenyFunctions, named)
 }
 
-func (p *policy) mayRead(source Source) error {
-	r := p.ruling(source)
+func (p *policy) mayRead(source Source, seen map[Source]ruling) error {
+	r := p.rule(source, seen)
 	if r.verdict == access.Open {
 		return nil
 	}
