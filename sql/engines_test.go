@@ -187,10 +187,9 @@ func testPostgresFunctions(t *testing.T, e target) {
 		CREATE OPERATOR ### (RIGHTARG = int, FUNCTION = upper);
 		CREATE VIEW opaque AS SELECT top_pay() AS n`)
 	expect(t, shop.DB, analyst, "SELECT round(1.25::float8, 1)", "ran")
-	for _, statement := range []string{"SELECT upper(1)", "SELECT ### 1", "SELECT (s).peek FROM sales s", "SELECT public.round(1.25::float8, 1)"} {
+	for _, statement := range []string{"SELECT upper(1)", "SELECT ### 1", "SELECT (s).peek FROM sales s", "SELECT s.peek FROM sales s", "SELECT public.round(1.25::float8, 1)"} {
 		expect(t, shop.DB, analyst, statement, "forbidden")
 	}
-	expect(t, shop.DB, analyst, "SELECT s.peek FROM sales s", "invalid")
 	expect(t, shop.DB, analyst, "SELECT n FROM opaque", "closed")
 	expect(t, shop.DB, admin, "SELECT n FROM opaque", "ran")
 	expect(t, shop.reopen(t, sql.Options{AllowFunctions: []string{"wipe"}}), admin, "SELECT wipe()", "writes")

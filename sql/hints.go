@@ -43,7 +43,7 @@ func (p *policy) whyClosed(source Source, r ruling) string {
 // They come from the visible schema, so a closed one is never given away.
 func (p *policy) explain(err error, inReach *Usage, statement string) error {
 	fault, ok := errors.AsType[*QueryError](err)
-	if !ok || fault.Cause != Invalid || inReach == nil {
+	if !ok || inReach == nil {
 		return err
 	}
 	explained := *fault

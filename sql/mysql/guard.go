@@ -20,15 +20,11 @@ func (e *engine) Analyze(_ context.Context, schema *sql.Schema, statement string
 }
 
 func analyze(c *catalog, tables []*sql.Table, statement string) (*sql.Usage, error) {
-	q, functions, err := translate(statement, c)
+	q, err := translate(statement, c)
 	if err != nil {
 		return nil, err
 	}
-	usage, err := query.Resolve(q, c.rules(tables))
-	if err == nil {
-		usage.Functions = functions
-	}
-	return usage, err
+	return query.Resolve(q, c.rules(tables))
 }
 
 func (c *catalog) rules(tables []*sql.Table) query.Rules {
@@ -82,11 +78,11 @@ func skeleton(name string) string {
 // or calls a function that could read tables of its own.
 func (c *catalog) definition(text string) (q *query.Query) {
 	defer func() { _ = recover() }() // a parser's panic leaves q nil
-	parsed, functions, err := translate(text, c)
+	parsed, err := translate(text, c)
 	if err != nil {
 		return nil
 	}
-	for _, harmless := range functions {
+	for _, harmless := range parsed.Functions {
 		if !harmless {
 			return nil
 		}

@@ -34,6 +34,7 @@ type parsed struct {
 	tree        ast.StmtNode
 	census      census
 	lateral     bool
+	rollup      bool
 	columnLists map[string][]string // of subqueries, by alias in lower case
 }
 
@@ -50,6 +51,7 @@ func parse(statement string, use func(*parsed) error) error {
 		}
 		if !isQualified(tokens, i) {
 			p.census.count(tokens, i)
+			p.respell(text, tokens, i)
 			p.simplify(text, tokens, i)
 		}
 	}
@@ -111,8 +113,27 @@ func (c *census) count(tokens lex.Tokens, i int) {
 	}
 }
 
-// simplify overwrites, in the parser's copy, the syntax at token i that it does
-// not know. None of what goes can mention a column or call a function.
+// overwrite pads with spaces, so that every other token keeps its place.
+func overwrite(text []byte, from, to int, with string) {
+	copy(text[from:to], with+strings.Repeat(" ", to-from))
+}
+
+// respell overwrites, in the parser's copy, keywords at token i that it does not
+// know with others that take the same operands.
+func (p *parsed) respell(text []byte, tokens lex.Tokens, i int) {
+	switch before, t, next := tokens.At(i-1), tokens[i], tokens.At(i+1); {
+	case t.Is("inner") && before.Is("natural"):
+		overwrite(text, t.Start, t.End, "")
+	case t.Is("rollup") && before.Is("by") && next.Is("("):
+		p.rollup = true
+		overwrite(text, t.Start, t.End, "")
+	case t.Is("at") && next.Is("time") && tokens.At(i+2).Is("zone") && tokens.At(i+3).Kind == lex.String:
+		overwrite(text, t.Start, tokens[i+2].End, "+")
+	}
+}
+
+// simplify overwrites, in the parser's copy, the call or list at token i that it
+// does not know. None of what goes can mention a column or call a function.
 func (p *parsed) simplify(text []byte, tokens lex.Tokens, i int) {
 	if !tokens.At(i + 1).Is("(") {
 		return
@@ -121,17 +142,21 @@ func (p *parsed) simplify(text []byte, tokens lex.Tokens, i int) {
 	if end == len(tokens) {
 		return
 	}
-	overwrite := func(from, to int, with string) { copy(text[from:to], with+strings.Repeat(" ", to-from)) }
 	switch t := tokens[i]; {
 	case t.Is("lateral"):
 		p.lateral = true
-		overwrite(t.Start, t.End, "")
+		overwrite(text, t.Start, t.End, "")
+	case t.Is("json_value"): // the path is a literal, and so are the options after it
+		if arguments := tokens[i+2:end].Split(",", t.Depth+1); len(arguments) == 2 && arguments[1][0].Kind == lex.String &&
+			arguments[1].At(1).Is("returning", "null", "error", "default") && !arguments[1].Has("select") {
+			overwrite(text, arguments[1][0].End, tokens[end].Start, "")
+		}
 	case t.Is("json_table"): // becomes a lateral subquery on its document; the rest is constants
 		if arguments := tokens[i+2:end].Split(",", t.Depth+1); len(arguments) > 1 {
 			p.lateral = true
 			p.census.selects++
-			overwrite(t.Start, tokens[i+1].End, "(SELECT 0+")
-			overwrite(arguments[0][len(arguments[0])-1].End, tokens[end].Start, "")
+			overwrite(text, t.Start, tokens[i+1].End, "(SELECT 0+")
+			overwrite(text, arguments[0][len(arguments[0])-1].End, tokens[end].Start, "")
 		}
 	case isColumnList(tokens, i, end):
 		p.census.columnLists++
@@ -141,13 +166,14 @@ func (p *parsed) simplify(text []byte, tokens lex.Tokens, i int) {
 		for _, name := range tokens[i+2:end].Split(",", t.Depth+1) {
 			p.columnLists[t.Text] = append(p.columnLists[t.Text], name[0].Text)
 		}
-		overwrite(tokens[i+1].Start, tokens[end].End, "")
+		overwrite(text, tokens[i+1].Start, tokens[end].End, "")
 	}
 }
 
+func isName(t lex.Token) bool { return t.Kind == lex.Quoted || t.Kind == lex.Word && !keywords[t.Text] }
+
 // isColumnList reports whether token i is the t of (SELECT ...) AS t (a, b).
 func isColumnList(tokens lex.Tokens, i, end int) bool {
-	isName := func(t lex.Token) bool { return t.Kind == lex.Quoted || t.Kind == lex.Word && !keywords[t.Text] }
 	for j := i + 2; j < end; j += 2 {
 		if !isName(tokens[j]) || !tokens[j+1].Is(",", ")") {
 			return false

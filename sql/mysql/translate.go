@@ -20,16 +20,20 @@ type translator struct {
 	err       error
 }
 
-func translate(statement string, c *catalog) (q *query.Query, functions map[string]bool, err error) {
+func translate(statement string, c *catalog) (q *query.Query, err error) {
 	t := &translator{catalog: c, functions: map[string]bool{}}
 	err = parse(statement, func(p *parsed) error {
 		t.parsed = p
+		if p.rollup { // an older server takes it for a call
+			t.call("rollup")
+		}
 		if q = t.query(p.tree); t.seen != p.census {
 			t.refuse(refuse.Forbidden("The statement could not be read for sure; give each subquery an alias of its own, and each SELECT at most one WITH and one ORDER BY."))
 		}
+		q.Functions = t.functions
 		return t.err
 	})
-	return q, t.functions, err
+	return q, err
 }
 
 func (t *translator) refuse(err error) { t.err = cmp.Or(t.err, err) }

@@ -108,10 +108,10 @@ func (t *translator) note(function string, harmless bool) {
 	t.functions[function] = harmless && (earlier || !seen)
 }
 
-// fields takes (x).f for the call f(x) whenever there is such a function.
+// fields takes (x).f for the call f(x) whenever it could be one.
 func (t *translator) fields(names []string) {
 	for _, name := range names {
-		if t.catalog.defined[name] {
+		if t.catalog.mayCall(name) {
 			t.call([]string{name})
 		}
 	}
@@ -123,9 +123,21 @@ func (t *translator) operator(name []*pg.Node) {
 	}
 }
 
-// typeName refuses the types whose values are looked up in the catalog.
+// mayCall reports whether x.name can mean the call name(x). Under a type's name
+// that is a cast, to anything but a table's row.
+func (c *catalog) mayCall(name string) bool {
+	return c.defined[name] || c.revealsCatalog(name) && !c.rowTypes[name]
+}
+
+// revealsCatalog reports whether a cast to a type, or an array of it, shows
+// what is in the catalog.
+func (c *catalog) revealsCatalog(typeName string) bool {
+	element := strings.TrimPrefix(typeName, "_")
+	return catalogTypes[element] || strings.HasPrefix(element, "pg_") || c.rowTypes[element] || c.rowTypes[typeName]
+}
+
 func (t *translator) typeName(n *pg.TypeName) {
-	if name := strings.TrimPrefix(last(texts(n.Names)), "_"); catalogTypes[name] || strings.HasPrefix(name, "pg_") || t.catalog.rowTypes[name] {
+	if name := last(texts(n.Names)); t.catalog.revealsCatalog(name) {
 		t.refuse(refuse.Forbidden("Values cannot be cast to %s; use a plain type such as text, numeric or date.", name))
 	}
 }

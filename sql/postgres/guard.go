@@ -14,18 +14,14 @@ func (e *engine) Analyze(_ context.Context, schema *sql.Schema, statement string
 }
 
 func analyze(c *catalog, tables []*sql.Table, statement string) (*sql.Usage, error) {
-	q, functions, err := translate(statement, c)
+	q, err := translate(statement, c)
 	if err != nil {
 		return nil, err
 	}
-	usage, err := query.Resolve(q, rules(tables))
-	if err == nil {
-		usage.Functions = functions
-	}
-	return usage, err
+	return query.Resolve(q, c.rules(tables))
 }
 
-func rules(tables []*sql.Table) query.Rules {
+func (c *catalog) rules(tables []*sql.Table) query.Rules {
 	equal := func(a, b string) bool { return a == b } // the parser has folded names
 	return query.Rules{
 		Table: func(schema, name string) (*sql.Table, error) {
@@ -40,8 +36,8 @@ func rules(tables []*sql.Table) query.Rules {
 			return nil, nil
 		},
 		Same: equal, Alike: equal,
-		Pseudo:    func(name string) bool { return systemColumns[name] },
-		RowValues: true,
+		Pseudo:   func(name string) bool { return systemColumns[name] },
+		Callable: c.mayCall,
 	}
 }
 
@@ -49,11 +45,11 @@ func rules(tables []*sql.Table) query.Rules {
 // or calls a function that could read tables of its own.
 func (c *catalog) definition(text string) (q *query.Query) {
 	defer func() { _ = recover() }() // a parser's panic leaves q nil
-	parsed, functions, err := translate(text, c)
+	parsed, err := translate(text, c)
 	if err != nil {
 		return nil
 	}
-	for name, harmless := range functions {
+	for name, harmless := range parsed.Functions {
 		if !harmless && !c.pure[name[strings.LastIndexByte(name, '.')+1:]] {
 			return nil
 		}

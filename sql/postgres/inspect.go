@@ -51,7 +51,6 @@ func (e *engine) Stamp(ctx context.Context) (stamp string, err error) {
 }
 
 func (e *engine) Inspect(ctx context.Context) ([]*sql.Table, error) {
-	go warmParser()
 	in := &inspection{byOID: map[uint32]*sql.Table{}, catalog: &catalog{
 		defined: names.Set{}, pure: names.Set{}, suspect: names.Set{}, rowTypes: names.Set{}, elements: map[uint32]uint32{},
 	}}
@@ -128,7 +127,7 @@ func (in *inspection) readTables(ctx context.Context, tx pgx.Tx) error {
 		in.rowTypes[t.Name] = !in.defined[t.Name] // a table named date does not hide the type
 		in.traces = append(in.traces, func() {
 			if t.View {
-				query.TraceView(t, in.definition(definition), rules(in.tables))
+				query.TraceView(t, in.definition(definition), in.catalog.rules(in.tables))
 			}
 			for _, parent := range parents {
 				inherit(t, in.byOID[parent])
@@ -166,7 +165,7 @@ func (in *inspection) readColumns(ctx context.Context, tx pgx.Tx) error {
 		t.Columns = append(t.Columns, c)
 		if i := len(t.Columns) - 1; expression != "" {
 			definition := fmt.Sprintf("SELECT %s FROM %s", expression, pgx.Identifier{t.Schema, t.Name}.Sanitize())
-			in.traces = append(in.traces, func() { query.TraceColumn(&t.Columns[i], in.definition(definition), rules(in.tables)) })
+			in.traces = append(in.traces, func() { query.TraceColumn(&t.Columns[i], in.definition(definition), in.catalog.rules(in.tables)) })
 		}
 	})
 }

@@ -50,6 +50,7 @@ func Open(url string, zone *time.Location) (sql.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	go warmParser()
 	return &engine{pool: pool, zone: zone}, nil
 }
 

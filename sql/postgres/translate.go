@@ -19,14 +19,15 @@ type translator struct {
 	err       error
 }
 
-func translate(statement string, c *catalog) (q *query.Query, functions map[string]bool, err error) {
+func translate(statement string, c *catalog) (*query.Query, error) {
 	tree, err := parse(statement)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	t := &translator{catalog: c, functions: map[string]bool{}}
-	q = t.query(tree)
-	return q, t.functions, t.err
+	q := t.query(tree)
+	q.Functions = t.functions
+	return q, t.err
 }
 
 func (t *translator) refuse(err error) { t.err = cmp.Or(t.err, err) }
@@ -77,10 +78,15 @@ func (t *translator) with(q *query.Query, clause *pg.WithClause) {
 			t.err = refuse.Write()
 			continue
 		}
-		if cte.SearchClause != nil || cte.CycleClause != nil {
-			t.refuse(refuse.Forbidden("SEARCH and CYCLE are not allowed; carry the depth or the path in a column."))
+		with := query.With{Name: cte.Ctename, Columns: texts(cte.Aliascolnames), Query: t.query(body)}
+		if search := cte.SearchClause; search != nil {
+			with.Added = append(with.Added, search.SearchSeqColumn)
 		}
-		q.With = append(q.With, query.With{Name: cte.Ctename, Columns: texts(cte.Aliascolnames), Query: t.query(body)})
+		if cycle := cte.CycleClause; cycle != nil {
+			with.Added = append(with.Added, cycle.CycleMarkColumn, cycle.CyclePathColumn)
+			t.expr(&with.Query.Filters, cycle.CycleMarkValue, cycle.CycleMarkDefault)
+		}
+		q.With = append(q.With, with)
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 // silent on those columns, and even on their tables, so this errs on the side
 // of too much: any column that could be meant counts as read.
 func (a *analysis) noteJoins() error {
-	for name := range a.mentions {
+	joined := namesInFrom(a.tokens)
+	for name := range joined {
 		if find(a.mentioned, name) == nil {
 			if err := a.checkUnlisted(name); err != nil {
 				return err
@@ -22,7 +23,7 @@ func (a *analysis) noteJoins() error {
 	}
 	using, natural := a.usingNames(), a.tokens.Has("natural")
 	for _, t := range a.mentioned {
-		if !a.mayBeJoined(t) {
+		if !joined[names.Fold(t.Name)] {
 			continue
 		}
 		a.usage.Tables = append(a.usage.Tables, t)
@@ -41,15 +42,27 @@ func (a *analysis) noteJoins() error {
 	return nil
 }
 
-// mayBeJoined reports whether t's name ever stands where a table's could.
-func (a *analysis) mayBeJoined(t *sql.Table) bool {
-	name := names.Fold(t.Name)
-	for i, token := range a.tokens {
-		if token.Text == name && a.tokens.At(i-1).Is("from", "join", ",", "(", ".") {
-			return true
+// namesInFrom returns the words and strings that stand where a table's name could.
+func namesInFrom(tokens lex.Tokens) names.Set {
+	found, inFrom, expected := names.Set{}, map[int]bool{}, false // inFrom is by depth
+	for i, t := range tokens {
+		switch {
+		case t.Is("from", "join"):
+			inFrom[t.Depth], expected = true, true
+		case t.Is("select", "values", "where", "group", "order", "limit"):
+			inFrom[t.Depth], expected = false, false
+		case t.Is("("):
+			inFrom[t.Depth+1] = expected
+		case t.Is(","):
+			expected = inFrom[t.Depth]
+		case t.Is(".") || tokens.At(i+1).Is("."): // a schema's name
+		case expected && t.Kind != lex.Symbol:
+			found[t.Text], expected = true, false
+		default:
+			expected = false
 		}
 	}
-	return false
+	return found
 }
 
 func (a *analysis) usingNames() names.Set {

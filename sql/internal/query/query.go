@@ -29,6 +29,8 @@ type Query struct {
 	// Entangled is set when the items decide which rows there are, or their
 	// order, as under DISTINCT or GROUP BY 1.
 	Entangled bool
+	// Functions is as in sql.Usage, and is set on the outermost query alone.
+	Functions map[string]bool
 }
 
 // A With is a named query.
@@ -36,6 +38,7 @@ type With struct {
 	Name    string
 	Columns []string
 	Query   *Query
+	Added   []string // columns that SEARCH and CYCLE put after the query's own
 }
 
 // An Item is one entry of a select list: a star, or else an expression.
@@ -85,9 +88,9 @@ type Rules struct {
 	Same, Alike func(a, b string) bool
 	// Pseudo reports names that every table answers to without listing them.
 	Pseudo func(name string) bool
-	// RowValues is set where a table's name is a value, its whole row, and so
-	// t.f can mean the call f(t).
-	RowValues bool
+	// Callable is set where a table's name is a value, its whole row. It reports
+	// the names f for which t.f can mean the call f(t).
+	Callable func(name string) bool
 	// LooseScopes is set where the parser may not bound joins, lateral
 	// subqueries and named queries as the server does.
 	LooseScopes bool

@@ -13,14 +13,14 @@ import (
 // returns half as many.
 const maxColumns = 10_000
 
-// Resolve returns the tables and columns that q reads. When a name does not
+// Resolve returns the tables, columns and functions that q uses. When a name does not
 // resolve, it returns the tables in reach along with the error.
 func Resolve(q *Query, rules Rules) (*sql.Usage, error) {
 	r := &resolver{rules: rules}
 	if _, err := r.query(q, nil, nil); err != nil {
 		return r.inReach, err
 	}
-	return &sql.Usage{Tables: r.tables, Columns: distinct(r.reads)}, nil
+	return &sql.Usage{Tables: r.tables, Columns: distinct(r.reads), Functions: q.Functions}, nil
 }
 
 type resolver struct {
@@ -97,6 +97,9 @@ func (r *resolver) define(q *Query, outer *scope, with *named) (*named, error) {
 			return nil, err
 		}
 		self.columns, with = rename(columns, w.Columns), self
+		for _, name := range w.Added {
+			self.columns = append(self.columns, column{name: name})
+		}
 	}
 	return with, nil
 }

@@ -57,7 +57,7 @@ func (r *resolver) column(ref Ref, in *scope) error {
 			found, r.itemsNamed = true, true
 		}
 	}
-	if ref.Table == "" && r.rules.RowValues && r.wholeRow(Ref{Table: ref.Column}, in) {
+	if ref.Table == "" && r.rules.Callable != nil && r.wholeRow(Ref{Table: ref.Column}, in) {
 		return nil
 	}
 	if !found {
@@ -78,14 +78,22 @@ func (r *resolver) columnOf(rel *relation, ref Ref) (maybe, surely bool, err err
 	switch {
 	case !surely && rel.table != nil && r.rules.Pseudo(ref.Column):
 		return false, false, refuse.Catalog(ref.Column)
-	case !surely && ref.Table != "" && r.rules.RowValues:
-		if maybe {
-			return false, false, refuse.Forbidden(
-				"%s.%s is not known to be a column; name the columns of %[1]s with AS, as in AS %[1]s(%[2]s).", ref.Table, ref.Column)
-		}
+	case surely || ref.Table == "" || r.rules.Callable == nil:
+	case r.rules.Callable(ref.Column):
+		return false, false, r.rowCall(ref, rel, maybe)
+	case !maybe:
 		return false, false, r.unknownColumn(ref, &scope{relations: []*relation{rel}})
 	}
 	return maybe, surely && (ref.Table == "" || ref.Table == rel.name), nil
+}
+
+// rowCall refuses a t.f that the server could run as f(t).
+func (r *resolver) rowCall(ref Ref, rel *relation, mayBeColumn bool) error {
+	if mayBeColumn {
+		return refuse.Forbidden("%s.%s is not known to be a column; name the columns of %[1]s with AS, as in AS %[1]s(%[2]s).", ref.Table, ref.Column)
+	}
+	r.noteReach(&scope{relations: []*relation{rel}})
+	return refuse.Forbidden("There is no column %s.%s, so it would call %[2]s on the whole row; check its spelling and its table's alias.", ref.Table, ref.Column)
 }
 
 // answersTo reports whether ref's qualifier may mean rel.
@@ -131,7 +139,8 @@ func (r *resolver) wholeRow(star Ref, in *scope) bool {
 	return found
 }
 
-func (r *resolver) unknownColumn(ref Ref, in *scope) error {
+// noteReach records the tables whose columns would help with a wrong name.
+func (r *resolver) noteReach(in *scope) {
 	r.inReach = &sql.Usage{}
 	for s := in; s != nil; s = s.outer {
 		for _, rel := range s.relations {
@@ -143,6 +152,10 @@ func (r *resolver) unknownColumn(ref Ref, in *scope) error {
 	if r.inReach.Tables == nil {
 		r.inReach.Tables = r.tables
 	}
+}
+
+func (r *resolver) unknownColumn(ref Ref, in *scope) error {
+	r.noteReach(in)
 	name := cmp.Or(ref.Column, "*")
 	if ref.Table != "" {
 		name = ref.Table + "." + name

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"footnote/sql"
-	"footnote/sql/internal/names"
 )
 
 // MaxNesting is how deep parentheses and subqueries may go.
@@ -72,23 +71,4 @@ func Rejected(message, code string) error {
 // itself, because statistics on closed columns shape it.
 func TooCostly() error {
 	return Forbidden("The query would cost more than guard.max_cost allows; filter it to fewer rows, or check that every join has a condition.")
-}
-
-var (
-	writingVerbs = names.NewSet(`insert update delete replace merge upsert truncate create drop alter rename grant revoke deny
-		comment copy load import call do vacuum reindex analyze optimize repair cluster refresh`)
-	otherVerbs = names.NewSet(`show describe desc explain pragma set reset use begin start commit end rollback savepoint release
-		attach detach prepare execute deallocate lock unlock handler flush kill`)
-)
-
-// Verb refuses a statement by its first word. It only chooses the wording:
-// what may run is decided by a parser. It returns nil for any other word.
-func Verb(word string) error {
-	switch word = strings.ToLower(word); {
-	case writingVerbs[word]:
-		return Write()
-	case otherVerbs[word]:
-		return NotSelect()
-	}
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"footnote/sql"
 	"footnote/sql/internal/lex"
+	"footnote/sql/internal/names"
 )
 
 // Shape refuses text that is not one statement starting as a query does, or
@@ -20,7 +21,7 @@ func Shape(tokens lex.Tokens) (lex.Tokens, error) {
 	}
 	var refusal error
 	for _, statement := range statements {
-		err := Verb(verb(statement))
+		err := byVerb(verb(statement))
 		if fault, ok := errors.AsType[*sql.QueryError](err); ok && fault.Cause == sql.Writes {
 			return nil, err
 		}
@@ -45,4 +46,23 @@ func verb(statement lex.Tokens) string {
 		return ""
 	}
 	return statement[0].Text
+}
+
+var (
+	writingVerbs = names.NewSet(`insert update delete replace merge upsert truncate create drop alter rename grant revoke deny
+		comment copy load import call do vacuum reindex analyze optimize repair cluster refresh`)
+	otherVerbs = names.NewSet(`show describe desc explain pragma set reset use begin start commit end rollback savepoint release
+		attach detach prepare execute deallocate lock unlock handler flush kill`)
+)
+
+// byVerb refuses a statement by its first word. It only chooses the wording:
+// what may run is decided by a parser. It returns nil for any other word.
+func byVerb(word string) error {
+	switch {
+	case writingVerbs[word]:
+		return Write()
+	case otherVerbs[word]:
+		return NotSelect()
+	}
+	return nil
 }

@@ -11,7 +11,7 @@ import (
 // Stream runs job, and decodes its rows until it wants no more. cancel must end
 // ctx: a short remainder is skipped, which is cheaper than replacing the
 // connection, and a long one is not waited for.
-func Stream(ctx context.Context, cancel func(), db Querier, job sql.Job, decode func(typeName string, value any) any, args ...any) ([]string, error) {
+func Stream(ctx context.Context, cancel func(), db querier, job sql.Job, decode func(typeName string, value any) any, args ...any) ([]string, error) {
 	rows, err := db.QueryContext(ctx, job.Statement, args...)
 	if err != nil {
 		return nil, err
@@ -45,14 +45,14 @@ func Stream(ctx context.Context, cancel func(), db Querier, job sql.Job, decode 
 	return columns, rows.Err()
 }
 
-// A Querier is a pool, a connection or a transaction.
-type Querier interface {
+// A querier is a pool, a connection or a transaction.
+type querier interface {
 	QueryContext(ctx context.Context, query string, args ...any) (*stdsql.Rows, error)
 }
 
 // Each calls use with every row of a query about the schema, as text in which
 // NULL is empty. The row is reused.
-func Each(ctx context.Context, db Querier, query string, use func(row []string)) error {
+func Each(ctx context.Context, db querier, query string, use func(row []string)) error {
 	rows, err := db.QueryContext(ctx, query)
 	if err != nil {
 		return err
