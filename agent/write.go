@@ -194,8 +194,8 @@ func formatOf(db *atlas.Database, tables []string, name string) string {
 	}
 	for _, id := range tables {
 		if table := db.Table(id); table != nil {
-			if column := table.Column(name); column != nil && column.Format != "" {
-				return column.Format
+			if column := table.Column(name); column != nil {
+				return db.ColumnFormat(column)
 			}
 		}
 	}

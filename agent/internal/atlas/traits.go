@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -90,6 +91,14 @@ func (d *Database) Format(name string) string {
 		return d.withCurrency(display.Money)
 	}
 	return display.Number
+}
+
+// ColumnFormat says how to show c's values.
+func (d *Database) ColumnFormat(c *Column) string {
+	if c.Format == "" && c.IsMoney() && c.Kind == sql.Decimal && !counting.Any(c.Names[0].Stems) {
+		return d.withCurrency(display.Money)
+	}
+	return cmp.Or(c.Format, d.Format(c.Name))
 }
 
 func (d *Database) withCurrency(format string) string {

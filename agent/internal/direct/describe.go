@@ -29,7 +29,7 @@ func (q *query) label(t term) string {
 	case t.function == count:
 		return "number of " + plural(q.noun(t.table))
 	case t.column.Noun() == "total":
-		return functionNames[t.function].spoken + " of " + singular(t.table.Noun()) + " totals"
+		return strings.ToLower(functionNames[t.function].exact) + " of " + singular(t.table.Noun()) + " totals"
 	}
 	return functionNames[t.function].spoken + " " + strings.TrimPrefix(t.column.Noun(), "total ")
 }
@@ -69,6 +69,8 @@ func (p *plan) title() string {
 		title = singular(rows) + " with the " + map[direction]string{descending: "highest ", ascending: "lowest "}[p.direction] + p.label(p.order)
 	case p.ranked:
 		title = map[direction]string{descending: "top ", ascending: "bottom "}[p.direction] + strconv.Itoa(p.limit) + " " + plural(rows) + " by " + p.label(p.order)
+	case p.limit > 0:
+		title = "any " + strconv.Itoa(p.limit) + " " + plural(rows)
 	case len(p.groups) > 0 && p.groups[0].asked:
 		title = plural(rows)
 	case len(p.groups) > 0:

@@ -302,7 +302,7 @@ func (p *parser) mayBeLimit(s state) bool {
 		return true
 	}
 	afterOf := p.word(s.pos-1) == "of" || p.word(s.pos-1) == "the" && p.word(s.pos-2) == "of"
-	return p.periods[s.pos].length == 0 && (s.lead == asking || s.lead == modifying || afterOf)
+	return p.periods[s.pos].length == 0 && p.word(s.pos-1) != "all" && (s.lead == asking || s.lead == modifying || afterOf)
 }
 
 func (p *parser) namesTable(pos int, table *atlas.Table) bool {

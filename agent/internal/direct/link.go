@@ -76,6 +76,7 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 	}
 	for start := range tokens {
 		l.columns[start] = slices.DeleteFunc(l.columns[start], l.isOutranked)
+		l.values[start] = slices.DeleteFunc(slices.Clone(l.values[start]), l.endsInItsKind)
 		// Words that are one table's whole name are not part of another's, nor a value.
 		for _, exact := range slices.Clone(l.tables[start]) {
 			if exact.cost == 0 {
@@ -92,12 +93,14 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 // stresses finds nothing in a question that is written all in capitals, or as a title.
 func stresses(tokens []words.Token) []bool {
 	stressed := make([]bool, len(tokens)+1)
-	if !slices.ContainsFunc(tokens, func(t words.Token) bool { return t.Kind == words.Word && !t.Capital() && t.Text != "'s" }) && len(tokens) > 3 {
-		return stressed
-	}
+	plain := false
 	for i, t := range tokens {
 		opens := i == 0 || tokens[i-1].Kind == words.Mark
 		stressed[i] = t.Kind == words.Word && words.Function[t.Text] && len(t.Raw) > 1 && (t.Raw == strings.ToUpper(t.Raw) || t.Capital() && !opens)
+		plain = plain || t.Kind == words.Word && !t.Capital() && t.Text != "'s"
+	}
+	if !plain && len(tokens) > 3 {
+		clear(stressed)
 	}
 	return stressed
 }
@@ -107,7 +110,7 @@ func stresses(tokens []words.Token) []bool {
 func (l *lattice) isOutranked(r ref) bool {
 	for start := r.start; start < r.end; start++ {
 		whole := start == r.start
-		if !whole && !slices.ContainsFunc(l.tokens[r.start:start], func(t words.Token) bool { return t.Text == "of" }) {
+		if !whole && !slices.ContainsFunc(l.tokens[r.start:start], isOf) {
 			continue
 		}
 		for _, other := range l.tables[start] {
@@ -184,6 +187,9 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.
 		exact := slices.Contains(keys, term.Name.Key)
 		switch {
 		case s.loose && !exact:
+			if term.Column != nil && term.Column.IsDate() && slices.Contains([]string{"on", "at", "date"}, strings.TrimPrefix(term.Name.Key, s.key)) {
+				keep(&l.events[start], r) // "signed up" for signed_up_on
+			}
 		case term.Metric != nil:
 			if exact || subset(s.stems, term.Name.Stems) && subset(term.Name.Stems, s.stems) {
 				keep(&l.metrics[start], r)

@@ -197,7 +197,7 @@ func (p *parser) mention(s state) {
 
 // output reads something to show.
 func (p *parser) output(s state) {
-	if s.lead != asking && s.lead != adding && s.lead != modifying {
+	if s.lead != asking && s.lead != adding && (s.lead != modifying || len(s.outputs) > 0) {
 		return
 	}
 	if _, end := everything.at(p.tokens, s.pos); end > 0 {
@@ -222,13 +222,29 @@ func (p *parser) output(s state) {
 		} else {
 			shown.outputs = including(s.outputs, plain(r.column))
 		}
-		if r.cost >= costOfPart {
+		if r.cost >= costOfPart || !r.namesTable && generic.All(r.column.Names[0].Stems) {
 			shown.vague = plus(s.vague, r.column)
 		}
-		p.next(shown, r.end, nothing)
+		if !p.mayShareOwner(s, r) {
+			p.next(shown, r.end, nothing)
+		}
 	}
 	p.wholeName(s)
 }
+
+// mayShareOwner reports whether r's "of" could reach back to the output before
+// it: in "the name and date of the project" there may be a project_name.
+func (p *parser) mayShareOwner(s state, r ref) bool {
+	if r.namesTable || len(s.outputs) == 0 || !slices.ContainsFunc(p.tokens[r.start:r.end], isOf) {
+		return false
+	}
+	before := s.outputs[len(s.outputs)-1].column
+	return before != nil && slices.ContainsFunc(r.table.Columns, func(c *atlas.Column) bool {
+		return c != before && c != r.column && slices.Equal(c.Names[0].Beyond(before.Names[0]), []string{p.tokens[r.end-1].Stem})
+	})
+}
+
+func isOf(t words.Token) bool { return t.Text == "of" }
 
 // wholeName reads "name" where that is two columns, or is called a title.
 func (p *parser) wholeName(s state) {

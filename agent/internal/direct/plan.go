@@ -40,7 +40,7 @@ func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*pl
 	} else {
 		p.focus = cmp.Or(q.subject(), q.outputs[0].table)
 	}
-	for _, step := range []func() error{p.join, p.checkRoot, p.checkMentions, p.checkValues, p.joinAbsent} {
+	for _, step := range []func() error{p.join, p.checkOutputs, p.checkRoot, p.checkMentions, p.checkValues, p.joinAbsent} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -116,9 +116,6 @@ func (p *plan) join() error {
 		}
 		p.cost += costPerJoin * distance
 	}
-	if subject := p.subject(); len(p.groups) == 0 && slices.ContainsFunc(p.outputs, func(t term) bool { return subject != nil && t.table != subject }) {
-		p.cost++
-	}
 	if !p.mentioned(p.focus) {
 		p.cost += costPerJoin
 	}
@@ -144,6 +141,22 @@ func (p *plan) distance(table *atlas.Table) int {
 	return -1
 }
 
+// checkOutputs requires a list to be about its subject.
+func (p *plan) checkOutputs() error {
+	subject := p.subject()
+	if subject == nil || len(p.aggregates()) > 0 {
+		return nil
+	}
+	if slices.ContainsFunc(p.outputs, func(t term) bool { return t.table != subject }) {
+		p.cost++
+	}
+	if slices.ContainsFunc(p.vague, func(c *atlas.Column) bool { return c.Table != subject }) ||
+		!slices.ContainsFunc(p.columns(), func(c *atlas.Column) bool { return c.Table == subject }) {
+		return errUnrelated
+	}
+	return nil
+}
+
 // checkRoot allows a root other than the focus only where the question calls
 // for it and repeated rows do no harm.
 func (p *plan) checkRoot() error {
@@ -153,7 +166,7 @@ func (p *plan) checkRoot() error {
 	bridged := p.root.IsBridge() && len(slices.DeleteFunc(slices.Clone(p.joins), func(j *atlas.Join) bool {
 		return j.Child() != p.root || j.Parent() != p.focus && !p.mentioned(j.Parent())
 	})) == 2
-	if !p.mentioned(p.root) && !bridged || len(p.focus.Key) != 1 {
+	if !p.mentioned(p.root) && !bridged || len(p.focus.Key) != 1 || len(p.reach[p.focus].Joins) > 2 {
 		return errUnrelated
 	}
 	p.cost += costPerJoin

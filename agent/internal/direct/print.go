@@ -139,7 +139,7 @@ func (p printer) field(t term) field {
 	case t.column.IsKey() || t.column.IsYear():
 		f.format = display.Plain
 	default:
-		f.format = cmp.Or(t.column.Format, p.db.Format(t.column.Name))
+		f.format = p.db.ColumnFormat(t.column)
 	}
 	// Beside other tables' columns, "name" would not say whose it is.
 	if t.isPlain() && len(p.joins) > 0 && t.column.IsLabel() && len(t.column.Names[0].Stems) == 1 && generic.All(t.column.Names[0].Stems) {

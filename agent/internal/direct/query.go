@@ -14,7 +14,7 @@ type query struct {
 	outputs  []term
 	groups   []group
 	filters  []filter
-	// vague holds the outputs that were named only in part.
+	// vague holds the outputs that were named in part, or by a word that fits many tables.
 	vague []*atlas.Column
 	// absent is a table in which the subject must have no rows.
 	absent *atlas.Table
@@ -123,6 +123,9 @@ func size(table *atlas.Table) (term, bool) {
 	amounts := slices.DeleteFunc(slices.Clone(table.Columns), func(c *atlas.Column) bool {
 		return !c.IsAdditive() || slices.Contains(c.Names[0].Stems, "quantiti") || slices.Contains(c.Names[0].Stems, "unit")
 	})
+	if i := slices.IndexFunc(amounts, func(c *atlas.Column) bool { return slices.Equal(c.Names[0].Stems, table.Names[0].Stems) }); i >= 0 {
+		amounts = amounts[i : i+1]
+	}
 	if len(amounts) != 1 {
 		return term{}, false
 	}

@@ -50,7 +50,7 @@ func (q *query) settle() error {
 func (q *query) settleRanking() error {
 	figures := slices.DeleteFunc(slices.Clone(q.outputs), term.isPlain)
 	switch {
-	case q.looseOrder && !q.ranked && q.direction == unsaid, q.limit > 0 && !q.ranked:
+	case q.looseOrder && !q.ranked && q.direction == unsaid, q.limit > 0 && !q.ranked && (len(q.outputs)+len(q.groups) > 0 || q.order != term{}):
 		return errOrder
 	case q.order != term{} || q.direction == unsaid:
 	case len(figures) == 1 && len(q.groups) > 0:
@@ -262,13 +262,12 @@ func (q *query) dateOfState(usual *atlas.Column) *atlas.Column {
 		}
 		state := words.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
 		for _, column := range f.table.Columns {
-			switch {
-			case !column.IsDate() || column == usual || len(state) == 0:
-			case subset(state, column.Names[0].Stems):
+			if column.IsDate() && len(state) > 0 && subset(state, column.Names[0].Stems) {
 				return column
-			case ongoing.Any(state):
-				return nil
 			}
+		}
+		if ongoing.Any(state) {
+			return nil
 		}
 	}
 	return usual

@@ -72,3 +72,11 @@ func (l *lattice) mayBeSnippet(start, end int) bool {
 		return t.Kind == words.Number || words.Function[t.Text] || len(l.db.Terms(t.Stem)) > 0
 	})
 }
+
+// endsInItsKind reports whether r is also a shorter value followed by the name
+// of that one's column, as "Kent County" is where counties are called "Kent".
+func (l *lattice) endsInItsKind(r ref) bool {
+	return slices.ContainsFunc(l.values[r.start], func(short ref) bool {
+		return !short.snippet && slices.ContainsFunc(l.columns[short.end], func(kind ref) bool { return kind.column == short.column && kind.end == r.end })
+	})
+}
