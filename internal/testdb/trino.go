@@ -28,6 +28,7 @@ func Trino(t testing.TB) *Server {
 		"etc/config.properties": fmt.Sprintf(`coordinator=true
 http-server.http.port=%d
 http-server.log.enabled=false
+task.concurrency=1
 discovery.uri=http://127.0.0.1:%[1]d
 node.environment=test
 node.internal-address=127.0.0.1
@@ -39,7 +40,9 @@ node.bind-ip=127.0.0.1`, s.port),
 		s.link(filepath.Join(home, "plugin", plugin), filepath.Join("plugin", plugin))
 	}
 	s.command = func() *exec.Cmd {
-		cmd := command(filepath.Join(prefix, "bin", "java"), "-Xmx2G", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+		// The quick compiler suits a short life, but its default cache is too small for Trino.
+		cmd := command(filepath.Join(prefix, "bin", "java"), "-Xms1G", "-Xmx2G", "-XX:+UseParallelGC", "-XX:-UsePerfData",
+			"-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512M",
 			"-Djdk.attach.allowAttachSelf=true", "-Dconfig=etc/config.properties",
 			"-cp", filepath.Join(home, "lib", "*"), "io.trino.server.TrinoServer")
 		cmd.Dir = s.dir

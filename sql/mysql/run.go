@@ -55,7 +55,13 @@ func (e *engine) run(ctx context.Context, cancel func(), conn *stdsql.Conn, job 
 	if err := checkCost(ctx, tx, job); err != nil {
 		return nil, err
 	}
-	return server.Stream(ctx, cancel, tx, job, func(typeName string, value any) any { return decode(typeName, value, zone) })
+	// A short remainder is cheaper to skip than a connection is to replace.
+	skip := func(rows *stdsql.Rows) {
+		defer time.AfterFunc(server.DrainTime, cancel).Stop()
+		for rows.Next() {
+		}
+	}
+	return server.Stream(ctx, skip, tx, job, func(typeName string, value any) any { return decode(typeName, value, zone) })
 }
 
 // settings returns the statement that readies a session, and the zone that it

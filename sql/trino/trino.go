@@ -116,7 +116,7 @@ func (e *engine) run(ctx context.Context, job sql.Job) ([]string, error) {
 		return nil, err
 	}
 	job.Statement = tokens.In(job.Statement) // the server takes no final semicolon
-	// Rolling back stops the query, so it must still work once ctx has ended.
+	// Rolling back must still work once ctx has ended.
 	lasting, release := context.WithTimeout(context.WithoutCancel(ctx), server.TimeLeft(ctx)+server.ConnectTimeout)
 	defer release()
 	tx, err := e.pool.BeginTx(lasting, &stdsql.TxOptions{ReadOnly: true})
@@ -129,7 +129,13 @@ func (e *engine) run(ctx context.Context, job sql.Job) ([]string, error) {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return server.Stream(ctx, cancel, tx, job, decode, session(ctx))
+	// The client tells the server to stop only if it can first fetch another
+	// page. Should none come, the server's own timeout ends the query.
+	stop := func(rows *stdsql.Rows) {
+		defer time.AfterFunc(server.TimeLeft(ctx)/2, cancel).Stop()
+		_ = rows.Close() // the rows that were wanted are in
+	}
+	return server.Stream(ctx, stop, tx, job, decode, session(ctx))
 }
 
 // An estimate holds numbers of bytes, or "NaN" without statistics.

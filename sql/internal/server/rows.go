@@ -3,15 +3,13 @@ package server
 import (
 	"context"
 	stdsql "database/sql"
-	"time"
 
 	"footnote/sql"
 )
 
-// Stream runs job, and decodes its rows until it wants no more. cancel must end
-// ctx: a short remainder is skipped, which is cheaper than replacing the
-// connection, and a long one is not waited for.
-func Stream(ctx context.Context, cancel func(), db querier, job sql.Job, decode func(typeName string, value any) any, args ...any) ([]string, error) {
+// Stream runs job, and decodes its rows until it wants no more. It leaves any
+// others to abandon.
+func Stream(ctx context.Context, abandon func(*stdsql.Rows), db querier, job sql.Job, decode func(typeName string, value any) any, args ...any) ([]string, error) {
 	rows, err := db.QueryContext(ctx, job.Statement, args...)
 	if err != nil {
 		return nil, err
@@ -36,9 +34,7 @@ func Stream(ctx context.Context, cancel func(), db querier, job sql.Job, decode 
 			}
 		}
 		if !job.Emit(row) {
-			defer time.AfterFunc(DrainTime, cancel).Stop()
-			for rows.Next() {
-			}
+			abandon(rows)
 			return columns, nil
 		}
 	}
