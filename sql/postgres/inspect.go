@@ -127,7 +127,7 @@ func (in *inspection) readTables(ctx context.Context, tx pgx.Tx) error {
 		in.rowTypes[t.Name] = !in.defined[t.Name] // a table named date does not hide the type
 		in.traces = append(in.traces, func() {
 			if t.View {
-				query.TraceView(t, in.definition(definition), in.catalog.rules(in.tables))
+				query.TraceView(t, in.definition(definition), in.rules(in.tables))
 			}
 			for _, parent := range parents {
 				inherit(t, in.byOID[parent])
@@ -165,7 +165,7 @@ func (in *inspection) readColumns(ctx context.Context, tx pgx.Tx) error {
 		t.Columns = append(t.Columns, c)
 		if i := len(t.Columns) - 1; expression != "" {
 			definition := fmt.Sprintf("SELECT %s FROM %s", expression, pgx.Identifier{t.Schema, t.Name}.Sanitize())
-			in.traces = append(in.traces, func() { query.TraceColumn(&t.Columns[i], in.definition(definition), in.catalog.rules(in.tables)) })
+			in.traces = append(in.traces, func() { query.TraceColumn(&t.Columns[i], in.definition(definition), in.rules(in.tables)) })
 		}
 	})
 }
