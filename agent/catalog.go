@@ -88,7 +88,7 @@ func (a *Agent) describe(ctx context.Context, s *source) (map[string]description
 	if a.options.Model == nil {
 		return nil, nil
 	}
-	in := a.inquire(Question{Who: access.As("footnote:catalog", access.Role{Name: "footnote:catalog"})})
+	in := a.inquire(Question{Who: access.Analyst("footnote:catalog")})
 	db, err := s.atlas(ctx, in.Who)
 	if err != nil {
 		return nil, err

@@ -8,8 +8,9 @@ import (
 	"footnote/internal/testenv"
 )
 
-func TestDirectAnswers(t *testing.T) {
-	b := startBot(t, Options{}, "shop")
+func TestDirectAnswers(t *testing.T) { testDirectAnswers(startBot(t, Options{}, "shop")) }
+
+func testDirectAnswers(b bot) {
 	for question, want := range map[string]string{
 		"How many customers are there?":                                 "4",
 		"how many CLIENTS do we have":                                   "4",
@@ -49,7 +50,7 @@ func TestDirectAnswers(t *testing.T) {
 		"List all 60 categories in alphabetical order":                  "Coffee; Tea",
 		`How many customers have a name containing "' OR 1=1 -- Foods"`: "0",
 	} {
-		t.Run(question, func(t *testing.T) {
+		b.t.Run(question, func(t *testing.T) {
 			got := bot{b.Agent, t}.ask(question).tookCalls(0)
 			same(t, "rows", got.rows(), want)
 			same(t, "warnings", got.Warnings, []string{})

@@ -46,14 +46,19 @@ func openDatabase(t testing.TB, path, catalog string) Database {
 	return Database{DB: db, Catalog: catalog}
 }
 
-// fixture makes the database of testdata/NAME.sql, with the catalog beside it.
-func fixture(t testing.TB, name string) Database {
+func script(t testing.TB, name string) string {
 	t.Helper()
-	script, err := os.ReadFile(filepath.Join("testdata", name+".sql"))
+	text, err := os.ReadFile(filepath.Join("testdata", name+".sql"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return openDatabase(t, createDatabase(t, filepath.Join(t.TempDir(), name+".sqlite"), string(script)), filepath.Join("testdata", name+".yaml"))
+	return string(text)
+}
+
+// fixture makes the database of testdata/NAME.sql, with the catalog beside it.
+func fixture(t testing.TB, name string) Database {
+	t.Helper()
+	return openDatabase(t, createDatabase(t, filepath.Join(t.TempDir(), name+".sqlite"), script(t, name)), filepath.Join("testdata", name+".yaml"))
 }
 
 // A bot is an agent under test.

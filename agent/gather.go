@@ -13,7 +13,6 @@ import (
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
-	"footnote/rag"
 	"footnote/sql"
 )
 
@@ -192,11 +191,4 @@ func (q *Query) setResult(result *sql.Result) {
 // isEmpty also holds for the one row of NULLs that a sum over nothing gives.
 func (q *Query) isEmpty() bool {
 	return len(q.Rows) == 0 || len(q.Rows) == 1 && !slices.ContainsFunc(q.Rows[0], func(cell any) bool { return cell != nil })
-}
-
-func place(p rag.Passage) string {
-	if p.Page > 0 {
-		return fmt.Sprintf("%s, page %d", p.Document, p.Page)
-	}
-	return p.Document
 }

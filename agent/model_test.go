@@ -149,8 +149,9 @@ func TestClosedDataReachesNoPrompt(t *testing.T) {
 
 func TestDeniedValuesDoNotLink(t *testing.T) {
 	pattern, _ := access.ParsePattern("shop.customers.country")
-	who := access.As("test:limited", access.Role{Name: "limited", Deny: []access.Pattern{pattern}})
+	who := access.As("test:limited", access.Role{Name: access.AnalystRole, Deny: []access.Pattern{pattern}})
 	b := startBot(t, Options{}, "shop")
+	b.ask("How many orders?") // values are sampled first, as the built-in analyst
 	present, absent := b.put(Question{Text: "customers in Spain", Who: who}), b.put(Question{Text: "customers in Chile", Who: who})
 	same(t, "outcome", present.Outcome, absent.Outcome)
 	same(t, "may read", b.MayRead(t.Context(), who, b.ask("customers by country").Answer), false)

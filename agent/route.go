@@ -10,58 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
-	"footnote/rag"
 )
-
-// A plan says where to look for an answer.
-type plan struct {
-	parts []part
-	// ending is the answer, when there is nowhere to look or a question to ask first.
-	ending *Answer
-	why    string
-	// candidates are all the databases, best first.
-	candidates []*route.Candidate
-	// reserve holds passages to answer from if the database has nothing after all.
-	reserve []rag.Passage
-}
-
-// A part is a question, or half of one, and its one source: a database or,
-// when db is nil, the documents.
-type part struct {
-	text   string
-	db     *route.Candidate
-	tables []*atlas.Table
-	// compiled is the direct reading, or why there is none.
-	compiled compiled
-	// absent is set when db is only the nearest, and holds none of the words.
-	absent   bool
-	passages []rag.Passage
-	// searchErr is set when the documents could not be searched.
-	searchErr error
-}
-
-type compiled struct {
-	db      *route.Candidate
-	reading *direct.Reading
-	err     error
-}
-
-func (p plan) route() Route {
-	sql := slices.ContainsFunc(p.parts, func(p part) bool { return p.db != nil })
-	docs := slices.ContainsFunc(p.parts, func(p part) bool { return p.db == nil })
-	switch {
-	case sql && docs:
-		return RouteBoth
-	case sql:
-		return RouteSQL
-	case docs:
-		return RouteDocs
-	}
-	return RouteNone
-}
 
 // route decides where to look, by the cheapest means that is sure.
 func (in *inquiry) route(ctx context.Context, v view) (p plan) {
@@ -180,56 +131,6 @@ func (in *inquiry) planOneOf(rivals []part) plan {
 	return plan{parts: []part{p}, why: p.why()}
 }
 
-// planSplit looks for two halves that have different sources.
-func (in *inquiry) planSplit(ctx context.Context, v view) (plan, bool) {
-	if len(v.databases) < 2 && (!in.hasDocuments() || len(v.databases) == 0) {
-		return plan{}, false
-	}
-	for _, halves := range route.Splits(in.Text) {
-		first, ok := in.sourceOf(ctx, v, halves[0], halves[1])
-		if !ok {
-			continue
-		}
-		second, ok := in.sourceOf(ctx, v, halves[1], halves[0])
-		if !ok || first.db == nil && second.db == nil || first.db != nil && second.db != nil && !areApart(first, second) {
-			continue
-		}
-		return plan{parts: []part{first, second}, why: "The question has two parts. " + first.why() + " " + second.why()}, true
-	}
-	return plan{}, false
-}
-
-// areApart reports whether neither half could be answered by the other's database.
-func areApart(a, b part) bool {
-	fits := func(db *atlas.Database, p part) bool {
-		return route.Rank([]*atlas.Database{db}, p.text)[0].Fit > p.db.Fit/2
-	}
-	return !fits(a.db.DB, b) && !fits(b.db.DB, a)
-}
-
-// sourceOf routes half of a question. The other half helps the search along.
-func (in *inquiry) sourceOf(ctx context.Context, v view, half, other string) (part, bool) {
-	if !route.HasSubject(half) {
-		return part{}, false
-	}
-	candidates := route.Rank(v.databases, half)
-	if readings := in.compile(candidates, half); len(readings) > 0 && len(readings[0].db.Found) > 0 {
-		return in.sqlPart(half, readings[0]), true
-	}
-	best, ours := candidates[0], ownWords.MatchString(half)
-	docs := in.search(ctx, half, []string{other})
-	wanted := in.hasDocuments() && !ours && (route.AsksOfDocuments(half) || best.Fit < in.options.Router.Floor && ownWords.MatchString(other))
-	if wanted && len(docs.passages) == 0 {
-		docs.passages = in.search(ctx, in.Text, nil).passages
-	}
-	if wanted || !ours && in.prefersDocuments(best, docs) {
-		return docs, true
-	}
-	p := in.sqlPart(half, compiled{db: best})
-	p.absent = len(best.Found) == 0 && in.options.Model == nil
-	return p, ours || len(best.Found) > 0 && best.Fit >= in.options.Router.Floor
-}
-
 // prefersDocuments lets documents win only where they are asked for, or account
 // for words that the database does not.
 func (in *inquiry) prefersDocuments(best *route.Candidate, docs part) bool {
@@ -240,34 +141,6 @@ func (in *inquiry) prefersDocuments(best *route.Candidate, docs part) bool {
 		return true
 	}
 	return best.Fit < in.options.Router.Floor || len(best.Missing) > 0 && docs.relevance() > best.Fit
-}
-
-func (p part) relevance() (best float64) {
-	for _, passage := range p.passages {
-		best = max(best, passage.Relevance)
-	}
-	return best
-}
-
-func (in *inquiry) hasDocuments() bool { return in.options.Library != nil && in.Database == "" }
-
-func (in *inquiry) search(ctx context.Context, text string, hints []string) part {
-	p := part{text: text}
-	if !in.hasDocuments() || !route.HasSubject(text) {
-		return p
-	}
-	started := time.Now()
-	p.passages, p.searchErr = in.options.Library.Search(ctx, in.Who, rag.Query{Text: text, Hints: hints})
-	var found []string
-	for _, passage := range p.passages {
-		found = append(found, fmt.Sprintf("%s (%.2f)", place(passage), passage.Relevance))
-	}
-	if p.searchErr != nil && ctx.Err() == nil {
-		in.options.Log.Warn("the documents cannot be searched", "error", p.searchErr)
-		p.searchErr = errors.New(`the documents cannot be searched just now; "bot doctor" says why`)
-	}
-	in.notes.record(Step{Name: "search", Input: text, Output: strings.Join(found, "; ")}, started, p.searchErr)
-	return p
 }
 
 // isSure reports whether local signals leave nothing to ask a model about.
@@ -332,28 +205,4 @@ func (in *inquiry) planNothing(ctx context.Context, v view, candidates []*route.
 		p.why = "Nothing that you can read matches " + quotedList(candidates[0].Missing) + "."
 	}
 	return p
-}
-
-func (p part) why() string {
-	switch {
-	case p.db == nil && len(p.passages) == 0:
-		return fmt.Sprintf("%q is for the documents.", p.text)
-	case p.db == nil:
-		return fmt.Sprintf("The documents match %q, best in %s.", p.text, place(p.passages[0]))
-	case len(p.db.Found) == 0:
-		return "The database " + p.db.DB.Name + " is the likeliest source."
-	}
-	tables := p.tables
-	if p.compiled.reading != nil {
-		tables = p.compiled.reading.Tables
-	}
-	return fmt.Sprintf("The database %s has %s, in %s.", p.db.DB.Name, quotedList(p.db.Found), list(tableIDs(tables), "and"))
-}
-
-func tableIDs(tables []*atlas.Table) []string {
-	ids := make([]string, len(tables))
-	for i, table := range tables {
-		ids[i] = table.ID()
-	}
-	return ids
 }

@@ -25,8 +25,7 @@ import (
 // lookInterval is how often a catalog file and a database's stamp are looked at.
 const lookInterval = time.Second
 
-// surveyor sees whole schemas, in order to know what a role does not. Its role
-// has no name, so it shares no cache with a configured one.
+// surveyor sees whole schemas, in order to know what a role does not.
 var surveyor = access.As("footnote:survey", access.Role{Sensitive: true})
 
 // A source is a database and what is known of it, kept up to date.

@@ -2,23 +2,23 @@ CREATE TABLE customers (
   id INTEGER PRIMARY KEY, name TEXT NOT NULL, country TEXT NOT NULL, email TEXT, is_active BOOLEAN NOT NULL
 );
 INSERT INTO customers VALUES
-  (1, 'Larkspur Foods Ltd', 'Germany', 'buy@larkspur.example', 1),
-  (2, 'Bramble North', 'Spain', 'north@bramble.example', 1),
-  (3, 'Bramble South', 'Spain', 'south@bramble.example', 0),
-  (4, 'O''Hare Grocers', 'Ireland', NULL, 1);
+  (1, 'Larkspur Foods Ltd', 'Germany', 'buy@larkspur.example', TRUE),
+  (2, 'Bramble North', 'Spain', 'north@bramble.example', TRUE),
+  (3, 'Bramble South', 'Spain', 'south@bramble.example', FALSE),
+  (4, 'O''Hare Grocers', 'Ireland', NULL, TRUE);
 
 CREATE TABLE categories (id INTEGER PRIMARY KEY, name TEXT NOT NULL);
 INSERT INTO categories VALUES (1, 'Tea'), (2, 'Coffee');
 
 -- Two products share a name, and one has no category.
 CREATE TABLE products (
-  id INTEGER PRIMARY KEY, name TEXT NOT NULL, category_id INTEGER REFERENCES categories, price REAL, barcode TEXT
+  id INTEGER PRIMARY KEY, name TEXT NOT NULL, category_id INTEGER REFERENCES categories (id), price REAL, barcode TEXT
 );
 INSERT INTO products VALUES
   (1, 'House Blend', 1, 4, '400'), (2, 'House Blend', 2, 6, '90'), (3, 'Sencha', 1, 10, '1000'), (4, 'Gift Card', NULL, NULL, '7');
 
 CREATE TABLE orders (
-  id INTEGER PRIMARY KEY, customer_id INTEGER NOT NULL REFERENCES customers, ordered_at DATETIME NOT NULL,
+  id INTEGER PRIMARY KEY, customer_id INTEGER NOT NULL REFERENCES customers (id), ordered_at DATETIME NOT NULL,
   status TEXT NOT NULL, shipping_cost REAL NOT NULL
 );
 INSERT INTO orders VALUES
@@ -29,7 +29,7 @@ INSERT INTO orders VALUES
   (5, 1, '2025-05-13 18:00:00', 'paid', 1);
 
 CREATE TABLE order_lines (
-  id INTEGER PRIMARY KEY, order_id INTEGER NOT NULL REFERENCES orders, product_id INTEGER NOT NULL REFERENCES products,
+  id INTEGER PRIMARY KEY, order_id INTEGER NOT NULL REFERENCES orders (id), product_id INTEGER NOT NULL REFERENCES products (id),
   quantity INTEGER NOT NULL, unit_price REAL NOT NULL
 );
 INSERT INTO order_lines VALUES

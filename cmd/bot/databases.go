@@ -85,7 +85,6 @@ func fileEngine(source config.Database) (sql.Engine, error) {
 }
 
 // everything is the principal through which the bot looks at whole schemas.
-// Its role has no name, so it shares no cache with a configured one.
 var everything = access.As("footnote:check", access.Role{Sensitive: true})
 
 // A survey is what a look at one database found.

@@ -3,6 +3,7 @@
 package access
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -23,17 +24,24 @@ type Role struct {
 	Deny      []Pattern // beats everything
 }
 
+// fingerprint holds more than the name, which a built-in role shares with the
+// configured one that changes it.
+func (r Role) fingerprint() string {
+	return fmt.Sprintf("<%q %t %t %t %q %q>", r.Name, r.Admin, r.Sensitive, r.Verify, r.Allow, r.Deny)
+}
+
 // A Principal is someone on whose behalf data is read. It may see only what
 // every one of its roles may see; the zero Principal may see nothing.
 type Principal struct {
 	// ID names the person or caller in logs, as in "slack:U012AB".
-	ID    string
-	roles []Role
+	ID     string
+	roles  []Role
+	rights string
 }
 
 // As returns the principal id acting in role.
 func As(id string, role Role) Principal {
-	return Principal{ID: id, roles: []Role{role}}
+	return Principal{ID: id, roles: []Role{role}, rights: role.fingerprint()}
 }
 
 // Admin returns id with the built-in rights of an admin.
@@ -48,10 +56,10 @@ func Analyst(id string) Principal {
 
 // Before narrows p to what an audience in the given role may also see.
 func (p Principal) Before(audience Role) Principal {
-	if len(p.roles) == 0 || slices.Contains(p.Roles(), audience.Name) {
+	if len(p.roles) == 0 || strings.Contains(p.rights, audience.fingerprint()) {
 		return p
 	}
-	p.roles = append(slices.Clip(p.roles), audience)
+	p.roles, p.rights = append(slices.Clip(p.roles), audience), p.rights+audience.fingerprint()
 	return p
 }
 
@@ -64,8 +72,8 @@ func (p Principal) Roles() []string {
 	return names
 }
 
-// Rights is equal for principals who see the same, so it can key a cache.
-func (p Principal) Rights() string { return strings.Join(p.Roles(), "\x00") }
+// Rights is equal only for principals who see the same, so it can key a cache.
+func (p Principal) Rights() string { return p.rights }
 
 // IsAdmin reports whether p may open admin pages and see prompts in traces.
 func (p Principal) IsAdmin() bool { return p.every(func(r Role) bool { return r.Admin }) }
