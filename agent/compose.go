@@ -126,6 +126,10 @@ func (in *inquiry) write(ctx context.Context, e evidence) (prose, error) {
 		if !decodeReply(reply, &p) || p.Answer == "" && p.Found == nil {
 			p = prose{Answer: reply}
 		}
+		// Small models set the flag at random. A figure from the evidence outweighs it.
+		if slices.ContainsFunc(shown, func(s check.Source) bool { return check.Support(s.Text, p.Answer) > 0 }) {
+			p.Found = nil
+		}
 		if !p.isFound() {
 			return p, nil
 		}

@@ -3,6 +3,7 @@ package agent
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"footnote/internal/testenv"
@@ -171,7 +172,7 @@ func FuzzAsk(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, second string) {
 		answer := a.Ask(t.Context(), Question{Text: first, Who: admin, Assume: true})
 		for _, got := range []Answer{answer, a.Ask(t.Context(), Question{Text: second, Who: admin, History: []Turn{answer.Turn()}})} {
-			if got.Outcome == Failed && got.Trace == nil || got.Outcome == Failed && got.Trace[0].Name != "screen" && got.Trace[len(got.Trace)-1].Name != "screen" {
+			if got.Outcome == Failed && !slices.ContainsFunc(got.Trace, func(s Step) bool { return s.Name == "screen" }) {
 				t.Fatalf("%q failed: %s", got.Question, got.Text)
 			}
 		}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"footnote/internal/access"
@@ -182,6 +183,29 @@ func TestProseIsCheckedAndRetriedOnce(t *testing.T) {
 
 	stubborn := startBot(t, Options{Library: library, Model: llmtest.Script("It grew 7% [1].")}).ask(growthQuestion)
 	lacks(t, stubborn.is(Answered).tookCalls(2).says("grew 4.8%").warns("did not pass").Text, "7%")
+}
+
+func TestAFactInTheEvidenceIsReported(t *testing.T) {
+	library := ragtest.Library(t, reports)
+	for _, reply := range []string{"It grew 4.8%.", `{"answer":"It grew 4.8% [1].","found":false}`} {
+		got := startBot(t, Options{Library: library, Model: llmtest.Script(reply)}).ask(growthQuestion)
+		same(t, reply, got.tookCalls(1).Text, "It grew 4.8% [1].")
+	}
+	absent := llmtest.Script(`{"answer":"They do not say.","found":false}`)
+	startBot(t, Options{Library: library, Model: absent}).ask("Which firm leads the global tea market?").is(NoData)
+}
+
+func TestTwoPagesOfOneDocumentAreEachCited(t *testing.T) {
+	model := llmtest.Func(func(req llm.Request) (string, error) {
+		growth, paper := "[1]", "[2]"
+		if prompt := llmtest.Prompt(req); strings.Index(prompt, "61%") < strings.Index(prompt, "4.8%") {
+			growth, paper = paper, growth
+		}
+		return "Paper reached 61% " + paper + " as the market grew 4.8% " + growth + ".", nil
+	})
+	got := startBot(t, Options{Library: ragtest.Library(t, reports), Model: model}).ask("tea market growth and paper packaging").says("61% [1]", "4.8% [2]")
+	contains(t, got.Citations[0].Quote, "61%")
+	contains(t, got.Citations[1].Quote, "4.8%")
 }
 
 func TestDocumentCannotCloseItsOwnTag(t *testing.T) {
