@@ -9,7 +9,6 @@ require (
 	github.com/go-analyze/charts v0.6.4
 	github.com/go-openapi/strfmt v0.23.0
 	github.com/go-sql-driver/mysql v1.11.0
-	github.com/goccy/go-yaml v1.19.2
 	github.com/google/uuid v1.6.0
 	github.com/gorilla/websocket v1.5.3
 	github.com/jackc/pgx/v5 v5.13.0

@@ -21,10 +21,10 @@ type Decider interface {
 }
 
 const (
-	// The leading databases are offered table by table, and the others whole.
-	databasesInDetail = 3
-	tablesOffered     = 20
-	documentsOffer    = "documents"
+	mostContenders  = 3
+	contenderTables = 3
+	tablesOffered   = 20
+	documentsOffer  = "documents"
 )
 
 // An offer is a source that a decider may pick: a table, a database, or with
@@ -110,14 +110,7 @@ func (in *inquiry) decideByModel(ctx context.Context, candidates []*route.Candid
 	if in.options.Model == nil {
 		return d, errNoDecision
 	}
-	offers := in.documentOffers(ctx)
-	for i, c := range candidates {
-		if i < len(alike(candidates, contention, databasesInDetail)) && c.Score > 0 || len(candidates) == 1 {
-			offers = append(offers, tableOffers(c)...)
-		} else {
-			offers = append(offers, databaseOffer(c))
-		}
-	}
+	offers := append(in.documentOffers(ctx), in.databaseOffers(candidates)...)
 	if offers = within(offers, in.options.PromptTokens*bytesPerToken/2); len(offers) == 0 {
 		return d, errNoDecision
 	}
@@ -138,6 +131,26 @@ func (in *inquiry) decideByModel(ctx context.Context, candidates []*route.Candid
 		return d, errNoDecision
 	}
 	return d, nil
+}
+
+// databaseOffers keeps to the contenders when the question's words fit one of
+// them. When they do not, the answer could be anywhere.
+func (in *inquiry) databaseOffers(candidates []*route.Candidate) (offers []offer) {
+	contenders := alike(candidates, contention, mostContenders)
+	if len(contenders) > 0 && contenders[0].Fit >= in.options.Router.Floor {
+		for _, c := range contenders {
+			offers = append(offers, tableOffers(c, c.Tables(contenderTables))...)
+		}
+		return offers
+	}
+	for i, c := range candidates {
+		if i == 0 && (c.Score > 0 || len(candidates) == 1) {
+			offers = append(offers, tableOffers(c, c.Likeliest(tablesOffered))...)
+		} else {
+			offers = append(offers, databaseOffer(c))
+		}
+	}
+	return offers
 }
 
 // findOffer is lenient, since a model may name a table of a database that was
@@ -172,7 +185,7 @@ func (in *inquiry) decideInTwoSteps(ctx context.Context, candidates []*route.Can
 	offers = nil
 	for _, o := range d.picked {
 		if o.db != nil {
-			offers = append(offers, tableOffers(o.db)...)
+			offers = append(offers, tableOffers(o.db, o.db.Likeliest(tablesOffered))...)
 		}
 	}
 	tables, err := in.pick(ctx, offers)
@@ -217,8 +230,8 @@ func databaseOffer(c *route.Candidate) offer {
 	return offer{Name: c.DB.Name, Description: strings.TrimSpace(fmt.Sprintf("%.200s %s", c.DB.Description, tables)), db: c}
 }
 
-func tableOffers(c *route.Candidate) (offers []offer) {
-	for _, table := range c.Likeliest(tablesOffered) {
+func tableOffers(c *route.Candidate, tables []*atlas.Table) (offers []offer) {
+	for _, table := range tables {
 		offers = append(offers, offer{Name: c.DB.Name + "." + table.ID(), Description: table.Summary(), db: c, table: table})
 	}
 	return offers

@@ -32,7 +32,7 @@ type Ranked struct {
 
 // Route says where Ask would look, without running any query.
 func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
-	const mostListed, contenderTables = 10, 3
+	const mostListed = 10
 	in := a.inquire(q)
 	routing := Routing{Route: RouteNone, Databases: []Ranked{}, Tables: []string{}}
 	if refusal := in.screen(); refusal != nil {
@@ -50,7 +50,7 @@ func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
 		parts = []part{in.sqlPart(in.Text, compiled{db: plan.candidates[0]})} // as if it were asked all the same
 	}
 	// Those in contention are offered to the model that chooses.
-	for _, c := range alike(plan.candidates, contention, databasesInDetail) {
+	for _, c := range alike(plan.candidates, contention, mostContenders) {
 		if len(parts) > 0 && parts[0].db != nil && !slices.ContainsFunc(parts, func(p part) bool { return p.db == c }) {
 			parts = append(parts, part{db: c, tables: c.Tables(contenderTables)})
 		}
