@@ -131,6 +131,8 @@ type inquiry struct {
 	notes *notes
 	// earlierDatabase answered the question that this one follows up.
 	earlierDatabase string
+	// glossary holds the catalogs' notes on the question's terms, which help a search.
+	glossary []string
 }
 
 func (a *Agent) inquire(q Question) *inquiry {
@@ -164,10 +166,10 @@ func (in *inquiry) answer(ctx context.Context) Answer {
 var errInternal = errors.New("something went wrong on my side; the log has the details")
 
 // safely keeps a fault in one question from ending the process.
-func (in *inquiry) safely(work func()) (err error) {
+func (a *Agent) safely(work func()) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			in.options.Log.Error("a question caused a panic", "cause", cause, "stack", string(debug.Stack()))
+			a.options.Log.Error("a question caused a panic", "cause", cause, "stack", string(debug.Stack()))
 			err = errInternal
 		}
 	}()

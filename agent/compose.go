@@ -78,17 +78,17 @@ func (in *inquiry) word(ctx context.Context, e evidence) Answer {
 		in.notes.warn("Here is the evidence alone, because the model could not word it. " + in.failure(err).Text)
 	case written.isFound():
 		return in.cite(e, written)
-	case len(e.results) > 0:
+	case part{passages: e.passages}.relevance() >= nearlyAll:
+		in.notes.warn("The model found no answer in these passages, though they hold nearly all of the question's words.")
+	case len(e.results) == 0:
+		return Answer{Outcome: NoData, Text: notInDocuments}
+	default:
 		answer := in.wordPlainly(evidence{results: e.results})
 		if len(e.passages) > 0 {
 			answer.Text += "\n\nThe documents do not answer the rest."
 			in.notes.warn("Only part of the question is answered.")
 		}
 		return answer
-	case part{passages: e.passages}.relevance() < nearlyAll:
-		return Answer{Outcome: NoData, Text: notInDocuments}
-	default:
-		in.notes.warn("The model found no answer in these passages, though they hold nearly all of the question's words.")
 	}
 	return in.wordPlainly(e)
 }

@@ -25,6 +25,11 @@ func (in *inquiry) route(ctx context.Context, v view) (p plan) {
 	if readings := in.compile(candidates, in.Text); len(readings) > 0 {
 		return in.planDirect(readings)
 	}
+	for _, db := range v.databases {
+		for _, note := range db.NotesFor(in.Text) {
+			in.glossary = append(in.glossary, note.Text)
+		}
+	}
 	if p, ok := in.planSplit(ctx, v); ok {
 		return p
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,7 @@ func (in *inquiry) search(ctx context.Context, text string, hints []string) part
 		return p
 	}
 	started := time.Now()
-	p.passages, p.searchErr = in.options.Library.Search(ctx, in.Who, rag.Query{Text: text, Hints: hints})
+	p.passages, p.searchErr = in.options.Library.Search(ctx, in.Who, rag.Query{Text: text, Hints: slices.Concat(hints, in.glossary)})
 	var found []string
 	for _, passage := range p.passages {
 		found = append(found, fmt.Sprintf("%s (%.2f)", place(passage), passage.Relevance))

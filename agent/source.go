@@ -168,7 +168,9 @@ func (a *Agent) survey(ctx context.Context, who access.Principal, only string) (
 	for range min(len(sources), 4*runtime.GOMAXPROCS(0)) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < len(sources); i = int(next.Add(1)) - 1 {
-				maps[i], errs[i] = sources[i].atlas(ctx, who)
+				if err := a.safely(func() { maps[i], errs[i] = sources[i].atlas(ctx, who) }); err != nil {
+					errs[i] = err
+				}
 			}
 			return ctx.Err()
 		})

@@ -63,7 +63,7 @@ func TestVariablesStayText(t *testing.T) {
 
 func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 	for text, want := range map[string]string{
-		"model:\n  api_key: hunter2\n  naame: x":        `line 3: unknown key "naame" in model; did you mean "name"?`,
+		"model:\n  api_key: hunter2\n  naame: x":       `line 3: unknown key "naame" in model; did you mean "name"?`,
 		"model: {api_key:hunter2}":                     `line 1: put a space after "api_key:"`,
 		"limits:\n  rows: hunter2":                     "line 2: limits.rows must be a whole number",
 		"limits:\n  query_timeout: 10":                 "line 2: limits.query_timeout must be a time with its unit",

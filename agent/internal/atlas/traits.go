@@ -82,7 +82,7 @@ func (d *Database) Format(name string) string {
 		stems = append(stems, words.Stem(word))
 	}
 	switch {
-	case len(stems) == 0:
+	case len(stems) == 0 || stems[0] == "count":
 		return display.Number
 	case identifying[stems[len(stems)-1]], len(stems) > 1 && numbering[stems[len(stems)-1]] && stems[0] != "total",
 		stems[0] == "year" || stems[len(stems)-1] == "year" && !slices.Contains(stems, "per") && !monetary.Any(stems):
