@@ -22,7 +22,7 @@ func (a *Agent) CheckCatalog(ctx context.Context, database string) (mistakes []e
 		return nil, err
 	}
 	s.quiet.Store(true) // the caller reports them
-	db, err := s.atlas(ctx, surveyor)
+	db, err := s.atlas(ctx, surveyor, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -63,9 +63,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 	if changed, err = file.Update(outlines); err != nil {
 		return false, fmt.Errorf("cannot write %s: %w", s.Catalog, err)
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return changed, s.look()
+	return changed, nil
 }
 
 type description struct {
@@ -89,7 +87,7 @@ func (a *Agent) describe(ctx context.Context, s *source) (map[string]description
 		return nil, nil
 	}
 	in := a.inquire(Question{Who: access.Analyst("footnote:catalog")})
-	db, err := s.atlas(ctx, in.Who)
+	db, err := s.atlas(ctx, in.Who, 0)
 	if err != nil {
 		return nil, err
 	}

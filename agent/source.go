@@ -22,8 +22,9 @@ import (
 	"footnote/sql"
 )
 
-// lookInterval is how often a catalog file and a database's stamp are looked at.
-const lookInterval = time.Second
+// Looking for changes costs a few system calls for each database, so the more
+// there are, the longer a map is trusted. The guard always sees the live schema.
+const trustPerDatabase, longestTrust = 10 * time.Millisecond, 3 * time.Second
 
 // surveyor sees whole schemas, in order to know what a role does not.
 var surveyor = access.As("footnote:survey", access.Role{Sensitive: true})
@@ -35,7 +36,6 @@ type source struct {
 	values *values.Keeper
 
 	mu           sync.Mutex
-	looked       time.Time
 	stamp        string
 	catalog      *catalog.File
 	catalogStamp string
@@ -46,7 +46,8 @@ type source struct {
 }
 
 type drawnMap struct {
-	from atlas.Materials
+	from    atlas.Materials
+	checked time.Time
 	*atlas.Database
 }
 
@@ -57,7 +58,7 @@ func newSource(db Database, cacheDir string, log *slog.Logger) (*source, error) 
 
 // look rereads the catalog if it has changed. After a mistake the last good one stays.
 func (s *source) look() error {
-	if s.looked = time.Now(); s.Stamp != nil {
+	if s.Stamp != nil {
 		s.stamp = s.Stamp()
 	}
 	stamp := "absent"
@@ -81,9 +82,12 @@ func (s *source) currentCatalog() *catalog.File {
 	return s.catalog
 }
 
-// atlas returns the database as who may see it now.
-func (s *source) atlas(ctx context.Context, who access.Principal) (_ *atlas.Database, err error) {
-	from := atlas.Materials{Name: s.Name(), Dialect: s.Dialect()}
+// atlas returns the database as who may see it, as of at most maxAge ago.
+func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Duration) (_ *atlas.Database, err error) {
+	if drawn := s.drawn(who); time.Since(drawn.checked) < maxAge {
+		return drawn.Database, nil
+	}
+	from, checked := atlas.Materials{Name: s.Name(), Dialect: s.Dialect()}, time.Now()
 	if from.Whole, err = s.Schema(ctx, surveyor); err != nil {
 		return nil, err
 	}
@@ -92,10 +96,8 @@ func (s *source) atlas(ctx context.Context, who access.Principal) (_ *atlas.Data
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Since(s.looked) > lookInterval {
-		if err := s.look(); err != nil {
-			s.log.Warn("the catalog has a mistake, so its last good version stays in use", "error", err)
-		}
+	if err := s.look(); err != nil {
+		s.log.Warn("the catalog has a mistake, so its last good version stays in use", "error", err)
 	}
 	from.Catalog = s.catalog
 	if from.Values, err = s.values.Index(ctx, from.Whole.Version+" "+s.stamp); err != nil {
@@ -103,11 +105,18 @@ func (s *source) atlas(ctx context.Context, who access.Principal) (_ *atlas.Data
 	}
 	drawn := s.maps[who.Rights()]
 	if drawn.from.Visible != from.Visible || drawn.from.Catalog != from.Catalog || drawn.from.Values != from.Values {
-		drawn = drawnMap{from, atlas.Build(from)}
-		s.maps[who.Rights()] = drawn
+		drawn.from, drawn.Database = from, atlas.Build(from)
 		s.warnOfFaults(from, drawn.Faults)
 	}
+	drawn.checked = checked
+	s.maps[who.Rights()] = drawn
 	return drawn.Database, nil
+}
+
+func (s *source) drawn(who access.Principal) drawnMap {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.maps[who.Rights()]
 }
 
 // warnOfFaults logs a catalog's mistakes once. What a role's map lacks may only
@@ -163,12 +172,13 @@ func (a *Agent) survey(ctx context.Context, who access.Principal, only string) (
 		sources = []*source{s}
 	}
 	maps, errs := make([]*atlas.Database, len(sources)), make([]error, len(sources))
+	maxAge := min(time.Duration(len(sources)-1)*trustPerDatabase, longestTrust)
 	var next atomic.Int64
 	var group errgroup.Group
 	for range min(len(sources), 4*runtime.GOMAXPROCS(0)) {
 		group.Go(func() error {
 			for i := int(next.Add(1)) - 1; i < len(sources); i = int(next.Add(1)) - 1 {
-				if err := a.safely(func() { maps[i], errs[i] = sources[i].atlas(ctx, who) }); err != nil {
+				if err := a.safely(func() { maps[i], errs[i] = sources[i].atlas(ctx, who, maxAge) }); err != nil {
 					errs[i] = err
 				}
 			}

@@ -36,6 +36,8 @@ type Database struct {
 // A Table is a table or view.
 type Table struct {
 	*sql.Table
+	// Index is its place in Database.Tables.
+	Index       int
 	Description string
 	// Names holds the table's own name first, then its synonyms.
 	Names   []Name
@@ -149,7 +151,8 @@ func (d *Database) ValuesContaining(phrase []string) []Value {
 	return d.visible(d.values.Containing(phrase))
 }
 
-func (d *Database) visible(hits []values.Hit) (found []Value) {
+func (d *Database) visible(hits []values.Hit) []Value {
+	found := make([]Value, 0, len(hits))
 	for _, hit := range hits {
 		if column, ok := d.sampled[hit.Column]; ok {
 			found = append(found, Value{column, hit.Value})

@@ -129,6 +129,7 @@ func (b builder) tableEntries() map[string]tableEntry {
 func (b builder) addTable(source *sql.Table, entry tableEntry) {
 	table := &Table{
 		Table:       source,
+		Index:       len(b.Tables),
 		Description: b.text(cmp.Or(entry.Description, source.Comment)),
 		Names:       withSynonyms(b.namer.name(source.Name), entry.Synonyms),
 	}

@@ -52,25 +52,6 @@ type Candidate struct {
 	metrics []*atlas.Metric
 }
 
-// A match is how a database accounts for one term.
-type match struct {
-	// worth is the term's own, and weight is worth scaled by rarity.
-	worth, weight float64
-	strength      float64
-	tables        map[*atlas.Table]float64
-}
-
-func (m *match) add(table *atlas.Table, strength float64) {
-	m.strength = max(m.strength, strength)
-	if table == nil {
-		return
-	}
-	if m.tables == nil {
-		m.tables = map[*atlas.Table]float64{}
-	}
-	m.tables[table] = max(m.tables[table], strength)
-}
-
 type question struct {
 	tokens []words.Token
 	terms  []term
@@ -107,8 +88,10 @@ func Rank(databases []*atlas.Database, text string) []*Candidate {
 			c.matches[i].worth, c.matches[i].weight = t.worth, t.worth*rarity
 		}
 	}
+	var scratch []float64
 	for _, c := range candidates {
-		c.judge(q)
+		scratch = slices.Grow(scratch[:0], len(c.DB.Tables))[:len(c.DB.Tables)]
+		c.judge(q, scratch)
 	}
 	slices.SortStableFunc(candidates, func(a, b *Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return candidates
@@ -223,11 +206,15 @@ func (q *question) strength(place atlas.Term, stem string) float64 {
 	}
 	held, all := 0.0, 0.0
 	for _, other := range place.Name.Stems {
+		if other == stem {
+			held, all = held+1, all+1
+			continue
+		}
 		weight := 1.0
-		if other != stem && (operators[other] || place.Column != nil && slices.Contains(place.Table.Names[0].Stems, other)) {
+		if operators[other] || place.Column != nil && slices.Contains(place.Table.Names[0].Stems, other) {
 			weight = 0.3
 		}
-		if all += weight; q.stems[other] || other == stem || stem == place.Name.Key {
+		if all += weight; q.stems[other] || stem == place.Name.Key {
 			held += weight
 		}
 	}
@@ -292,7 +279,7 @@ func (c *Candidate) linkLoosely(q *question, i int) {
 	}
 }
 
-func (c *Candidate) judge(q *question) {
+func (c *Candidate) judge(q *question, scratch []float64) {
 	const known = 0.5 // the strength at which a word is no longer missed
 	var linked, weights, found, missed, anchor float64
 	for i, t := range q.terms {
@@ -315,7 +302,7 @@ func (c *Candidate) judge(q *question) {
 	if linked == 0 {
 		return
 	}
-	c.Score = (1-togetherness)*linked/weights + togetherness*c.bestTable()/weights
+	c.Score = (1-togetherness)*linked/weights + togetherness*c.bestTable(scratch)/weights
 	if len(c.Found)+len(c.Missing) == 0 { // all its words are operators: "how many records are there?"
 		anchor = c.Score
 	}
@@ -329,12 +316,14 @@ const (
 	longQuestion = 6.0
 )
 
-func (c *Candidate) bestTable() (best float64) {
-	totals := map[*atlas.Table]float64{}
+// bestTable returns the most that the words of the question earn in one table.
+// totals is scratch space.
+func (c *Candidate) bestTable(totals []float64) (best float64) {
+	clear(totals)
 	for _, m := range c.matches {
-		for table, strength := range m.tables {
-			totals[table] += m.weight * strength
-			best = max(best, totals[table])
+		for _, hit := range m.hits {
+			totals[hit.table.Index] += m.weight * hit.strength
+			best = max(best, totals[hit.table.Index])
 		}
 	}
 	return best

@@ -58,8 +58,8 @@ func links(table *atlas.Table, others []*atlas.Table) bool {
 func (c *Candidate) tableScores() map[*atlas.Table]float64 {
 	scores := map[*atlas.Table]float64{}
 	for _, m := range c.matches {
-		for table, strength := range m.tables {
-			scores[table] += m.worth * strength * strength / math.Sqrt(float64(len(m.tables)))
+		for _, hit := range m.hits {
+			scores[hit.table] += m.worth * hit.strength * hit.strength / math.Sqrt(float64(len(m.hits)))
 		}
 	}
 	return scores
@@ -67,11 +67,9 @@ func (c *Candidate) tableScores() map[*atlas.Table]float64 {
 
 // cover takes, for each word, the best-ranked of the tables that match it best.
 func (c *Candidate) cover(ranked []*atlas.Table) (chosen []*atlas.Table) {
-	const nearly = 0.95
 	for _, table := range ranked {
 		for _, m := range c.matches {
-			matchesBest := func(t *atlas.Table) bool { return m.tables[t] > 0 && m.tables[t] >= nearly*m.strength }
-			if m.worth > worthOfOperator && matchesBest(table) && !slices.ContainsFunc(chosen, matchesBest) {
+			if m.worth > worthOfOperator && m.isBestIn(table) && !slices.ContainsFunc(chosen, m.isBestIn) {
 				chosen = append(chosen, table)
 			}
 		}

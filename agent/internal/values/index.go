@@ -80,10 +80,11 @@ func (x *Index) Containing(phrase []string) []Hit {
 	})
 }
 
-func (x *Index) hits(places []place) (hits []Hit) {
-	for _, p := range places {
+func (x *Index) hits(places []place) []Hit {
+	hits := make([]Hit, len(places))
+	for i, p := range places {
 		column := x.Columns[p.column]
-		hits = append(hits, Hit{column, column.Values[p.value]})
+		hits[i] = Hit{column, column.Values[p.value]}
 	}
 	return hits
 }
