@@ -143,8 +143,7 @@ func BenchmarkPromptSize(b *testing.B) {
 			v, _ := a.survey(b.Context(), admin, "")
 			whole := count(llmtest.Prompt(a.inquire(Question{}).sqlRequest(&finding{part: part{db: &route.Candidate{DB: v.databases[0]}}}, false)))
 			for _, db := range v.databases {
-				schema, _ := db.Draw(atlas.Sketch{Tables: db.Tables, Budget: 1 << 30})
-				whole += count(schema)
+				whole += count(db.Draw(atlas.Sketch{Tables: db.Tables, Budget: 1 << 30}))
 			}
 			b.ReportMetric(sent["sql"]/float64(b.N), "sql-tokens")
 			b.ReportMetric(sent["decide"]/float64(b.N), "decide-tokens")

@@ -97,7 +97,7 @@ func (in *inquiry) sqlRequest(f *finding, shared bool) llm.Request {
 	const restOfPrompt = 2000
 	db := f.db.DB
 	budget := in.options.PromptTokens*bytesPerToken - restOfPrompt - len(in.Text)
-	schema, _ := db.Draw(atlas.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values})
+	schema := db.Draw(atlas.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values})
 	choices := in.choicesFor(in.Text)
 	for _, choice := range choices {
 		in.notes.used(choice)

@@ -68,8 +68,6 @@ type Column struct {
 // A Join leads from many rows of one table to one row of another.
 type Join struct {
 	From, To []*Column
-	// Inferred is set when neither a foreign key nor the catalog declares it.
-	Inferred bool
 }
 
 // Child returns the table on the many side.

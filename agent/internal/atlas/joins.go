@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/sqltext"
+	"footnote/sql"
 )
 
 // maxHops is the longest chain of joins that is followed.
@@ -81,7 +82,7 @@ func identifies(columns []*Column) bool {
 // SQLite and MySQL accept foreign keys to columns that are not unique.
 func (j *Join) ToOne() bool {
 	to := j.To[0]
-	return identifies(j.To) || len(j.To) == 1 && (len(to.Table.Key) == 0 && to.Kind != "text" || to.Sample.Complete && len(to.Sample.Values) > 0 && !to.Sample.Repeats)
+	return identifies(j.To) || len(j.To) == 1 && (len(to.Table.Key) == 0 && to.Kind != sql.Text || to.Sample.Complete && len(to.Sample.Values) > 0 && !to.Sample.Repeats)
 }
 
 // inferJoins connects customer_id to the key of customers where nothing is declared.
@@ -98,7 +99,7 @@ func (b builder) inferJoins() {
 		for _, column := range table.Columns {
 			found := keys[strings.Join(column.Names[0].Stems, " ")]
 			if len(found) == 1 && found[0].Table != table && column.Join == nil && column.Kind == found[0].Kind && len(column.Names[0].Stems) > 1 {
-				connect(&Join{From: []*Column{column}, To: found, Inferred: true})
+				connect(&Join{From: []*Column{column}, To: found})
 			}
 		}
 	}

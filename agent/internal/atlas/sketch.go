@@ -26,25 +26,24 @@ type Sketch struct {
 	Values []Value
 }
 
-// Draw writes s as commented SQL, and returns the tables that fitted.
-func (d *Database) Draw(s Sketch) (string, []*Table) {
+// Draw writes s as commented SQL.
+func (d *Database) Draw(s Sketch) string {
 	var out strings.Builder
 	if d.Description != "" {
 		fmt.Fprintf(&out, "-- %.*s\n", 2*longestNote, d.Description)
 	}
-	notes, shown := d.drawNotes(s), 0
-	for _, table := range s.Tables {
+	notes := d.drawNotes(s)
+	for i, table := range s.Tables {
 		text := d.drawTable(table, s, true)
 		if out.Len()+len(text)+len(notes) > s.Budget {
 			text = d.drawTable(table, s, false)
 		}
-		if shown > 0 && out.Len()+len(text)+len(notes) > s.Budget {
+		if i > 0 && out.Len()+len(text)+len(notes) > s.Budget {
 			break
 		}
 		out.WriteString(text)
-		shown++
 	}
-	return out.String() + notes, s.Tables[:shown]
+	return out.String() + notes
 }
 
 func (d *Database) drawTable(table *Table, s Sketch, detailed bool) string {
