@@ -42,7 +42,7 @@ type decision struct {
 }
 
 // planByDecider reports false when there is no decider or it gave no decision.
-func (in *inquiry) planByDecider(ctx context.Context, v view, candidates []*route.Candidate) (plan, bool) {
+func (in *inquiry) planByDecider(ctx context.Context, v view, candidates []*route.Candidate, docs part) (plan, bool) {
 	if in.options.Router.LocalOnly {
 		return plan{}, false
 	}
@@ -52,7 +52,7 @@ func (in *inquiry) planByDecider(ctx context.Context, v view, candidates []*rout
 	}
 	// A model that is down would fail the next call too, and that is the true reason.
 	if fault, ok := errors.AsType[*llm.Error](err); ok && slices.Contains([]llm.Fault{llm.BadKey, llm.NoQuota, llm.Unavailable, llm.Rejected}, fault.Fault) &&
-		(len(candidates) == 0 || candidates[0].Fit < in.options.Router.Floor) && len(in.search(ctx, in.Text, nil).passages) == 0 {
+		(len(candidates) == 0 || candidates[0].Fit < in.options.Router.Floor) && len(docs.passages) == 0 {
 		return plan{ending: new(in.failure(err)), why: "The question's words match no source, and the model could not be asked."}, true
 	}
 	if err != nil {

@@ -36,7 +36,7 @@ func (in *inquiry) route(ctx context.Context, v view) (p plan) {
 	docs := in.search(ctx, in.Text, nil)
 	if !in.isSure(candidates, docs) {
 		in.rankByMeaning(ctx, candidates)
-		if p, ok := in.planByDecider(ctx, v, candidates); ok {
+		if p, ok := in.planByDecider(ctx, v, candidates, docs); ok {
 			return p
 		}
 	}
