@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -110,7 +109,7 @@ func (c *Config) checkAgent() error {
 }
 
 func (s Server) check(section string) error {
-	if u, err := url.Parse(s.BaseURL); s.BaseURL != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+	if s.BaseURL != "" && !isWebAddress(s.BaseURL) {
 		return fmt.Errorf("%s.base_url is not a web address; write it like http://localhost:11434/v1", section)
 	}
 	if strings.ContainsFunc(s.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -142,7 +141,7 @@ func tidySecret(key string, secret *string) error {
 }
 
 func checkAPIURL(key, address string) error {
-	if u, err := url.Parse(address); address != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+	if address != "" && !isWebAddress(address) {
 		return fmt.Errorf("%s is not a web address; leave it empty unless a proxy stands in for the platform", key)
 	}
 	return nil
