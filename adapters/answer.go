@@ -30,8 +30,8 @@ type request struct {
 
 // begin starts on a question, if the day's budget allows.
 func (j *job) begin(ctx context.Context, r request) error {
-	if wait, err := j.budget(ctx); err != nil || wait != "" {
-		return errors.Join(err, j.remark(ctx, wait))
+	if wait, err := j.budget(ctx); err != nil || wait != nil {
+		return errors.Join(err, j.putOff(ctx, wait))
 	}
 	j.progress.Request = &r
 	return j.answer(ctx)
@@ -172,7 +172,10 @@ func (j *job) ask(ctx context.Context, c conversation, who access.Principal, pri
 	}
 	q := agent.Question{
 		Text: r.Text, Who: who, Database: r.Database, Choices: override(remembered, r.Choices...),
-		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder,
+		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder, MaxRows: j.event.MaxRows,
+	}
+	if watcher, ok := j.platform.(Watcher); ok {
+		q.Watch = func(step agent.Step) { watcher.Watch(j.event, step) }
 	}
 	if !r.Whole {
 		q.History = j.history(ctx, c, who)

@@ -78,8 +78,8 @@ func (j *job) run(ctx context.Context) error {
 	case begun:
 		return j.answer(ctx)
 	}
-	if wait, err := j.pace(ctx); err != nil || wait != "" {
-		return errors.Join(err, j.remark(ctx, wait))
+	if wait, err := j.pace(ctx); err != nil || wait != nil {
+		return errors.Join(err, j.putOff(ctx, wait))
 	}
 	if j.event.Kind == Clicked {
 		return j.click(ctx)

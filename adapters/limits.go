@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"footnote/adapters/internal/message"
 	"footnote/llm"
 )
 
@@ -22,11 +23,28 @@ type Limits struct {
 	CSVRows int
 }
 
+// A delay is how long someone must wait before asking again, and why.
+type delay struct {
+	length time.Duration
+	reason string
+}
+
+// putOff tells the person of a delay, if there is one.
+func (j *job) putOff(ctx context.Context, d *delay) error {
+	if d == nil {
+		return nil
+	}
+	m := message.Say(d.reason)
+	m.RetryAfter = d.length
+	_, err := j.platform.Post(ctx, j.event, Aside, m)
+	return err
+}
+
 // pace counts the event, and says how long to wait if it is one too many.
-func (j *job) pace(ctx context.Context) (refusal string, err error) {
+func (j *job) pace(ctx context.Context) (*delay, error) {
 	limit := j.Limits.QuestionsPerMinute
 	if limit == 0 {
-		return "", nil
+		return nil, nil
 	}
 	var fresh int64
 	if j.attempt == 1 {
@@ -34,9 +52,9 @@ func (j *job) pace(ctx context.Context) (refusal string, err error) {
 	}
 	asked, left, err := j.State.Count(ctx, "pace:"+j.event.who(), fresh, time.Minute)
 	if err != nil || asked <= int64(limit) {
-		return "", err
+		return nil, err
 	}
-	return fmt.Sprintf("You have reached the limit of %s a minute. Please try again in %s.", count(limit, "question"), inWords(left)), nil
+	return &delay{left, fmt.Sprintf("You have reached the limit of %s a minute. Please try again in %s.", count(limit, "question"), inWords(left))}, nil
 }
 
 // An allowance is a daily budget of tokens.
@@ -60,19 +78,19 @@ func (j *job) allowances() (list []allowance, renewal time.Time) {
 
 // budget says how long to wait if a budget is used up. The question that
 // passes a budget is still answered, since its cost is known only afterwards.
-func (j *job) budget(ctx context.Context) (refusal string, err error) {
+func (j *job) budget(ctx context.Context) (*delay, error) {
 	list, renewal := j.allowances()
 	for _, a := range list {
 		spent, _, err := j.State.Count(ctx, a.key, 0, time.Until(renewal)+time.Hour)
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		if spent >= int64(a.tokens) {
-			return fmt.Sprintf("%s budget of %s a day is used up. Please try again in %s, after midnight %s.",
-				a.whose, count(a.tokens, "model token"), inWords(time.Until(renewal)), j.Limits.Location), nil
+			return &delay{time.Until(renewal), fmt.Sprintf("%s budget of %s a day is used up. Please try again in %s, after midnight %s.",
+				a.whose, count(a.tokens, "model token"), inWords(time.Until(renewal)), j.Limits.Location)}, nil
 		}
 	}
-	return "", nil
+	return nil, nil
 }
 
 func (j *job) spend(ctx context.Context, usage llm.Usage) (err error) {

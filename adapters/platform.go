@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"footnote/adapters/internal/message"
+	"footnote/agent"
 )
 
 // A Platform is a place where people talk to the bot. It translates and
@@ -19,6 +20,12 @@ type Platform interface {
 	Post(ctx context.Context, e Event, to Reach, m message.Message) (Ref, error)
 	// Edit replaces a message that was posted Here or Direct.
 	Edit(ctx context.Context, ref Ref, m message.Message) error
+}
+
+// A Watcher is a Platform that shows how work on a question is going.
+type Watcher interface {
+	// Watch is told of each step as it ends. It must not block.
+	Watch(e Event, step agent.Step)
 }
 
 // ErrUndeliverable marks an error of Post or Edit that trying again will not
@@ -84,6 +91,8 @@ type Event struct {
 	Subject Ref `json:"subject,omitzero"`
 	// Database, when set, is the only source to consult.
 	Database string `json:"database,omitempty"`
+	// MaxRows, when set, lowers the row cap.
+	MaxRows int `json:"max_rows,omitempty"`
 	// Private is set when the person wants replies for their eyes only.
 	Private bool `json:"private,omitempty"`
 	// ToOthers is set when the words mention or reply to other people.

@@ -27,6 +27,8 @@ type Options struct {
 	// Decider is asked when routing is unsure. If it is nil or fails, Model is.
 	Decider Decider
 	Router  RouterOptions
+	// Approvals holds the verified queries.
+	Approvals Approvals
 
 	NoDirect     bool          // leave all SQL to the model
 	MaxAttempts  int           // statements for one question; 3 when zero
@@ -139,7 +141,7 @@ func (a *Agent) inquire(q Question) *inquiry {
 	if q.Text = strings.TrimSpace(q.Text); q.MaxRows <= 0 || q.MaxRows > a.options.MaxRows {
 		q.MaxRows = a.options.MaxRows
 	}
-	return &inquiry{Agent: a, Question: q, now: a.options.Now(), notes: &notes{keepPrompts: q.Who.IsAdmin()}}
+	return &inquiry{Agent: a, Question: q, now: a.options.Now(), notes: &notes{keepPrompts: q.Who.IsAdmin(), asked: time.Now(), watch: q.Watch}}
 }
 
 // answer is the one pipeline that every question takes.
@@ -154,7 +156,10 @@ func (in *inquiry) answer(ctx context.Context) Answer {
 	if ending := in.followUp(ctx, view); ending != nil {
 		return *ending
 	}
-	plan := in.route(ctx, view)
+	plan, vouched := in.planVouched(ctx, view)
+	if !vouched {
+		plan = in.route(ctx, view)
+	}
 	answer := plan.ending
 	if answer == nil {
 		answer = new(in.compose(ctx, in.gather(ctx, plan)))

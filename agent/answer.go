@@ -27,6 +27,14 @@ type Question struct {
 	Assume bool
 	// ThinkHarder goes to the model even where a direct answer exists.
 	ThinkHarder bool
+	// SQL, when set, is a person's own query for the question. It runs on
+	// Database as Who, and no other is tried.
+	SQL string
+	// LeaveOut, when set, picks by their questions the verified queries that
+	// must not be used, not even as examples.
+	LeaveOut func(question string) bool
+	// Watch, when set, is told of each step as it ends. Steps may end at once.
+	Watch func(Step)
 }
 
 // A Turn is an earlier question, made whole, and how it was answered.
@@ -133,6 +141,8 @@ type Query struct {
 	Truncated bool     `json:"truncated"`
 	Attempts  int      `json:"attempts"`
 	ElapsedMS int64    `json:"elapsed_ms"`
+	// Approval is set when Source is Verified.
+	Approval *Approval `json:"approval,omitempty"`
 }
 
 // An Origin says who wrote a Query.
@@ -140,8 +150,10 @@ type Origin string
 
 // The writers of SQL.
 const (
-	Direct  Origin = "direct"
-	ByModel Origin = "model"
+	Verified Origin = "verified"
+	Direct   Origin = "direct"
+	ByModel  Origin = "model"
+	ByPerson Origin = "correction"
 )
 
 // A Citation is a place in a document that an answer rests on.
@@ -159,7 +171,8 @@ type Citation struct {
 
 // A Step is one entry in the trace of an answer.
 type Step struct {
-	// Name is one of: screen, follow_up, route, search, direct, model, sql, check.
+	// Name is one of: screen, follow_up, route, search, verified, direct, model,
+	// sql, review, check.
 	Name string `json:"name"`
 	// Input is what the step worked on, such as the text searched for or the
 	// statement tried.
@@ -169,8 +182,10 @@ type Step struct {
 	// Code is the database's or the model's code for Error.
 	Code string `json:"code,omitempty"`
 	// Prompt is kept only when the asker is an admin.
-	Prompt    []llm.Message `json:"prompt,omitempty"`
-	ElapsedMS float64       `json:"elapsed_ms"`
+	Prompt []llm.Message `json:"prompt,omitempty"`
+	// StartMS counts from when the question was asked.
+	StartMS   float64 `json:"start_ms"`
+	ElapsedMS float64 `json:"elapsed_ms"`
 }
 
 // A Source is a database or a set of documents that someone may ask about.

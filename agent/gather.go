@@ -51,6 +51,8 @@ func (in *inquiry) find(ctx context.Context, p part, shared bool) finding {
 	switch {
 	case p.absent:
 		f.gap = &Answer{Outcome: NoData, Text: "That is not in the data."}
+	case p.vouched != nil:
+		in.runVouched(ctx, &f)
 	case p.db != nil:
 		in.query(ctx, &f, shared)
 	case p.searchErr != nil:

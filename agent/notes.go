@@ -15,6 +15,8 @@ import (
 // to its answer.
 type notes struct {
 	keepPrompts bool
+	asked       time.Time
+	watch       func(Step)
 
 	mu       sync.Mutex
 	trace    []Step
@@ -25,7 +27,7 @@ type notes struct {
 
 // record adds a step that began at started and ended with err.
 func (n *notes) record(step Step, started time.Time, err error) {
-	step.ElapsedMS = float64(time.Since(started).Microseconds()) / 1000
+	step.StartMS, step.ElapsedMS = milliseconds(started.Sub(n.asked)), milliseconds(time.Since(started))
 	if err != nil {
 		step.Error = err.Error()
 	}
@@ -39,9 +41,14 @@ func (n *notes) record(step Step, started time.Time, err error) {
 		step.Prompt = nil
 	}
 	n.mu.Lock()
-	defer n.mu.Unlock()
 	n.trace = append(n.trace, step)
+	n.mu.Unlock()
+	if n.watch != nil {
+		n.watch(step)
+	}
 }
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 func (n *notes) spend(usage llm.Usage) {
 	n.mu.Lock()

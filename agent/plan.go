@@ -30,6 +30,8 @@ type part struct {
 	tables []*atlas.Table
 	// compiled is the direct reading, or why there is none.
 	compiled compiled
+	// vouched, when set, is the only query to run.
+	vouched *vouched
 	// absent is set when db is only the nearest, and holds none of the words.
 	absent   bool
 	passages []rag.Passage

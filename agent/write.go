@@ -8,10 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"footnote/agent/internal/atlas"
-	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/words"
@@ -60,7 +58,9 @@ func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
 		if last = errNoStatement; d.SQL != "" {
 			var result *sql.Result
 			if result, last = in.run(ctx, f.db, d.SQL); last == nil && attempt == 1 && in.options.MaxAttempts > 1 {
-				last = misspeltValue(f.db.DB, d.SQL, result)
+				if repair := in.review(ctx, f, d.SQL, result).repair; repair != "" {
+					last = &sql.QueryError{Cause: sql.Invalid, Hint: repair}
+				}
 			}
 			if last == nil {
 				in.accept(f, d, result, attempt)
@@ -75,24 +75,6 @@ func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
 	f.gap = new(in.queryFailure(last, in.options.MaxAttempts))
 }
 
-// misspeltValue explains an empty result by a text that the database spells otherwise.
-func misspeltValue(db *atlas.Database, statement string, result *sql.Result) error {
-	if len(result.Rows) > 1 || len(result.Rows) == 1 && slices.ContainsFunc(result.Rows[0], func(cell any) bool { return cell != nil && cell != any(int64(0)) }) {
-		return nil
-	}
-	tokens := sqltext.Split(statement)
-	for i, t := range tokens {
-		if t.Kind != sqltext.String || i < 2 || !tokens[i-1].Is("=") || !tokens[i-2].IsName() {
-			continue
-		}
-		stored := slices.DeleteFunc(db.Values(words.Key(t.Text)), func(v atlas.Value) bool { return !strings.EqualFold(v.Column.Name, tokens[i-2].Text) })
-		if len(stored) > 0 && !slices.ContainsFunc(stored, func(v atlas.Value) bool { return v.Text == t.Text }) {
-			return &sql.QueryError{Cause: sql.Invalid, Hint: fmt.Sprintf("nothing matched, because %s spells it %s", stored[0].Column, db.Dialect.String(stored[0].Text))}
-		}
-	}
-	return nil
-}
-
 func (in *inquiry) sqlRequest(f *finding, shared bool) llm.Request {
 	const restOfPrompt = 2000
 	db := f.db.DB
@@ -104,7 +86,7 @@ func (in *inquiry) sqlRequest(f *finding, shared bool) llm.Request {
 	}
 	return prompt("sql", map[string]any{
 		"Dialect": db.Dialect.Name(), "Advice": db.Dialect.Advice(), "MayAsk": !in.Assume,
-		"Schema": schema, "Now": in.now, "Periods": periodsIn(f.text, in.now), "Choices": choices,
+		"Schema": schema, "Now": in.now, "Periods": in.periodsIn(f.text), "Choices": choices,
 		"Question": f.text, "Whole": in.Text, "Shared": shared,
 	})
 }
@@ -117,22 +99,6 @@ func (in *inquiry) choicesFor(text string) []Choice {
 func uses(text, topic string) bool {
 	have, want := words.Stems(text), words.Stems(topic)
 	return len(want) > 0 && !slices.ContainsFunc(want, func(stem string) bool { return !slices.Contains(have, stem) })
-}
-
-// periodsIn works out relative dates for the model, as direct answers do.
-func periodsIn(text string, now time.Time) (notes []string) {
-	tokens := words.Split(text)
-	for i := 0; i < len(tokens); i++ {
-		period, length := calendar.Parse(tokens[i:], now)
-		if length == 0 {
-			continue
-		}
-		if longAgo, _ := calendar.Parse(tokens[i:], now.AddDate(-2, 0, 0)); longAgo != period {
-			notes = append(notes, fmt.Sprintf("%q is %s", text[tokens[i].Start:tokens[i+length-1].End], period))
-		}
-		i += length - 1
-	}
-	return notes
 }
 
 // withoutSQL returns the answer to a draft that offers no query, or nil. last

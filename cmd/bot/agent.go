@@ -40,6 +40,9 @@ func (a *app) agent(ctx context.Context) (*agent.Agent, error) {
 		if options.Library, err = a.library(ctx); err != nil {
 			return nil, err
 		}
+		if options.Approvals, err = a.approvals(ctx); err != nil {
+			return nil, err
+		}
 		return agent.New(options)
 	})
 }

@@ -47,6 +47,8 @@ func importIsAllowed(from, to string) bool {
 		return from == "cmd/bot"
 	case from == "internal/access":
 		return false
+	case from == "adapters/web" && to == "eval":
+		return true
 	case !isProduct || strings.HasSuffix(from, "test") || toPart == "internal" || toPart == fromPart:
 		return true
 	}

@@ -27,6 +27,7 @@ type commandLine struct {
 	Chat      chatCommands     `embed:""`
 	Databases databaseCommands `embed:""`
 	Documents documentCommands `embed:""`
+	Feedback  feedbackCommands `embed:""`
 	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net"
 	"strconv"
 	"strings"
 	"time"
@@ -43,28 +42,11 @@ type Discord struct {
 	APIURL         string   `yaml:"api_url"`
 }
 
-// HTTP is the bot's own server.
-type HTTP struct {
-	Listen string  `yaml:"listen"`
-	Tokens []Token `yaml:"tokens"`
-}
-
-// A Token gives an HTTP caller a role.
-type Token struct {
-	Token string `yaml:"token"`
-	Role  string `yaml:"role"`
-}
-
 // Redis holds state that replicas share.
 type Redis struct {
 	URL    string `yaml:"url"`
 	CAFile string `yaml:"ca_file"`
 	Prefix string `yaml:"prefix"`
-}
-
-// Store holds answers and ratings.
-type Store struct {
-	URL string `yaml:"url"`
 }
 
 func (c *Config) defaultChat() {
@@ -73,23 +55,11 @@ func (c *Config) defaultChat() {
 		Workers: 128, Inbox: 5000, TakeoverAfter: 15 * time.Second, Drain: 25 * time.Second,
 		ConversationTTL: 7 * day, ChoiceTTL: 90 * day, Charts: true,
 	}
-	c.HTTP.Listen = "127.0.0.1:8080"
 	c.Redis.Prefix = "footnote"
 }
 
 func (c *Config) checkChat() error {
 	const year = 365 * 24 * time.Hour
-	if c.Store.URL != "" {
-		return errors.New("store.url is set, but this release keeps answers only in data_dir; leave it empty")
-	}
-	if _, port, err := net.SplitHostPort(c.HTTP.Listen); err != nil || !isNumber(port, 16) {
-		return fmt.Errorf("http.listen is %q; write a host and a port, like 127.0.0.1:8080", c.HTTP.Listen)
-	}
-	for _, token := range c.HTTP.Tokens {
-		if _, err := c.Directory.Role(cmp.Or(token.Role, c.Access.DefaultRole)); err != nil {
-			return fmt.Errorf("http.tokens: %w", err)
-		}
-	}
 	if strings.ContainsAny(c.Redis.Prefix, "{}") {
 		return errors.New("redis.prefix holds a brace, which Redis Cluster would misread; leave it out")
 	}

@@ -32,9 +32,13 @@ type Config struct {
 	Chat    Chat    `yaml:"chat"`
 	Slack   Slack   `yaml:"slack"`
 	Discord Discord `yaml:"discord"`
-	HTTP    HTTP    `yaml:"http"`
 	Redis   Redis   `yaml:"redis"`
-	Store   Store   `yaml:"store"`
+
+	Store    Store    `yaml:"store"`
+	Feedback Feedback `yaml:"feedback"`
+
+	HTTP      HTTP      `yaml:"http"`
+	Telemetry Telemetry `yaml:"telemetry"`
 
 	// Demo is set when no source is declared, so that the built-in demo serves.
 	Demo bool `yaml:"-"`
@@ -65,6 +69,8 @@ func defaults() *Config {
 	c.defaultDatabases()
 	c.defaultDocuments()
 	c.defaultChat()
+	c.defaultFeedback()
+	c.defaultHTTP()
 	return c
 }
 

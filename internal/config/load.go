@@ -104,7 +104,7 @@ func (c *Config) complete(dir string, document *yaml.Node, flags Flags) (err err
 	if err := c.locateSources(dir); err != nil {
 		return err
 	}
-	return cmp.Or(c.Limits.check(), c.checkAgent(), c.checkDatabases(), c.checkDocuments(), c.checkChat())
+	return cmp.Or(c.Limits.check(), c.checkAgent(), c.checkDatabases(), c.checkDocuments(), c.checkChat(), c.checkFeedback(), c.checkHTTP())
 }
 
 func absolute(dir, path string) string {

@@ -4,6 +4,7 @@ package message
 
 import (
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf16"
 
@@ -19,6 +20,8 @@ type Message struct {
 	Answer *agent.Answer
 	// Interim marks a sign of work, which the answer will replace.
 	Interim bool
+	// RetryAfter is set when the message says that a limit is reached.
+	RetryAfter time.Duration
 }
 
 // A Part is a paragraph of a Message, or a table.
