@@ -207,7 +207,13 @@ func (j *job) remember(ctx context.Context, entry feedback.Entry) error {
 // if someone has deleted that.
 func (j *job) deliver(ctx context.Context, a agent.Answer) error {
 	m := j.present(a)
-	link := func(ref Ref) error { return j.Answers.Link(ctx, j.event.messageKey(ref), a.ID) }
+	link := func(ref Ref) error {
+		shown := feedback.Message{Key: j.event.messageKey(ref), Answer: a.ID}
+		if j.event.Place.Direct || !j.private() {
+			shown.Thread = j.event.Place.Thread
+		}
+		return j.Answers.Link(ctx, shown)
+	}
 	if err := link(j.progress.Reply); err != nil {
 		return err
 	}

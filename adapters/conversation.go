@@ -54,11 +54,11 @@ func (j *job) conversation(ctx context.Context) (conversation, error) {
 }
 
 func (j *job) entryShownIn(ctx context.Context, ref Ref) (feedback.Entry, error) {
-	id, err := j.Answers.Linked(ctx, j.event.messageKey(ref))
+	shown, err := j.Answers.Linked(ctx, j.event.messageKey(ref))
 	if err != nil {
 		return feedback.Entry{}, err
 	}
-	return j.Answers.Entry(ctx, id)
+	return j.Answers.Entry(ctx, shown.Answer)
 }
 
 func (j *job) keep(ctx context.Context, c conversation) error {

@@ -24,7 +24,8 @@ func ratingOf(emoji string) feedback.Rating {
 
 func (j *job) react(ctx context.Context) error {
 	e := j.event
-	id, err := j.Answers.Linked(ctx, e.messageKey(e.Subject))
+	shown, err := j.Answers.Linked(ctx, e.messageKey(e.Subject))
+	id := shown.Answer
 	if errors.Is(err, feedback.ErrNotFound) {
 		return nil
 	} else if err != nil {

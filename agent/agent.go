@@ -70,9 +70,10 @@ type RouterOptions struct {
 
 // An Agent answers questions. It is safe for concurrent use.
 type Agent struct {
-	options Options
-	sources []*source
-	vectors tableVectors
+	options  Options
+	sources  []*source
+	vectors  tableVectors
+	casebook casebook
 }
 
 // New returns an Agent. It reads the catalogs, but connects to nothing yet.

@@ -67,7 +67,7 @@ func (in *inquiry) compose(ctx context.Context, findings []finding) Answer {
 // word calls the model only where code cannot do as well.
 func (in *inquiry) word(ctx context.Context, e evidence) Answer {
 	hasRows := slices.ContainsFunc(e.results, func(f finding) bool { return !f.query.isEmpty() })
-	if in.options.Model == nil || len(e.passages) == 0 && (!hasRows || len(e.results) == 1 && !wantsProse.MatchString(in.Text)) {
+	if in.options.Model == nil || e.isVouched() || len(e.passages) == 0 && (!hasRows || len(e.results) == 1 && !wantsProse.MatchString(in.Text)) {
 		return in.wordPlainly(e)
 	}
 	written, err := in.write(ctx, e)

@@ -24,7 +24,7 @@ var (
 // followUp makes the question whole, in place. It returns an answer only when
 // that is needed and cannot be done.
 func (in *inquiry) followUp(ctx context.Context, v view) *Answer {
-	if len(in.History) == 0 {
+	if len(in.History) == 0 || in.needsNoHistory(ctx, v) {
 		return nil
 	}
 	started, last := time.Now(), in.History[len(in.History)-1]

@@ -55,12 +55,12 @@ func sample() feedback.Entry {
 func TestAnAnswerComesBackWholeAfterARestart(t *testing.T) {
 	eachStore(t, func(t *testing.T, open func() feedback.Store) {
 		must(t, open().Save(t.Context(), sample()))
-		must(t, open().Link(t.Context(), "slack:C1/1.1", "a1"))
+		must(t, open().Link(t.Context(), feedback.Message{Key: "slack:C1/1.1", Answer: "a1"}))
 
 		store := open()
-		id, err := store.Linked(t.Context(), "slack:C1/1.1")
+		shown, err := store.Linked(t.Context(), "slack:C1/1.1")
 		must(t, err)
-		got, err := store.Entry(t.Context(), id)
+		got, err := store.Entry(t.Context(), shown.Answer)
 		must(t, err)
 		if !reflect.DeepEqual(got, sample()) {
 			t.Errorf("got %+v\nwant %+v", got, sample())
@@ -75,7 +75,7 @@ func TestUnknownAnswersAreNotFound(t *testing.T) {
 		_, linked := store.Linked(ctx, "nope")
 		for name, err := range map[string]error{
 			"Entry": entry, "Linked": linked,
-			"Link": store.Link(ctx, "m", "nope"),
+			"Link": store.Link(ctx, feedback.Message{Key: "m", Answer: "nope"}),
 			"Rate": store.Rate(ctx, feedback.Vote{Answer: "nope", Rating: feedback.Up}),
 		} {
 			if !errors.Is(err, feedback.ErrNotFound) {

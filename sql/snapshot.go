@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"footnote/internal/access"
+	"footnote/internal/storeschema"
 	"footnote/sql/internal/names"
 )
 
@@ -27,6 +28,7 @@ func newSnapshot(database string, options Options, tables []*Table, version stri
 	}
 	for _, t := range tables {
 		s.tables[t.source("")] = t
+		t.Hidden = t.Hidden || storeschema.Is(t.Schema)
 		for i := range t.Columns {
 			c := &t.Columns[i]
 			c.Sensitive = s.looksSensitive(t.source(c.Name), c.Kind)

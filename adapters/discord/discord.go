@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"sync/atomic"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
@@ -39,6 +40,8 @@ type Adapter struct {
 	config Config
 	http   *http.Client
 	self   *discordgo.User
+	// gateway is the connection that Listen holds, if any.
+	gateway atomic.Pointer[connection]
 
 	sessions  recent.Cache[*discordgo.Session]
 	channels  recent.Cache[channel]
@@ -100,6 +103,12 @@ func (a *Adapter) rest(resource string) *discordgo.Session {
 
 // String says who the bot is.
 func (a *Adapter) String() string { return "@" + a.self.Username }
+
+// Connected reports whether the gateway is delivering events.
+func (a *Adapter) Connected() bool {
+	c := a.gateway.Load()
+	return c != nil && c.live.Load()
+}
 
 // Traits implements adapters.Platform.
 func (a *Adapter) Traits() adapters.Traits {

@@ -46,6 +46,7 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 			c = a.newConnection(l.dispatch)
 		}
 		began := time.Now()
+		a.gateway.Store(c)
 		err := c.hold(ctx)
 		if final := fatal(err); final != nil {
 			return final
@@ -93,8 +94,9 @@ func (a *Adapter) awaitLogin(ctx context.Context) error {
 // because it retries fatal errors for ever.
 type connection struct {
 	session *discordgo.Session
-	ready   atomic.Bool
-	dropped chan struct{}
+	// ready is set while the session can be resumed, and live while it has a socket.
+	ready, live atomic.Bool
+	dropped     chan struct{}
 
 	mu     sync.Mutex
 	socket net.Conn
@@ -114,6 +116,7 @@ func (a *Adapter) newConnection(dispatch func(*discordgo.Event)) *connection {
 	s.AddHandler(func(_ *discordgo.Session, event *discordgo.Event) {
 		if event.Type == "READY" || event.Type == "RESUMED" {
 			c.ready.Store(true)
+			c.live.Store(true)
 		}
 		dispatch(event)
 	})
@@ -150,6 +153,7 @@ func (c *connection) end() {
 
 // hold opens or resumes the session, and returns when it is over.
 func (c *connection) hold(ctx context.Context) error {
+	defer c.live.Store(false)
 	resuming := c.ready.Swap(false)
 	opened := make(chan error, 1)
 	go func() { opened <- c.session.Open() }()
@@ -164,6 +168,7 @@ func (c *connection) hold(ctx context.Context) error {
 			}
 			if err != nil {
 				c.ready.Store(resuming)
+				c.live.Store(true)
 			}
 			timeout, dropped = nil, c.dropped
 		case <-dropped:

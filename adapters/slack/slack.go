@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/slack-go/slack"
 
@@ -41,6 +42,9 @@ type Adapter struct {
 	api    *slack.Client
 	self   *slack.AuthTestResponse
 	groups []string // the user groups that roles name
+
+	// connected is set while Listen has a socket.
+	connected atomic.Bool
 
 	people  recent.Cache[person]
 	exposed recent.Cache[bool]
@@ -78,6 +82,9 @@ func unreachable(err error) error {
 
 // String says who the bot is, and where.
 func (a *Adapter) String() string { return fmt.Sprintf("@%s in %s", a.self.User, a.self.Team) }
+
+// Connected reports whether events can arrive. Without Socket Mode they always can.
+func (a *Adapter) Connected() bool { return a.config.AppToken == "" || a.connected.Load() }
 
 // Traits implements adapters.Platform.
 func (a *Adapter) Traits() adapters.Traits {

@@ -17,6 +17,7 @@ import (
 func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	defer a.connected.Store(false)
 	client := socketmode.New(a.api)
 	ended := make(chan error, 1)
 	go func() { ended <- client.RunContext(running) }()
@@ -43,7 +44,10 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 func (a *Adapter) onSocket(ctx context.Context, flow *adapters.Flow, client *socketmode.Client, event socketmode.Event) error {
 	envelope := event.Request
 	switch data := event.Data.(type) {
+	case *slack.ConnectingEvent:
+		a.connected.Store(false)
 	case *socketmode.ConnectedEvent:
+		a.connected.Store(true)
 		a.config.Log.Info("connected to Slack", "as", a.String())
 	case *slack.ConnectionErrorEvent:
 		// The library would retry a token of the wrong kind for ever.

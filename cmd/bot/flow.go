@@ -13,8 +13,6 @@ import (
 	"footnote/adapters"
 	"footnote/adapters/discord"
 	"footnote/adapters/slack"
-	"footnote/feedback"
-	"footnote/feedback/sqlite"
 	"footnote/internal/state"
 )
 
@@ -25,20 +23,6 @@ type chatCommands struct {
 
 // connectTimeout bounds the first contact with a service.
 const connectTimeout = 30 * time.Second
-
-// answers returns the answer log. A command that asks the agent itself logs
-// each answer with
-//
-//	log.Save(ctx, feedback.Entry{Answer: answer, Asked: text, Asker: who.ID, Roles: who.Roles(), Private: true})
-func (a *app) answers(ctx context.Context) (feedback.Store, error) {
-	return once(a, "answers", func() (feedback.Store, error) {
-		store, err := sqlite.Open(ctx, filepath.Join(a.cfg.DataDir, "answers.sqlite"))
-		if err == nil {
-			a.onClose(store.Close)
-		}
-		return store, err
-	})
-}
 
 // state returns the inbox and the conversations.
 func (a *app) state(ctx context.Context) (state.Store, error) {
@@ -131,7 +115,11 @@ func (a *app) examineChat(ctx context.Context, report *checkup) {
 		}
 	}
 	_, err := a.answers(ctx)
-	examine("answer log", "in "+a.cfg.DataDir, err)
+	if a.cfg.Store.URL == "" {
+		examine("answer log", "in "+a.cfg.DataDir, err)
+	} else {
+		examine("answer log", "in PostgreSQL", err)
+	}
 	if _, err = a.state(ctx); a.cfg.Redis.URL == "" {
 		examine("chat state", "in "+a.cfg.DataDir, err)
 	} else {

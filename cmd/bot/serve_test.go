@@ -144,11 +144,11 @@ func (d *deployment) mentionToRating(chat chattest.Chat, keyFormat string) {
 	log, err := feedbacksqlite.Open(d.Context(), filepath.Join(d.dir, ".footnote", "demo", "answers.sqlite"))
 	d.check(err)
 	defer log.Close()
-	id, err := log.Linked(d.Context(), fmt.Sprintf(keyFormat, answer.Channel, answer.ID, thread))
+	shown, err := log.Linked(d.Context(), fmt.Sprintf(keyFormat, answer.Channel, answer.ID, thread))
 	d.check(err)
 	rated := func(n int) func() bool {
 		return func() bool {
-			votes, err := log.Ratings(d.Context(), id)
+			votes, err := log.Ratings(d.Context(), shown.Answer)
 			return err == nil && len(votes) == n && (n == 0 || votes[0].Rating == feedback.Up)
 		}
 	}
