@@ -42,7 +42,11 @@ type Options struct {
 	Notice string
 	// Now gives the time, in the zone in which days begin; UTC when nil.
 	Now func() time.Time
-	Log *slog.Logger
+	// FiscalYearStart, when set, is the month from which years and quarters count.
+	FiscalYearStart time.Month
+	// WeekStart is the first day of a week, from 1 for Monday to 7 for Sunday.
+	WeekStart int
+	Log       *slog.Logger
 }
 
 // A Database is a source for SQL.
@@ -90,7 +94,7 @@ func New(options Options) (*Agent, error) {
 	}
 	a := &Agent{options: options}
 	for _, db := range options.Databases {
-		s, err := newSource(db, options.CacheDir, options.Log)
+		s, err := newSource(db, options)
 		if err != nil {
 			return nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/redate"
 	"footnote/internal/access"
 	"footnote/sql"
@@ -100,7 +101,7 @@ func (a *Agent) Vet(ctx context.Context, who access.Principal, v VerifiedQuery) 
 	if v.Written.IsZero() {
 		v.Written = now
 	}
-	if err := redate.Check(v.Question, v.SQL, v.Written.In(now.Location())); err != nil {
+	if err := redate.Check(a.options.calendar(), v.Question, v.SQL, v.Written.In(now.Location())); err != nil {
 		return v, err
 	}
 	schema, err := s.Schema(ctx, surveyor)
@@ -140,8 +141,8 @@ func (v VerifiedQuery) checkSchema(schema *sql.Schema) error {
 }
 
 // today returns v's SQL for the day of now, or why v is suspended.
-func (v VerifiedQuery) today(schema *sql.Schema, now time.Time) (string, error) {
-	statement, err := redate.Move(v.Question, v.SQL, v.Written.In(now.Location()), now)
+func (v VerifiedQuery) today(schema *sql.Schema, by calendar.Calendar, now time.Time) (string, error) {
+	statement, err := redate.Move(by, v.Question, v.SQL, v.Written.In(now.Location()), now)
 	return statement, cmp.Or(v.checkSchema(schema), err)
 }
 
@@ -163,7 +164,7 @@ func (a *Agent) Suspensions(ctx context.Context, queries []VerifiedQuery) map[st
 		if schema == nil {
 			continue
 		}
-		if _, err := v.today(schema, a.options.Now()); err != nil {
+		if _, err := v.today(schema, a.options.calendar(), a.options.Now()); err != nil {
 			reasons[v.ID] = err.Error()
 		}
 	}

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -12,6 +11,11 @@ import (
 func TestDirectAnswers(t *testing.T) { testDirectAnswers(startBot(t, Options{}, "shop")) }
 
 func testDirectAnswers(b bot) {
+	caveats := map[string]string{
+		"Revenue by year":                   "The last year is incomplete",
+		"Compare revenue in 2024 with 2025": "The last year is incomplete",
+		"Total shipping cost by country":    "status is cancelled",
+	}
 	for question, want := range map[string]string{
 		"How many customers are there?":                                 "4",
 		"how many CLIENTS do we have":                                   "4",
@@ -54,7 +58,11 @@ func testDirectAnswers(b bot) {
 		b.t.Run(question, func(t *testing.T) {
 			got := bot{b.Agent, t}.ask(question).tookCalls(0)
 			same(t, "rows", got.rows(), want)
-			same(t, "warnings", got.Warnings, []string{})
+			if warning, ok := caveats[question]; ok {
+				got.warns(warning)
+			} else {
+				same(t, "warnings", got.Warnings, []string{})
+			}
 		})
 	}
 }
@@ -140,10 +148,7 @@ func TestFollowUpsBecomeWholeQuestions(t *testing.T) {
 }
 
 func TestChinook(t *testing.T) {
-	catalog := filepath.Join(t.TempDir(), "chinook.yaml")
-	if err := os.WriteFile(catalog, []byte("metrics:\n  revenue: SUM(InvoiceLine.UnitPrice * InvoiceLine.Quantity)\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	catalog := writeCatalog(t, "metrics:\n  revenue: SUM(InvoiceLine.UnitPrice * InvoiceLine.Quantity)\n")
 	b := startBot(t, Options{Databases: []Database{openDatabase(t, testenv.Shared(t, "data/chinook/chinook.sqlite"), catalog)}})
 	same(t, "first row", b.ask("How many tracks are there per genre?").is(Answered).Queries[0].Rows[0], []any{"Rock", int64(1297)})
 	same(t, "first rows", b.ask("What is the total revenue by genre?").is(Answered).Queries[0].Rows[:3],

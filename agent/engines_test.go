@@ -2,43 +2,103 @@ package agent
 
 import (
 	"log/slog"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"footnote/internal/testdb"
+	"footnote/internal/testenv"
 	"footnote/sql"
 	"footnote/sql/mysql"
 	"footnote/sql/postgres"
 )
 
-// TestDirectAnswersOnServers asks each engine what TestDirectAnswers asks SQLite.
-func TestDirectAnswersOnServers(t *testing.T) {
-	for name, engine := range map[string]struct {
-		start    func(testing.TB) *testdb.Server
-		open     func(string, *time.Location) (sql.Engine, error)
-		datetime string
-	}{
-		"PostgreSQL": {testdb.Postgres, postgres.Open, "TIMESTAMP"},
-		"MySQL":      {testdb.MySQL, mysql.Open, "DATETIME"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			server := engine.start(t)
-			url, bare := server.Create(t, "shop"), server.Open(t, "shop")
-			script := strings.NewReplacer("DATETIME", engine.datetime, "REAL", "DECIMAL(8, 2)").Replace(script(t, "shop"))
-			for statement := range strings.SplitSeq(strings.TrimSuffix(strings.TrimSpace(script), ";"), ";") {
-				if _, err := bare.ExecContext(t.Context(), statement); err != nil {
-					t.Fatal(err)
-				}
-			}
-			opened, err := engine.open(url, time.UTC)
-			if err != nil {
-				t.Fatal(err)
-			}
-			db := sql.New("shop", opened, sql.Options{Timeout: time.Minute, Logger: slog.New(slog.DiscardHandler)})
-			defer db.Close()
-			testDirectAnswers(startBot(t, Options{Databases: []Database{{DB: db, Catalog: "testdata/shop.yaml"}}}))
-		})
+// A server is a running engine, on which tests make databases.
+type server struct {
+	*testdb.Server
+	open     func(string, *time.Location) (sql.Engine, error)
+	datetime string
+}
+
+func startPostgres(t testing.TB) server {
+	return server{testdb.Postgres(t), postgres.Open, "TIMESTAMP"}
+}
+func startMySQL(t testing.TB) server { return server{testdb.MySQL(t), mysql.Open, "DATETIME"} }
+
+func (s server) create(t testing.TB, name, script string) Database {
+	t.Helper()
+	url, bare := s.Create(t, name), s.Open(t, name)
+	defer bare.Close()
+	if _, err := bare.ExecContext(t.Context(), script); err != nil {
+		t.Fatal(err)
 	}
+	engine, err := s.open(url, time.UTC)
+	if err != nil {
+		t.Fatal(err)
+	}
+	db := sql.New(name, engine, sql.Options{Timeout: time.Minute, Logger: slog.New(slog.DiscardHandler)})
+	t.Cleanup(func() { db.Close() })
+	return Database{DB: db}
+}
+
+func (s server) fixture(t testing.TB, name string) Database {
+	t.Helper()
+	db := s.create(t, name, strings.NewReplacer("DATETIME", s.datetime, "REAL", "DECIMAL(8, 2)").Replace(script(t, name)))
+	db.Catalog = "testdata/" + name + ".yaml"
+	return db
+}
+
+func sharedText(t testing.TB, path string) string {
+	t.Helper()
+	text, err := os.ReadFile(testenv.Shared(t, path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// testServer asks an engine what TestDirectAnswers and TestReview ask SQLite.
+func testServer(t *testing.T, s server) {
+	shop, wallet := s.fixture(t, "shop"), s.fixture(t, "wallet")
+	testDirectAnswers(startBot(t, Options{Databases: []Database{shop}}))
+	testReview(startBot(t, Options{Databases: []Database{shop, wallet}}))
+	wallet.Catalog = writeCatalog(t, "tables: {daily_balances: {snapshot: {date: updated_at, per: account_id}}}")
+	same(t, "latest balances", startBot(t, Options{Databases: []Database{wallet}}).ask("Total balance of daily balances").rows(), "38.00")
+}
+
+// chinookScript is the PostgreSQL edition, without the part that makes its database.
+func chinookScript(t *testing.T) string {
+	_, script, _ := strings.Cut(sharedText(t, "data/chinook/chinook.postgres.sql"), `\c chinook;`)
+	return script
+}
+
+func TestOnPostgreSQL(t *testing.T) {
+	t.Parallel()
+	s := startPostgres(t)
+	testServer(t, s)
+	t.Run("Chinook", func(t *testing.T) {
+		testChinookFaults(startBot(t, Options{Databases: []Database{s.create(t, "chinook", chinookScript(t))}}), strings.NewReplacer())
+	})
+	t.Run("ewallet", func(t *testing.T) {
+		const question = "What is the total user balance?"
+		db := s.create(t, "ewallet", sharedText(t, "data/defog/databases/ewallet.sql"))
+		b := startBot(t, Options{Databases: []Database{db}})
+		b.ask(question).is(NeedsModel)
+		contains(t, b.critique(admin, "ewallet", "SELECT SUM(balance) FROM consumer_div.wallet_user_balance_daily").repair, "latest updated_at for each user_id")
+		db.Catalog = writeCatalog(t, `
+metrics: {user balance: SUM(wallet_user_balance_daily.balance)}
+tables: {consumer_div.wallet_user_balance_daily: {snapshot: {date: updated_at, per: user_id}}}`)
+		same(t, "rows", startBot(t, Options{Databases: []Database{db}}).ask(question).rows(), "8,868.31")
+	})
+}
+
+func TestOnMySQL(t *testing.T) {
+	t.Parallel()
+	s := startMySQL(t)
+	testServer(t, s)
+	t.Run("Chinook", func(t *testing.T) {
+		script := strings.NewReplacer("TIMESTAMP", "DATETIME", `\`, `\\`).Replace(chinookScript(t))
+		testChinookFaults(startBot(t, Options{Databases: []Database{s.create(t, "chinook", script)}}), strings.NewReplacer())
+	})
 }

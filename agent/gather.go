@@ -126,18 +126,10 @@ func (in *inquiry) runDirect(ctx context.Context, f *finding) error {
 	f.query = &Query{Database: f.db.DB.Name, Source: Direct, SQL: reading.SQL, Counted: reading.Counted, Formats: reading.Formats, Attempts: 1}
 	f.query.setResult(result)
 	f.title, f.figures = reading.Title, reading.Figures
-	if reading.Cut != "" && !result.Truncated {
-		in.warnOfTie(ctx, f, reading.Cut)
+	for _, warning := range in.review(ctx, f, reading.SQL, result).warnings {
+		in.notes.warn(warning)
 	}
 	return nil
-}
-
-func (in *inquiry) warnOfTie(ctx context.Context, f *finding, statement string) {
-	n := f.query.RowCount
-	longer, err := in.run(ctx, f.db, statement)
-	if err == nil && n > 0 && len(longer.Rows) > n && fmt.Sprintf("%.12v", longer.Rows[n-1][0]) == fmt.Sprintf("%.12v", longer.Rows[n][0]) {
-		in.notes.warn("The ranking ends in a tie: at least one row that is not shown is level with the last one shown.")
-	}
 }
 
 func (in *inquiry) assumed(topic, option string) {

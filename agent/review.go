@@ -2,13 +2,10 @@ package agent
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
+	"time"
 
-	"footnote/agent/internal/atlas"
-	"footnote/agent/internal/sqltext"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/review"
 	"footnote/sql"
 )
 
@@ -22,24 +19,29 @@ type critique struct {
 
 // review examines a statement of any source, with its result. It adds no
 // warning itself, since the caller may yet get a better statement.
-func (in *inquiry) review(_ context.Context, f *finding, statement string, result *sql.Result) critique {
-	return critique{repair: misspeltValue(f.db.DB, statement, result)}
-}
-
-// misspeltValue explains an empty result by a text that the database spells otherwise.
-func misspeltValue(db *atlas.Database, statement string, result *sql.Result) string {
-	if len(result.Rows) > 1 || len(result.Rows) == 1 && slices.ContainsFunc(result.Rows[0], func(cell any) bool { return cell != nil && cell != any(int64(0)) }) {
-		return ""
+func (in *inquiry) review(ctx context.Context, f *finding, statement string, result *sql.Result) (c critique) {
+	s, err := in.source(f.db.DB.Name)
+	if err != nil {
+		return c
 	}
-	tokens := sqltext.Split(statement)
-	for i, t := range tokens {
-		if t.Kind != sqltext.String || i < 2 || !tokens[i-1].Is("=") || !tokens[i-2].IsName() {
-			continue
-		}
-		stored := slices.DeleteFunc(db.Values(words.Key(t.Text)), func(v atlas.Value) bool { return !strings.EqualFold(v.Column.Name, tokens[i-2].Text) })
-		if len(stored) > 0 && !slices.ContainsFunc(stored, func(v atlas.Value) bool { return v.Text == t.Text }) {
-			return fmt.Sprintf("nothing matched, because %s spells it %s", stored[0].Column, db.Dialect.String(stored[0].Text))
+	started, probes := time.Now(), []string{}
+	faults, err := review.Examine(ctx, review.Subject{
+		DB: f.db.DB, Question: f.text, SQL: statement, Result: result, Now: in.now,
+		Probe: func(ctx context.Context, probe string, maxRows int) (*sql.Result, error) {
+			probes = append(probes, probe)
+			return s.Query(ctx, in.Who, probe, maxRows)
+		},
+	})
+	var kinds, repairs []string
+	for _, fault := range faults {
+		kinds, c.warnings = append(kinds, string(fault.Kind)), append(c.warnings, fault.Warning)
+		if fault.Repair != "" {
+			repairs = append(repairs, fault.Repair)
 		}
 	}
-	return ""
+	c.repair = strings.Join(repairs, " ")
+	if len(probes)+len(faults) > 0 || err != nil {
+		in.notes.record(Step{Name: "review", Input: strings.Join(probes, ";\n"), Output: strings.Join(kinds, ", ")}, started, err)
+	}
+	return c
 }

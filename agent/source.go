@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/values"
 	"footnote/internal/access"
 	"footnote/internal/catalog"
@@ -32,8 +33,9 @@ var surveyor = access.As("footnote:survey", access.Role{Sensitive: true})
 // A source is a database and what is known of it, kept up to date.
 type source struct {
 	Database
-	log    *slog.Logger
-	values *values.Keeper
+	log      *slog.Logger
+	values   *values.Keeper
+	calendar calendar.Calendar
 
 	mu           sync.Mutex
 	stamp        string
@@ -51,8 +53,11 @@ type drawnMap struct {
 	*atlas.Database
 }
 
-func newSource(db Database, cacheDir string, log *slog.Logger) (*source, error) {
-	s := &source{Database: db, log: log, values: values.NewKeeper(db.DB, cacheDir, log), maps: map[string]drawnMap{}}
+func newSource(db Database, options Options) (*source, error) {
+	s := &source{
+		Database: db, log: options.Log, calendar: options.calendar(),
+		values: values.NewKeeper(db.DB, options.CacheDir, options.Log), maps: map[string]drawnMap{},
+	}
 	return s, s.look()
 }
 
@@ -87,7 +92,7 @@ func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Du
 	if drawn := s.drawn(who); time.Since(drawn.checked) < maxAge {
 		return drawn.Database, nil
 	}
-	from, checked := atlas.Materials{Name: s.Name(), Dialect: s.Dialect()}, time.Now()
+	from, checked := atlas.Materials{Name: s.Name(), Dialect: s.Dialect(), Calendar: s.calendar}, time.Now()
 	if from.Whole, err = s.Schema(ctx, surveyor); err != nil {
 		return nil, err
 	}

@@ -122,7 +122,7 @@ func (in *inquiry) statementOf(ctx context.Context, q VerifiedQuery) (string, er
 	if err != nil {
 		return "", err
 	}
-	return q.today(schema, in.now)
+	return q.today(schema, in.options.calendar(), in.now)
 }
 
 // planCorrection takes the likeliest database whose guard accepts the

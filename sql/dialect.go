@@ -18,8 +18,25 @@ type Dialect interface {
 	Day(day string, kind Kind, zone string) string
 	// Period writes an expression that labels the period in which expr, a
 	// value of the given kind, falls. Labels are text and sort by time: 2025,
-	// 2025-Q1, 2025-01, and 2025-01-27 for a day or a week's Monday.
-	Period(expr string, unit Unit, kind Kind, zone string) string
+	// 2025-Q1, 2025-01, and 2025-01-27 for a day or a week's first day. A
+	// fiscal year is FY2025, after the year in which it ends.
+	Period(expr string, unit Unit, kind Kind, calendar Calendar) string
+	// DropsFractions reports whether one integer divided by another is an integer.
+	DropsFractions() bool
+}
+
+// A Calendar says where days, weeks and years begin.
+type Calendar struct {
+	// Zone is an IANA name, and matters for an Instant only.
+	Zone string
+	// WeekLead is how many days before Monday a week starts, from 0 to 6, and
+	// YearLead how many months before January a year does, from 0 to 11.
+	WeekLead, YearLead int
+}
+
+// IsFiscal reports whether c's periods of the given unit are not the usual ones.
+func (c Calendar) IsFiscal(unit Unit) bool {
+	return c.YearLead > 0 && (unit == Year || unit == Quarter)
 }
 
 // A Unit is a length of calendar time.

@@ -129,10 +129,16 @@ func testDialect(t *testing.T, e target) {
 	for _, c := range table(t, db, admin, "moments").Columns {
 		var periods []string
 		for _, unit := range []sql.Unit{sql.Year, sql.Quarter, sql.Month, sql.Week, sql.Day} {
-			periods = append(periods, d.Period(c.Name, unit, c.Kind, zone.String()))
+			periods = append(periods, d.Period(c.Name, unit, c.Kind, sql.Calendar{Zone: zone.String()}))
 		}
 		equal(t, "periods of a "+string(c.Kind), fmt.Sprint(rows(t, db, admin, "SELECT "+strings.Join(periods, ", ")+" FROM moments ORDER BY d")),
 			"[[2024 2024-Q4 2024-12 2024-12-23 2024-12-29] [2024 2024-Q4 2024-12 2024-12-30 2024-12-30] [2025 2025-Q1 2025-01 2024-12-30 2025-01-01]]")
+		periods = nil
+		for _, unit := range []sql.Unit{sql.Year, sql.Quarter, sql.Week} {
+			periods = append(periods, d.Period(c.Name, unit, c.Kind, sql.Calendar{Zone: zone.String(), WeekLead: 1, YearLead: 9}))
+		}
+		equal(t, "periods from April and Sunday", fmt.Sprint(rows(t, db, admin, "SELECT "+strings.Join(periods, ", ")+" FROM moments ORDER BY d")),
+			"[[FY2025 FY2025-Q3 2024-12-29] [FY2025 FY2025-Q3 2024-12-29] [FY2025 FY2025-Q4 2024-12-29]]")
 		between := fmt.Sprintf("SELECT d FROM moments WHERE %s >= %s AND %[1]s < %[3]s",
 			c.Name, d.Day("2024-12-30", c.Kind, zone.String()), d.Day("2025-01-01", c.Kind, zone.String()))
 		equal(t, "days of a "+string(c.Kind), fmt.Sprint(rows(t, db, admin, between)), "[[2024-12-30]]")

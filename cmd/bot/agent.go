@@ -66,6 +66,7 @@ func (a *app) agentOptions(ctx context.Context) (agent.Options, error) {
 		Now:          func() time.Time { return time.Now().In(cfg.Location) },
 		Log:          a.log,
 	}
+	options.FiscalYearStart, options.WeekStart = cfg.FirstMonth, cfg.FirstWeekday
 	if cfg.Demo {
 		options.Notice = demo.Notice
 	}

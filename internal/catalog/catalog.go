@@ -49,9 +49,22 @@ type Table struct {
 	// Label holds the columns that name a row.
 	Label []string `yaml:"label"`
 	// Date is the column that "last month" refers to.
-	Date    string            `yaml:"date"`
-	Columns map[string]Column `yaml:"columns"`
+	Date     string            `yaml:"date"`
+	Snapshot Snapshot          `yaml:"snapshot"`
+	Columns  map[string]Column `yaml:"columns"`
 }
+
+// A Snapshot says that a table repeats its subjects on each date, so that only
+// the latest rows count. A bare text is its Date.
+type Snapshot struct {
+	// Date is a column, or NoSnapshot.
+	Date string `yaml:"date" shorthand:""`
+	// Per holds the columns for which the latest date is found apart.
+	Per []string `yaml:"per"`
+}
+
+// NoSnapshot is written for a table that only looks like one of snapshots.
+const NoSnapshot = "false"
 
 // A Column describes a column. A bare text is its description.
 type Column struct {
@@ -128,6 +141,9 @@ func (f *File) check() error {
 		}
 	}
 	for table, entry := range f.Tables {
+		if entry.Snapshot.Date == "" && len(entry.Snapshot.Per) > 0 {
+			return f.Fault(errors.New("snapshot has no date; name the column that says when each was taken"), "tables", table, "snapshot")
+		}
 		for name, column := range entry.Columns {
 			if !format.MatchString(column.Format) {
 				return f.Fault(errFormat, "tables", table, "columns", name, "format")

@@ -89,7 +89,7 @@ func (c *Config) checkAgent() error {
 		return fmt.Errorf("router.decider is jev, which needs a key; set router.jev.api_key")
 	}
 	return cmp.Or(
-		m.check("model"), c.Embedding.check("embedding"), c.Router.Jev.check("router.jev"),
+		c.Calendar.parse(), m.check("model"), c.Embedding.check("embedding"), c.Router.Jev.check("router.jev"),
 		within("model.retries", m.Retries, 0, 10),
 		within("model.temperature", m.Temperature, 0, 2),
 		within("model.max_tokens", m.MaxTokens, 0, 1_000_000),

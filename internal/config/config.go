@@ -14,6 +14,7 @@ type Config struct {
 	DataDir    string `yaml:"data_dir"`
 	CatalogDir string `yaml:"catalog_dir"`
 	TimeZone   string `yaml:"time_zone"`
+	Calendar   `yaml:",inline"`
 
 	Model     Model     `yaml:"model"`
 	Embedding Embedding `yaml:"embedding"`

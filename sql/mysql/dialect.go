@@ -43,8 +43,14 @@ func (d dialect) Day(day string, kind sql.Kind, zone string) string {
 	return d.String(day)
 }
 
+func (dialect) DropsFractions() bool { return false }
+
 // Period needs no zone: a TIMESTAMP is read in the session's.
-func (dialect) Period(expr string, unit sql.Unit, _ sql.Kind, _ string) string {
+func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.Calendar) string {
+	if calendar.IsFiscal(unit) {
+		shifted := fmt.Sprintf("DATE_ADD(%s, INTERVAL %d MONTH)", expr, calendar.YearLead)
+		return "CONCAT('FY', " + d.Period(shifted, unit, kind, sql.Calendar{}) + ")"
+	}
 	switch unit {
 	case sql.Year:
 		return fmt.Sprintf("DATE_FORMAT(%s, '%%Y')", expr)
@@ -53,7 +59,11 @@ func (dialect) Period(expr string, unit sql.Unit, _ sql.Kind, _ string) string {
 	case sql.Month:
 		return fmt.Sprintf("DATE_FORMAT(%s, '%%Y-%%m')", expr)
 	case sql.Week:
-		expr = fmt.Sprintf("DATE_SUB(%s, INTERVAL WEEKDAY(%[1]s) DAY)", expr)
+		days := "WEEKDAY(" + expr + ")"
+		if calendar.WeekLead > 0 {
+			days = fmt.Sprintf("MOD(%s + %d, 7)", days, calendar.WeekLead)
+		}
+		expr = fmt.Sprintf("DATE_SUB(%s, INTERVAL %s DAY)", expr, days)
 	}
 	return fmt.Sprintf("DATE_FORMAT(%s, '%%Y-%%m-%%d')", expr)
 }

@@ -39,14 +39,21 @@ func (d dialect) Day(day string, kind sql.Kind, zone string) string {
 
 var periodFormats = map[sql.Unit]string{sql.Year: "YYYY", sql.Quarter: `YYYY-"Q"Q`, sql.Month: "YYYY-MM", sql.Week: "YYYY-MM-DD", sql.Day: "YYYY-MM-DD"}
 
-func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, zone string) string {
+func (dialect) DropsFractions() bool { return true }
+
+func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.Calendar) string {
 	switch kind {
 	case sql.Instant:
-		expr = fmt.Sprintf("(%s) AT TIME ZONE %s", expr, d.String(zone))
+		expr = fmt.Sprintf("(%s) AT TIME ZONE %s", expr, d.String(calendar.Zone))
 	case sql.Text:
 		expr = fmt.Sprintf("CAST(%s AS timestamp)", expr)
 	}
-	if unit == sql.Week {
+	switch {
+	case calendar.IsFiscal(unit):
+		return fmt.Sprintf(`to_char((%s) + INTERVAL '%d months', '"FY"%s')`, expr, calendar.YearLead, periodFormats[unit])
+	case unit == sql.Week && calendar.WeekLead > 0:
+		expr = fmt.Sprintf("date_trunc('week', (%s) + INTERVAL '%d days') - INTERVAL '%[2]d days'", expr, calendar.WeekLead)
+	case unit == sql.Week:
 		expr = fmt.Sprintf("date_trunc('week', %s)", expr)
 	}
 	return fmt.Sprintf("to_char(%s, '%s')", expr, periodFormats[unit])

@@ -34,7 +34,13 @@ func (dialect) String(text string) string { return names.Quote(text, "'") }
 // whether a space or a T follows it.
 func (d dialect) Day(day string, _ sql.Kind, _ string) string { return d.String(day) }
 
-func (dialect) Period(expr string, unit sql.Unit, _ sql.Kind, _ string) string {
+func (dialect) DropsFractions() bool { return true }
+
+func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.Calendar) string {
+	if calendar.IsFiscal(unit) {
+		shifted := fmt.Sprintf("date(%s, 'start of month', '+%d months')", expr, calendar.YearLead)
+		return "('FY' || " + d.Period(shifted, unit, kind, sql.Calendar{}) + ")"
+	}
 	switch unit {
 	case sql.Year:
 		return fmt.Sprintf("strftime('%%Y', %s)", expr)
@@ -43,7 +49,7 @@ func (dialect) Period(expr string, unit sql.Unit, _ sql.Kind, _ string) string {
 	case sql.Month:
 		return fmt.Sprintf("strftime('%%Y-%%m', %s)", expr)
 	case sql.Week:
-		return fmt.Sprintf("date(%s, '-6 days', 'weekday 1')", expr)
+		return fmt.Sprintf("date(%s, '-6 days', 'weekday %d')", expr, (8-calendar.WeekLead)%7)
 	}
 	return fmt.Sprintf("date(%s)", expr)
 }

@@ -37,12 +37,21 @@ func (d dialect) Day(day string, kind sql.Kind, zone string) string {
 	return d.String(day)
 }
 
-func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, zone string) string {
+func (dialect) DropsFractions() bool { return true }
+
+func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.Calendar) string {
 	switch kind {
 	case sql.Instant:
-		expr = fmt.Sprintf("at_timezone(%s, %s)", expr, d.String(zone))
+		expr = fmt.Sprintf("at_timezone(%s, %s)", expr, d.String(calendar.Zone))
 	case sql.Text:
 		expr = fmt.Sprintf("CAST(substr(%s, 1, 10) AS date)", expr)
+	}
+	if calendar.IsFiscal(unit) {
+		shifted := fmt.Sprintf("date_add('month', %d, %s)", calendar.YearLead, expr)
+		return "('FY' || " + d.Period(shifted, unit, sql.Date, sql.Calendar{}) + ")"
+	}
+	if unit == sql.Week && calendar.WeekLead > 0 {
+		unit, expr = sql.Day, fmt.Sprintf("date_add('day', -%d, date_trunc('week', date_add('day', %[1]d, %s)))", calendar.WeekLead, expr)
 	}
 	switch unit {
 	case sql.Year:

@@ -7,7 +7,9 @@ package atlas
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/values"
 	"footnote/agent/internal/words"
 	"footnote/sql"
@@ -19,6 +21,7 @@ type Database struct {
 	Description string
 	Currency    string
 	Dialect     sql.Dialect
+	Calendar    calendar.Calendar
 	Tables      []*Table
 	Metrics     []*Metric
 	Glossary    []Note
@@ -48,6 +51,8 @@ type Table struct {
 	Key    []*Column // identifies a row
 	Label  []*Column // names a row
 	Date   *Column   // what a period refers to, where that is clear
+	// Snapshot is set when the table repeats its subjects on each date.
+	Snapshot *Snapshot
 	// Parents are the joins that leave the table, Children those that arrive.
 	Parents, Children []*Join
 }
@@ -133,6 +138,11 @@ func (d *Database) JoinSQL(j *Join) string {
 		pairs[i] = d.ColumnSQL(j.To[i]) + " = " + d.ColumnSQL(j.From[i])
 	}
 	return strings.Join(pairs, " AND ")
+}
+
+// PeriodSQL writes the label of the period in which c, written as name, falls.
+func (d *Database) PeriodSQL(c *Column, name string, unit sql.Unit, by calendar.Calendar, zone *time.Location) string {
+	return d.Dialect.Period(name, unit, c.DateKind(), by.SQL(zone))
 }
 
 // A Value is a text in a column.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/values"
 	"footnote/agent/internal/words"
@@ -17,8 +18,9 @@ import (
 
 // Materials are what a map is made from.
 type Materials struct {
-	Name    string
-	Dialect sql.Dialect
+	Name     string
+	Dialect  sql.Dialect
+	Calendar calendar.Calendar
 	// Visible is the part of Whole that the role may read.
 	Visible, Whole *sql.Schema
 	Catalog        *catalog.File
@@ -36,7 +38,7 @@ type builder struct {
 // Build makes the map.
 func Build(from Materials) *Database {
 	d := &Database{
-		Name: from.Name, Dialect: from.Dialect, Currency: from.Catalog.Currency,
+		Name: from.Name, Dialect: from.Dialect, Calendar: from.Calendar, Currency: from.Catalog.Currency,
 		byID: map[string]*Table{}, values: from.Values, sampled: map[*values.Column]*Column{},
 	}
 	b := builder{Database: d, from: from, namer: newNamer(from.Visible.Tables), closed: closedNames(from)}
@@ -51,6 +53,7 @@ func Build(from Materials) *Database {
 	b.addJoins()
 	for _, table := range d.Tables {
 		b.describeRows(table, entries[table.ID()])
+		table.Snapshot = b.snapshot(table, entries[table.ID()])
 	}
 	b.addMetrics()
 	for _, term := range slices.Sorted(maps.Keys(from.Catalog.Glossary)) {

@@ -48,7 +48,11 @@ func (d *Database) Draw(s Sketch) string {
 
 func (d *Database) drawTable(table *Table, s Sketch, detailed bool) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "CREATE TABLE %s (%s\n", d.TableSQL(table), comment(describe(table.Description, table.Names)))
+	notes := describe(table.Description, table.Names)
+	if table.Snapshot != nil {
+		notes = append(notes, "holds snapshots: for a total, keep "+table.Snapshot.Latest())
+	}
+	fmt.Fprintf(&out, "CREATE TABLE %s (%s\n", d.TableSQL(table), comment(notes))
 	columns := table.mostRelevant(s)
 	for _, column := range columns {
 		fmt.Fprintf(&out, "  %s %s", d.Dialect.Ident(column.Name), column.Type)

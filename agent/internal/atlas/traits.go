@@ -45,6 +45,20 @@ func (c *Column) IsDate() bool {
 	return c.Sample.Dates == c.Sample.Seen && (typed || c.Sample.Seen > 0)
 }
 
+// DateKind takes dates that are kept as text for timestamps.
+func (c *Column) DateKind() sql.Kind {
+	if c.Kind == sql.Date || c.Kind == sql.Instant {
+		return c.Kind
+	}
+	return sql.Timestamp
+}
+
+// IsEventDate reports whether c says when its rows happened, so that its latest
+// value is how far the data goes.
+func (c *Column) IsEventDate() bool {
+	return c.IsDate() && (c == c.Table.Date || c.Table.Date == nil && !sideDates.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "date") && !sideDates.Any(c.Names[0].Stems))
+}
+
 // IsYear reports whether c holds years as numbers.
 func (c *Column) IsYear() bool { return c.IsNumber() && slices.Contains(c.Names[0].Stems, "year") }
 
@@ -106,6 +120,32 @@ func (d *Database) withCurrency(format string) string {
 		return format + ":" + d.Currency
 	}
 	return format
+}
+
+// Keys returns every set of columns that is known to identify a row.
+func (t *Table) Keys() (keys [][]*Column) {
+	if len(t.Key) > 0 {
+		keys = append(keys, t.Key)
+	}
+	for _, names := range t.Unique {
+		if key := t.columns(names); len(key) > 0 {
+			keys = append(keys, key)
+		}
+	}
+	for _, join := range t.Children {
+		if join.To[0].Sample.Whole && join.To[0].Sample.IsUnique() {
+			keys = append(keys, join.To)
+		}
+	}
+	return keys
+}
+
+// MayHaveNamesakes reports whether c names things, of which some could share a
+// name. A name that most rows share with others is a category.
+func (c *Column) MayHaveNamesakes() bool {
+	const leastDistinct = 0.6
+	names := c.IsLabel() || len(c.Table.Label) == 0 && c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil
+	return names && (!c.Sample.Whole || !c.Sample.IsUnique()) && float64(c.Sample.Distinct) >= leastDistinct*float64(c.Sample.Seen)
 }
 
 func (t *Table) guessKey() []*Column {

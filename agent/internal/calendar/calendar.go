@@ -36,7 +36,7 @@ func (p Period) YearsWith(other Period) (Period, bool) {
 	if other.From.Before(p.From) {
 		p, other = other, p
 	}
-	return Period{p.From, other.To}, p == around(p.From, sql.Year) && other == around(p.To, sql.Year)
+	return Period{p.From, other.To}, p == Calendar{}.Around(p.From, sql.Year) && other == Calendar{}.Around(p.To, sql.Year)
 }
 
 // Units are the words for lengths of time, by stem.
@@ -44,8 +44,8 @@ var Units = map[string]sql.Unit{"year": sql.Year, "quarter": sql.Quarter, "month
 
 // Parse reads a period at the start of tokens, and returns how many it used:
 // 0 when there is none. now gives today's date in its own time zone.
-func Parse(tokens []words.Token, now time.Time) (Period, int) {
-	r := reader{tokens, time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)}
+func (c Calendar) Parse(tokens []words.Token, now time.Time) (Period, int) {
+	r := reader{c, tokens, time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)}
 	switch r.word(0) {
 	case "between", "from":
 		first, next := r.span(1)
@@ -57,7 +57,7 @@ func Parse(tokens []words.Token, now time.Time) (Period, int) {
 		}
 		last, end := r.span(next + 1)
 		if end > 0 && next == 2 && (r.monthName(1) > 0 || r.word(1)[0] == 'q') { // "January to March 2023" share a year
-			first, _ = reader{r.tokens, last.From}.span(1)
+			first, _ = reader{r.Calendar, r.tokens, last.From}.span(1)
 		}
 		if end > 0 && first.From.Before(last.To) {
 			return Period{first.From, last.To}, end
@@ -85,6 +85,7 @@ func Parse(tokens []words.Token, now time.Time) (Period, int) {
 }
 
 type reader struct {
+	Calendar
 	tokens []words.Token
 	today  time.Time
 }
@@ -112,7 +113,7 @@ func (r reader) span(i int) (Period, int) {
 	if r.is(i, "the") {
 		i++
 	}
-	for _, form := range []func(int) (Period, int){r.relative, r.toDate, r.date, r.quarter, r.month, r.wholeYear} {
+	for _, form := range []func(int) (Period, int){r.qualified, r.relative, r.toDate, r.date, r.quarter, r.month, r.wholeYear} {
 		if period, end := form(i); end > 0 {
 			return period, end
 		}
@@ -125,20 +126,20 @@ func (r reader) relative(i int) (Period, int) {
 	count, counted := Count(r.word(i + 1))
 	switch unit := r.unit(i + 1); {
 	case r.is(i, "today"):
-		return around(r.today, sql.Day), i + 1
+		return r.Around(r.today, sql.Day), i + 1
 	case r.is(i, "yesterday"):
-		return around(r.today.AddDate(0, 0, -1), sql.Day), i + 1
+		return r.Around(r.today.AddDate(0, 0, -1), sql.Day), i + 1
 	case r.is(i, "last", "past") && counted && count > 0 && count < 10_000 && r.unit(i+2) != "":
 		return Period{shift(tomorrow, r.unit(i+2), -count), tomorrow}, i + 3
 	case unit == "" || strings.HasSuffix(r.word(i+1), "s"):
 	case r.is(i, "this", "current"):
-		return around(r.today, unit), i + 2
+		return r.Around(r.today, unit), i + 2
 	case r.is(i, "past"), r.is(i, "last") && r.is(i-1, "the"):
 		return Period{shift(tomorrow, unit, -1), tomorrow}, i + 2
 	case r.is(i, "last", "previous", "prior"):
-		return around(shift(r.today, unit, -1), unit), i + 2
+		return r.Around(shift(r.today, unit, -1), unit), i + 2
 	case r.is(i, "next"):
-		return around(shift(r.today, unit, 1), unit), i + 2
+		return r.Around(shift(r.today, unit, 1), unit), i + 2
 	}
 	return Period{}, 0
 }
@@ -154,7 +155,7 @@ func (r reader) toDate(i int) (Period, int) {
 	if unit == "" {
 		return Period{}, 0
 	}
-	return Period{around(r.today, unit).From, r.today.AddDate(0, 0, 1)}, end
+	return Period{r.Around(r.today, unit).From, r.today.AddDate(0, 0, 1)}, end
 }
 
 func (r reader) date(i int) (Period, int) {
@@ -162,7 +163,7 @@ func (r reader) date(i int) (Period, int) {
 	if err != nil {
 		return Period{}, 0
 	}
-	return around(day, sql.Day), i + 1
+	return r.Around(day, sql.Day), i + 1
 }
 
 func (r reader) quarter(i int) (Period, int) {
@@ -172,6 +173,9 @@ func (r reader) quarter(i int) (Period, int) {
 	}
 	if number == 0 {
 		return Period{}, 0
+	}
+	if r.YearStart != 0 {
+		return r.fiscalQuarter(number, end)
 	}
 	return r.inYear(time.Month(3*number-2), 1, sql.Quarter, end)
 }
@@ -225,7 +229,7 @@ func (r reader) inYear(month time.Month, day int, unit sql.Unit, i int) (Period,
 	if start.Month() != month {
 		return Period{}, 0
 	}
-	return around(start, unit), i
+	return r.Around(start, unit), i
 }
 
 func (r reader) wholeYear(i int) (Period, int) {
@@ -236,36 +240,23 @@ func (r reader) wholeYear(i int) (Period, int) {
 	if !ok {
 		return Period{}, 0
 	}
-	return around(time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC), sql.Year), i + 1
+	return Calendar{}.Around(time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC), sql.Year), i + 1
 }
 
 func (r reader) year(i int) (int, bool) {
 	year, err := strconv.Atoi(r.word(i))
-	return year, err == nil && year >= 1800 && year <= 2199
+	return year, err == nil && isYear(year)
 }
 
-// around returns the unit of time that holds day. Weeks start on Monday.
-func around(day time.Time, unit sql.Unit) Period {
-	switch unit {
-	case sql.Year:
-		day = day.AddDate(0, 0, 1-day.YearDay())
-	case sql.Quarter:
-		day = time.Date(day.Year(), day.Month()-(day.Month()-1)%3, 1, 0, 0, 0, 0, time.UTC)
-	case sql.Month:
-		day = day.AddDate(0, 0, 1-day.Day())
-	case sql.Week:
-		day = day.AddDate(0, 0, -int(day.Weekday()+6)%7)
-	}
-	return Period{day, shift(day, unit, 1)}
-}
+func isYear(n int) bool { return n >= 1800 && n <= 2199 }
 
 // shift keeps to the end of a shorter month, where AddDate would spill over.
 func shift(day time.Time, unit sql.Unit, by int) time.Time {
-	months, monthly := map[sql.Unit]int{sql.Year: 12, sql.Quarter: 3, sql.Month: 1}[unit]
+	length, monthly := months[unit]
 	if !monthly {
 		return day.AddDate(0, 0, by*map[sql.Unit]int{sql.Week: 7, sql.Day: 1}[unit])
 	}
-	shifted := day.AddDate(0, by*months, 0)
+	shifted := day.AddDate(0, by*length, 0)
 	if shifted.Day() != day.Day() {
 		return shifted.AddDate(0, 0, -shifted.Day())
 	}

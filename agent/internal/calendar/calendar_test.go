@@ -34,7 +34,7 @@ func TestParse(t *testing.T) {
 		"between 5 and 10":               "",
 	} {
 		tokens := words.Split(phrase)
-		period, length := Parse(tokens, now)
+		period, length := Calendar{}.Parse(tokens, now)
 		if want == "" && length != 0 || want != "" && (length != len(tokens) || period.String() != want) {
 			t.Errorf("%q: got %q from %d of %d tokens, want %q", phrase, period, length, len(tokens), want)
 		}

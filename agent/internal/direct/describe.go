@@ -8,7 +8,6 @@ import (
 
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/sqltext"
-	"footnote/agent/internal/words"
 )
 
 // This file says in words how a question was read.
@@ -96,6 +95,9 @@ func (p *plan) title() string {
 			title += " where " + p.label(f.term) + " " + f.test()
 		}
 	}
+	if p.snapshot != nil {
+		title += ", as of the latest snapshot"
+	}
 	if p.absent != nil {
 		title += " without " + plural(p.absent.Noun())
 	}
@@ -123,13 +125,6 @@ func (p *plan) warnings() (warnings []string) {
 			warnings = append(warnings, "The metric counts only rows where "+strings.Join(p.standingFilters(), " and ")+", whatever "+f.column.Name+" is asked for.")
 		}
 	}
-	for _, column := range p.focus.Columns {
-		apart := p.isFiltered(column) || slices.ContainsFunc(p.groups, func(g group) bool { return g.column == column })
-		addsMoney := slices.ContainsFunc(figures, func(t term) bool { return t.function != count && t.column != nil && t.column.IsMoney() })
-		if slices.Contains(column.Names[0].Stems, words.Stem("currency")) && len(column.Sample.Values) > 1 && addsMoney && !apart {
-			warnings = append(warnings, "This mixes amounts in several currencies; ask for it by "+column.Noun()+".")
-		}
-	}
 	return warnings
 }
 
@@ -150,6 +145,9 @@ func (p *plan) counted() string {
 	conditions := append(each(p.filters, func(f filter) string { return p.exact(f.term) + " " + f.test() }), p.standingFilters()...)
 	if p.absent != nil {
 		conditions = append(conditions, "there is no "+p.absent.ID())
+	}
+	if p.snapshot != nil {
+		conditions = append(conditions, "it is among "+p.snapshot.Latest())
 	}
 	if len(conditions) > 0 {
 		clauses = append(clauses, "where "+strings.Join(conditions, " and "))

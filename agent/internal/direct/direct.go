@@ -43,9 +43,6 @@ type Request struct {
 // A Reading is the one way to read a question.
 type Reading struct {
 	SQL string
-	// Cut, for a ranking, selects what it ranks by for one row more than SQL does,
-	// which shows whether it ends in a tie.
-	Cut string
 	// Title names the result for a sentence: "Revenue by genre".
 	Title string
 	// Counted says exactly what the SQL counts, in the database's names.
@@ -96,7 +93,7 @@ func Compile(db *atlas.Database, req Request) (*Reading, error) {
 	if len(tokens) > maxTokens {
 		return nil, errLong
 	}
-	readings, err := read(link(db, req.Text, tokens, req.Now), req.Now.Location().String())
+	readings, err := read(link(db, req.Text, tokens, req.Now), req.Now.Location())
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +131,7 @@ func (o *ownWords) compile(db *atlas.Database, req Request) (*Reading, error) {
 }
 
 // read returns every reading, cheapest first.
-func read(l *lattice, zone string) ([]*Reading, error) {
+func read(l *lattice, zone *time.Location) ([]*Reading, error) {
 	p := parser{lattice: l, steps: maxSteps}
 	var readings []*Reading
 	for _, root := range l.roots() {

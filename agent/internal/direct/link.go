@@ -70,7 +70,7 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 	}
 	l.periods = make([]timeSpan, len(tokens)+1)
 	for start := range tokens {
-		l.periods[start].Period, l.periods[start].length = calendar.Parse(tokens[start:], now)
+		l.periods[start].Period, l.periods[start].length = db.Calendar.Parse(tokens[start:], now)
 		l.linkNames(start)
 		l.linkValues(start)
 	}

@@ -205,10 +205,10 @@ func (p *parser) output(s state) {
 		all.everything, all.cost = true, all.cost+costPerJoin
 		p.next(all, end, relating)
 	}
-	if unit := calendar.Units[p.tokens[s.pos].Stem]; unit != "" {
+	if unit, end := p.db.Calendar.Unit(p.tokens, s.pos); unit != "" {
 		timed := s
 		timed.groups, timed.cost = plus(s.groups, group{unit: unit, asked: true}), s.cost+costPerJoin
-		p.next(timed, s.pos+1, nothing)
+		p.next(timed, end, nothing)
 	}
 	for _, r := range p.reachable(p.columns[s.pos]) {
 		shown := p.using(s, r, subject)
@@ -293,10 +293,10 @@ func (p *parser) dimension(s state, pos int, each bool) {
 		s.parts, s.cost = plus(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
 		p.next(s, end, nothing)
 	}
-	if unit := calendar.Units[strings.TrimSuffix(p.word(pos), "s")]; unit != "" {
+	if unit, end := p.db.Calendar.Unit(p.tokens, pos); unit != "" {
 		timed := s
 		timed.cost += costOfSuffix
-		grouped(timed, group{unit: unit}, pos+1)
+		grouped(timed, group{unit: unit}, end)
 	}
 	for _, r := range p.reachable(p.tables[pos]) {
 		grouped(p.using(s, r, qualifier), group{table: r.table}, r.end)

@@ -27,7 +27,9 @@ type plan struct {
 	joins []*atlas.Join
 	// absence leads from the absent table to the focus.
 	absence *atlas.Join
-	cost    int
+	// snapshot is set when only the root's latest rows count.
+	snapshot *atlas.Snapshot
+	cost     int
 }
 
 func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*plan, error) {
@@ -40,7 +42,7 @@ func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*pl
 	} else {
 		p.focus = cmp.Or(q.subject(), q.outputs[0].table)
 	}
-	for _, step := range []func() error{p.join, p.checkOutputs, p.checkRoot, p.checkMentions, p.checkValues, p.joinAbsent} {
+	for _, step := range []func() error{p.join, p.checkOutputs, p.checkRoot, p.checkMentions, p.checkValues, p.joinAbsent, p.readSnapshots} {
 		if err := step(); err != nil {
 			return nil, err
 		}

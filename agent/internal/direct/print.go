@@ -9,14 +9,13 @@ import (
 
 	"footnote/agent/internal/atlas"
 	"footnote/internal/display"
-	"footnote/sql"
 )
 
 // A printer writes a plan as SQL in the database's dialect.
 type printer struct {
 	*plan
 	db   *atlas.Database
-	zone string
+	zone *time.Location
 }
 
 // A field is one column of the result.
@@ -26,15 +25,10 @@ type field struct {
 	named, figure bool
 }
 
-func (p *plan) reading(db *atlas.Database, zone string) *Reading {
+func (p *plan) reading(db *atlas.Database, zone *time.Location) *Reading {
 	pr := printer{p, db, zone}
 	fields := pr.fields()
 	r := &Reading{SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Warnings: p.warnings(), Tables: p.tables(), picks: p.picks, parts: p.parts}
-	if p.ranked {
-		longer := *p
-		longer.limit++
-		r.Cut = printer{&longer, db, zone}.statement([]field{pr.field(p.order)})
-	}
 	if p.absent != nil {
 		r.Tables = append(r.Tables, p.absent)
 	}
@@ -54,7 +48,7 @@ func (p printer) statement(fields []field) string {
 		}
 	}
 	keyword := "SELECT "
-	if p.distinct && len(p.aggregates()) == 0 && len(fields) >= len(p.outputs) {
+	if p.distinct && len(p.aggregates()) == 0 {
 		keyword = "SELECT DISTINCT "
 	}
 	lines := append([]string{keyword + strings.Join(selection, ", "), "FROM " + p.db.TableSQL(p.root)}, p.joinLines()...)
@@ -75,7 +69,7 @@ func (p printer) statement(fields []field) string {
 }
 
 func (p printer) column(c *atlas.Column) string {
-	if len(p.joins) == 0 && p.absent == nil {
+	if len(p.joins) == 0 && p.absent == nil && p.snapshot == nil {
 		return p.db.Dialect.Ident(c.Name)
 	}
 	return p.db.ColumnSQL(c)
@@ -158,16 +152,13 @@ func singular(noun string) string {
 	return noun
 }
 
+// period cuts calendar years into their own quarters, whatever the fiscal year.
 func (p printer) period(g group) string {
-	return p.db.Dialect.Period(p.column(g.column), g.unit, dateKind(g.column), p.zone)
-}
-
-// dateKind takes dates that are kept as text for timestamps.
-func dateKind(c *atlas.Column) sql.Kind {
-	if c.Kind == sql.Date || c.Kind == sql.Instant {
-		return c.Kind
+	calendar := p.db.Calendar
+	if slices.ContainsFunc(p.filters, func(f filter) bool { return f.operator == "" && f.period.WholeYears() }) {
+		calendar.YearStart = 0
 	}
-	return sql.Timestamp
+	return p.db.PeriodSQL(g.column, p.column(g.column), g.unit, calendar, p.zone)
 }
 
 // joinLines keeps rows whose parent is missing, so that groups add up to the
@@ -198,6 +189,9 @@ func (p printer) conditions() (where, having []string) {
 	for _, standing := range p.standingFilters() {
 		where = append(where, "("+standing+")")
 	}
+	if p.snapshot != nil {
+		where = append(where, p.latest())
+	}
 	if p.absence != nil {
 		where = append(where, "NOT EXISTS (SELECT 1 FROM "+p.db.TableSQL(p.absent)+" WHERE "+p.db.JoinSQL(p.absence)+")")
 	}
@@ -221,7 +215,7 @@ func (p printer) condition(f filter) string {
 	var text string
 	switch f.operator {
 	case "":
-		return p.during(f)
+		return p.during(f, subject)
 	case "LIKE":
 		text = "LOWER(" + subject + ") LIKE LOWER(" + p.db.Dialect.String(f.texts[0]) + ")"
 	case "IN":
@@ -248,7 +242,7 @@ func (p printer) mayBeNull(c *atlas.Column) bool {
 	return !c.NotNull || slices.ContainsFunc(p.reach[c.Table].Joins, func(j *atlas.Join) bool { return !j.From[0].NotNull })
 }
 
-func (p printer) during(f filter) string {
+func (p printer) during(f filter, column string) string {
 	var bounds []string
 	for i, day := range []time.Time{f.period.From, f.period.To} {
 		if day.IsZero() {
@@ -256,9 +250,9 @@ func (p printer) during(f filter) string {
 		}
 		literal := strconv.Itoa(day.Year())
 		if !f.column.IsYear() {
-			literal = p.db.Dialect.Day(day.Format(time.DateOnly), dateKind(f.column), p.zone)
+			literal = p.db.Dialect.Day(day.Format(time.DateOnly), f.column.DateKind(), p.zone.String())
 		}
-		bounds = append(bounds, p.column(f.column)+[]string{" >= ", " < "}[i]+literal)
+		bounds = append(bounds, column+[]string{" >= ", " < "}[i]+literal)
 	}
 	return strings.Join(bounds, " AND ")
 }

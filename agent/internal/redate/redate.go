@@ -39,9 +39,9 @@ const monthLayout, yearLayout = "2006-01", "2006"
 
 // Check reports whether a statement, written for question at the given time,
 // can be moved to the days after it.
-func Check(question, statement string, written time.Time) error {
+func Check(by calendar.Calendar, question, statement string, written time.Time) error {
 	for _, days := range []int{1, 45, 200, 400} {
-		if _, err := Move(question, statement, written, written.AddDate(0, 0, days)); err != nil {
+		if _, err := Move(by, question, statement, written, written.AddDate(0, 0, days)); err != nil {
 			return err
 		}
 	}
@@ -50,8 +50,8 @@ func Check(question, statement string, written time.Time) error {
 
 // Move returns the statement that answers question now, given one that did when
 // it was written.
-func Move(question, statement string, written, now time.Time) (string, error) {
-	m := newMover(question, day(written), day(now))
+func Move(by calendar.Calendar, question, statement string, written, now time.Time) (string, error) {
+	m := newMover(by, question, day(written), day(now))
 	if m.written.Equal(m.now) {
 		return statement, nil
 	}
@@ -139,7 +139,7 @@ type mover struct {
 	worded bool
 }
 
-func newMover(question string, written, now time.Time) mover {
+func newMover(by calendar.Calendar, question string, written, now time.Time) mover {
 	m := mover{written: written, now: now, worded: fromToday.MatchString(question)}
 	for _, match := range yearInText.FindAllStringSubmatch(question, -1) {
 		year, _ := strconv.Atoi(match[1] + match[2])
@@ -150,12 +150,12 @@ func newMover(question string, written, now time.Time) mover {
 	}
 	tokens := words.Split(question)
 	for i := 0; i < len(tokens); i++ {
-		then, length := calendar.Parse(tokens[i:], written)
+		then, length := by.Parse(tokens[i:], written)
 		if length == 0 {
 			continue
 		}
-		current, _ := calendar.Parse(tokens[i:], now)
-		longAgo, _ := calendar.Parse(tokens[i:], written.AddDate(-2, 0, 0))
+		current, _ := by.Parse(tokens[i:], now)
+		longAgo, _ := by.Parse(tokens[i:], written.AddDate(-2, 0, 0))
 		add := func(then1, now1 time.Time, isStart bool) {
 			m.anchors = append(m.anchors, anchor{
 				then: then1, now: now1, isStart: isStart, relative: then != longAgo,

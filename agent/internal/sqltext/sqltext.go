@@ -97,10 +97,11 @@ func endsClause(t Token, depth int) bool {
 // Contains reports whether statement holds expression, whatever the spacing,
 // case, quoting and table aliases.
 func Contains(statement, expression string) bool {
-	return strings.Contains(outline(statement), outline(expression))
+	return strings.Contains(Outline(statement), Outline(expression))
 }
 
-func outline(text string) string {
+// Outline is equal for texts that differ only in spacing, case, quoting and table aliases.
+func Outline(text string) string {
 	var b strings.Builder
 	tokens := Split(text)
 	for i, t := range tokens {

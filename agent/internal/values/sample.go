@@ -47,6 +47,15 @@ type Column struct {
 	// among them that were numbers and ISO dates. Digits counts numbers that
 	// were stored as text.
 	Seen, Numbers, Dates, Digits int
+	// Distinct counts the different values among those seen, and Integers the
+	// values that were stored as such.
+	Distinct, Integers int
+	// Whole is set when every row of the table was seen.
+	Whole bool
+	// Earliest and Latest are the days between which its dates lay.
+	Earliest, Latest string
+	// Marks stand for the values of a column that could be a key. See Within.
+	Marks []uint32
 }
 
 // A Sample is what was seen of one database.
@@ -127,7 +136,8 @@ func (s *sampling) firstRows(ctx context.Context, table *sql.Table) {
 	whole := len(result.Rows) < rowsPerTable && !result.Truncated
 	for i, name := range names {
 		column := observe(result.Rows, i, min(valuesPerColumn, max(s.room, categorySize)))
-		column.Table, column.Name = table.ID(), name
+		column.Table, column.Name, column.Whole = table.ID(), name, whole
+		column.mark(result.Rows, i)
 		s.room -= len(column.Values)
 		if !whole && column.Complete && column.Numbers+column.Dates == 0 && len(column.Values) <= categorySize {
 			s.categories = append(s.categories, category{table, column})
@@ -191,7 +201,8 @@ func (c *Column) note(text string) bool {
 		return len(text) <= maxValueLength
 	}
 	if isoDate.MatchString(text) {
-		c.Dates++
+		day := text[:len(time.DateOnly)]
+		c.Dates, c.Earliest, c.Latest = c.Dates+1, min(cmp.Or(c.Earliest, day), day), max(c.Latest, day)
 		return c.Dates <= 2
 	}
 	if _, err := strconv.ParseFloat(text, 64); err == nil {

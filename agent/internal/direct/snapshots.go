@@ -1,0 +1,67 @@
+package direct
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/atlas"
+)
+
+var errSnapshotsOverTime = errors.New("snapshots over time need more than their latest rows")
+
+// readSnapshots keeps the latest rows of a table of snapshots where the catalog
+// says which those are, and otherwise abstains.
+func (p *plan) readSnapshots() error {
+	for _, table := range p.tables() {
+		s := table.Snapshot
+		if s == nil || !p.readsLevels(table) {
+			continue
+		}
+		onDate := func(c *atlas.Column) bool { return c == s.Date }
+		switch {
+		case !s.Declared:
+			return fmt.Errorf("%s looks like snapshots, and the catalog does not say how to read them", table.ID())
+		case table != p.root, slices.ContainsFunc(p.columns(), onDate), slices.ContainsFunc(p.groups, func(g group) bool { return g.unit != "" }):
+			return errSnapshotsOverTime
+		}
+		p.snapshot = s
+	}
+	return nil
+}
+
+// readsLevels is false for a metric with filters, which is how a catalog may pick the current rows.
+func (p *plan) readsLevels(table *atlas.Table) bool {
+	columns := p.columns()
+	for _, figure := range p.aggregates() {
+		if m := figure.metric; m != nil && len(m.Filters) > 0 && !table.Snapshot.Declared {
+			return false
+		} else if m != nil {
+			columns = append(columns, m.Columns...)
+		}
+	}
+	return table.Snapshot.Throughout || slices.ContainsFunc(columns, func(c *atlas.Column) bool { return c.Table == table && c.IsLevel() })
+}
+
+// latest writes the condition for the last snapshot, within any period that is asked for.
+func (p printer) latest() string {
+	const alias = "snapshot_rows"
+	inner := func(c *atlas.Column) string { return alias + "." + p.db.Dialect.Ident(c.Name) }
+	date, per := p.snapshot.Date, p.snapshot.Per
+	var periods []string
+	for _, f := range p.filters {
+		if f.operator == "" && f.column == date {
+			periods = append(periods, p.during(f, inner(date)))
+		}
+	}
+	from := p.db.TableSQL(p.root) + " " + alias
+	if len(periods) > 0 {
+		from += " WHERE " + strings.Join(periods, " AND ")
+	}
+	if len(per) == 0 {
+		return fmt.Sprintf("%s = (SELECT MAX(%s) FROM %s)", p.column(date), inner(date), from)
+	}
+	subjects := strings.Join(each(per, inner), ", ")
+	return fmt.Sprintf("(%s, %s) IN (SELECT %s, MAX(%s) FROM %s GROUP BY %[3]s)", strings.Join(each(per, p.column), ", "), p.column(date), subjects, inner(date), from)
+}

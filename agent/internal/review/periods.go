@@ -1,0 +1,138 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/sqltree"
+)
+
+const day = 24 * time.Hour
+
+// checkPeriods finds a period that the data does not reach, or does not fill.
+func (r *reviewer) checkPeriods(ctx context.Context, b *block) {
+	var dates []*field
+	for _, e := range append(b.Where.Conjuncts(), b.groups...) {
+		for _, f := range r.mentioned(e) {
+			isDate := f.column != nil && (f.column.IsDate() || f.column.IsYear() && r.isEmpty())
+			if isDate && f.relation.owner == b && !slices.Contains(dates, f) {
+				dates = append(dates, f)
+			}
+		}
+	}
+	for _, date := range dates {
+		r.checkPeriod(ctx, b, date)
+	}
+}
+
+func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
+	column, asked := date.column, r.window(ctx, b, date)
+	adds := len(b.aggregates("SUM", "TOTAL", "COUNT")) > 0 && column.IsEventDate()
+	bucket, bucketed := r.bucket(b, date)
+	// A short period wins no ranking of the largest.
+	bucketed = bucketed && adds && (b.Limit == 0 || len(b.OrderBy) == 0 || !b.OrderBy[0].Descending || !r.sortsByFigure(b))
+
+	judge := func(latest time.Time) *Finding {
+		until := fmt.Sprintf("the latest %s is %s", column, latest.Format(time.DateOnly))
+		if column.IsYear() {
+			until = fmt.Sprintf("the latest %s is %d", column, latest.Year())
+		}
+		last := bucket.around(latest)
+		switch {
+		case asked.From.After(latest):
+			return &Finding{Kind: PastTheData, Warning: "The period lies past the end of the data: " + until + "."}
+		case !asked.To.IsZero() && !asked.To.After(latest):
+		case bucketed && r.fallsShort(column, latest, last) && (asked.To.IsZero() || asked.To.Sub(latest) > day):
+			return &Finding{Kind: PartialPeriod, Warning: fmt.Sprintf("The last %s is incomplete: %s.", bucket.unit, until)}
+		case adds && asked.exact && !asked.From.IsZero() && !asked.To.IsZero() && r.fallsShort(column, latest, asked.Period):
+			return &Finding{Kind: PartialPeriod, Warning: fmt.Sprintf("The period runs to %s, but %s.", asked.To.Add(-day).Format(time.DateOnly), until)}
+		}
+		return nil
+	}
+	if asked.From.IsZero() && !bucketed {
+		return
+	}
+	// Data only grows, so a period that the sample covers needs no probe.
+	if sampled, _, ok := moment(column.Sample.Latest); ok && judge(sampled) == nil && (column.Sample.Whole || !bucketed || !asked.To.IsZero() && !asked.To.After(sampled)) {
+		return
+	}
+	if latest, ok := r.latest(ctx, column); ok && judge(latest) != nil {
+		r.report(*judge(latest))
+	}
+}
+
+func (r *reviewer) sortsByFigure(b *block) bool {
+	e := b.OrderBy[0].Expr
+	if i := b.position(e); i >= 0 {
+		e = b.outputs[i].expr
+	}
+	return e.Has(isAggregate)
+}
+
+func (r *reviewer) latest(ctx context.Context, column *atlas.Column) (time.Time, bool) {
+	rows, _ := r.probe(ctx, "SELECT MAX("+r.DB.Dialect.Ident(column.Name)+") FROM "+r.DB.TableSQL(column.Table), 1)
+	if len(rows) == 0 {
+		return time.Time{}, false
+	}
+	text := fmt.Sprint(rows[0][0])
+	if instant, err := time.Parse(time.RFC3339, text); err == nil {
+		text = instant.In(r.Now.Location()).Format(time.DateOnly)
+	}
+	latest, _, ok := moment(text)
+	return latest, ok
+}
+
+// fallsShort reports whether enough of a period is missing after latest to
+// matter. Once the period is over, a lull that is usual in this data is no gap.
+func (r *reviewer) fallsShort(column *atlas.Column, latest time.Time, period calendar.Period) bool {
+	const leastShare, lulls = 20, 4
+	missing := period.To.Sub(latest) - day
+	if missing <= 0 || missing < period.To.Sub(period.From)/leastShare {
+		return false
+	}
+	if period.To.After(r.tomorrow()) {
+		return true
+	}
+	earliest, _, ok := moment(column.Sample.Earliest)
+	sampled, _, _ := moment(column.Sample.Latest)
+	return missing > day && (!ok || column.Sample.Distinct > 1 && missing/lulls > sampled.Sub(earliest)/time.Duration(column.Sample.Distinct-1))
+}
+
+func (r *reviewer) tomorrow() time.Time {
+	return time.Date(r.Now.Year(), r.Now.Month(), r.Now.Day()+1, 0, 0, 0, 0, time.UTC)
+}
+
+// A window is the days that a block's conditions on one date allow.
+type window struct {
+	calendar.Period
+	// exact is set when every such condition was understood.
+	exact bool
+}
+
+func (r *reviewer) window(ctx context.Context, b *block, date *field) window {
+	w, rolling := window{exact: true}, false
+	for _, e := range b.Where.Conjuncts() {
+		if slices.Contains(r.mentioned(e), date) {
+			p, ok := r.allowed(ctx, e, date)
+			if w.exact = w.exact && ok; p.From.After(w.From) {
+				w.From, rolling = p.From, e.Has(isNow)
+			}
+			if !p.To.IsZero() && (w.To.IsZero() || p.To.Before(w.To)) {
+				w.To = p.To
+			}
+		}
+	}
+	if rolling && w.To.IsZero() {
+		w.To = r.tomorrow()
+	}
+	return w
+}
+
+func isNow(e *sqltree.Expr) bool {
+	return e.Is("NOW", "CURDATE") || e.Kind == sqltree.String && e.Text == "now" ||
+		e.Kind == sqltree.Keyword && !slices.Contains([]string{"NULL", "TRUE", "FALSE"}, e.Text)
+}

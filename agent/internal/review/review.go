@@ -1,0 +1,194 @@
+// Package review finds the ways in which a query that ran can still give a
+// plausible wrong answer. It calls no model.
+//
+// Each check first reads the statement against the keys and samples on the
+// map, which clears most queries at no cost. What is still suspect is put to
+// the data in a probe, cut from the statement's own text, so that only a fault
+// that touches these very rows is reported.
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/sqltree"
+	"footnote/sql"
+)
+
+// The budgets of one review. Past them, only what needs no probe is found.
+const (
+	maxProbes  = 12
+	timeBudget = 4 * time.Second
+)
+
+// A Subject is a statement that has run.
+type Subject struct {
+	DB            *atlas.Database
+	Question, SQL string
+	Result        *sql.Result
+	// Now is the present, in the zone in which days begin.
+	Now time.Time
+	// Probe runs a statement through the guard, as the asker.
+	Probe func(ctx context.Context, statement string, maxRows int) (*sql.Result, error)
+}
+
+// A Kind is a sort of fault.
+type Kind string
+
+// The faults that are looked for.
+const (
+	FanOut          Kind = "fan-out"
+	CrossJoin       Kind = "cross join"
+	Tie             Kind = "tie"
+	Namesakes       Kind = "namesakes"
+	IntegerDivision Kind = "integer division"
+	NearValue       Kind = "near value"
+	Snapshots       Kind = "snapshots"
+	MixedStatuses   Kind = "mixed statuses"
+	MixedCurrencies Kind = "mixed currencies"
+	PartialPeriod   Kind = "partial period"
+	PastTheData     Kind = "past the data"
+)
+
+// A Finding is one fault.
+type Finding struct {
+	Kind Kind
+	// Warning is for the asker. Repair is for a model, and is empty where no
+	// other statement would do better.
+	Warning, Repair string
+	// Quotes is set when Repair holds a value from the data.
+	Quotes bool
+}
+
+type reviewer struct {
+	Subject
+	*statement
+	probes   int
+	findings []Finding
+}
+
+// Examine returns the faults of s. Its error says why s could not be read.
+func Examine(ctx context.Context, s Subject) ([]Finding, error) {
+	tree, err := sqltree.Parse(s.SQL)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeBudget)
+	defer cancel()
+	r := &reviewer{Subject: s, statement: bind(s.DB, s.SQL, tree)}
+	for _, b := range r.blocks {
+		r.checkConditions(ctx, b)
+	}
+	if len(r.findings) > 0 {
+		return r.findings, nil // all else would follow from that, and be slow to probe
+	}
+	r.checkDivision(ctx)
+	for _, check := range []func(context.Context, *block){r.checkValues, r.checkFanOut, r.checkNamesakes, r.checkTotals, r.checkTies, r.checkPeriods} {
+		for _, b := range r.blocks {
+			check(ctx, b)
+		}
+	}
+	return r.findings, nil
+}
+
+func (r *reviewer) report(f Finding) {
+	if !slices.ContainsFunc(r.findings, func(known Finding) bool { return known.Warning == f.Warning }) {
+		r.findings = append(r.findings, f)
+	}
+}
+
+// probe returns the first rows of a statement. ok is false when they could not
+// be had, for whatever reason.
+func (r *reviewer) probe(ctx context.Context, statement string, maxRows int) (rows [][]any, ok bool) {
+	if r.probes++; r.probes > maxProbes || ctx.Err() != nil {
+		return nil, false
+	}
+	result, err := r.Probe(ctx, statement, maxRows)
+	if err != nil {
+		return nil, false
+	}
+	return result.Rows, true
+}
+
+// A scan is a question about the rows that a block reads.
+type scan struct {
+	selection string
+	// where narrows the block's own conditions.
+	where, groupBy []string
+	having         string
+	limit          int
+}
+
+func (r *reviewer) scan(ctx context.Context, b *block, s scan) (rows [][]any, ok bool) {
+	if b.dependent {
+		return nil, false
+	}
+	if b.Where != nil {
+		s.where = append([]string{"(" + r.text(b.Where) + ")"}, s.where...)
+	}
+	statement := b.with + "SELECT " + s.selection + " FROM " + b.Tables.In(r.SQL) +
+		clause("WHERE", " AND ", s.where...) + clause("GROUP BY", ", ", s.groupBy...) + clause("HAVING", "", s.having)
+	return r.probe(ctx, fmt.Sprintf("%s LIMIT %d", statement, s.limit), s.limit)
+}
+
+// anyGroup reports whether having holds for any of a block's groups, once
+// those are split further by the given columns.
+func (r *reviewer) anyGroup(ctx context.Context, b *block, where, by []string, having string) (found, ok bool) {
+	rows, ok := r.scan(ctx, b, scan{selection: "COUNT(*)", where: where, groupBy: append(r.texts(b.groups), by...), having: having, limit: 1})
+	return len(rows) > 0, ok
+}
+
+// widened returns the first rows of a block itself, with more columns at the end.
+func (r *reviewer) widened(ctx context.Context, b *block, columns []string, limit int) (rows [][]any, ok bool) {
+	if b.dependent || len(b.Arms) > 0 && len(columns) > 0 {
+		return nil, false
+	}
+	statement := b.Body.In(r.SQL)
+	if len(columns) > 0 {
+		statement = b.Head.In(r.SQL) + ", " + strings.Join(columns, ", ") + r.SQL[b.Head.End:b.Body.End]
+	}
+	return r.probe(ctx, fmt.Sprintf("%s%s LIMIT %d", b.with, statement, limit), limit)
+}
+
+func clause(keyword, separator string, parts ...string) string {
+	if text := strings.Join(parts, separator); text != "" {
+		return " " + keyword + " " + text
+	}
+	return ""
+}
+
+func (r *reviewer) text(e *sqltree.Expr) string { return e.In(r.SQL) }
+
+func (r *reviewer) texts(exprs []*sqltree.Expr) []string { return each(exprs, r.text) }
+
+// quote shows a piece of the statement in a sentence.
+func (r *reviewer) quote(e *sqltree.Expr) string {
+	const longest = 80
+	text := []rune(strings.Join(strings.Fields(r.text(e)), " "))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+// isEmpty also holds for the one row that a count or sum over nothing gives.
+func (r *reviewer) isEmpty() bool {
+	rows := r.Result.Rows
+	return len(rows) == 0 || len(rows) == 1 && !slices.ContainsFunc(rows[0], func(cell any) bool { return cell != nil && cell != any(int64(0)) })
+}
+
+func each[T, U any](list []T, convert func(T) U) []U {
+	converted := make([]U, len(list))
+	for i, element := range list {
+		converted[i] = convert(element)
+	}
+	return converted
+}
+
+func all[T any](list []T, fits func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(element T) bool { return !fits(element) })
+}

@@ -1,0 +1,102 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"footnote/agent/internal/sqltree"
+	"footnote/internal/display"
+)
+
+const (
+	// A tie is counted up to mostTied rows past the cut, and a cut beyond
+	// longestRanking is a cap, not a ranking.
+	mostTied       = 500
+	longestRanking = 1000
+)
+
+// checkTies finds a ranking whose cut falls between rows that are level.
+func (r *reviewer) checkTies(ctx context.Context, b *block) {
+	cut := b.Offset + b.Limit
+	if b.Limit == 0 || cut > longestRanking || b == r.root && len(r.Result.Rows) < b.Limit {
+		return
+	}
+	places, extra := r.rankedBy(b)
+	if len(places) == 0 {
+		return
+	}
+	rows, _ := r.widened(ctx, b, extra, cut+mostTied)
+	if len(rows) <= cut {
+		return
+	}
+	shown := len(rows[0]) - len(extra)
+	if shown != len(b.outputs) {
+		return // a star hid some columns, so the places are wrong
+	}
+	rank := func(row []any) string { return fingerprint(each(places, func(i int) any { return row[i] })) }
+	last := rows[cut-1]
+	var level, kept int
+	var differ bool
+	for i, row := range rows {
+		if rank(row) == rank(last) {
+			if level++; i < cut {
+				kept++
+			}
+			differ = differ || fingerprint(row[:shown]) != fingerprint(last[:shown])
+		}
+	}
+	if level == kept || !differ {
+		return
+	}
+	count := fmt.Sprint(level)
+	if len(rows) == cut+mostTied && rank(rows[len(rows)-1]) == rank(last) {
+		count = "at least " + count
+	}
+	at := "have no value"
+	if value := last[places[0]]; value != nil {
+		at = fmt.Sprintf("are level at %.40s", display.Value(value, display.Plain))
+	}
+	r.report(Finding{Kind: Tie, Warning: fmt.Sprintf("The ranking ends in a tie: %s rows %s, and the query keeps %d of them.", count, at, kept)})
+}
+
+// rankedBy returns the places, in a widened row, of what a block ranks by, and
+// the columns to widen it with. Names and keys only break ties, and rank nothing.
+func (r *reviewer) rankedBy(b *block) (places []int, extra []string) {
+	for _, order := range b.OrderBy {
+		place, column := b.position(order.Expr), r.column(order.Expr)
+		if place >= 0 {
+			column = b.outputs[place].column
+		}
+		breaksTies := column != nil && (column.IsText() && (len(places) > 0 || column.IsLabel()) || column.IsKey() && len(places) > 0)
+		if breaksTies || order.Has(func(e *sqltree.Expr) bool { return e.Is("RANDOM", "RAND") }) {
+			break
+		}
+		if order.Is("IS") || order.Kind == sqltree.Case && len(b.OrderBy) > 1 {
+			continue // it only puts some rows last
+		}
+		if place < 0 {
+			place, extra = len(b.outputs)+len(extra), append(extra, r.text(order.Expr))
+		}
+		places = append(places, place)
+	}
+	return places, extra
+}
+
+// fingerprint is equal for rows that differ only in the noise of floats.
+func fingerprint(row []any) string {
+	return fmt.Sprintf("%q", each(row, func(cell any) string {
+		if _, whole := cell.(int64); !whole {
+			if number, ok := display.Float(cell); ok && number != float64(int64(number)) {
+				return fmt.Sprintf("%.12g", number)
+			} else if ok {
+				cell = int64(number)
+			}
+		}
+		return fmt.Sprint(cell)
+	}))
+}
+
+func sameRows(a, b [][]any) bool {
+	return slices.Equal(slices.Sorted(slices.Values(each(a, fingerprint))), slices.Sorted(slices.Values(each(b, fingerprint))))
+}

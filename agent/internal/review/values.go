@@ -1,0 +1,129 @@
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/words"
+	"footnote/internal/spelling"
+	"footnote/sql"
+)
+
+// checkValues finds a text in a filter that no row holds, while one nearly like it is there.
+func (r *reviewer) checkValues(ctx context.Context, b *block) {
+	for e := range b.Exprs() {
+		if !e.Is("=", "<>", "IN", "LIKE", "ILIKE") {
+			continue
+		}
+		subject, literals := e.Args[0], e.Args[1:]
+		if subject.Kind == sqltree.String && e.Is("=", "<>") {
+			subject, literals = e.Args[1], e.Args[:1]
+		}
+		for _, literal := range literals {
+			isPattern := e.Is("LIKE", "ILIKE") && strings.ContainsAny(literal.Text, "%_")
+			if text, ok := r.literal(literal); ok && !isPattern && text != "" {
+				r.checkValue(ctx, e, subject, text)
+			}
+		}
+	}
+}
+
+// literal also takes a quoted name that names nothing, which MySQL reads as text.
+func (r *reviewer) literal(e *sqltree.Expr) (string, bool) {
+	if e.Kind == sqltree.Column && r.fields[e] == nil && strings.HasPrefix(r.text(e), `"`) {
+		return e.Name[0].Text, true
+	}
+	return e.Text, e.Kind == sqltree.String && !strings.Contains(e.Text, `\`)
+}
+
+func (r *reviewer) checkValue(ctx context.Context, test, subject *sqltree.Expr, text string) {
+	column, wrap, spell := r.column(subject), "%s", func(value string) string { return value }
+	if subject.Is("LOWER", "UPPER") && len(subject.Args) == 1 {
+		column, wrap, spell = r.column(subject.Args[0]), subject.Text+"(%s)", strings.ToLower
+		if subject.Is("UPPER") {
+			spell = strings.ToUpper
+		}
+	}
+	if column == nil || column.Kind != sql.Text && !column.IsText() || column.IsDate() ||
+		slices.ContainsFunc(column.Sample.Values, func(value string) bool { return spell(value) == text }) {
+		return
+	}
+	near, sure := nearest(column, text)
+	dialect, from := r.DB.Dialect, " FROM "+r.DB.TableSQL(column.Table)+" WHERE "
+	name := dialect.Ident(column.Name)
+	if near == "" && !column.Sample.Complete && r.isEmpty() {
+		rows, _ := r.probe(ctx, fmt.Sprintf("SELECT %s%sLOWER(TRIM(%[1]s)) = LOWER(TRIM(%[3]s)) LIMIT 1", name, from, dialect.String(text)), 1)
+		if len(rows) > 0 {
+			near, sure = fmt.Sprint(rows[0][0]), true
+		}
+	}
+	if near = spell(near); near == "" || strings.Contains(r.SQL, dialect.String(near)) {
+		return
+	}
+	// The sample may be old or partial, and the engine may ignore case.
+	operator := " = "
+	if test.Is("LIKE", "ILIKE") {
+		operator = " " + test.Text + " "
+	}
+	if rows, ok := r.probe(ctx, "SELECT 1"+from+fmt.Sprintf(wrap, name)+operator+dialect.String(text)+" LIMIT 1", 1); !ok || len(rows) > 0 {
+		return
+	}
+	f := Finding{Kind: NearValue, Warning: fmt.Sprintf("No row has %.60q in %s, but some have %.60q.", text, column, near)}
+	// Iceland is one letter from Ireland, so the asker's own word is not swapped for a guess.
+	if sure || !strings.Contains(words.Key(r.Question), words.Key(text)) {
+		f.Repair, f.Quotes = fmt.Sprintf("No row has %s, because %s spells it %s.", dialect.String(text), column, dialect.String(near)), true
+	}
+	r.report(f)
+}
+
+// nearest returns the sampled value that text is most likely meant for. It is
+// sure when they differ only in form, or text is a part of that value alone.
+func nearest(column *atlas.Column, text string) (near string, sure bool) {
+	const shortestTypo, shortestDoubleTypo = 5, 12
+	key, fields := words.Key(text), words.Fields(text)
+	if key == "" {
+		return "", false
+	}
+	phrase, stem := " "+strings.Join(fields, " ")+" ", words.Stem(key)
+	edits := 0
+	for _, length := range []int{shortestTypo, shortestDoubleTypo} {
+		if len(key) >= length-1 {
+			edits++
+		}
+	}
+	var longer []string
+	for _, value := range column.Sample.Values {
+		parts := words.Fields(value)
+		other := strings.Join(parts, "")
+		switch gap := max(len(other)-len(key), len(key)-len(other)); {
+		case other == key:
+			return value, true
+		case digits(other) != digits(key):
+		case gap <= 3 && strings.HasPrefix(other, stem[:len(stem)-1]) && len(stem) > 3 && words.Stem(other) == stem:
+			near, sure, edits = value, true, 0
+		case gap <= edits && max(len(key), len(other)) >= shortestTypo && spelling.Distance(key, other) <= edits:
+			near, edits = value, spelling.Distance(key, other)-1
+		case len(key) > 2 && strings.HasPrefix(" "+strings.Join(parts, " ")+" ", phrase):
+			longer = append(longer, value)
+		}
+	}
+	if near == "" && len(longer) == 1 {
+		return longer[0], true
+	}
+	return near, sure
+}
+
+// digits tells apart codes such as A101 and A102, which are no misspellings of each other.
+func digits(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
