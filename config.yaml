@@ -53,8 +53,16 @@ discord:                # see docs/discord.md
   token: ${DISCORD_TOKEN}
   guilds: []            # the servers whose members may ask
 
-http:
-  listen: 127.0.0.1:8080
+http:                   # the API and the pages; see docs/api.md
+  # listen: 127.0.0.1:8080
+  tokens:               # with none, "bot serve" makes one and prints a link
+    - {name: admin, role: admin, token: "${ADMIN_TOKEN}"}
+    - {name: api, role: analyst, token: "${API_TOKEN}"}
+
+telemetry:              # see docs/operations.md
+  log_format: ${LOG_FORMAT:-text}
+  otlp:
+    endpoint: ${OTEL_EXPORTER_OTLP_ENDPOINT}
 
 redis:                  # conversation state that replicas share
   url: ${REDIS_URL}

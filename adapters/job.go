@@ -139,7 +139,9 @@ func (j *job) apologise(ctx context.Context) error {
 	if j.event.Kind == Overheard && j.progress.Request == nil {
 		return nil
 	}
-	return j.conclude(ctx, message.Say("Sorry, something went wrong and I could not answer that. Please ask again; the cause is in my log."))
+	m := message.Say("Sorry, something went wrong and I could not answer that. Please ask again; the cause is in my log.")
+	m.Apology = true
+	return j.conclude(ctx, m)
 }
 
 // conclude ends a job with a notice, in place of the sign of work if there is one.

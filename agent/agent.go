@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"footnote/internal/access"
+	"footnote/internal/logs"
+	"footnote/internal/redact"
 	"footnote/llm"
 	"footnote/rag"
 	"footnote/sql"
@@ -40,6 +42,8 @@ type Options struct {
 	CacheDir string
 	// Notice is copied into every answer.
 	Notice string
+	// Secrets are kept out of answers and traces.
+	Secrets redact.Secrets
 	// Now gives the time, in the zone in which days begin; UTC when nil.
 	Now func() time.Time
 	// FiscalYearStart, when set, is the month from which years and quarters count.
@@ -107,16 +111,18 @@ func New(options Options) (*Agent, error) {
 func (a *Agent) Ask(ctx context.Context, q Question) Answer {
 	ctx, cancel := context.WithTimeout(ctx, a.options.Timeout)
 	defer cancel()
-	started := time.Now()
+	started, id := time.Now(), strings.ToLower(rand.Text()[:16])
+	ctx = logs.WithAnswer(ctx, id)
 	in := a.inquire(q)
 	var answer Answer
 	if err := in.safely(func() { answer = in.answer(ctx) }); err != nil {
 		answer = in.failure(err)
 	}
-	answer.ID = AnswerID(strings.ToLower(rand.Text()[:16]))
+	answer.ID = AnswerID(id)
 	answer.Question, answer.Notice, answer.ElapsedMS = in.Text, a.options.Notice, time.Since(started).Milliseconds()
 	answer.Route = cmp.Or(answer.Route, RouteNone)
 	in.notes.copyTo(&answer)
+	answer.hide(a.options.Secrets)
 	answer.Options, answer.Warnings = orEmpty(answer.Options), orEmpty(answer.Warnings)
 	answer.Queries, answer.Citations = orEmpty(answer.Queries), orEmpty(answer.Citations)
 	return answer

@@ -86,7 +86,7 @@ func (in *inquiry) ask(ctx context.Context, req llm.Request) (string, error) {
 	in.notes.spend(reply.Usage)
 	in.notes.record(Step{Name: "model", Input: req.Name, Output: reply.Text, Prompt: req.Messages}, started, err)
 	if fault, ok := errors.AsType[*llm.Error](err); ok {
-		in.options.Log.Info("the model failed", "fault", fault.Fault, "detail", fault.Detail)
+		in.options.Log.InfoContext(ctx, "the model failed", "fault", fault.Fault, "detail", fault.Detail)
 	}
 	if reply.PromptCut {
 		in.notes.warn("The model seems to have read only part of its prompt; give it a larger context, or lower model.prompt_tokens.")

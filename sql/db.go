@@ -87,6 +87,12 @@ func (db *DB) Schema(ctx context.Context, who access.Principal) (*Schema, error)
 	return snap.policy(who).visible, nil
 }
 
+// Ping reports whether db can be read at this moment.
+func (db *DB) Ping(ctx context.Context) error {
+	_, err := db.watch.current(ctx, 0)
+	return err
+}
+
 // Account reports whether db is read with more rights than reading needs.
 func (db *DB) Account(ctx context.Context) (*Account, error) {
 	account, err := db.engine.Account(ctx)

@@ -69,7 +69,7 @@ func Connect(ctx context.Context, config Config) (*Adapter, error) {
 	}
 	var err error
 	if a.self, err = a.api.AuthTestContext(ctx); refused(err) || err == nil && a.self.UserID == "" {
-		return nil, fmt.Errorf("slack.bot_token was refused (%s): copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page", code(err))
+		return nil, badBotToken(err)
 	} else if err != nil {
 		return nil, unreachable(err)
 	}
@@ -85,6 +85,19 @@ func (a *Adapter) String() string { return fmt.Sprintf("@%s in %s", a.self.User,
 
 // Connected reports whether events can arrive. Without Socket Mode they always can.
 func (a *Adapter) Connected() bool { return a.config.AppToken == "" || a.connected.Load() }
+
+// Ping reports whether Slack still takes the bot token, and events can arrive.
+func (a *Adapter) Ping(ctx context.Context) error {
+	switch _, err := a.api.AuthTestContext(ctx); {
+	case refused(err):
+		return badBotToken(err)
+	case err != nil:
+		return unreachable(err)
+	case !a.Connected():
+		return errors.New("the Socket Mode connection is down; the bot keeps trying, and its log says why")
+	}
+	return nil
+}
 
 // Traits implements adapters.Platform.
 func (a *Adapter) Traits() adapters.Traits {
@@ -127,6 +140,10 @@ func (a *Adapter) Check(ctx context.Context) (faults []error) {
 		}
 	}
 	return faults
+}
+
+func badBotToken(err error) error {
+	return fmt.Errorf("slack.bot_token was refused (%s): copy the Bot User OAuth Token (xoxb-…) from the app's OAuth & Permissions page", code(err))
 }
 
 func badAppToken(err error) error {

@@ -64,6 +64,7 @@ func (a *app) agentOptions(ctx context.Context) (agent.Options, error) {
 		Timeout:      cfg.Agent.Timeout,
 		CacheDir:     filepath.Join(cfg.DataDir, "cache"),
 		Now:          func() time.Time { return time.Now().In(cfg.Location) },
+		Secrets:      a.secrets,
 		Log:          a.log,
 	}
 	options.FiscalYearStart, options.WeekStart = cfg.FirstMonth, cfg.FirstWeekday

@@ -10,6 +10,8 @@ import (
 
 	"footnote/internal/access"
 	"footnote/internal/config"
+	"footnote/internal/logs"
+	"footnote/internal/redact"
 )
 
 // An app is what a command runs in: its configuration and streams. Its
@@ -19,6 +21,7 @@ type app struct {
 	stdin          io.Reader
 	stdout, stderr io.Writer
 	log            *slog.Logger
+	secrets        redact.Secrets
 	// logLevel starts at warnings; a long-running command lowers it.
 	logLevel slog.LevelVar
 	// serving is set by commands that must answer while sources are being read.
@@ -34,9 +37,12 @@ func (a *app) configure(flags config.Flags, verbose bool) (err error) {
 	if verbose {
 		a.logLevel.Set(slog.LevelDebug)
 	}
-	a.log = slog.New(slog.NewTextHandler(a.stderr, &slog.HandlerOptions{Level: &a.logLevel}))
-	a.cfg, err = config.Load(flags)
-	return err
+	if a.cfg, err = config.Load(flags); err != nil {
+		return err
+	}
+	a.secrets = redact.New(a.cfg.Secrets())
+	a.log = logs.New(a.stderr, logs.Options{Level: &a.logLevel, JSON: a.cfg.Telemetry.LogFormat == "json", Secrets: a.secrets})
+	return nil
 }
 
 // once returns the part with the given name, which open makes on first use.

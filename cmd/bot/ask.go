@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"footnote/adapters/terminal"
 	"footnote/agent"
@@ -72,8 +71,6 @@ func (c askCommand) print(a *app, answer agent.Answer) error {
 	if err := terminal.Render(a.stdout, answer); err != nil {
 		return err
 	}
-	for _, step := range answer.Trace {
-		fmt.Fprintf(a.stdout, "%8.1f ms  %-9s %q -> %q\n", step.ElapsedMS, step.Name, step.Input, step.Output+step.Error)
-	}
+	printSteps(a.stdout, answer.Trace)
 	return nil
 }

@@ -4,24 +4,28 @@ import (
 	"context"
 	"fmt"
 	"io"
+
+	"footnote/internal/redact"
 )
 
 type doctorCommand struct{}
 
 func (doctorCommand) Run(ctx context.Context, a *app) error {
-	report := &checkup{out: a.stdout}
+	report := &checkup{out: a.stdout, secrets: a.secrets}
 	a.examineModels(ctx, report)
 	a.examineDatabases(ctx, report)
 	a.examineCatalogs(ctx, report)
 	a.examineDocuments(ctx, report)
 	a.examineChat(ctx, report)
+	a.examineHTTP(ctx, report)
 	return report.result()
 }
 
 // A checkup prints findings as they are made.
 type checkup struct {
-	out    io.Writer
-	faults int
+	out     io.Writer
+	secrets redact.Secrets
+	faults  int
 }
 
 func (c *checkup) ok(subject, finding string)   { c.print("ok", subject, finding) }
@@ -40,5 +44,5 @@ func (c *checkup) result() error {
 }
 
 func (c *checkup) print(status, subject, finding string) {
-	fmt.Fprintf(c.out, "%-5s %s: %s\n", status, subject, finding)
+	fmt.Fprintf(c.out, "%-5s %s: %s\n", status, subject, c.secrets.Hide(finding))
 }

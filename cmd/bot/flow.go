@@ -18,7 +18,7 @@ import (
 
 type chatCommands struct {
 	Chat  chatCommand  `cmd:"" default:"withargs" help:"Hold a conversation in the terminal."`
-	Serve serveCommand `cmd:"" help:"Answer in Slack and Discord."`
+	Serve serveCommand `cmd:"" help:"Answer in Slack, Discord, a browser and over HTTP."`
 }
 
 // connectTimeout bounds the first contact with a service.

@@ -1,5 +1,5 @@
 // Bot answers analysts' questions from databases and documents, in Slack,
-// Discord and the terminal. Run "bot --help" for its commands.
+// Discord, a browser and the terminal. Run "bot --help" for its commands.
 package main
 
 import (
@@ -28,8 +28,14 @@ type commandLine struct {
 	Databases databaseCommands `embed:""`
 	Documents documentCommands `embed:""`
 	Feedback  feedbackCommands `embed:""`
+	Trace     traceCommand     `cmd:"" help:"Show how a stored answer was found."`
+	Init      initCommand      `cmd:"" help:"Write a starting config.yaml and .env."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
+	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
+
+// A standalone command works even where the configuration is missing or wrong.
+type standalone interface{ needsNoConfig() }
 
 // An exitCode ends a command that has already said all there is to say.
 type exitCode int
@@ -46,12 +52,13 @@ func main() {
 
 // run is the whole program. It returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	err := execute(ctx, args, &app{stdin: stdin, stdout: stdout, stderr: stderr})
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	err := execute(ctx, args, a)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
 	if err != nil {
-		fmt.Fprintln(stderr, "bot:", err)
+		fmt.Fprintln(stderr, "bot:", a.secrets.Hide(err.Error()))
 		return 1
 	}
 	return 0
@@ -79,7 +86,11 @@ func execute(ctx context.Context, args []string, a *app) (err error) {
 		fmt.Fprintf(a.stderr, "bot: %.300s; see \"bot --help\"\n", err)
 		return usageError
 	}
-	if err := a.configure(config.Flags{File: line.Config, Databases: line.DB, Documents: line.Docs}, line.Verbose); err != nil {
+	flags := config.Flags{File: line.Config, Databases: line.DB, Documents: line.Docs}
+	if _, ok := command.Selected().Target.Interface().(standalone); ok {
+		return command.Run(a, flags)
+	}
+	if err := a.configure(flags, line.Verbose); err != nil {
 		return err
 	}
 	if a.cfg.Demo {

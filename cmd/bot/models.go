@@ -51,26 +51,18 @@ func (a *app) modelServer(s config.Server) openai.Server {
 }
 
 func (a *app) examineModels(ctx context.Context, report *checkup) {
-	ping := llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Reply with the word OK."}}}
-	if model := a.model(); model == nil {
+	if !a.cfg.Model.On() {
 		report.warn("model", "none is configured, so only simple questions are answered; set OPENAI_API_KEY or model.base_url")
-	} else if _, err := model.Complete(ctx, ping); err != nil {
-		report.fail("model", err)
-	} else {
-		report.ok("model", a.cfg.Model.Name+" answers")
 	}
-	if embedder := a.embedder(); embedder == nil {
+	if !a.cfg.Embedding.On() {
 		report.ok("embedding", "none is configured, so search is by keyword")
-	} else if _, err := embedder.Embed(ctx, []string{"ping"}); err != nil {
-		report.fail("embedding", err)
-	} else {
-		report.ok("embedding", embedder.Name()+" answers")
 	}
-	if decider := a.decider(); decider == nil {
-		return
-	} else if _, _, err := decider.Decide(ctx, "How many orders are there?", []string{"orders"}); err != nil {
-		report.fail("router", err)
-	} else {
-		report.ok("router", a.cfg.Router.Jev.Name+" answers")
+	names := map[string]string{"model": a.cfg.Model.Name, "embedding": a.cfg.Embedding.Name, "router": a.cfg.Router.Jev.Name}
+	for _, check := range a.modelChecks() {
+		if err := check.Probe(ctx); err != nil {
+			report.fail(check.Name, err)
+		} else {
+			report.ok(check.Name, names[check.Name]+" answers")
+		}
 	}
 }

@@ -3,26 +3,29 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"footnote/adapters"
 	"footnote/adapters/discord"
 	"footnote/adapters/slack"
+	"footnote/adapters/web"
+	"footnote/internal/telemetry"
 )
 
 type serveCommand struct{}
 
 // A service is what "bot serve" runs. A platform that is off is nil.
 type service struct {
+	config  adapters.Config
 	flow    *adapters.Flow
-	slack   *slack.Adapter
-	discord *discord.Adapter
+	metrics *telemetry.Metrics
+	web     *web.Server
+	// madeToken is the admin token, where none is configured.
+	madeToken string
+	slack     *slack.Adapter
+	discord   *discord.Adapter
 }
 
 func (serveCommand) Run(ctx context.Context, a *app) error {
@@ -32,11 +35,12 @@ func (serveCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.cfg.HTTP.Listen)
+	listener, err := a.listen(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot open http.listen (%w); stop what is using it, or choose another address", err)
+		return err
 	}
 	a.log.Info("serving", "address", listener.Addr().String(), "slack", s.slack != nil, "discord", s.discord != nil)
+	a.invite(listener, s.madeToken)
 
 	// The workers stop after the sources of events, and finish what they hold.
 	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
@@ -47,6 +51,7 @@ func (serveCommand) Run(ctx context.Context, a *app) error {
 	sources, ctx := errgroup.WithContext(ctx)
 	sources.Go(func() error { return a.serveHTTP(ctx, listener, a.routes(s)) })
 	sources.Go(func() error { return a.watchDocuments(ctx) })
+	sources.Go(func() error { return a.purgeAnswers(ctx) })
 	if s.slack != nil && a.cfg.Slack.AppToken != "" {
 		sources.Go(func() error { return s.slack.Listen(ctx, s.flow) })
 	}
@@ -75,47 +80,23 @@ func (a *app) service(ctx context.Context) (s service, err error) {
 	if err := a.checkDenyPatterns(ctx); err != nil {
 		return s, err
 	}
-	config, err := a.flowConfig(ctx)
+	if s.config, err = a.flowConfig(ctx); err != nil {
+		return s, err
+	}
+	watched, err := a.observe(ctx, s.config.Agent)
 	if err != nil {
 		return s, err
 	}
+	s.config.Agent, s.metrics = watched, watched.metrics
+	if s.web, s.madeToken, err = a.web(ctx, s); err != nil {
+		return s, err
+	}
 	if platforms == nil {
-		a.log.Warn("no chat platform is on; set slack.bot_token or discord.token")
+		a.log.Info("no chat platform is on; set slack.bot_token or discord.token")
 	}
-	if a.cfg.Redis.URL != "" {
-		a.log.Warn("state is in Redis but answers are in data_dir; among replicas with their own data_dir, an answer's buttons and ratings work only on the one that gave it")
+	if a.cfg.Redis.URL != "" && a.cfg.Store.URL == "" {
+		a.log.Warn("state is in Redis but answers are in data_dir; among replicas with their own data_dir, an answer's buttons and ratings work only on the one that gave it; set store.url")
 	}
-	s.flow = adapters.New(config, platforms...)
+	s.flow = adapters.New(s.config, append(platforms, s.web)...)
 	return s, nil
-}
-
-func (a *app) routes(s service) http.Handler {
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	if s.slack != nil && a.cfg.Slack.SigningSecret != "" {
-		mux.Handle("/slack/", s.slack.Handler(s.flow))
-	}
-	return mux
-}
-
-// serveHTTP serves until ctx ends, and then lets requests finish.
-func (a *app) serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{
-		Handler: handler, ErrorLog: slog.NewLogLogger(a.log.Handler(), slog.LevelDebug),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	// Slack gives up on a request after three seconds.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
-	defer cancel()
-	if server.Shutdown(ctx) != nil {
-		return server.Close()
-	}
-	return nil
 }

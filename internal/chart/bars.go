@@ -2,7 +2,6 @@ package chart
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/go-analyze/charts"
@@ -32,7 +31,7 @@ func (d data) byCategory() (bars, bool) {
 		b.figures = append(b.figures, display.Value(d.cells[n], d.format))
 	}
 	low, high := span(b.values)
-	return b, low < high && legible(strings.Join(slices.Concat(b.labels, b.figures), ""))
+	return b, low < high
 }
 
 // draw grows each bar from zero, so that a loss points the other way.

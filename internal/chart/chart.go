@@ -24,20 +24,36 @@ type Chart struct {
 
 // Draw returns the chart of a result, or nil if none suits it.
 func Draw(q agent.Query) (*Chart, error) {
+	s := layoutOf(q)
+	if s == nil {
+		return nil, nil
+	}
+	figure := s.figure()
+	if !legible(figure.words()) {
+		return nil, nil
+	}
+	png, err := s.draw().Bytes()
+	return &Chart{Title: figure.Title, PNG: png}, err
+}
+
+// A layout is bars or lines.
+type layout interface {
+	draw() *charts.Painter
+	figure() *Figure
+}
+
+func layoutOf(q agent.Query) layout {
 	d, ok := read(q)
 	if !ok {
-		return nil, nil
+		return nil
 	}
-	var painter *charts.Painter
 	if line, ok := d.overTime(); ok {
-		painter = line.draw()
-	} else if bars, ok := d.byCategory(); ok {
-		painter = bars.draw()
-	} else {
-		return nil, nil
+		return line
 	}
-	png, err := painter.Bytes()
-	return &Chart{Title: d.title(), PNG: png}, err
+	if bars, ok := d.byCategory(); ok {
+		return bars
+	}
+	return nil
 }
 
 // data is a result reduced to one measure and the columns that label it.
@@ -94,7 +110,7 @@ func read(q agent.Query) (data, bool) {
 	}
 	low, high := span(d.values)
 	drawable := high-low > 1e-9 && high-low < 1e18
-	return d, drawable && len(distinct) == len(q.Rows) && legible(d.title())
+	return d, drawable && len(distinct) == len(q.Rows)
 }
 
 // classify sorts columns into those that label and those that measure. Ids

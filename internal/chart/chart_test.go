@@ -38,12 +38,8 @@ func rows(n int, each func(int) []any) (all [][]any) {
 func month(i int) string { return fmt.Sprintf("%d-%02d", 2018+i/12, i%12+1) }
 
 func shape(q agent.Query) string {
-	d, ok := read(q)
-	if _, line := d.overTime(); ok && line {
-		return "lines"
-	}
-	if _, bars := d.byCategory(); ok && bars {
-		return "bars"
+	if figure := Describe(q); figure != nil {
+		return figure.Kind
 	}
 	return "none"
 }
@@ -70,7 +66,6 @@ func TestShapes(t *testing.T) {
 		"no measure":      {"none", result("name id=plain", row("a", 1), row("b", 2))},
 		"all zero":        {"none", result("name n", row("a", 0), row("b", 0))},
 		"repeated labels": {"none", result("name n", row("a", 1), row("a", 2))},
-		"missing glyphs":  {"none", result("city n", row("東京", 1), row("大阪", 2))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := shape(c.q); got != c.want {
@@ -92,6 +87,13 @@ func TestShapes(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestMissingGlyphsAreLeftToABrowser(t *testing.T) {
+	q := result("city n", row("東京", 1), row("大阪", 2))
+	if chart, err := Draw(q); chart != nil || err != nil || shape(q) != "bars" {
+		t.Errorf("got %v, %v and %s", chart, err, shape(q))
 	}
 }
 

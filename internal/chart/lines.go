@@ -60,7 +60,7 @@ func (d data) along(axis int) (lines, bool) {
 		name := strings.Join(slices.Delete(slices.Clone(label), axis, axis+1), "")
 		i := slices.Index(l.names, name)
 		if i < 0 {
-			if i = len(l.names); i == len(palette) || !legible(name) {
+			if i = len(l.names); i == len(palette) {
 				return l, false
 			}
 			l.names = append(l.names, name)
@@ -131,7 +131,7 @@ func (l lines) draw() *charts.Painter {
 
 	levels, figures, left := ticks(span(slices.Concat(l.series...))), []string{}, 0
 	for _, level := range levels {
-		figure := strings.TrimSpace(strings.Replace(display.Value(level, l.format)+" ", ".00 ", " ", 1))
+		figure := l.tickLabel(level)
 		figures, left = append(figures, figure), max(left, margin+textWidth(p, figure, style)+gap)
 	}
 	low, high := levels[0], levels[len(levels)-1]
@@ -156,6 +156,10 @@ func (l lines) draw() *charts.Painter {
 		trace(p, values, palette[i], x, y)
 	}
 	return p
+}
+
+func (l lines) tickLabel(level float64) string {
+	return strings.TrimSpace(strings.Replace(display.Value(level, l.format)+" ", ".00 ", " ", 1))
 }
 
 // trace joins each value to its neighbour, if it has one.

@@ -39,6 +39,7 @@ type Config struct {
 	Feedback Feedback `yaml:"feedback"`
 
 	HTTP      HTTP      `yaml:"http"`
+	Health    Health    `yaml:"health"`
 	Telemetry Telemetry `yaml:"telemetry"`
 
 	// Demo is set when no source is declared, so that the built-in demo serves.

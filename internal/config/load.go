@@ -34,6 +34,10 @@ slack:
   bot_token: ${SLACK_BOT_TOKEN}
   app_token: ${SLACK_APP_TOKEN}
   signing_secret: ${SLACK_SIGNING_SECRET}
+http:
+  tokens:
+    - {name: admin, role: admin, token: "${ADMIN_TOKEN}"}
+    - {name: api, token: "${API_TOKEN}"}
 `
 
 // Flags are the command line's say in the configuration.
@@ -84,6 +88,7 @@ func decode(text string, env environment) (*Config, *yaml.Node, error) {
 	}
 	fill(document)
 	c := defaults()
+	c.HTTP.Listen = env.listenAddress()
 	return c, document, yamlfile.Decode(document, c)
 }
 

@@ -22,6 +22,8 @@ type Message struct {
 	Interim bool
 	// RetryAfter is set when the message says that a limit is reached.
 	RetryAfter time.Duration
+	// Apology is set when the message says that the bot itself failed.
+	Apology bool
 }
 
 // A Part is a paragraph of a Message, or a table.

@@ -1,0 +1,103 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"footnote/adapters"
+	"footnote/adapters/internal/message"
+	"footnote/agent"
+	"footnote/feedback"
+)
+
+func (c *call) answerID() agent.AnswerID { return agent.AnswerID(c.r.PathValue("id")) }
+
+// own returns the caller's answer that the path names, if they may still read
+// it. Another's answer is not told apart from one that never was.
+func (c *call) own() (agent.Answer, error) {
+	entry, err := c.config.Desk.Entry(c.r.Context(), c.caller.who, c.answerID())
+	if err == nil && entry.Asker != c.caller.who.ID {
+		err = feedback.ErrNotFound
+	}
+	a := entry.Answer
+	if entry.Withdrawn {
+		a.Warnings = append(a.Warnings, "The verified query behind this answer has since been withdrawn.")
+	}
+	// The log names a conversation by its caller, a slash and the caller's name for it.
+	_, a.Conversation, _ = strings.Cut(a.Conversation, "/")
+	a.Trace = nil
+	return a, err
+}
+
+func (c *call) answer() error {
+	a, err := c.own()
+	if err != nil {
+		return err
+	}
+	return c.deliver(a)
+}
+
+// press returns the event of pressing one of an answer's buttons.
+func (c *call) press(button string, a agent.Answer) adapters.Event {
+	return adapters.Click(c.event(a.Conversation), button+"::"+string(a.ID))
+}
+
+func (c *call) thinkHarder() error {
+	a, err := c.own()
+	if err != nil {
+		return err
+	}
+	return c.converse(c.press("think", a), false)
+}
+
+func (c *call) correct() error {
+	var body struct {
+		SQL string `json:"sql"`
+	}
+	if err := c.read(&body); err != nil {
+		return err
+	}
+	a, err := c.own()
+	if err != nil {
+		return err
+	}
+	ctx, conversation := c.r.Context(), a.Conversation
+	err = c.inTurn(conversation, func() (err error) {
+		a, err = c.config.Desk.Correct(ctx, c.caller.who, a.ID, body.SQL)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	a.Conversation, a.Trace = conversation, nil
+	return c.deliver(a)
+}
+
+func (c *call) export() error {
+	a, err := c.own()
+	if err != nil {
+		return err
+	}
+	x, err := c.handle(c.press("csv", a), false)
+	if err != nil {
+		return err
+	}
+	n, note := c.r.PathValue("n"), ""
+	for _, part := range x.reply.Parts {
+		if part.Style == message.Body && strings.Contains(part.Text, "["+n+"]") {
+			note = part.Text // how much of the result the file holds, or why there is none
+		}
+	}
+	for _, file := range x.reply.Files {
+		if file.Name == "result-"+n+".csv" {
+			c.w.Header().Set("Content-Disposition", `attachment; filename="`+file.Name+`"`)
+			c.w.Header().Set("Footnote-Note", note)
+			c.write(http.StatusOK, file.MediaType, file.Data)
+			return nil
+		}
+	}
+	if note != "" {
+		return refuse(http.StatusConflict, "%s", note)
+	}
+	return refuse(http.StatusNotFound, "That answer has no such result.")
+}

@@ -1,0 +1,530 @@
+openapi: 3.1.0
+info:
+  title: Footnote API
+  version: "1"
+  description: |-
+    Send a token from `http.tokens` as `Authorization: Bearer TOKEN`. It gives you a role, and your conversations and answers are yours alone.
+    Bodies are JSON objects of up to 64 KB, and an unknown field is an error. Replies may gain fields in later releases.
+  license: {name: MIT, identifier: MIT}
+servers:
+  - url: .
+security:
+  - token: []
+tags:
+  - name: Questions
+  - name: Feedback
+  - name: Evaluation
+  - name: Operations
+
+paths:
+  /query:
+    post:
+      operationId: query
+      tags: [Questions]
+      summary: Ask a question
+      description: >-
+        Every question gets an answer with the status 200; its `outcome` says how it ended.
+        When that is `clarify`, send one of its `options`, or your own words, with the same `conversation`.
+        With `Accept: application/x-ndjson`, each step comes as a line when it ends, and the last line is the answer or an error.
+      requestBody: {$ref: "#/components/requestBodies/Question"}
+      responses:
+        "200": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+  /ask:
+    post:
+      operationId: ask
+      tags: [Questions]
+      summary: The same as /query
+      requestBody: {$ref: "#/components/requestBodies/Question"}
+      responses:
+        "200": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+  /answers/{id}:
+    get:
+      operationId: getAnswer
+      tags: [Questions]
+      summary: Read one of your answers again
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      responses:
+        "200": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+  /answers/{id}/think:
+    post:
+      operationId: thinkHarder
+      tags: [Questions]
+      summary: Have the model answer it afresh
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      responses:
+        "200": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+  /answers/{id}/csv/{n}:
+    get:
+      operationId: exportResult
+      tags: [Questions]
+      summary: Export a result
+      description: The query runs again, up to `limits.csv_rows` rows and 8 MB. A note in `Footnote-Note` says how much of it the file holds.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}, description: The answer.}
+        - {name: n, in: path, required: true, schema: {type: integer}, description: The number of the query's footnote.}
+      responses:
+        "200": {description: "UTF-8, with formulas made inert.", content: {text/csv: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /sources:
+    get:
+      operationId: listSources
+      tags: [Questions]
+      summary: List what you may ask about
+      responses:
+        "200":
+          description: The sources that are open to your role.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Sources"}}}
+        default: {$ref: "#/components/responses/Error"}
+  /me:
+    get:
+      operationId: getCaller
+      tags: [Questions]
+      summary: Say who the token makes you
+      responses:
+        "200": {description: You., content: {application/json: {schema: {$ref: "#/components/schemas/Caller"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /feedback:
+    post:
+      operationId: rate
+      tags: [Feedback]
+      summary: Rate an answer
+      description: You have one rating for each answer, and a new one replaces it. Only an admin may rate another's private answer.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Feedback"}
+            example: {answer_id: ANSWER_ID, rating: down, comment: It counts refunded orders.}
+      responses:
+        "200": {description: What was recorded., content: {application/json: {schema: {$ref: "#/components/schemas/Feedback"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /feedback/{id}:
+    delete:
+      operationId: unrate
+      tags: [Feedback]
+      summary: Take your rating back
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      responses:
+        "200": {description: You have no rating of it., content: {application/json: {schema: {$ref: "#/components/schemas/AnswerID"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /feedback/summary:
+    get:
+      operationId: summarize
+      tags: [Feedback]
+      summary: Count answers and ratings
+      parameters: [{name: days, in: query, schema: {type: integer}, description: "How far back to look. By default, all that is stored."}]
+      responses:
+        "200": {description: For all platforms together., content: {application/json: {schema: {$ref: "#/components/schemas/Summary"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /feedback/answers:
+    get:
+      operationId: listRated
+      tags: [Feedback]
+      summary: List rated answers (admins)
+      parameters:
+        - {name: rating, in: query, schema: {enum: [up, down]}, description: Only those that someone rated so.}
+        - {name: days, in: query, schema: {type: integer}, description: How far back to look.}
+        - {name: limit, in: query, schema: {type: integer}, description: "50 by default, and at most 500."}
+      responses:
+        "200": {description: Newest first., content: {application/json: {schema: {$ref: "#/components/schemas/RatedAnswers"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /answers/{id}/correct:
+    post:
+      operationId: correct
+      tags: [Feedback]
+      summary: Answer it with your own SQL
+      description: This rates the answer down. The statement passes the guard under your role, and the new answer may be approved.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer that was wrong.}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [sql], properties: {sql: {type: string, description: One statement.}}}
+            example: {sql: SELECT COUNT(*) FROM orders}
+      responses:
+        "200": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+  /verified:
+    get:
+      operationId: listVerified
+      tags: [Feedback]
+      summary: List verified queries
+      description: An admin sees all of them, and others those that were asked in public and that they may run.
+      responses:
+        "200": {description: Newest first., content: {application/json: {schema: {$ref: "#/components/schemas/VerifiedQueries"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    post:
+      operationId: approve
+      tags: [Feedback]
+      summary: Approve an answer's query
+      description: "This needs a role with `verify: true`, and an answer that rests wholly on one query."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/AnswerID"}, example: {answer_id: ANSWER_ID}}}
+      responses:
+        "200": {$ref: "#/components/responses/Changed"}
+        default: {$ref: "#/components/responses/Error"}
+  /verified/{id}/approve:
+    post:
+      operationId: reapprove
+      tags: [Feedback]
+      summary: Approve it again
+      description: This ends a suspension and clears flags.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The verified query.}]
+      responses:
+        "200": {$ref: "#/components/responses/Changed"}
+        default: {$ref: "#/components/responses/Error"}
+  /verified/{id}:
+    delete:
+      operationId: withdraw
+      tags: [Feedback]
+      summary: Withdraw it
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The verified query.}]
+      responses:
+        "200": {$ref: "#/components/responses/Changed"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /health:
+    get:
+      operationId: health
+      tags: [Operations]
+      summary: Check every dependency
+      description: Findings are cached, so polling is cheap. Without a token the reply holds only `status`.
+      security: [{}, {token: []}]
+      responses:
+        "200": {description: All is well., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        "503": {description: Something is down., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /livez:
+    get:
+      operationId: live
+      tags: [Operations]
+      summary: Check only that the process answers
+      security: []
+      responses:
+        "200": {description: It does., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [Operations]
+      summary: Read Prometheus metrics
+      responses:
+        "200": {description: For this process., content: {text/plain: {schema: {type: string}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /openapi.json:
+    get:
+      operationId: openAPI
+      tags: [Operations]
+      summary: Read this description
+      security: []
+      responses:
+        "200": {description: OpenAPI 3.1., content: {application/json: {schema: {type: object}}}}
+
+components:
+  securitySchemes:
+    token: {type: http, scheme: bearer}
+
+  requestBodies:
+    Question:
+      required: true
+      content:
+        application/json:
+          example: {question: "What is the total revenue by genre?"}
+          schema:
+            type: object
+            required: [question]
+            properties:
+              question: {type: string, maxLength: 4000, description: "Up to 4,000 characters. `help`, `sources` and `reset` work as in chat."}
+              conversation: {type: string, maxLength: 200, description: "That of an earlier answer, or any name of your own. Without it, a new one starts."}
+              database: {type: string, description: Look only in this database.}
+              debug: {type: boolean, description: Add the trace.}
+              max_rows: {type: integer, minimum: 1, description: "Lowers the cap of `limits.rows`, and never raises it."}
+              maxRows: {type: integer, minimum: 1, description: The same.}
+
+  responses:
+    Answer:
+      description: The answer.
+      content:
+        application/json: {schema: {$ref: "#/components/schemas/Answer"}}
+        application/x-ndjson:
+          schema: {anyOf: [{$ref: "#/components/schemas/Progress"}, {$ref: "#/components/schemas/Shown"}, {$ref: "#/components/schemas/Error"}]}
+    Changed:
+      description: It is done.
+      content: {application/json: {schema: {$ref: "#/components/schemas/QueryID"}}}
+    Error:
+      description: >-
+        400 the request is wrong; 401 no known token; 403 not for your role; 404 no such thing, or not yours; 405 wrong method;
+        408 or 413 the body is too slow or too large; 409 it cannot be done just now; 429 too many, with `Retry-After`;
+        500 a fault of the bot; 503 it is busy, or something that it needs is down.
+      content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
+
+  schemas:
+    Answer:
+      type: object
+      description: All of its strings are plain text.
+      required: [id, outcome, route, question, text, why, options, warnings, conversation, elapsed_ms, queries, citations, usage]
+      properties:
+        id: {type: string, description: "What ratings and traces refer to. Empty in the reply to a command such as `help`."}
+        outcome: {enum: [answered, clarify, no_data, refused, needs_model, failed]}
+        route: {enum: [sql, docs, both, none]}
+        question: {type: string, description: "The whole question, which differs from what was asked when that was a follow-up."}
+        text: {type: string, description: "Holds a marker such as `[1]` for each query and citation."}
+        why: {type: string, description: The reason for the route.}
+        options: {type: array, items: {type: string}, description: The possible replies to a question back.}
+        topic: {type: string, description: The words in doubt.}
+        choices: {type: array, items: {$ref: "#/components/schemas/Choice"}, description: Your earlier choices that shaped the answer.}
+        suggestions: {type: array, items: {type: string}, description: "Questions that can be answered, when this one cannot."}
+        warnings: {type: array, items: {type: string}, description: Why the answer may mislead.}
+        notice: {type: string, description: "Applies to every answer, such as that the data is the demo's."}
+        conversation: {type: string, description: Send it back to follow up.}
+        elapsed_ms: {type: integer}
+        queries: {type: array, items: {$ref: "#/components/schemas/Query"}}
+        citations: {type: array, items: {$ref: "#/components/schemas/Citation"}}
+        usage: {$ref: "#/components/schemas/Usage"}
+        trace: {type: array, items: {$ref: "#/components/schemas/Step"}, description: With `debug` only.}
+    Query:
+      type: object
+      required: [n, database, source, sql, columns, rows, row_count, truncated, attempts, elapsed_ms]
+      properties:
+        n: {type: integer, description: The number of its footnote.}
+        database: {type: string}
+        source: {enum: [verified, direct, model, correction], description: Who wrote it.}
+        sql: {type: string}
+        counted: {type: string, description: "Its tables, filters and dates, in one line."}
+        columns: {type: array, items: {type: string}}
+        formats: {type: array, items: {type: string}, description: "For each column: `number`, `plain`, `percent`, `ratio`, `money` or `money:USD`."}
+        rows: {type: array, items: {type: array, items: {}}, description: "Numbers are exact, dates ISO 8601 and blobs base64."}
+        row_count: {type: integer}
+        truncated: {type: boolean, description: There were more rows than the cap.}
+        attempts: {type: integer}
+        elapsed_ms: {type: integer}
+        approval: {$ref: "#/components/schemas/Approval"}
+    Approval:
+      type: object
+      properties:
+        id: {type: string, description: The verified query.}
+        by: {type: string}
+        name: {type: string}
+        at: {type: string, format: date-time}
+    Citation:
+      type: object
+      required: [n, source, document, quote]
+      properties:
+        n: {type: integer, description: The number of its footnote.}
+        source: {type: string}
+        document: {type: string}
+        page: {type: integer, description: Counts from 1.}
+        heading: {type: string}
+        quote: {type: string, description: Stands in the document word for word.}
+        url: {type: string}
+    Choice:
+      type: object
+      properties:
+        topic: {type: string}
+        option: {type: string}
+    Usage:
+      type: object
+      required: [model_calls, input_tokens, output_tokens]
+      properties:
+        model_calls: {type: integer}
+        input_tokens: {type: integer}
+        output_tokens: {type: integer}
+        cached_tokens: {type: integer, description: Part of the input.}
+        reasoning_tokens: {type: integer, description: Part of the output.}
+        cost_usd: {type: number, description: Where the model's price is known.}
+    Step:
+      type: object
+      required: [name, start_ms, elapsed_ms]
+      properties:
+        name: {type: string}
+        input: {type: string}
+        output: {type: string}
+        error: {type: string}
+        code: {type: string, description: The database's or the model's code for the error.}
+        prompt: {type: array, items: {$ref: "#/components/schemas/PromptMessage"}, description: For admins only.}
+        start_ms: {type: number, description: From when the question was asked.}
+        elapsed_ms: {type: number}
+    PromptMessage:
+      type: object
+      properties:
+        role: {enum: [system, user, assistant]}
+        content: {type: string}
+    Progress:
+      type: object
+      description: A line of a stream. Blank lines only keep the connection open.
+      required: [step]
+      properties:
+        step:
+          type: object
+          description: "Its `name`, `elapsed_ms` and whether it `failed`."
+          properties: {name: {type: string}, elapsed_ms: {type: number}, failed: {type: boolean}}
+    Shown:
+      type: object
+      required: [answer, display]
+      properties:
+        answer: {$ref: "#/components/schemas/Answer"}
+        display: {type: array, items: {$ref: "#/components/schemas/Display"}, description: One for each query.}
+        contestant: {enum: [routed, standard], description: In a comparison.}
+    Display:
+      type: object
+      description: A result as people read it.
+      required: [cells, numeric]
+      properties:
+        cells: {type: array, items: {type: array, items: {type: string}}, description: "The first 1,000 rows."}
+        numeric: {type: array, items: {type: boolean}}
+        chart: {type: object, description: "Where one suits: its `kind` (`bars` or `lines`), `title`, `labels` and `series`."}
+    Sources:
+      type: object
+      required: [sources]
+      properties:
+        sources: {type: array, items: {$ref: "#/components/schemas/Source"}}
+    Source:
+      type: object
+      required: [name, kind, contents, examples]
+      properties:
+        name: {type: string}
+        kind: {enum: [sql, docs]}
+        description: {type: string}
+        contents: {type: array, items: {type: string}, description: Its tables or documents.}
+        examples: {type: array, items: {type: string}, description: Questions that it is known to answer.}
+        down: {type: boolean}
+    Caller:
+      type: object
+      required: [name, role, admin, verify, version]
+      properties:
+        name: {type: string}
+        role: {type: string}
+        admin: {type: boolean}
+        verify: {type: boolean}
+        version: {type: string, description: The bot's.}
+
+    Feedback:
+      type: object
+      required: [answer_id, rating]
+      properties:
+        answer_id: {type: string}
+        rating: {enum: [up, down]}
+        comment: {type: string, maxLength: 4000}
+    AnswerID:
+      type: object
+      required: [answer_id]
+      properties:
+        answer_id: {type: string}
+    QueryID:
+      type: object
+      required: [id]
+      properties:
+        id: {type: string, description: The verified query.}
+    Summary:
+      type: object
+      required: [answers, up, down, by_route, by_source, by_database, by_week, worst, no_data]
+      properties:
+        answers: {type: integer}
+        up: {type: integer}
+        down: {type: integer}
+        by_route: {type: array, items: {$ref: "#/components/schemas/Group"}}
+        by_source: {type: array, items: {$ref: "#/components/schemas/Group"}}
+        by_database: {type: array, items: {$ref: "#/components/schemas/Group"}, description: Empty except for admins.}
+        by_week: {type: array, items: {$ref: "#/components/schemas/Group"}, description: Named by their Mondays.}
+        worst: {type: array, items: {$ref: "#/components/schemas/Complaint"}, description: Empty except for admins.}
+        no_data: {type: array, items: {$ref: "#/components/schemas/Gap"}, description: Empty except for admins.}
+    Group:
+      type: object
+      properties:
+        name: {type: string}
+        answers: {type: integer}
+        up: {type: integer}
+        down: {type: integer}
+    Complaint:
+      type: object
+      properties:
+        answer_id: {type: string}
+        question: {type: string}
+        up: {type: integer}
+        down: {type: integer}
+        comments: {type: array, items: {type: string}}
+        private: {type: boolean}
+    Gap:
+      type: object
+      description: A question that found no data.
+      properties:
+        question: {type: string}
+        times: {type: integer}
+        last: {type: string, format: date-time}
+        private: {type: boolean}
+    RatedAnswers:
+      type: object
+      required: [answers]
+      properties:
+        answers: {type: array, items: {$ref: "#/components/schemas/RatedAnswer"}}
+    RatedAnswer:
+      type: object
+      properties:
+        answer_id: {type: string}
+        question: {type: string}
+        text: {type: string, description: Empty if it rests on data that is closed to you.}
+        sql: {type: array, items: {type: string}}
+        asker: {type: string}
+        at: {type: string, format: date-time}
+        approvable: {type: boolean}
+        ratings: {type: array, items: {$ref: "#/components/schemas/Vote"}}
+    Vote:
+      type: object
+      properties:
+        person: {type: string}
+        via: {type: string, description: "The emoji, or `direct`."}
+        rating: {enum: [up, down]}
+        comment: {type: string}
+        at: {type: string, format: date-time}
+    VerifiedQueries:
+      type: object
+      required: [queries]
+      properties:
+        queries: {type: array, items: {$ref: "#/components/schemas/VerifiedQuery"}}
+    VerifiedQuery:
+      type: object
+      required: [id, question, database, sql, by, at, uses, flags]
+      properties:
+        id: {type: string}
+        question: {type: string}
+        choices: {type: array, items: {$ref: "#/components/schemas/Choice"}}
+        database: {type: string}
+        sql: {type: string}
+        by: {type: string}
+        name: {type: string}
+        at: {type: string, format: date-time}
+        written: {type: string, format: date-time, description: When its dates were right for the question.}
+        private: {type: boolean, description: It is never shown to the model as an example.}
+        tables: {type: object, description: A digest of the columns of each table that it reads.}
+        uses: {type: integer}
+        flags: {type: integer, description: Thumbs-downs since it was last approved.}
+        suspended: {type: string, description: Why it is not in use just now.}
+
+    Health:
+      type: object
+      required: [status]
+      properties:
+        status: {enum: [ok, down]}
+        down: {type: array, items: {type: string}, description: The names of the checks that failed.}
+        checks: {type: array, items: {$ref: "#/components/schemas/Finding"}}
+    Finding:
+      type: object
+      required: [name, ok, checked_at, elapsed_ms]
+      properties:
+        name: {type: string, description: "`model`, `embedding`, `router`, `database:NAME`, `index`, `redis` or `state`, `store`, `slack` or `discord`."}
+        ok: {type: boolean}
+        error: {type: string, description: "What is wrong and how to mend it, for admins only."}
+        checked_at: {type: string, format: date-time}
+        elapsed_ms: {type: integer}
+    Error:
+      type: object
+      required: [status, error]
+      properties:
+        status: {type: integer, description: "The HTTP status, which a stream has sent already."}
+        error: {type: string, description: A sentence that may be shown to the caller.}
+        retry_after: {type: integer, description: In seconds.}

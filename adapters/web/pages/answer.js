@@ -1,0 +1,152 @@
+/** @import { Answer, Citation, Display, Query, Shown, Step } from "./types" */
+import { chart } from "./charts.js";
+import { details, h, table } from "./dom.js";
+import { count, dollars, duration, tokens, whole } from "./format.js";
+
+/** @type {Record<string, string>} */
+export const routes = { sql: "Database", docs: "Documents", both: "Database and documents", none: "No source" };
+
+/** @type {Record<string, [label: string, tone: string]>} */
+const outcomes = {
+  clarify: ["A question back", "warn"],
+  no_data: ["Not in the data", "warn"],
+  refused: ["Refused", "bad"],
+  needs_model: ["Needs a model", "warn"],
+  failed: ["Failed", "bad"],
+};
+
+/** @type {Record<string, string>} */
+export const writers = { verified: "Verified query", direct: "Compiled SQL", model: "Model’s SQL", correction: "Corrected SQL" };
+
+/** @type {Record<string, string>} */
+const steps = {
+  screen: "Read the question",
+  follow_up: "Joined it to the last",
+  route: "Chose where to look",
+  search: "Searched documents",
+  verified: "Looked for a verified query",
+  direct: "Tried to compile it",
+  model: "Asked the model",
+  sql: "Ran a query",
+  review: "Reviewed the result",
+  check: "Checked the figures",
+};
+
+/** Returns a sign of work, and the means to add each step to it. */
+export function progress() {
+  const element = h("div", { class: "progress", role: "status" }, h("span", "spinner"), "Looking into it…");
+  /** @param {Step} step */
+  const add = (step) => element.append(h("span", "badge", steps[step.name] ?? step.name));
+  return { element, add };
+}
+
+/**
+ * Returns the parts of an answer, in reading order.
+ * @param {Shown} shown
+ * @param {string} [asked] The question is repeated only if it was understood as more than this.
+ */
+export function partsOf({ answer, display }, asked = answer.question) {
+  const notes = new Map([...answer.queries.map(queryNote), ...answer.citations.map((c) => citationNote(c, answer))]);
+  return [
+    answer.id && badges(answer),
+    answer.question && answer.question !== asked.trim() && h("p", { class: "small", dir: "auto" }, `Understood as: ${answer.question}`),
+    sentence(answer.text, notes),
+    ...answer.warnings.map((warning) => h("p", "notice warn", warning)),
+    ...answer.queries.flatMap((query, i) => (display[i] ? result(query, display[i], answer.text) : [])),
+    notes.size > 0 && h("ol", { class: "footnotes stack", "aria-label": "Sources" }, ...notes.values()),
+    ...(answer.choices ?? []).map(({ topic, option }) =>
+      h("p", "small", `Your choice for “${topic}”: ${option}. To be asked again, say “reset”.`),
+    ),
+    answer.why && answer.outcome !== "clarify" && h("p", "small why", h("strong", {}, "Why this route: "), answer.why),
+  ];
+}
+
+/** @param {Answer} answer */
+function badges(answer) {
+  const outcome = outcomes[answer.outcome];
+  const sources = [...new Set(answer.queries.map(({ source }) => source))];
+  return h(
+    "div",
+    "row",
+    outcome ? h("span", `badge ${outcome[1]}`, outcome[0]) : h("span", "badge accent", routes[answer.route]),
+    ...sources.map((source) => h("span", source === "verified" ? "badge good" : "badge", writers[source] ?? source)),
+  );
+}
+
+/** @param {Answer} answer */
+export function costOf({ elapsed_ms, usage }) {
+  const used = usage.model_calls ? [count(usage.model_calls, "model call"), count(tokens(usage), "token")] : ["no model call"];
+  return [duration(elapsed_ms), ...used, usage.cost_usd && dollars(usage.cost_usd)].filter(Boolean).join(" · ");
+}
+
+/**
+ * Turns each marker that has a footnote into a link to it.
+ * @param {string} text
+ * @param {Map<number, HTMLElement>} notes
+ */
+function sentence(text, notes) {
+  const pieces = text.split(/( ?\[\d+\])/).map((piece, i) => {
+    const n = Number(piece.trim().slice(1, -1));
+    const note = i % 2 === 1 && notes.get(n);
+    if (!note) {
+      return piece;
+    }
+    /** @param {Event} event */
+    const click = (event) => {
+      event.preventDefault();
+      note.focus();
+    };
+    return h("a", { class: "marker", href: `#source-${n}`, "aria-label": `Source ${n}`, click }, n);
+  });
+  return h("p", { class: "sentence", dir: "auto" }, ...pieces);
+}
+
+/**
+ * @param {Query} query
+ * @param {Display} display
+ * @param {string} text The answer's sentence, which may give a lone value already.
+ * @returns {(HTMLElement | false)[]}
+ */
+function result(query, { cells, numeric, chart: figure }, text) {
+  if (cells.length === 0 || (cells.length === 1 && numeric.length === 1 && !query.truncated && text.includes(`${cells[0]} [`))) {
+    return [];
+  }
+  const rows = table(`Result ${query.n}`, query.columns, cells, numeric);
+  rows.classList.add("short");
+  const cut = query.truncated || cells.length < query.row_count;
+  const size = cut
+    ? `First ${whole(cells.length)} of ${query.truncated ? "more than " : ""}${count(query.row_count, "row")}`
+    : count(cells.length, "row");
+  return figure ? [chart(figure), details(`Table: ${size.toLowerCase()}`, rows)] : [rows, cut && h("p", "small", size)];
+}
+
+/**
+ * @param {number} n
+ * @param {...import("./dom.js").Child} parts
+ * @returns {[number, HTMLElement]}
+ */
+function footnote(n, ...parts) {
+  return [n, h("li", { tabindex: -1 }, h("span", "footnote-number", n), h("div", "stack tight", ...parts))];
+}
+
+/** @param {Query} query */
+function queryNote(query) {
+  return footnote(
+    query.n,
+    h("p", {}, h("strong", {}, query.database), query.counted && `: ${query.counted}`),
+    details("SQL", h("pre", {}, query.sql)),
+  );
+}
+
+/**
+ * @param {Citation} citation
+ * @param {Answer} answer
+ */
+function citationNote({ n, document, page, heading, quote, url = "" }, answer) {
+  const name = /^https?:\/\//i.test(url) ? h("a", { href: url, target: "_blank", rel: "noreferrer" }, document) : document;
+  return footnote(
+    n,
+    h("p", {}, h("strong", {}, name), page ? `, page ${page}` : "", heading && `, ${heading}`),
+    !answer.text.includes(quote) && h("blockquote", { dir: "auto" }, quote),
+  );
+}

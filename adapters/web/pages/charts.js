@@ -1,0 +1,93 @@
+/** @import { Figure, Point } from "./types" */
+import { fill, h, styled, svg } from "./dom.js";
+
+/** @param {number} series */
+const colour = (series) => ({ "--colour": `var(--series-${series})` });
+
+/** @param {Figure} figure */
+export function chart(figure) {
+  const names = figure.series.map(({ name }, i) => h("span", {}, styled(h("span", "swatch"), colour(i)), name));
+  return h(
+    "figure",
+    "stack tight",
+    h("figcaption", {}, figure.title, figure.subtitle && h("span", "small subtitle", figure.subtitle)),
+    names.length > 1 && h("div", "row legend", ...names),
+    figure.kind === "lines" ? lines(figure) : bars(figure),
+  );
+}
+
+/**
+ * Returns where a value's bar starts and how long it is, as shares of the
+ * room. Bars grow from zero, so that a loss points the other way.
+ * @param {Figure} figure
+ * @returns {(value: number) => {start: number, length: number}}
+ */
+export function barScale(figure) {
+  const values = figure.series.flatMap(({ points }) => points.map((point) => point?.value ?? 0));
+  const low = Math.min(0, ...values);
+  const range = Math.max(figure.full ?? 0, ...values) - low || 1;
+  return (value) => ({ start: (Math.min(0, value) - low) / range, length: Math.abs(value) / range });
+}
+
+/** @param {Figure} figure */
+function bars(figure) {
+  const scale = barScale(figure);
+  const grouped = figure.series.length > 1;
+  const cells = figure.labels.flatMap((label, n) =>
+    figure.series.flatMap(({ name, points }, i) => {
+      const { value, text } = points[n] ?? { value: 0, text: "–" };
+      const { start, length } = scale(value);
+      const gap = grouped && i === 0 ? " group-start" : "";
+      const bar = styled(h("div", "bar"), { ...colour(value < 0 ? 1 : i), "margin-left": `${100 * start}%`, width: `${100 * length}%` });
+      return [
+        i === 0 && h("span", { class: `bar-label${gap}`, title: label, dir: "auto" }, label),
+        h("div", `bar-track${gap}`, bar, grouped && h("span", "unseen", name)),
+        h("span", `bar-figure${gap}`, text),
+      ];
+    }),
+  );
+  return h("div", "bars", ...cells);
+}
+
+/**
+ * Lines are drawn afresh for each width, so that their text keeps its size.
+ * @param {Figure} figure
+ */
+function lines(figure) {
+  const picture = svg("svg", { role: "img", "aria-label": `${figure.title}. The table below has the figures.` });
+  const frame = h("div", "lines", picture);
+  new ResizeObserver(() => fill(picture, ...plot(figure, frame.clientWidth))).observe(frame);
+  return frame;
+}
+
+/**
+ * @param {Figure} figure
+ * @param {number} width
+ */
+function plot({ labels, series, ticks = [] }, width) {
+  const [top, bottom, letter] = [10, 214, 7.5];
+  const left = letter * Math.max(...ticks.map(({ text }) => text.length)) + 8;
+  const labelWidth = letter * (labels[0]?.length ?? 0);
+  const pitch = Math.max(1, width - left - labelWidth) / (labels.length - 1);
+  const [low, high] = [ticks[0]?.value ?? 0, ticks.at(-1)?.value ?? 1];
+  /** @param {number} n */
+  const x = (n) => left + labelWidth / 2 + n * pitch;
+  /** @param {Point} point */
+  const y = (point) => bottom - ((point.value - low) / (high - low)) * (bottom - top);
+  const every = Math.ceil((labelWidth + 16) / pitch);
+  const r = Math.min(3.5, Math.max(1, pitch / 4));
+  return [
+    ...ticks.flatMap((tick) => [
+      svg("line", { x1: left, x2: width, y1: y(tick), y2: y(tick) }),
+      svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tick.text),
+    ]),
+    ...labels.map((label, n) => n % every === 0 && svg("text", { x: x(n), y: bottom + 20, "text-anchor": "middle" }, label)),
+    ...series.map(({ points }, i) => {
+      const d = points.map((point, n) => (point ? `${points[n - 1] ? "L" : "M"}${x(n)} ${y(point)}` : "")).join("");
+      const dots = points.map(
+        (point, n) => point && svg("circle", { cx: x(n), cy: y(point), r }, svg("title", {}, `${labels[n]}: ${point.text}`)),
+      );
+      return styled(svg("g", {}, svg("path", { d }), ...dots), colour(i));
+    }),
+  ];
+}

@@ -1,0 +1,156 @@
+// Package web is the HTTP API and the pages that use it. To the chat flow it
+// is one more platform, on which every conversation is private to its caller.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"footnote/adapters"
+	"footnote/feedback"
+	"footnote/internal/health"
+)
+
+// Config is what a Server works with.
+type Config struct {
+	Callers []Caller
+	Agent   adapters.Agent
+	Desk    feedback.Desk
+	// Databases names those that a question may be confined to.
+	Databases []string
+	// Workers is how many questions are worked on at once, and Waiting how
+	// many may wait or be in hand.
+	Workers, Waiting int
+
+	// Location is where weeks begin.
+	Location *time.Location
+
+	Health  *health.Monitor
+	Metrics http.Handler
+	Version string
+	Log     *slog.Logger
+}
+
+// A Server answers over HTTP.
+type Server struct {
+	config  Config
+	callers callers
+	queue   *queue
+	// exchanges holds the *exchange of each event in hand, by its ID.
+	exchanges sync.Map
+}
+
+// New returns a server. Give it to a flow as a platform, and then call Handler.
+func New(config Config) *Server {
+	return &Server{config: config, callers: newCallers(config.Callers), queue: newQueue(config.Workers, config.Waiting)}
+}
+
+// A call is a request from a known caller.
+type call struct {
+	*Server
+	flow   *adapters.Flow
+	w      http.ResponseWriter
+	r      *http.Request
+	caller *caller
+	// streaming is set once the status has gone out before the result.
+	streaming bool
+}
+
+// A route is one operation of the API.
+type route struct {
+	pattern string
+	open    audience
+	serve   func(*call) error
+}
+
+// An audience says who may use a route.
+type audience int
+
+const (
+	anyone  audience = iota // with a token or without
+	askers                  // any token, at the flow's pace
+	members                 // any token
+	admins
+)
+
+func routes() []route {
+	return []route{
+		{"POST /query", askers, (*call).query},
+		{"POST /ask", askers, (*call).query},
+		{"GET /answers/{id}", members, (*call).answer},
+		{"POST /answers/{id}/think", askers, (*call).thinkHarder},
+		{"GET /answers/{id}/csv/{n}", askers, (*call).export},
+		{"POST /answers/{id}/correct", members, (*call).correct},
+		{"GET /sources", members, (*call).sources},
+		{"GET /me", members, (*call).me},
+
+		{"POST /feedback", members, (*call).rate},
+		{"DELETE /feedback/{id}", members, (*call).unrate},
+		{"GET /feedback/summary", members, (*call).summary},
+		{"GET /feedback/answers", admins, (*call).rated},
+		{"GET /verified", members, (*call).verified},
+		{"POST /verified", members, (*call).approve},
+		{"POST /verified/{id}/approve", members, (*call).reapprove},
+		{"DELETE /verified/{id}", members, (*call).withdraw},
+
+		{"GET /health", anyone, (*call).health},
+		{"GET /livez", anyone, (*call).live},
+		{"GET /metrics", members, (*call).metrics},
+		{"GET /openapi.json", anyone, (*call).openAPI},
+	}
+}
+
+// Handler serves the API and the pages.
+func (s *Server) Handler(flow *adapters.Flow) http.Handler {
+	mux := http.NewServeMux()
+	for _, route := range routes() {
+		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
+			c := &call{Server: s, flow: flow, w: w, r: r}
+			err := c.admit(route.open)
+			if err == nil {
+				err = route.serve(c)
+			}
+			c.conclude(err)
+		})
+	}
+	addPages(mux)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		(&call{Server: s, w: w, r: r}).conclude(unrouted(mux, w, r))
+	})
+	return withSafeHeaders(mux)
+}
+
+// unrouted tells a wrong method from a wrong path.
+func unrouted(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) error {
+	var allowed []string
+	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodDelete} {
+		if _, pattern := mux.Handler(&http.Request{Method: method, URL: r.URL}); pattern != "/" {
+			allowed = append(allowed, method)
+		}
+	}
+	if allowed == nil {
+		return refuse(http.StatusNotFound, "There is no such route; /docs lists them.")
+	}
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	return refuse(http.StatusMethodNotAllowed, "This route takes %s.", strings.Join(allowed, " or "))
+}
+
+// contentPolicy lets a page run only its own files, and makes the browser
+// refuse any string that a script might pass off as markup.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+
+func withSafeHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		header.Set("Cache-Control", "no-store")
+		next.ServeHTTP(w, r)
+	})
+}

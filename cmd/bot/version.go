@@ -1,0 +1,35 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+)
+
+// release is set by the release build, and by the image's, which has no .git.
+var release string
+
+type versionCommand struct {
+	JSON bool `help:"Print one JSON object."`
+}
+
+func (versionCommand) needsNoConfig() {}
+
+func (c versionCommand) Run(a *app) error {
+	system := runtime.GOOS + "/" + runtime.GOARCH
+	if c.JSON {
+		return a.printJSON(map[string]string{"version": version(), "go": runtime.Version(), "system": system})
+	}
+	_, err := fmt.Fprintf(a.stdout, "footnote %s (%s, %s)\n", version(), runtime.Version(), system)
+	return err
+}
+
+// version is the release, or else what Go made of the commit.
+func version() string {
+	built := ""
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		built = info.Main.Version
+	}
+	return cmp.Or(release, built, "devel")
+}
