@@ -33,6 +33,7 @@ type Options struct {
 	Approvals Approvals
 
 	NoDirect     bool          // leave all SQL to the model
+	WithholdRows bool          // show the model nothing that a database stores
 	MaxAttempts  int           // statements for one question; 3 when zero
 	MaxRows      int           // 100 when zero
 	PromptTokens int           // the budget of one prompt; 12,000 when zero
@@ -109,13 +110,18 @@ func New(options Options) (*Agent, error) {
 
 // Ask answers a question. Whatever goes wrong is an Outcome of the answer.
 func (a *Agent) Ask(ctx context.Context, q Question) Answer {
+	return a.conduct(ctx, q, (*inquiry).answer)
+}
+
+// conduct bounds the work on a question, and completes its answer.
+func (a *Agent) conduct(ctx context.Context, q Question, work func(*inquiry, context.Context) Answer) Answer {
 	ctx, cancel := context.WithTimeout(ctx, a.options.Timeout)
 	defer cancel()
 	started, id := time.Now(), strings.ToLower(rand.Text()[:16])
 	ctx = logs.WithAnswer(ctx, id)
 	in := a.inquire(q)
 	var answer Answer
-	if err := in.safely(func() { answer = in.answer(ctx) }); err != nil {
+	if err := in.safely(func() { answer = work(in, ctx) }); err != nil {
 		answer = in.failure(err)
 	}
 	answer.ID = AnswerID(id)
@@ -170,6 +176,9 @@ func (in *inquiry) answer(ctx context.Context) Answer {
 	plan, vouched := in.planVouched(ctx, view)
 	if !vouched {
 		plan = in.route(ctx, view)
+	}
+	if in.Routed != nil {
+		in.Routed(in.routing(plan))
 	}
 	answer := plan.ending
 	if answer == nil {

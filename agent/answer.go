@@ -35,6 +35,8 @@ type Question struct {
 	LeaveOut func(question string) bool
 	// Watch, when set, is told of each step as it ends. Steps may end at once.
 	Watch func(Step)
+	// Routed, when set, is told where the question is looked up.
+	Routed func(Routing)
 }
 
 // A Turn is an earlier question, made whole, and how it was answered.
@@ -172,7 +174,7 @@ type Citation struct {
 // A Step is one entry in the trace of an answer.
 type Step struct {
 	// Name is one of: screen, follow_up, route, search, verified, direct, model,
-	// sql, review, check.
+	// sql, review, evidence, check.
 	Name string `json:"name"`
 	// Input is what the step worked on, such as the text searched for or the
 	// statement tried.

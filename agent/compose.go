@@ -66,6 +66,9 @@ func (in *inquiry) compose(ctx context.Context, findings []finding) Answer {
 
 // word calls the model only where code cannot do as well.
 func (in *inquiry) word(ctx context.Context, e evidence) Answer {
+	if in.options.WithholdRows && len(e.results) > 0 {
+		return in.wordPlainly(e)
+	}
 	hasRows := slices.ContainsFunc(e.results, func(f finding) bool { return !f.query.isEmpty() })
 	if in.options.Model == nil || e.isVouched() || len(e.passages) == 0 && (!hasRows || len(e.results) == 1 && !wantsProse.MatchString(in.Text)) {
 		return in.wordPlainly(e)
@@ -116,6 +119,7 @@ var errUnchecked = errors.New("the wording did not pass the check")
 // the check finds.
 func (in *inquiry) write(ctx context.Context, e evidence) (prose, error) {
 	shown, sources := in.present(e)
+	in.recordEvidence(shown)
 	req := prompt("compose", map[string]any{"Sources": shown, "Now": in.now, "Question": in.Text})
 	for range 2 {
 		reply, err := in.ask(ctx, req)
@@ -143,6 +147,11 @@ func (in *inquiry) write(ctx context.Context, e evidence) (prose, error) {
 		req = withCorrection(req, reply, faults+"\nReply again in the same JSON form. Keep what the sources support, and leave out the rest.")
 	}
 	return prose{}, errUnchecked
+}
+
+// recordEvidence keeps what the writer saw, since a judge must see no less.
+func (in *inquiry) recordEvidence(shown []check.Source) {
+	in.notes.record(Step{Name: "evidence", Output: render("sources", shown)}, time.Now(), nil)
 }
 
 // present returns the evidence as the model is shown it, and as it is checked.

@@ -32,20 +32,21 @@ type Ranked struct {
 
 // Route says where Ask would look, without running any query.
 func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
-	const mostListed = 10
 	in := a.inquire(q)
-	routing := Routing{Route: RouteNone, Databases: []Ranked{}, Tables: []string{}}
 	if refusal := in.screen(); refusal != nil {
-		routing.Why = refusal.Text
-		return routing, nil
+		return in.routing(plan{why: refusal.Text}), nil
 	}
 	view, err := in.survey(ctx, in.Who, in.Database)
 	if err != nil {
-		return routing, err
+		return in.routing(plan{}), err
 	}
-	plan := in.route(ctx, view)
-	routing.Route, routing.Why = plan.route(), plan.why
-	parts := plan.parts
+	return in.routing(in.route(ctx, view)), ctx.Err()
+}
+
+func (in *inquiry) routing(plan plan) Routing {
+	const mostListed = 10
+	routing := Routing{Route: plan.route(), Why: plan.why, Databases: []Ranked{}, Tables: []string{}}
+	parts := slices.Clip(plan.parts)
 	if len(parts) == 0 && len(plan.candidates) > 0 && plan.candidates[0].Score > 0 {
 		parts = []part{in.sqlPart(in.Text, compiled{db: plan.candidates[0]})} // as if it were asked all the same
 	}
@@ -55,7 +56,7 @@ func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
 			parts = append(parts, part{db: c, tables: c.Tables(contenderTables)})
 		}
 	}
-	ranked := plan.candidates
+	ranked := slices.Clone(plan.candidates)
 	for i, p := range slices.DeleteFunc(slices.Clone(parts), func(p part) bool { return p.db == nil }) {
 		for _, id := range tableIDs(p.tables) {
 			routing.Tables = append(routing.Tables, p.db.DB.Name+"."+id)
@@ -68,5 +69,5 @@ func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
 	for _, c := range ranked[:min(len(ranked), mostListed)] {
 		routing.Databases = append(routing.Databases, Ranked{c.DB.Name, math.Round(1000*c.Score) / 1000, math.Round(1000*c.Fit) / 1000})
 	}
-	return routing, ctx.Err()
+	return routing
 }

@@ -40,46 +40,91 @@ func readDraft(reply string) (d draft) {
 
 var errNoStatement = &sql.QueryError{Cause: sql.Invalid, Hint: "the reply held no SQL query"}
 
+// A trial is a draft that ran, with what its review found.
+type trial struct {
+	draft
+	result   *sql.Result
+	critique critique
+}
+
 // runModel asks for SQL, and hands each fault back as a hint until a statement
-// runs or the attempts are spent.
+// runs or the attempts are spent. One that runs but fails its review goes back
+// once, and stands with its warnings if nothing better comes.
 func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
-	req := in.sqlRequest(f, shared)
+	req := in.sqlRequest(ctx, f, shared)
+	var best *trial
 	var last error
-	for attempt := 1; attempt <= in.options.MaxAttempts; attempt++ {
+	attempt := 0
+	for attempt < in.options.MaxAttempts {
+		attempt++
 		reply, err := in.ask(ctx, req)
 		if err != nil {
 			f.gap = new(in.failure(err))
-			return
+			break
 		}
 		d := readDraft(reply)
 		if f.gap = in.withoutSQL(d, f, last); f.gap != nil {
-			return
-		}
-		if last = errNoStatement; d.SQL != "" {
-			var result *sql.Result
-			if result, last = in.run(ctx, f.db, d.SQL); last == nil && attempt == 1 && in.options.MaxAttempts > 1 {
-				if repair := in.review(ctx, f, d.SQL, result).repair; repair != "" {
-					last = &sql.QueryError{Cause: sql.Invalid, Hint: repair}
-				}
-			}
-			if last == nil {
-				in.accept(f, d, result, attempt)
-				return
-			}
-		}
-		if fault, ok := errors.AsType[*sql.QueryError](last); !ok || fault.Cause == sql.Writes {
 			break
 		}
-		req = withCorrection(req, reply, "That did not work: "+last.Error()+"\nReply again in the same JSON form, with a corrected query.")
+		var t *trial
+		var hint string
+		if t, last = in.try(ctx, f, d); last == nil {
+			sentBack := best != nil
+			if !sentBack || t.critique.repair == "" {
+				best = t
+			}
+			if hint = t.critique.repair; hint == "" || sentBack || in.options.WithholdRows {
+				break
+			}
+		} else if fault, ok := errors.AsType[*sql.QueryError](last); !ok || fault.Cause == sql.Writes {
+			break
+		} else {
+			hint = in.faultForModel(ctx, f.db.DB, d.SQL, last)
+		}
+		req = withCorrection(req, reply, "That did not work: "+hint+"\nReply again in the same JSON form, with a corrected query.")
 	}
-	f.gap = new(in.queryFailure(last, in.options.MaxAttempts))
+	switch {
+	case best != nil:
+		f.gap = nil
+		in.accept(f, best, attempt)
+	case f.gap == nil:
+		f.gap = new(in.queryFailure(last, attempt))
+	}
 }
 
-func (in *inquiry) sqlRequest(f *finding, shared bool) llm.Request {
+func (in *inquiry) try(ctx context.Context, f *finding, d draft) (*trial, error) {
+	if d.SQL == "" {
+		return nil, errNoStatement
+	}
+	result, err := in.run(ctx, f.db, d.SQL)
+	if err != nil {
+		return nil, err
+	}
+	return &trial{d, result, in.review(ctx, f, d.SQL, result)}, nil
+}
+
+// faultForModel words a statement's fault. One met while rows were read may
+// quote them, so it is only named when rows are withheld.
+func (in *inquiry) faultForModel(ctx context.Context, db *atlas.Database, statement string, fault error) string {
+	if !in.options.WithholdRows || statement == "" {
+		return fault.Error()
+	}
+	if s, err := in.source(db.Name); err == nil {
+		if unread, ok := errors.AsType[*sql.QueryError](s.Check(ctx, in.Who, statement)); ok {
+			return unread.Error()
+		}
+	}
+	if failed, ok := errors.AsType[*sql.QueryError](fault); ok && failed.Code != "" {
+		return "the database stopped it with error " + failed.Code
+	}
+	return "the database stopped it"
+}
+
+func (in *inquiry) sqlRequest(ctx context.Context, f *finding, shared bool) llm.Request {
 	const restOfPrompt = 2000
 	db := f.db.DB
 	budget := in.options.PromptTokens*bytesPerToken - restOfPrompt - len(in.Text)
-	schema := db.Draw(atlas.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values})
+	schema := db.Draw(atlas.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values, NoValues: in.options.WithholdRows})
 	choices := in.choicesFor(in.Text)
 	for _, choice := range choices {
 		in.notes.used(choice)
@@ -87,7 +132,7 @@ func (in *inquiry) sqlRequest(f *finding, shared bool) llm.Request {
 	return prompt("sql", map[string]any{
 		"Dialect": db.Dialect.Name(), "Advice": db.Dialect.Advice(), "MayAsk": !in.Assume,
 		"Schema": schema, "Now": in.now, "Periods": in.periodsIn(f.text), "Choices": choices,
-		"Question": f.text, "Whole": in.Text, "Shared": shared,
+		"Question": f.text, "Whole": in.Text, "Shared": shared, "Precedents": in.precedents(ctx, f),
 	})
 }
 
@@ -133,14 +178,21 @@ func (in *inquiry) withoutSQL(d draft, f *finding, last error) *Answer {
 
 var asksForFirst = regexp.MustCompile(`(?i)\b(?:\d{1,3}|two|three|four|five|ten|top|bottom|few)\b`)
 
-func (in *inquiry) accept(f *finding, d draft, result *sql.Result, attempts int) {
-	db := f.db.DB
-	f.query = &Query{Database: db.Name, Source: ByModel, SQL: d.SQL, Counted: counted(db, f.text, d.SQL, result.Tables), Attempts: attempts}
-	f.query.setResult(result)
+func modelQuery(db *atlas.Database, question, statement string, result *sql.Result, attempts int) *Query {
+	q := &Query{Database: db.Name, Source: ByModel, SQL: statement, Counted: counted(db, question, statement, result.Tables), Attempts: attempts}
+	q.setResult(result)
 	for _, name := range result.Columns {
-		f.query.Formats = append(f.query.Formats, formatOf(db, result.Tables, name))
+		q.Formats = append(q.Formats, formatOf(db, result.Tables, name))
 	}
-	f.pattern = oneLine(d.Sentence)
+	return q
+}
+
+func (in *inquiry) accept(f *finding, t *trial, attempts int) {
+	d, result := t.draft, t.result
+	f.query, f.pattern = modelQuery(f.db.DB, f.text, d.SQL, result, attempts), oneLine(d.Sentence)
+	for _, warning := range t.critique.warnings {
+		in.notes.warn(warning)
+	}
 	if len(result.Tables) == 0 {
 		in.notes.warn("The query reads no table, so its result comes from the model and not from your data.")
 	}

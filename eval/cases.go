@@ -1,19 +1,25 @@
-// Package eval measures an agent on cases with known answers. It grades by code:
-// where a question was routed, and whether its rows are those of the gold query.
 package eval
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"footnote/internal/demo"
 	"footnote/internal/textfile"
 )
 
+const maxFileSize = 256 << 20
+
+// What a case may expect.
 const (
-	maxFileSize  = 256 << 20
+	wantSQL      = "sql"
+	wantDocs     = "docs"
+	wantBoth     = "both"
+	wantClarify  = "clarify"
 	unanswerable = "unanswerable"
 )
 
@@ -21,15 +27,39 @@ const (
 type Case struct {
 	ID       string `json:"id"`
 	Question string `json:"question"`
-	// Route is "sql", "docs", "both" or "unanswerable".
+	// Route is "sql", "docs", "both", "clarify" or "unanswerable".
 	Route    string `json:"route"`
-	Database string `json:"database"`
+	Database string `json:"database,omitempty"`
 	// Tables are those that the gold query reads.
-	Tables []string `json:"tables"`
+	Tables []string `json:"tables,omitempty"`
 	// GoldSQL holds the acceptable queries.
-	GoldSQL []string `json:"gold_sql"`
+	GoldSQL []string `json:"gold_sql,omitempty"`
+	// Answer is what the documents say, and Evidence where.
+	Answer   string  `json:"answer,omitempty"`
+	Evidence []Place `json:"evidence,omitempty"`
 	// Hint is an instruction that goes with the question when it is answered.
-	Hint string `json:"hint"`
+	Hint  string `json:"hint,omitempty"`
+	Tier  string `json:"tier,omitempty"`
+	Split string `json:"split,omitempty"`
+}
+
+// A Place is a document and, if it has pages, one of them.
+type Place struct {
+	Document string `json:"document"`
+	Page     int    `json:"page,omitempty"`
+}
+
+func (c Case) wantsRows() bool      { return c.Route == wantSQL || c.Route == wantBoth }
+func (c Case) wantsDocuments() bool { return c.Route == wantDocs || c.Route == wantBoth }
+func (c Case) asked() string        { return strings.TrimSpace(c.Question + "\n" + c.Hint) }
+
+// DemoCases returns the model-labelled suite for the built-in demo.
+func DemoCases() []Case {
+	cases, err := parseCases("the demo suite", demo.Suite)
+	if err != nil {
+		panic(err) // the suite is part of the program
+	}
+	return cases
 }
 
 // ReadCases reads a file that holds one JSON object a line.
@@ -38,27 +68,54 @@ func ReadCases(path string) ([]Case, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the cases: %w", err)
 	}
-	var cases []Case
+	return parseCases(path, text)
+}
+
+func parseCases(name, text string) (cases []Case, err error) {
 	for i, line := range strings.Split(text, "\n") {
-		if strings.TrimSpace(line) == "" {
+		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}
 		c := Case{ID: fmt.Sprintf("line %d", i+1)}
-		err := json.Unmarshal([]byte(line), &c)
-		switch mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err); {
-		case mistyped != nil && mistyped.Field != "":
-			return nil, fmt.Errorf("%s, line %d: %q cannot be a %s; tables and gold_sql are lists, and the rest are texts", path, i+1, mistyped.Field, mistyped.Value)
-		case err != nil:
-			return nil, fmt.Errorf("%s, line %d: %w; write each case as one JSON object on a line of its own", path, i+1, err)
-		case strings.TrimSpace(c.Question) == "":
-			return nil, fmt.Errorf(`%s, line %d: the case has no "question"; add one`, path, i+1)
-		case !slices.Contains([]string{"sql", "docs", "both", unanswerable}, c.Route):
-			return nil, fmt.Errorf(`%s, line %d: "route" is %q; use sql, docs, both or unanswerable`, path, i+1, c.Route)
+		if err := c.parse(line); err != nil {
+			return nil, fmt.Errorf("%s, line %d: %w", name, i+1, err)
 		}
 		cases = append(cases, c)
 	}
 	if len(cases) == 0 {
-		return nil, fmt.Errorf("%s holds no cases; write one JSON object on each line", path)
+		return nil, fmt.Errorf("%s holds no cases; write one JSON object on each line", name)
 	}
 	return cases, nil
+}
+
+func (c *Case) parse(line string) error {
+	err := json.Unmarshal([]byte(line), c)
+	c.Route = strings.ToLower(strings.TrimSpace(c.Route))
+	switch mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err); {
+	case mistyped != nil && mistyped.Field != "":
+		return fmt.Errorf("%q cannot be a %s; tables, gold_sql and evidence are lists, page is a number, and the rest are texts", mistyped.Field, mistyped.Value)
+	case err != nil:
+		return fmt.Errorf("%w; write each case as one JSON object on a line of its own", err)
+	case strings.TrimSpace(c.Question) == "":
+		return errors.New(`the case has no "question"; add one`)
+	case !slices.Contains([]string{wantSQL, wantDocs, wantBoth, wantClarify, unanswerable}, c.Route):
+		return fmt.Errorf(`"route" is %q; use sql, docs, both, clarify or unanswerable`, c.Route)
+	}
+	return nil
+}
+
+// Sample draws n cases and keeps their order. With one seed, a smaller sample is
+// part of a larger one, so a run can be extended.
+func Sample(cases []Case, n int, seed uint64) []Case {
+	lots, places := make([]string, len(cases)), make([]int, len(cases))
+	for i, c := range cases {
+		lot := sha256.Sum256(fmt.Append(nil, seed, " ", c.Question))
+		lots[i], places[i] = string(lot[:]), i
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return strings.Compare(lots[a], lots[b]) })
+	var sample []Case
+	for _, i := range slices.Sorted(slices.Values(places[:max(0, min(n, len(cases)))])) {
+		sample = append(sample, cases[i])
+	}
+	return sample
 }

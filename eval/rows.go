@@ -64,6 +64,20 @@ func canonical(cell any) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
+// toCents rounds the numbers from 1 up to two places, as a query for people may.
+func toCents(rows [][]any) [][]any {
+	rounded := make([][]any, len(rows))
+	for i, row := range rows {
+		rounded[i] = slices.Clone(row)
+		for j, cell := range row {
+			if number, ok := display.Float(cell); ok && math.Abs(number) >= 1 && number != math.Trunc(number) {
+				rounded[i][j] = math.Round(100*number) / 100
+			}
+		}
+	}
+	return rounded
+}
+
 func widened(rows, column []string) []string {
 	out := make([]string, len(rows))
 	for i := range rows {
@@ -82,7 +96,6 @@ func equal(a, b []string, ordered bool) bool {
 var (
 	parenthesised = regexp.MustCompile(`'[^']*'|\([^()']*\)`)
 	orderBy       = regexp.MustCompile(`(?i)\border\s+by\b`)
-	doubleQuoted  = regexp.MustCompile(`'(?:[^']|'')*'|"[^"]*"`)
 )
 
 // isOrdered reports whether a statement's outermost query has an ORDER BY.
@@ -91,16 +104,4 @@ func isOrdered(statement string) bool {
 		statement = parenthesised.ReplaceAllString(statement, " ")
 	}
 	return orderBy.MatchString(statement)
-}
-
-// withStandardStrings rewrites "text" as 'text' wherever it is no name. Much
-// gold SQL was written for SQLite with double-quoted strings on, as ours is not.
-func withStandardStrings(statement string, isName func(string) bool) string {
-	return doubleQuoted.ReplaceAllStringFunc(statement, func(quoted string) string {
-		text := quoted[1 : len(quoted)-1]
-		if quoted[0] == '\'' || isName(text) {
-			return quoted
-		}
-		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
-	})
 }

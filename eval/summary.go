@@ -1,109 +1,178 @@
 package eval
 
 import (
-	"fmt"
-	"io"
+	"cmp"
 	"slices"
-	"text/tabwriter"
+	"strings"
 
 	"footnote/agent"
 	"footnote/llm"
 )
 
-// A Share is how many of the cases that a measure applies to met it.
-type Share struct {
-	Met int `json:"met"`
-	Of  int `json:"of"`
+// A Report holds the measures of a run.
+type Report struct {
+	// Title says what was run, for people.
+	Title string `json:"title,omitempty"`
+	// Summaries has the bot's first, and then its rival's.
+	Summaries []Summary `json:"summaries"`
+	Duel      *Duel     `json:"duel,omitempty"`
+	Results   []Result  `json:"results,omitempty"`
 }
 
-func (s *Share) count(applies, met bool) {
-	if applies {
-		if s.Of++; met {
-			s.Met++
-		}
-	}
+// A Duel counts the cases that only one of two contestants got right.
+type Duel struct {
+	OnlyRouted int `json:"only_routed"`
+	OnlyRival  int `json:"only_rival"`
+	// P is the chance of so uneven a split between equally good contestants.
+	P float64 `json:"p"`
 }
 
-// A Summary holds the measures of a run.
+// A Summary holds one contestant's measures. Outages and broken cases are in no share.
 type Summary struct {
-	DatabaseFirst    Share   `json:"database_first"`
-	DatabaseTopThree Share   `json:"database_top_three"`
-	AllTablesShown   Share   `json:"all_tables_shown"`
-	MeanTables       float64 `json:"mean_tables"`
-	RightRoute       Share   `json:"right_route"`
-	// Kept is of the answerable cases, Rejected and Invented of the others.
-	Kept     Share `json:"answerable_kept"`
-	Rejected Share `json:"unanswerable_rejected"`
-	Invented Share `json:"unanswerable_answered"`
+	Contestant Contestant      `json:"contestant"`
+	Accuracy   Share           `json:"accuracy"`
+	Tiers      []Tier          `json:"tiers"`
+	Verdicts   map[Verdict]int `json:"verdicts"`
+	// ConfidentlyWrong answers are wrong, and carry no warning.
+	ConfidentlyWrong Share `json:"confidently_wrong"`
+	RightRows        Share `json:"sql_right"`
+	RightRoute       Share `json:"right_route"`
+	EvidenceCited    Share `json:"evidence_cited"`
+	AskedBack        Share `json:"asked_back"`
+	AskedNeedlessly  Share `json:"asked_needlessly"`
+	Invented         Share `json:"unanswerable_answered"`
 
 	Direct      Share `json:"direct"`
 	DirectRight Share `json:"direct_right"`
 	DirectExact Share `json:"direct_exact"`
-	RightRows   Share `json:"right_rows"`
-	Ungraded    int   `json:"ungraded"`
 
-	RoutingP50MS float64   `json:"routing_p50_ms"`
-	RoutingP95MS float64   `json:"routing_p95_ms"`
-	Usage        llm.Usage `json:"usage"`
+	DatabaseFirst    Share   `json:"database_first"`
+	DatabaseTopThree Share   `json:"database_top_three"`
+	AllTablesShown   Share   `json:"all_tables_shown"`
+	MeanTables       float64 `json:"mean_tables"`
+	Kept             Share   `json:"answerable_kept"`
+	Rejected         Share   `json:"unanswerable_rejected"`
+
+	Routing Latency   `json:"routing"`
+	Total   Latency   `json:"total"`
+	Usage   llm.Usage `json:"usage"`
+	Judged  *Judged   `json:"judged,omitempty"`
+}
+
+// A Tier is a group of cases, named by them or else by their route.
+type Tier struct {
+	Name     string `json:"name"`
+	Accuracy Share  `json:"accuracy"`
 }
 
 // Summarize adds results up.
-func Summarize(results []Result) (s Summary) {
-	var times []float64
-	tables := 0
+func Summarize(results []Result) Report {
+	report := Report{Results: results}
+	for _, contestant := range []Contestant{Routed, Standard, Plain} {
+		if own := slices.DeleteFunc(slices.Clone(results), func(r Result) bool { return r.Contestant != contestant }); len(own) > 0 {
+			report.Summaries = append(report.Summaries, summarize(own))
+		}
+	}
+	if len(report.Summaries) > 1 {
+		report.Duel = duel(results)
+	}
+	return report
+}
+
+func summarize(results []Result) Summary {
+	s := Summary{Contestant: results[0].Contestant, Verdicts: map[Verdict]int{}, Tiers: []Tier{}, Judged: judged(results)}
+	var routing, total []float64
 	for _, r := range results {
-		answerable, right := r.Expected != unanswerable, r.Verdict == Exact || r.Verdict == Wider
-		graded, direct := r.Expected == "sql" && r.Verdict != Ungraded, r.Source == agent.Direct
-		s.DatabaseFirst.count(r.hasDatabase, r.Rank == 1)
-		s.DatabaseTopThree.count(r.hasDatabase, r.Rank >= 1 && r.Rank <= 3)
-		s.AllTablesShown.count(r.hasTables, len(r.TablesMissing) == 0)
-		s.RightRoute.count(answerable, string(r.Route) == r.Expected)
-		s.Kept.count(answerable, r.Route != agent.RouteNone)
-		s.Rejected.count(!answerable, r.Route == agent.RouteNone)
-		s.Invented.count(!answerable, r.Outcome == agent.Answered)
-		s.Direct.count(r.Expected == "sql", direct)
-		s.DirectRight.count(direct && graded && r.Verdict != "", right)
-		s.DirectExact.count(direct && graded && r.Verdict != "", r.Verdict == Exact)
-		s.RightRows.count(graded, right)
-		s.Usage.Add(r.Usage)
-		if r.Verdict == Ungraded {
-			s.Ungraded++
+		s.Verdicts[r.Verdict]++
+		if s.Usage.Add(r.Answer.Usage); !r.counts() {
+			continue
 		}
-		if r.hasTables {
-			tables += r.TablesShown
+		s.addAnswer(r)
+		if total = append(total, float64(r.Answer.ElapsedMS)); r.Routing != nil {
+			s.addRouting(r.Case, *r.Routing)
+			routing = append(routing, r.RoutingMS)
 		}
-		times = append(times, r.RoutingMS)
 	}
-	s.MeanTables = float64(tables) / float64(max(s.AllTablesShown.Of, 1))
-	if slices.Sort(times); len(times) > 0 {
-		s.RoutingP50MS, s.RoutingP95MS = times[len(times)/2], times[len(times)*95/100]
-	}
+	s.MeanTables /= float64(max(s.AllTablesShown.Of, 1))
+	s.Routing, s.Total = latencyOf(routing), latencyOf(total)
 	return s
 }
 
-// Print writes the measures that apply, for people.
-func (s Summary) Print(w io.Writer) error {
-	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	line := func(label string, share Share) {
-		if share.Of > 0 {
-			fmt.Fprintf(out, "  %s\t%5.1f%%\t%d of %d\n", label, 100*float64(share.Met)/float64(share.Of), share.Met, share.Of)
+func (s *Summary) addAnswer(r Result) {
+	c, answer, right := r.Case, r.Answer, r.Verdict == Right
+	answerable := c.wantsRows() || c.wantsDocuments()
+	direct := c.Route == wantSQL && len(answer.Queries) > 0 && answer.Queries[0].Source == agent.Direct
+	s.Accuracy.count(true, right)
+	s.tier(c.tier()).Accuracy.count(true, right)
+	s.ConfidentlyWrong.count(true, r.Verdict == Wrong && len(answer.Warnings) == 0)
+	s.RightRows.count(c.Route == wantSQL, right)
+	s.RightRoute.count(answerable, string(answer.Route) == c.Route)
+	s.EvidenceCited.count(c.wantsDocuments() && len(c.Evidence) > 0, r.Cited)
+	s.AskedBack.count(c.Route == wantClarify, right)
+	s.AskedNeedlessly.count(answerable, answer.Outcome == agent.Clarify)
+	s.Invented.count(c.Route == unanswerable, answer.Outcome == agent.Answered)
+	s.Direct.count(c.Route == wantSQL && r.Contestant == Routed, direct)
+	s.DirectRight.count(direct, right)
+	s.DirectExact.count(direct, right && !r.Wider)
+}
+
+func (c Case) tier() string { return cmp.Or(c.Tier, c.Route) }
+
+func (s *Summary) tier(name string) *Tier {
+	at := slices.IndexFunc(s.Tiers, func(t Tier) bool { return t.Name == name })
+	if at < 0 {
+		at, s.Tiers = len(s.Tiers), append(s.Tiers, Tier{Name: name})
+	}
+	return &s.Tiers[at]
+}
+
+func (s *Summary) addRouting(c Case, routing agent.Routing) {
+	place := slices.IndexFunc(routing.Databases, func(db agent.Ranked) bool { return db.Name == c.Database })
+	hasDatabase := c.wantsRows() && c.Database != ""
+	s.DatabaseFirst.count(hasDatabase, place == 0)
+	s.DatabaseTopThree.count(hasDatabase, place >= 0 && place < 3)
+	s.Kept.count(c.Route != unanswerable, routing.Route != agent.RouteNone)
+	s.Rejected.count(c.Route == unanswerable, routing.Route == agent.RouteNone)
+	if len(c.Tables) > 0 {
+		s.AllTablesShown.count(true, !slices.ContainsFunc(c.Tables, func(table string) bool { return !isShown(routing, c.Database, table) }))
+		s.MeanTables += float64(len(routing.Tables))
+	}
+}
+
+// isShown lets either side name the table's schema.
+func isShown(routing agent.Routing, database, table string) bool {
+	own := strings.ToLower("." + table[strings.LastIndex(table, ".")+1:])
+	return slices.ContainsFunc(routing.Tables, func(shown string) bool {
+		return strings.HasPrefix(shown, database+".") && strings.HasSuffix(strings.ToLower(shown), own)
+	})
+}
+
+func duel(results []Result) *Duel {
+	var d Duel
+	for _, pair := range byCase(results) {
+		if len(pair) < 2 || !pair[0].counts() || !pair[1].counts() {
+			continue
+		}
+		switch routed, rival := pair[0].Verdict == Right, pair[1].Verdict == Right; {
+		case routed && !rival:
+			d.OnlyRouted++
+		case rival && !routed:
+			d.OnlyRival++
 		}
 	}
-	fmt.Fprintln(out, "Routing, among all sources\t\t")
-	line("right database first", s.DatabaseFirst)
-	line("right database in the first three", s.DatabaseTopThree)
-	line(fmt.Sprintf("all gold tables shown, of %.2f on average", s.MeanTables), s.AllTablesShown)
-	line("right route", s.RightRoute)
-	line("answerable kept", s.Kept)
-	line("unanswerable rejected", s.Rejected)
-	line("unanswerable answered all the same", s.Invented)
-	fmt.Fprintf(out, "  time\t\tp50 %.2f ms, p95 %.2f ms\n", s.RoutingP50MS, s.RoutingP95MS)
-	fmt.Fprintln(out, "Answers, with the database given\t\t")
-	line("gold rows", s.RightRows)
-	line("answered directly", s.Direct)
-	line("direct answers with the gold rows", s.DirectRight)
-	line("direct answers with no further column", s.DirectExact)
-	fmt.Fprintf(out, "  not graded\t\t%d\n", s.Ungraded)
-	fmt.Fprintf(out, "  model calls\t\t%d (%d tokens in, %d out)\n", s.Usage.ModelCalls, s.Usage.InputTokens, s.Usage.OutputTokens)
-	return out.Flush()
+	d.P = signTest(d.OnlyRouted, d.OnlyRival)
+	return &d
+}
+
+// byCase puts the results of each case together, in the order given.
+func byCase(results []Result) (groups [][]Result) {
+	places := map[string]int{}
+	for _, r := range results {
+		key := Result{Case: r.Case}.key()
+		if _, seen := places[key]; !seen {
+			places[key], groups = len(groups), append(groups, nil)
+		}
+		groups[places[key]] = append(groups[places[key]], r)
+	}
+	return groups
 }

@@ -58,6 +58,7 @@ func (a *app) agentOptions(ctx context.Context) (agent.Options, error) {
 			Floor: router.Floor, Sure: router.Sure, Margin: router.Margin, MaxTables: router.MaxTables, LocalOnly: router.Decider == "none",
 		},
 		NoDirect:     !cfg.Agent.Direct,
+		WithholdRows: cfg.Model.WithholdRows,
 		MaxAttempts:  cfg.Agent.MaxAttempts,
 		MaxRows:      cfg.Limits.Rows,
 		PromptTokens: cfg.Model.PromptTokens,

@@ -11,8 +11,9 @@ import (
 )
 
 // model returns nil when none is configured.
-func (a *app) model() llm.Model {
-	m := a.cfg.Model
+func (a *app) model() llm.Model { return a.chatModel(a.cfg.Model) }
+
+func (a *app) chatModel(m config.Model) llm.Model {
 	if !m.On() {
 		return nil
 	}

@@ -32,7 +32,28 @@ type Model struct {
 	TokenField      string  `yaml:"token_field"`
 	ResponseFormat  string  `yaml:"response_format"`
 	PromptTokens    int     `yaml:"prompt_tokens"`
+	WithholdRows    bool    `yaml:"withhold_rows"`
 	Price           Price   `yaml:"price"`
+}
+
+// Judge is the model that scores answers in an evaluation.
+type Judge struct {
+	Server `yaml:",inline"`
+	Price  Price `yaml:"price"`
+}
+
+// JudgeModel returns the judge's settings. With no server of its own it is on the
+// model's, and with no name either it is that model.
+func (c *Config) JudgeModel() Model {
+	j, m := c.Judge, c.Model
+	if !j.On() && j.Name == "" {
+		return m
+	}
+	if !j.On() {
+		j.BaseURL, j.APIKey = m.BaseURL, m.APIKey
+	}
+	j.Name = cmp.Or(j.Name, m.Name)
+	return Model{Server: j.Server, Price: j.Price, ResponseFormat: m.ResponseFormat}
 }
 
 // Price is in US dollars for a million tokens.
@@ -76,6 +97,7 @@ type Jev struct {
 func (c *Config) defaultAgent() {
 	c.Model = Model{Server: Server{Name: defaultModel, Timeout: time.Minute}, Retries: 2, ResponseFormat: "json_schema", PromptTokens: 12_000}
 	c.Embedding = Embedding{Server: Server{Name: "text-embedding-3-small", Timeout: time.Minute}, BatchSize: 64}
+	c.Judge.Timeout = 2 * time.Minute
 	c.Agent = Agent{Direct: true, MaxAttempts: 3, Timeout: 4 * time.Minute}
 	c.Router = Router{Decider: "model", Jev: Jev{Server: Server{Name: "jev-latest", Timeout: 3 * time.Second}, Threshold: 0.5}}
 }
@@ -89,7 +111,7 @@ func (c *Config) checkAgent() error {
 		return fmt.Errorf("router.decider is jev, which needs a key; set router.jev.api_key")
 	}
 	return cmp.Or(
-		c.Calendar.parse(), m.check("model"), c.Embedding.check("embedding"), c.Router.Jev.check("router.jev"),
+		c.Calendar.parse(), m.check("model"), c.Embedding.check("embedding"), c.Judge.check("judge"), c.Router.Jev.check("router.jev"),
 		within("model.retries", m.Retries, 0, 10),
 		within("model.temperature", m.Temperature, 0, 2),
 		within("model.max_tokens", m.MaxTokens, 0, 1_000_000),

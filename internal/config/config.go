@@ -18,6 +18,7 @@ type Config struct {
 
 	Model     Model     `yaml:"model"`
 	Embedding Embedding `yaml:"embedding"`
+	Judge     Judge     `yaml:"judge"`
 	Agent     Agent     `yaml:"agent"`
 	Router    Router    `yaml:"router"`
 	Limits    Limits    `yaml:"limits"`

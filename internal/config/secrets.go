@@ -9,7 +9,7 @@ import (
 // Secrets returns every key, token and password in the settings.
 func (c *Config) Secrets() []string {
 	secrets := []string{
-		c.Model.APIKey, c.Embedding.APIKey, c.Router.Jev.APIKey, c.Weaviate.APIKey,
+		c.Model.APIKey, c.Judge.APIKey, c.Embedding.APIKey, c.Router.Jev.APIKey, c.Weaviate.APIKey,
 		c.Slack.BotToken, c.Slack.AppToken, c.Slack.SigningSecret, c.Discord.Token,
 	}
 	for _, t := range c.HTTP.Tokens {
@@ -20,7 +20,7 @@ func (c *Config) Secrets() []string {
 		secrets = append(secrets, value, credential)
 	}
 	addresses := []string{
-		c.Model.BaseURL, c.Embedding.BaseURL, c.Router.Jev.BaseURL, c.Weaviate.URL,
+		c.Model.BaseURL, c.Judge.BaseURL, c.Embedding.BaseURL, c.Router.Jev.BaseURL, c.Weaviate.URL,
 		c.Slack.APIURL, c.Discord.APIURL, c.Redis.URL, c.Store.URL, c.Telemetry.OTLP.Endpoint,
 	}
 	for _, db := range c.Databases {

@@ -24,6 +24,11 @@ const Name = "store"
 //go:embed files
 var files embed.FS
 
+// Suite holds model-labelled evaluation cases for the demo, one a line.
+//
+//go:embed suite.jsonl
+var Suite string
+
 // Paths says where the demo's sources are.
 type Paths struct {
 	Database, CatalogDir, Briefs string

@@ -24,6 +24,8 @@ type Sketch struct {
 	Budget int
 	// Values are those that the question names.
 	Values []Value
+	// NoValues leaves out every value that the database stores.
+	NoValues bool
 }
 
 // Draw writes s as commented SQL.
@@ -128,6 +130,9 @@ func (d *Database) names(columns []*Column) string {
 }
 
 func (d *Database) samples(column *Column, s Sketch, detailed bool) string {
+	if s.NoValues {
+		return ""
+	}
 	var shown []string
 	for _, value := range s.Values {
 		if value.Column == column {
