@@ -21,6 +21,9 @@ type request struct {
 	Choices     []agent.Choice `json:"choices,omitempty"`
 	Rounds      int            `json:"rounds,omitempty"`
 	ThinkHarder bool           `json:"think_harder,omitempty"`
+	// SQL is the person's correction of the answer Corrects.
+	SQL      string         `json:"sql,omitempty"`
+	Corrects agent.AnswerID `json:"corrects,omitempty"`
 	// Closes is the doubt that this request settles or drops. If it settles
 	// it, Settled is how, and Listed says that this was one of the options.
 	Closes  agent.AnswerID `json:"closes,omitempty"`
@@ -32,6 +35,9 @@ type request struct {
 func (j *job) begin(ctx context.Context, r request) error {
 	if wait, err := j.budget(ctx); err != nil || wait != nil {
 		return errors.Join(err, j.putOff(ctx, wait))
+	}
+	if err := j.State.Delete(ctx, complaintKey(j.event.who())); err != nil {
+		return err
 	}
 	j.progress.Request = &r
 	return j.answer(ctx)
@@ -172,7 +178,7 @@ func (j *job) ask(ctx context.Context, c conversation, who access.Principal, pri
 	}
 	q := agent.Question{
 		Text: r.Text, Who: who, Database: r.Database, Choices: override(remembered, r.Choices...),
-		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder, MaxRows: j.event.MaxRows,
+		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder, MaxRows: j.event.MaxRows, SQL: r.SQL,
 	}
 	if watcher, ok := j.platform.(Watcher); ok {
 		q.Watch = func(step agent.Step) { watcher.Watch(j.event, step) }
@@ -185,6 +191,7 @@ func (j *job) ask(ctx context.Context, c conversation, who access.Principal, pri
 	// An answer that was cut short by a shutdown is not the question's answer.
 	return feedback.Entry{
 		Answer: a, Asked: r.Text, Asker: j.event.who(), Roles: who.Roles(), Database: r.Database, Private: private, At: time.Now(),
+		Corrects: r.Corrects,
 	}, ctx.Err()
 }
 

@@ -22,6 +22,7 @@ const (
 	showWhy     action = "why"
 	exportCSV   action = "csv"
 	thinkHarder action = "think"
+	withdraw    action = "withdraw"
 )
 
 // Click returns the event of pressing the button with the given value. Only
@@ -52,12 +53,17 @@ func (j *job) click(ctx context.Context) error {
 	switch action(name) {
 	case thinkHarder:
 		return j.begin(ctx, request{Text: a.Question, Whole: true, Database: entry.Database, Choices: a.Choices, ThinkHarder: true})
+	case withdraw:
+		return j.withdraw(ctx, a)
 	case showSQL:
 		m = statements(a)
 	case showWhy:
 		m = reasons(a)
 	case exportCSV:
 		m = j.export(ctx, a)
+	}
+	if entry.Withdrawn {
+		m.Add(message.Warning, "The approval of this answer's query has been withdrawn.")
 	}
 	if len(m.Parts) == 0 {
 		m = message.Say("That button does nothing for this answer.")

@@ -20,14 +20,11 @@ import (
 
 // An Agent finds answers.
 type Agent interface {
-	// Ask always gives an answer, with a new ID.
-	Ask(ctx context.Context, q agent.Question) agent.Answer
+	feedback.Agent
 	// Sources lists what who may ask about.
 	Sources(ctx context.Context, who access.Principal) []agent.Source
 	// Export runs a query again as who. Its error is safe to show.
 	Export(ctx context.Context, who access.Principal, q agent.Query, maxRows int) (agent.Query, error)
-	// MayRead reports whether who may see all of an answer's evidence today.
-	MayRead(ctx context.Context, who access.Principal, answer agent.Answer) bool
 }
 
 // Config is what a Flow works with.
@@ -50,6 +47,9 @@ type Config struct {
 	ConversationTTL, ChoiceTTL time.Duration
 	// Charts adds a picture to results that suit one.
 	Charts bool
+	Emoji  Emoji
+	// ReviewChannel, as in "slack:C034CD", is told of nominations and thumbs-downs.
+	ReviewChannel string
 }
 
 // A Flow turns events into replies. A platform that acknowledges events hands
@@ -66,6 +66,7 @@ type Flow struct {
 
 // New returns a flow for the given platforms.
 func New(config Config, platforms ...Platform) *Flow {
+	config.Emoji = config.Emoji.orDefault()
 	f := &Flow{config: config, platforms: map[string]Platform{}, excuses: make(chan struct{}, maxExcuses)}
 	for _, platform := range platforms {
 		f.platforms[platform.Traits().Name] = platform

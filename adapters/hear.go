@@ -11,8 +11,8 @@ import (
 	"footnote/internal/display"
 )
 
-// hear works out what a person's words are: a command, the reply to a
-// question that the bot asked back, or a question.
+// hear works out what a person's words are: an objection, a command, the reply
+// to a question that the bot asked back, or a question.
 func (j *job) hear(ctx context.Context) error {
 	text := strings.TrimSpace(j.event.Text)
 	if n := utf8.RuneCountInString(text); n > agent.MaxQuestionLength {
@@ -22,6 +22,11 @@ func (j *job) hear(ctx context.Context) error {
 	c, err := j.conversation(ctx)
 	if err != nil {
 		return err
+	}
+	if o, about, err := j.objection(ctx, c); err != nil {
+		return err
+	} else if o != (talk.Objection{}) {
+		return j.object(ctx, o, about)
 	}
 	open, err := j.doubt(ctx, c.Doubts[j.event.who()])
 	if err != nil {
@@ -53,11 +58,15 @@ func (j *job) overhear(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	_, objected, err := j.objection(ctx, c)
+	if err != nil {
+		return false, err
+	}
 	option, numbered := talk.Pick(e.Text, open.Options)
 	hasFloor := c.Floor == e.who() && !c.Chatting
 	switch {
 	case e.ToOthers:
-	case open.ID != "" && (option != "" || numbered):
+	case objected != "", open.ID != "" && (option != "" || numbered):
 		return true, nil
 	case talk.Pleasantry(e.Text):
 		return false, nil

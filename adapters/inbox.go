@@ -26,7 +26,7 @@ const (
 func (f *Flow) Receive(ctx context.Context, e Event) error {
 	lane := e.conversation(e.Private)
 	if e.isReaction() {
-		if ratingOf(e.Text) == "" && e.Kind != Cleared {
+		if f.config.Emoji.gesture(e.Text) == "" && e.Kind != Cleared {
 			return nil
 		}
 		lane = e.messageKey(e.Subject)
@@ -76,6 +76,7 @@ func (f *Flow) Run(ctx context.Context) {
 	working, abandon := context.WithCancel(context.WithoutCancel(ctx))
 	defer abandon()
 	var workers sync.WaitGroup
+	workers.Go(func() { f.keepMarking(ctx) })
 	busy := make(chan struct{}, f.config.Workers)
 	for ctx.Err() == nil {
 		select {

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,14 +18,16 @@ import (
 // A job is one attempt at one event.
 type job struct {
 	*Config
-	platform Platform
-	event    Event
-	attempt  int
-	log      *slog.Logger
-	progress progress
+	platform  Platform
+	platforms map[string]Platform
+	event     Event
+	attempt   int
+	log       *slog.Logger
+	progress  progress
 
 	// These are set by identify.
 	allowed  bool
+	name     string
 	asker    access.Principal
 	audience access.Role
 	exposed  bool
@@ -50,7 +53,7 @@ func (f *Flow) newJob(e Event, attempt int) (*job, error) {
 		return nil, fmt.Errorf("%s is not configured in this process: give every replica the same platforms", e.Platform)
 	}
 	log := f.config.Log.With("event", e.qualify(e.ID), "person", e.who())
-	return &job{Config: &f.config, platform: platform, event: e, attempt: attempt, log: log}, nil
+	return &job{Config: &f.config, platform: platform, platforms: f.platforms, event: e, attempt: attempt, log: log}, nil
 }
 
 func (j *job) run(ctx context.Context) error {
@@ -101,6 +104,7 @@ func (j *job) identify(ctx context.Context) error {
 	j.asker, named = j.Directory.Person(e.who(), groups...)
 	j.audience, listed = j.Directory.Channel(e.qualify(identity.Channel))
 	j.allowed, j.exposed = named || !identity.Outsider, identity.Exposed && !listed
+	j.name = cmp.Or(identity.Name, e.Name)
 	if identity.Role == "" {
 		return nil
 	}

@@ -40,10 +40,11 @@ type Traits struct {
 	Room message.Room
 	// Attaches is set where answers come with charts and files.
 	Attaches bool
-	// Usage tells people how to talk to the bot there, and Reset how to
-	// reset, as in "use /reset".
+	// Usage tells people how to talk to the bot there.
 	Usage []string
-	Reset string
+	// These finish sentences on how to do a thing there, as in "use /reset",
+	// "reply in the thread with" and "remove the reaction".
+	Reset, Reply, Withdraw string
 }
 
 // A Reach says who is to read a message.
@@ -63,6 +64,8 @@ const (
 
 // An Identity is what a platform knows of an event's person and place.
 type Identity struct {
+	// Name is what people call the person.
+	Name string
 	// Groups are the person's user groups or roles.
 	Groups []string
 	// Outsider is set for a guest or a stranger, who may ask only if a role
@@ -100,7 +103,8 @@ type Event struct {
 	At       time.Time `json:"at,omitzero"`
 	// Token is the platform's own means of replying, if the event brought one.
 	Token string `json:"token,omitempty"`
-	// Groups are the person's groups, if the event brought them.
+	// Name and Groups are the person's, if the event brought them.
+	Name   string   `json:"name,omitempty"`
 	Groups []string `json:"groups,omitzero"`
 }
 

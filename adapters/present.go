@@ -39,7 +39,9 @@ func (j *job) present(a agent.Answer) message.Message {
 	if traits.Attaches {
 		j.attach(&m, a, traits.Room)
 	}
-	m.Buttons = buttons(a)
+	if m.Buttons = buttons(a); m.Rateable() {
+		m.Reactions = []string{j.Emoji.Up[0], j.Emoji.Down[0]}
+	}
 	return m
 }
 
@@ -75,10 +77,12 @@ func addCSV(m *message.Message, q agent.Query, maxBytes int, style message.Style
 	m.Add(style, note)
 }
 
+func button(a agent.Answer, label string, act action, detail string) message.Button {
+	return message.Button{Label: label, Value: string(act) + ":" + detail + ":" + string(a.ID)}
+}
+
 func buttons(a agent.Answer) (list []message.Button) {
-	add := func(label string, act action, detail string) {
-		list = append(list, message.Button{Label: label, Value: string(act) + ":" + detail + ":" + string(a.ID)})
-	}
+	add := func(label string, act action, detail string) { list = append(list, button(a, label, act, detail)) }
 	if a.Outcome == agent.Clarify {
 		for i, option := range a.Options[:min(len(a.Options), maxOptions)] {
 			add(message.OneLine(fmt.Sprintf("%d. %s", i+1, option)), pick, fmt.Sprint(i))
@@ -96,6 +100,9 @@ func buttons(a agent.Answer) (list []message.Button) {
 	}
 	if direct(a) {
 		add("Think harder", thinkHarder, "")
+	}
+	if approvalOf(a) != nil {
+		add("Withdraw approval", withdraw, "")
 	}
 	return list
 }

@@ -58,7 +58,7 @@ func everywhere(t *testing.T, redisURL string) {
 			s.Chat, s.start = screen, screen.start
 		},
 	} {
-		conversations := slices.Concat(alone, inCompany, throughFaults)
+		conversations := slices.Concat(alone, inCompany, teaching, throughFaults)
 		if platform == "terminal" {
 			conversations = alone // it has one person, and no delivery to go wrong
 		}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/redate"
 	"footnote/internal/access"
 	"footnote/sql"
@@ -58,14 +57,17 @@ type VerifiedQuery struct {
 	Ended bool `json:"-"`
 }
 
-// Resolved returns the question with the choices that settled it.
-func (v VerifiedQuery) Resolved() string {
-	text := v.Question
+// Reading states v's choices in sentences, if it has any.
+func (v VerifiedQuery) Reading() string {
+	var sentences []string
 	for _, c := range v.Choices {
-		text += fmt.Sprintf(" (%q means %q)", c.Topic, c.Option)
+		sentences = append(sentences, fmt.Sprintf("Here %q means %q.", c.Topic, c.Option))
 	}
-	return text
+	return strings.Join(sentences, " ")
 }
+
+// Resolved returns the question with the choices that settled it.
+func (v VerifiedQuery) Resolved() string { return strings.TrimSpace(v.Question + " " + v.Reading()) }
 
 const partlyAnswered = "Only part of the question is answered."
 
@@ -101,7 +103,7 @@ func (a *Agent) Vet(ctx context.Context, who access.Principal, v VerifiedQuery) 
 	if v.Written.IsZero() {
 		v.Written = now
 	}
-	if err := redate.Check(a.options.calendar(), v.Question, v.SQL, v.Written.In(now.Location())); err != nil {
+	if err := redate.Check(a.options.calendar(), v.Resolved(), v.SQL, v.Written.In(now.Location())); err != nil {
 		return v, err
 	}
 	schema, err := s.Schema(ctx, surveyor)
@@ -140,10 +142,13 @@ func (v VerifiedQuery) checkSchema(schema *sql.Schema) error {
 	return nil
 }
 
-// today returns v's SQL for the day of now, or why v is suspended.
-func (v VerifiedQuery) today(schema *sql.Schema, by calendar.Calendar, now time.Time) (string, error) {
-	statement, err := redate.Move(by, v.Question, v.SQL, v.Written.In(now.Location()), now)
-	return statement, cmp.Or(v.checkSchema(schema), err)
+// Statement returns v's SQL with its dates moved to suit today.
+func (a *Agent) Statement(v VerifiedQuery) (string, error) {
+	return a.statementOn(a.options.Now(), v)
+}
+
+func (a *Agent) statementOn(day time.Time, v VerifiedQuery) (string, error) {
+	return redate.Move(a.options.calendar(), v.Resolved(), v.SQL, v.Written.In(day.Location()), day)
 }
 
 // Suspensions says, by ID, why some of queries are not in use just now. It
@@ -164,7 +169,8 @@ func (a *Agent) Suspensions(ctx context.Context, queries []VerifiedQuery) map[st
 		if schema == nil {
 			continue
 		}
-		if _, err := v.today(schema, a.options.calendar(), a.options.Now()); err != nil {
+		_, stale := a.Statement(v)
+		if err := cmp.Or(v.checkSchema(schema), stale); err != nil {
 			reasons[v.ID] = err.Error()
 		}
 	}

@@ -30,7 +30,7 @@ type vouched struct {
 func (q *vouched) plan(text string) plan {
 	p := plan{parts: []part{{text: text, db: &route.Candidate{DB: q.db}, vouched: q}}, why: "The query was given as a correction."}
 	if q.verified != nil {
-		p.why = "This question has a verified query on the database " + q.db.Name + "."
+		p.why = strings.TrimSpace("This question has a verified query on the database " + q.db.Name + ". " + q.verified.Reading())
 	}
 	return p
 }
@@ -122,7 +122,10 @@ func (in *inquiry) statementOf(ctx context.Context, q VerifiedQuery) (string, er
 	if err != nil {
 		return "", err
 	}
-	return q.today(schema, in.options.calendar(), in.now)
+	if err := q.checkSchema(schema); err != nil {
+		return "", err
+	}
+	return in.statementOn(in.now, q)
 }
 
 // planCorrection takes the likeliest database whose guard accepts the

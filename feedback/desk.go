@@ -33,9 +33,13 @@ var (
 
 // An Agent is what a Desk needs of an [agent.Agent].
 type Agent interface {
+	// Ask always gives an answer, with a new ID.
 	Ask(ctx context.Context, q agent.Question) agent.Answer
+	// MayRead reports whether who may see all of an answer's evidence today.
 	MayRead(ctx context.Context, who access.Principal, answer agent.Answer) bool
+	// Vet readies a query for approval. Its error is safe to show.
 	Vet(ctx context.Context, who access.Principal, query agent.VerifiedQuery) (agent.VerifiedQuery, error)
+	// Suspensions says, by ID, why some of queries are not in use.
 	Suspensions(ctx context.Context, queries []agent.VerifiedQuery) map[string]string
 }
 

@@ -112,12 +112,14 @@ func (a *Adapter) Connected() bool {
 
 // Traits implements adapters.Platform.
 func (a *Adapter) Traits() adapters.Traits {
-	followUp := "Follow up in the thread: “and for Spain?”, “by month instead”."
+	followUp, reply := "Follow up in the thread: “and for Spain?”, “by month instead”.", "reply to it with"
 	if !a.config.MessageContent {
+		reply = "mention me here with"
 		followUp = "Follow up in the thread, mentioning me each time: “and for Spain?”, “by month instead”."
 	}
 	return adapters.Traits{
 		Name: name, Room: message.Room{Rows: 12, Columns: 6, Cell: 32}, Attaches: true, Reset: "use /reset",
+		Reply: reply, Withdraw: "remove the reaction",
 		Usage: []string{
 			"Use /ask, send me a direct message, or mention me (the member, not the role of the same name).",
 			followUp + " Rate an answer with 👍 or 👎.",

@@ -160,8 +160,9 @@ func (l *listener) onGuild(g guild) error {
 }
 
 type user struct {
-	ID  string
-	Bot bool
+	ID       string
+	Bot      bool
+	Username string
 }
 
 type member struct {
@@ -213,6 +214,7 @@ func (l *listener) onMessage(m chatMessage) error {
 	place, known := l.place(ctx, m.Guild, m.Channel)
 	e := adapters.Event{
 		Platform: name, ID: m.ID, Kind: adapters.Said, Person: m.Author.ID, Groups: m.Member.Roles, Place: place, ToOthers: toOthers,
+		Name: m.Author.Username,
 	}
 	switch {
 	case !toBot && place.Thread == "":
@@ -275,16 +277,18 @@ type reaction struct {
 	Message string `json:"message_id"`
 	Author  string `json:"message_author_id"`
 	Member  member
-	Emoji   struct{ ID, Name string }
+	Emoji   struct{ Name string }
 }
 
 func (l *listener) onReaction(kind adapters.Kind, r reaction) error {
-	if r.User == l.self.ID || r.Member.User.Bot || r.Emoji.ID != "" || r.Author != "" && r.Author != l.self.ID {
+	if r.User == l.self.ID || r.Member.User.Bot || r.Author != "" && r.Author != l.self.ID {
 		return nil
 	}
 	// A reaction has no id of its own, and storing one twice does no harm.
 	return l.save(adapters.Event{
 		Platform: name, ID: rand.Text(), Kind: kind, Person: r.User, Groups: r.Member.Roles, Text: r.Emoji.Name, At: time.Now(),
+		// A nickname could be anyone's, and this name will vouch for a query.
+		Name:    r.Member.User.Username,
 		Place:   adapters.Place{Space: r.Guild, Channel: r.Channel, Direct: r.Guild == ""},
 		Subject: adapters.Ref{Channel: r.Channel, Message: r.Message},
 	})

@@ -11,6 +11,7 @@ import (
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
+	"footnote/internal/emoji"
 )
 
 // Post implements adapters.Platform. Only the reply to an interaction can be
@@ -32,6 +33,8 @@ func (a *Adapter) Post(ctx context.Context, e adapters.Event, to adapters.Reach,
 			return adapters.Ref{}, explain("open a direct message", err)
 		}
 		return a.post(ctx, direct.ID, nil, m)
+	case e.Kind == adapters.Reacted, e.Kind == adapters.Unreacted, e.Kind == adapters.Cleared:
+		return a.post(ctx, e.Subject.Channel, replyTo(e.Subject.Channel, e.Subject.Message), m)
 	case e.Place.Thread != e.ID:
 		return a.post(ctx, cmp.Or(e.Place.Thread, e.Place.Channel), nil, m)
 	}
@@ -57,7 +60,11 @@ func (a *Adapter) postUnder(ctx context.Context, e adapters.Event, to adapters.R
 	if thread.isThread() {
 		return a.post(ctx, e.ID, nil, m)
 	}
-	return a.post(ctx, e.Place.Channel, &discordgo.MessageReference{MessageID: e.ID, ChannelID: e.Place.Channel, FailIfNotExists: new(false)}, m)
+	return a.post(ctx, e.Place.Channel, replyTo(e.Place.Channel, e.ID), m)
+}
+
+func replyTo(channel, id string) *discordgo.MessageReference {
+	return &discordgo.MessageReference{MessageID: id, ChannelID: channel, FailIfNotExists: new(false)}
 }
 
 func (a *Adapter) post(ctx context.Context, channel string, inReplyTo *discordgo.MessageReference, m message.Message) (adapters.Ref, error) {
@@ -137,9 +144,9 @@ func (a *Adapter) send(ctx context.Context, doing string, m message.Message, try
 	if err != nil {
 		return adapters.Ref{}, explain(doing, err)
 	}
-	if m.Rateable() && sent.Flags&discordgo.MessageFlagsEphemeral == 0 {
-		for _, emoji := range []string{"👍", "👎"} {
-			if err := a.rest(sent.ChannelID).MessageReactionAdd(sent.ChannelID, sent.ID, emoji, discordgo.WithContext(ctx)); err != nil {
+	for _, reaction := range m.Reactions {
+		if character := emoji.Character(reaction); character != "" && sent.Flags&discordgo.MessageFlagsEphemeral == 0 {
+			if err := a.rest(sent.ChannelID).MessageReactionAdd(sent.ChannelID, sent.ID, character, discordgo.WithContext(ctx)); err != nil {
 				a.config.Log.Warn("could not add thumbs; the bot needs Add Reactions and Read Message History", "error", explain("react", err))
 				break
 			}

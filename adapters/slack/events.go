@@ -59,7 +59,7 @@ func (p *eventPayload) translate(a *Adapter) (adapters.Event, bool) {
 	}
 	e.ID = strings.Join([]string{in.Item.Channel, in.Item.TS, in.User, in.Reaction, in.EventTS}, "/")
 	e.Place.Channel, e.Subject = in.Item.Channel, adapters.Ref{Channel: in.Item.Channel, Message: in.Item.TS}
-	e.Text, e.At = in.Reaction, timeOf(in.EventTS)
+	e.Text, e.At, e.Place.Direct = in.Reaction, timeOf(in.EventTS), isDirect(in.Item.Channel)
 	return e, in.Item.TS != "" && (in.ItemUser == "" || in.ItemUser == a.self.UserID)
 }
 

@@ -27,7 +27,7 @@ func (a *Adapter) Identify(ctx context.Context, e adapters.Event) (adapters.Iden
 	if err != nil {
 		return adapters.Identity{}, err
 	}
-	identity := adapters.Identity{Outsider: who.outsider, Channel: e.Place.Channel}
+	identity := adapters.Identity{Name: who.name, Outsider: who.outsider, Channel: e.Place.Channel}
 	for _, group := range a.groups {
 		members, err := a.membersOf(ctx, group, maxAge)
 		if err != nil {

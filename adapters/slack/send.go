@@ -12,6 +12,7 @@ import (
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
 	"footnote/adapters/internal/recent"
+	"footnote/internal/emoji"
 )
 
 // Post implements adapters.Platform. What is private and has to last goes by
@@ -98,9 +99,9 @@ func (a *Adapter) send(m message.Message, try func(rendering) error) (rendering,
 // complete adds thumbs and files to a message. The message is out, so their
 // failure is reported rather than tried again.
 func (a *Adapter) complete(ctx context.Context, ref adapters.Ref, m message.Message, files []message.File) error {
-	if m.Rateable() {
-		for _, emoji := range []string{"+1", "-1"} {
-			if err := a.api.AddReactionContext(ctx, emoji, slack.NewRefToMessage(ref.Channel, ref.Message)); code(err) != "already_reacted" {
+	for _, reaction := range m.Reactions {
+		if name := emoji.Name(reaction); name != "" {
+			if err := a.api.AddReactionContext(ctx, name, slack.NewRefToMessage(ref.Channel, ref.Message)); code(err) != "already_reacted" {
 				a.note(explain("reactions.add", err))
 			}
 		}

@@ -103,6 +103,7 @@ func (a *Adapter) Ping(ctx context.Context) error {
 func (a *Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		Name: name, Room: message.Room{Rows: 15, Columns: 10, Cell: 80}, Attaches: true, Reset: "tell me “reset”",
+		Reply: "reply in its thread with", Withdraw: "remove the reaction",
 		Usage: []string{
 			"Mention me, send me a direct message, or use my slash command. Start with “privately:” for an answer that only you see.",
 			"Follow up in the thread: “and for Spain?”, “by month instead”. Rate an answer with 👍 or 👎.",

@@ -36,10 +36,11 @@ type Terminal struct {
 	config  Config
 	session string
 
-	working adapters.Ref // the sign of work now on the screen
-	last    adapters.Ref // the last answer
-	buttons []message.Button
-	vote    string // the emoji given to the last answer
+	working  adapters.Ref // the sign of work now on the screen
+	last     adapters.Ref // the last answer
+	buttons  []message.Button
+	vote     adapters.Gesture // on the last answer
+	approved adapters.Ref     // the answer that was last approved
 }
 
 // New returns a terminal at the start of a new conversation.
@@ -47,9 +48,10 @@ func New(config Config) *Terminal { return &Terminal{config: config, session: ra
 
 // Traits implements adapters.Platform.
 func (t *Terminal) Traits() adapters.Traits {
-	return adapters.Traits{Name: "terminal", Room: room, Reset: "type /reset", Usage: []string{
+	return adapters.Traits{Name: "terminal", Room: room, Reset: "type /reset", Reply: "type", Withdraw: "type /withdraw", Usage: []string{
 		`Follow up with "and for Spain?" or "by month instead".`,
 		"After an answer: /sql, /why, /csv, /think, and /good, /bad or /unrate.",
+		`To teach me: "reason: …" or "sql: SELECT …" after a wrong answer, /approve after a right one, and /withdraw to undo that.`,
 		"At any time: /help, /sources, /reset, /quit.",
 	}}
 }
@@ -126,13 +128,28 @@ func (t *Terminal) hear(ctx context.Context, flow *adapters.Flow, line string) e
 	case !isCommand, command == "help", command == "sources", command == "reset":
 		return flow.Handle(ctx, adapters.Say(t.event(adapters.Said), command))
 	}
-	if emoji, ok := map[string]string{"good": "👍", "bad": "👎", "unrate": ""}[command]; ok {
-		return t.rate(ctx, flow, emoji)
+	gesture, isRating := map[string]adapters.Gesture{"good": adapters.Good, "bad": adapters.Bad, "unrate": ""}[command]
+	switch reason, explained := strings.CutPrefix(command, "bad "); {
+	case t.last == (adapters.Ref{}) && (isRating || explained || command == "approve"):
+		return t.show(message.Say("There is no answer to rate yet."))
+	case isRating:
+		return t.rate(ctx, flow, gesture)
+	case explained:
+		e := adapters.Say(t.event(adapters.Said), "reason: "+reason)
+		e.Subject, t.vote = t.last, adapters.Bad
+		return flow.Handle(ctx, e)
+	case command == "approve":
+		t.approved = t.last
+		return t.react(ctx, flow, adapters.Reacted, adapters.Approve, t.last)
 	}
 	for _, button := range t.buttons {
 		if commandOf(button) == command {
 			return flow.Handle(ctx, adapters.Click(t.event(adapters.Clicked), button.Value))
 		}
+	}
+	if approved := t.approved; command == "withdraw" && approved != (adapters.Ref{}) {
+		t.approved = adapters.Ref{}
+		return t.react(ctx, flow, adapters.Unreacted, adapters.Approve, approved)
 	}
 	return t.show(message.Say(message.Clip(line, 40) + " does nothing just now; /help lists the commands."))
 }
@@ -143,21 +160,21 @@ func commandOf(button message.Button) string {
 	return command
 }
 
-// rate replaces the last answer's reaction with emoji, or with none.
-func (t *Terminal) rate(ctx context.Context, flow *adapters.Flow, emoji string) error {
-	if t.last == (adapters.Ref{}) {
-		return t.show(message.Say("There is no answer to rate yet."))
+// rate replaces the last answer's rating with gesture, or with none.
+func (t *Terminal) rate(ctx context.Context, flow *adapters.Flow, gesture adapters.Gesture) error {
+	if gesture != t.vote {
+		if err := errors.Join(t.react(ctx, flow, adapters.Unreacted, t.vote, t.last), t.react(ctx, flow, adapters.Reacted, gesture, t.last)); err != nil {
+			return err
+		}
 	}
-	react := func(kind adapters.Kind, emoji string) error {
-		e := t.event(kind)
-		e.Subject, e.Text = t.last, emoji
-		return flow.Handle(ctx, e)
-	}
-	if err := errors.Join(react(adapters.Unreacted, t.vote), react(adapters.Reacted, emoji)); err != nil {
-		return err
-	}
-	t.vote = emoji
+	t.vote = gesture
 	return t.show(message.Say("Noted."))
+}
+
+func (t *Terminal) react(ctx context.Context, flow *adapters.Flow, kind adapters.Kind, gesture adapters.Gesture, to adapters.Ref) error {
+	e := t.event(kind)
+	e.Subject, e.Text = to, string(gesture)
+	return flow.Handle(ctx, e)
 }
 
 // Post implements adapters.Platform.

@@ -60,6 +60,7 @@ func (a *app) flowConfig(ctx context.Context) (c adapters.Config, err error) {
 	c = adapters.Config{
 		Directory: a.cfg.Directory, Log: a.log, Charts: chat.Charts,
 		Workers: chat.Workers, Lease: chat.TakeoverAfter, Drain: chat.Drain,
+		Emoji: adapters.Emoji{Up: a.cfg.Feedback.Up, Down: a.cfg.Feedback.Down, Approve: a.cfg.Feedback.Approve}, ReviewChannel: a.cfg.Feedback.ReviewChannel,
 		ConversationTTL: chat.ConversationTTL, ChoiceTTL: chat.ChoiceTTL,
 		Limits: adapters.Limits{
 			QuestionsPerMinute: limits.QuestionsPerMinute, CSVRows: limits.CSVRows,

@@ -38,7 +38,7 @@ type Chat interface {
 	// Command uses the slash command.
 	Command(person, channel, text string)
 	Click(person string, on Message, label string)
-	// React adds or removes 👍, 👍🏽, 👎 or 🎉.
+	// React adds or removes 👍, 👍🏽, 👎, 📌, ✅ or 🎉.
 	React(person string, on Message, emoji string, add bool)
 	// SetManagers replaces the members of Managers.
 	SetManagers(people ...string)

@@ -5,6 +5,7 @@ package emoji
 import (
 	"cmp"
 	"strings"
+	"unicode"
 )
 
 // The reactions that count unless others are configured.
@@ -35,7 +36,7 @@ func Canonical(emoji string) string {
 // Name returns Slack's name for an emoji, or nothing if it is not known.
 func Name(emoji string) string {
 	emoji = Canonical(emoji)
-	if emoji != "" && emoji[0] < 0x80 {
+	if isName(emoji) {
 		return emoji
 	}
 	shortest := ""
@@ -45,4 +46,23 @@ func Name(emoji string) string {
 		}
 	}
 	return shortest
+}
+
+// Character returns an emoji as Discord takes it, or nothing for an unknown name.
+func Character(emoji string) string {
+	if !isName(emoji) {
+		return emoji
+	}
+	character := Canonical(emoji)
+	switch {
+	case isName(character):
+		return ""
+	case strings.Contains("✔☑❤⚠", character): // text, unless they are marked as emoji
+		return character + "\ufe0f"
+	}
+	return character
+}
+
+func isName(emoji string) bool {
+	return !strings.ContainsFunc(emoji, func(r rune) bool { return r > unicode.MaxASCII })
 }

@@ -79,7 +79,7 @@ func (s *Server) update(r *http.Request) object {
 	return object{"channel": r.FormValue("channel"), "ts": r.FormValue("ts")}
 }
 
-var emojiNames = map[string]string{"👍": "+1", "👍🏽": "+1::skin-tone-4", "👎": "-1", "🎉": "tada"}
+var emojiNames = map[string]string{"👍": "+1", "👍🏽": "+1::skin-tone-4", "👎": "-1", "🎉": "tada", "📌": "pushpin", "✅": "white_check_mark"}
 
 func (s *Server) addReaction(r *http.Request) object {
 	channel, ts, reply := r.FormValue("channel"), r.FormValue("timestamp"), refusal("message_not_found")

@@ -156,3 +156,14 @@ func (*Agent) Export(_ context.Context, who access.Principal, q agent.Query, max
 func (*Agent) MayRead(_ context.Context, who access.Principal, answer agent.Answer) bool {
 	return who.IsAdmin() || !slices.ContainsFunc(answer.Queries, func(q agent.Query) bool { return q.Database == "payroll" })
 }
+
+// Vet implements adapters.Agent.
+func (*Agent) Vet(_ context.Context, who access.Principal, q agent.VerifiedQuery) (agent.VerifiedQuery, error) {
+	if q.Database == "payroll" && !who.IsAdmin() {
+		return q, errors.New("payroll is closed to your role")
+	}
+	return q, nil
+}
+
+// Suspensions implements adapters.Agent.
+func (*Agent) Suspensions(context.Context, []agent.VerifiedQuery) map[string]string { return nil }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"footnote/agent"
 )
@@ -56,6 +57,12 @@ func (m *Message) addSources(a agent.Answer) {
 			label += ": " + q.Counted
 		}
 		m.Add(Item, label)
+		switch {
+		case q.Approval != nil:
+			m.Add(Item, fmt.Sprintf("✓ Verified query, approved by %s on %s.", Clip(q.Approval.Approver(), 100), q.Approval.At.Format(time.DateOnly)))
+		case q.Source == agent.ByPerson:
+			m.Add(Item, "This query was given as a correction. It is not used again unless it is approved.")
+		}
 	}
 	for _, c := range a.Citations {
 		label := fmt.Sprintf("[%d] %s", c.N, c.Document)

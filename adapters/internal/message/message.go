@@ -16,6 +16,8 @@ type Message struct {
 	Parts   []Part
 	Buttons []Button
 	Files   []File
+	// Reactions are the emoji that the bot adds, for people to click.
+	Reactions []string
 	// Answer is set when the message shows an answer.
 	Answer *agent.Answer
 	// Interim marks a sign of work, which the answer will replace.

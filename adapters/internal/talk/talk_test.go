@@ -45,3 +45,23 @@ func TestPick(t *testing.T) {
 		}
 	}
 }
+
+func TestObjectionIn(t *testing.T) {
+	for text, want := range map[string]Objection{
+		"Reason: select is wrong":            {Reason: "select is wrong", Labelled: true},
+		"fix: use net amounts":               {Reason: "use net amounts", Labelled: true},
+		"because of refunds":                 {Reason: "because of refunds"},
+		"SQL:\n```sql\nSELECT 1\n```":        {SQL: "SELECT 1", Labelled: true},
+		"correction: `select 1`":             {SQL: "select 1", Labelled: true},
+		"with a as (select 1) table a":       {SQL: "with a as (select 1) table a"},
+		"SELECT `a` FROM `b`":                {SQL: "SELECT `a` FROM `b`"},
+		"select a from b":                    {SQL: "select a from b"},
+		"Select the top 5 shops from Spain":  {},
+		"with refunds as a share of revenue": {},
+		"reasons for churn":                  {},
+	} {
+		if got := ObjectionIn(text); got != want {
+			t.Errorf("%q: got %+v, want %+v", text, got, want)
+		}
+	}
+}

@@ -131,6 +131,9 @@ func (c change) approve(ctx context.Context, q agent.VerifiedQuery, pin feedback
 		case rival.Database != q.Database:
 		case rival.ID == q.ID || rival.SQL == q.SQL:
 			id, q.Private = rival.ID, q.Private && rival.Private
+			if len(q.Choices) == 0 {
+				q.Choices = rival.Choices
+			}
 		default:
 			if _, err := c.end(ctx, rival.ID, pin.Person); err != nil {
 				return "", err
