@@ -17,12 +17,11 @@ import (
 func (j *job) pin(ctx context.Context, pin feedback.Pin) error {
 	v, err := j.desk().Pin(ctx, j.asker, pin)
 	refusal, refused := errors.AsType[*feedback.Refusal](err)
+	// The event's id would not do: on Discord, each replica gives a reaction its own.
+	act := j.event.who() + ":" + string(pin.Answer)
 	switch {
-	case refused && refusal.Forbidden:
-		// The emoji has other uses, so people are told only once.
-		return j.once(ctx, "may not verify:"+j.event.who()+":"+string(pin.Answer), func() error { return j.remark(ctx, refusal.Reason) })
 	case refused:
-		return j.remark(ctx, refusal.Reason)
+		return j.once(ctx, "not approved:"+act, func() error { return j.remark(ctx, refusal.Reason) })
 	case errors.Is(err, feedback.ErrNotFound):
 		return nil
 	case err != nil:
@@ -36,7 +35,7 @@ func (j *job) pin(ctx context.Context, pin feedback.Pin) error {
 		m.Add(message.Small, "It was asked privately, so it will not be an example for other questions.")
 	}
 	m.Add(message.Small, fmt.Sprintf("Verified query %s. To withdraw it, %s.", v.ID, j.platform.Traits().Withdraw))
-	err = j.once(ctx, "approved:"+j.event.qualify(j.event.ID), func() error {
+	err = j.once(ctx, "approved:"+act+":"+v.ID, func() error {
 		_, err := j.platform.Post(ctx, j.event, Here, m)
 		return err
 	})

@@ -28,8 +28,12 @@ var (
 	// fromToday finds the wordings of relative time, also those that the calendar cannot work out.
 	fromToday = regexp.MustCompile(`(?i)\b(?:today|tonight|yesterday|tomorrow|ago|[yqmw]td|(?:year|quarter|month|week)[ -]to[ -]date` +
 		`|(?:last|past|this|next|previous|prior|current|coming|trailing) (?:\S+ ){0,2}?(?:hour|day|week|weekend|fortnight|month|quarter|year)s?)\b`)
+	// These sound relative, but count from another period: "the last quarter of 2024",
+	// and "the previous year" beside a year that is named.
+	partOfPeriod = regexp.MustCompile(`(?i)\blast (?:\S+ )?(?:day|week|month|quarter)s? of\b`)
+	beforePeriod = regexp.MustCompile(`(?i)\b(?:previous|prior) (?:week|month|quarter|year)\b`)
 	// followsClock finds what reads the clock, or takes the present from the data.
-	followsClock = regexp.MustCompile(`(?i)\b(?:current_\w+|localtime\w*|now|curdate|sysdate|utc_\w+|\w+_timestamp|age|max)\b|\b(?:date|datetime|julianday|unixepoch)\(\s*\)`)
+	followsClock = regexp.MustCompile(`(?i)\b(?:current_\w+|localtime\w*|now|curdate|sysdate|utc_\w+|\w+_timestamp|age)\b|\(\s*select\s+max\b|\b(?:date|datetime|julianday|unixepoch)\(\s*\)`)
 	yearInText   = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)(?:\D|$)|(?i:fy|['’]|\d/)(\d\d)(?:\D|$)`)
 	dateInSQL    = regexp.MustCompile(`^(?:19|20)\d\d(?:[-/]?\d\d){0,2}\b|^\d{4}-\d\d-\d\d`)
 	layouts      = []string{time.DateOnly, "2006/01/02", "20060102", monthLayout, "2006/01", "200601", yearLayout}
@@ -140,7 +144,7 @@ type mover struct {
 }
 
 func newMover(by calendar.Calendar, question string, written, now time.Time) mover {
-	m := mover{written: written, now: now, worded: fromToday.MatchString(question)}
+	m := mover{written: written, now: now}
 	for _, match := range yearInText.FindAllStringSubmatch(question, -1) {
 		year, _ := strconv.Atoi(match[1] + match[2])
 		if year < 100 {
@@ -148,6 +152,10 @@ func newMover(by calendar.Calendar, question string, written, now time.Time) mov
 		}
 		m.years = append(m.years, year)
 	}
+	if question = partOfPeriod.ReplaceAllString(question, ""); len(m.years) > 0 {
+		question = beforePeriod.ReplaceAllString(question, "")
+	}
+	m.worded = fromToday.MatchString(question)
 	tokens := words.Split(question)
 	for i := 0; i < len(tokens); i++ {
 		then, length := by.Parse(tokens[i:], written)
@@ -156,9 +164,9 @@ func newMover(by calendar.Calendar, question string, written, now time.Time) mov
 		}
 		current, _ := by.Parse(tokens[i:], now)
 		longAgo, _ := by.Parse(tokens[i:], written.AddDate(-2, 0, 0))
-		add := func(then1, now1 time.Time, isStart bool) {
+		add := func(was, is time.Time, isStart bool) {
 			m.anchors = append(m.anchors, anchor{
-				then: then1, now: now1, isStart: isStart, relative: then != longAgo,
+				then: was, now: is, isStart: isStart, relative: then != longAgo,
 				wholeMonths: wholeMonths(then) && wholeMonths(current), wholeYears: then.WholeYears() && current.WholeYears(),
 			})
 		}
