@@ -236,7 +236,8 @@ func (a *Agent) MayRead(ctx context.Context, who access.Principal, answer Answer
 		}
 	}
 	for _, c := range answer.Citations {
-		if a.options.Library == nil || !a.options.Library.MayRead(who, c.Source, c.Document) {
+		inLibrary := a.options.Library != nil && a.options.Library.MayRead(who, c.Source, c.Document)
+		if !inLibrary && !a.mayReadCatalog(ctx, who, c) {
 			return false
 		}
 	}

@@ -44,7 +44,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 		return false, err
 	}
 	s.quiet.Store(true)
-	schema, err := s.Schema(ctx, surveyor)
+	db, err := s.atlas(ctx, surveyor, 0)
 	if err != nil {
 		return false, err
 	}
@@ -56,15 +56,26 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 	if err != nil {
 		return false, err
 	}
-	outlines := make([]catalog.Outline, len(schema.Tables))
-	for i, table := range schema.Tables {
-		outlines[i] = outline(table, described[table.ID()])
+	var outlines []catalog.Outline
+	var inferred []string
+	for _, table := range db.Tables {
+		if needsEntry(table) {
+			outlines = append(outlines, outline(table.Table, described[table.ID()]))
+		}
+		for _, join := range table.Parents {
+			if join.Inferred && !table.IsBackstage() {
+				inferred = append(inferred, db.JoinSQL(&atlas.Join{From: join.To, To: join.From})) // the many side first
+			}
+		}
 	}
-	if changed, err = file.Update(outlines); err != nil {
+	if changed, err = file.Update(outlines, inferred); err != nil {
 		return false, fmt.Errorf("cannot write %s: %w", s.Catalog, err)
 	}
 	return changed, nil
 }
+
+// needsEntry is false for what dbt describes already, and for copies.
+func needsEntry(table *atlas.Table) bool { return !table.Modelled && table.Original == nil }
 
 type description struct {
 	Name, Description string
@@ -92,7 +103,7 @@ func (a *Agent) describe(ctx context.Context, s *source) (map[string]description
 		return nil, err
 	}
 	described := map[string]description{}
-	undescribed := slices.DeleteFunc(slices.Clone(db.Tables), func(t *atlas.Table) bool { return t.Description != "" })
+	undescribed := slices.DeleteFunc(slices.Clone(db.Tables), func(t *atlas.Table) bool { return t.Description != "" || !needsEntry(t) })
 	for tables := range slices.Chunk(undescribed, tablesPerDescription) {
 		var listing strings.Builder
 		for _, table := range tables {

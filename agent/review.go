@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/review"
+	"footnote/internal/access"
 	"footnote/sql"
 )
 
@@ -26,11 +27,7 @@ func (in *inquiry) review(ctx context.Context, f *finding, statement string, res
 	}
 	started, probes := time.Now(), []string{}
 	faults, err := review.Examine(ctx, review.Subject{
-		DB: f.db.DB, Question: f.text, SQL: statement, Result: result, Now: in.now,
-		Probe: func(ctx context.Context, probe string, maxRows int) (*sql.Result, error) {
-			probes = append(probes, probe)
-			return s.Query(ctx, in.Who, probe, maxRows)
-		},
+		DB: f.db.DB, Question: f.text, SQL: statement, Result: result, Now: in.now, Probe: s.prober(in.Who, &probes),
 	})
 	var kinds, repairs []string
 	for _, fault := range faults {
@@ -44,4 +41,12 @@ func (in *inquiry) review(ctx context.Context, f *finding, statement string, res
 		in.notes.record(Step{Name: "review", Input: strings.Join(probes, ";\n"), Output: strings.Join(kinds, ", ")}, started, err)
 	}
 	return c
+}
+
+// prober runs a review's statements as who, and lists them in asked.
+func (s *source) prober(who access.Principal, asked *[]string) func(context.Context, string, int) (*sql.Result, error) {
+	return func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
+		*asked = append(*asked, statement)
+		return s.Query(ctx, who, statement, maxRows)
+	}
 }

@@ -154,9 +154,11 @@ func testReview(b bot) {
 	b.put(Question{Text: "Total balance of daily balances", Database: "wallet", Who: admin}).is(NeedsModel)
 }
 
-func writeCatalog(t *testing.T, text string) string {
+func writeCatalog(t *testing.T, text string) string { return writeFile(t, "catalog.yaml", text) }
+
+func writeFile(t *testing.T, name, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "catalog.yaml")
+	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -187,11 +189,7 @@ func TestOnlyAFaultCostsAnotherCall(t *testing.T) {
 }
 
 func TestReviewKeepsToTheAskersRights(t *testing.T) {
-	pattern, err := access.ParsePattern("shop.orders.status")
-	if err != nil {
-		t.Fatal(err)
-	}
-	limited := access.As("test:limited", access.Role{Name: "limited", Deny: []access.Pattern{pattern}})
+	limited := denied(t, "shop.orders.status")
 	same(t, "critique", startBot(t, Options{}, "shop").critique(limited, "shop", "SELECT SUM(shipping_cost) FROM orders"), critique{})
 }
 

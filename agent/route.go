@@ -22,6 +22,9 @@ func (in *inquiry) route(ctx context.Context, v view) (p plan) {
 		p.candidates = candidates
 		in.notes.record(Step{Name: "route", Input: in.Text, Output: string(p.route()) + ": " + p.why}, started, nil)
 	}()
+	if p, ok := in.planAbout(ctx, candidates); ok {
+		return p
+	}
 	if readings := in.compile(candidates, in.Text); len(readings) > 0 {
 		return in.planDirect(readings)
 	}

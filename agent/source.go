@@ -40,6 +40,7 @@ type source struct {
 	mu           sync.Mutex
 	stamp        string
 	catalog      *catalog.File
+	manifest     string // the path of dbt's, which is part of the catalog
 	catalogStamp string
 	maps         map[string]drawnMap // by rights
 	// warned is the catalog whose mistakes have been logged; quiet logs none.
@@ -61,24 +62,34 @@ func newSource(db Database, options Options) (*source, error) {
 	return s, s.look()
 }
 
-// look rereads the catalog if it has changed. After a mistake the last good one stays.
+// look rereads the catalog if it or its manifest has changed. After a mistake the last good one stays.
 func (s *source) look() error {
 	if s.Stamp != nil {
 		s.stamp = s.Stamp()
 	}
-	stamp := "absent"
-	if info, err := os.Stat(s.Catalog); err == nil {
-		stamp = fmt.Sprint(info.Size(), info.ModTime())
-	}
-	if stamp == s.catalogStamp {
+	stamp := fileStamp(s.Catalog)
+	if stamp+fileStamp(s.manifest) == s.catalogStamp {
 		return nil
 	}
-	s.catalogStamp = stamp
 	file, err := catalog.Load(s.Catalog)
-	if err == nil {
+	if file != nil {
+		s.manifest = file.Manifest
+	}
+	if s.catalogStamp = stamp + fileStamp(s.manifest); err == nil {
 		s.catalog = file
 	}
 	return err
+}
+
+func fileStamp(path string) string {
+	if path == "" {
+		return "none"
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "absent"
+	}
+	return fmt.Sprint(info.Size(), info.ModTime())
 }
 
 func (s *source) currentCatalog() *catalog.File {

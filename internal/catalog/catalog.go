@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"footnote/internal/catalog/dbt"
 	"footnote/internal/textfile"
 	"footnote/internal/yamlfile"
 )
@@ -31,12 +33,38 @@ type File struct {
 	Currency    string            `yaml:"currency"`
 	Metrics     map[string]Metric `yaml:"metrics"`
 	// Joins are written "orders.customer_id = customers.id".
-	Joins    []string          `yaml:"joins"`
-	Glossary map[string]string `yaml:"glossary"`
-	Tables   map[string]Table  `yaml:"tables"`
+	Joins []string `yaml:"joins"`
+	// InferredJoins is only written, for people to look over. NotJoins are never inferred.
+	InferredJoins []string          `yaml:"inferred_joins"`
+	NotJoins      []string          `yaml:"not_joins"`
+	Glossary      map[string]string `yaml:"glossary"`
+	Schemas       Schemas           `yaml:"schemas"`
+	// Manifest is the path of dbt's manifest.json, and Project what it holds.
+	Manifest string           `yaml:"dbt"`
+	Project  dbt.Project      `yaml:"-"`
+	Tables   map[string]Table `yaml:"tables"`
 
 	path, text string
 	document   *yaml.Node
+}
+
+// Schemas holds patterns, in which * stands for any text.
+type Schemas struct {
+	Hidden    []string `yaml:"hidden"`
+	Preferred []string `yaml:"preferred"`
+}
+
+// Hides reports whether a schema is kept out of routing and prompts.
+func (s Schemas) Hides(schema string) bool { return matches(s.Hidden, schema) }
+
+// Prefers reports whether a schema's tables win over others on the same subject.
+func (s Schemas) Prefers(schema string) bool { return matches(s.Preferred, schema) }
+
+func matches(patterns []string, schema string) bool {
+	return schema != "" && slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(strings.ToLower(strings.TrimSuffix(pattern, ".*")), strings.ToLower(schema))
+		return matched
+	})
 }
 
 // A Table describes a table or view.
@@ -107,7 +135,18 @@ func Load(path string) (*File, error) {
 	if err := yamlfile.Decode(f.document, f); err != nil {
 		return nil, fmt.Errorf("%s, %w", path, err)
 	}
-	return f, f.check()
+	if err := f.check(); err != nil || f.Manifest == "" {
+		return f, err
+	}
+	if !filepath.IsAbs(f.Manifest) {
+		f.Manifest = filepath.Join(filepath.Dir(path), f.Manifest)
+	}
+	project, err := dbt.Load(f.Manifest)
+	if err != nil {
+		return f, f.Fault(err, "dbt")
+	}
+	f.Project = *project
+	return f, nil
 }
 
 // MetricNames returns the metrics in the file's order, the most important first.
@@ -131,6 +170,11 @@ var (
 func (f *File) check() error {
 	if !currencyCode.MatchString(f.Currency) {
 		return f.Fault(errors.New("currency must be a code of three capitals, such as USD"), "currency")
+	}
+	for _, pattern := range slices.Concat(f.Schemas.Hidden, f.Schemas.Preferred) {
+		if _, err := path.Match(pattern, ""); err != nil || strings.Contains(strings.TrimSuffix(pattern, ".*"), ".") {
+			return f.Fault(fmt.Errorf("%q is no pattern for schemas; write one name, with * for any text, as in dbt_*", pattern), "schemas")
+		}
 	}
 	for name, metric := range f.Metrics {
 		if strings.TrimSpace(metric.SQL) == "" {

@@ -29,8 +29,10 @@ Besides what is below, it may hold:
     - orders.buyer = customers.id
   glossary:
     churned: No order in the last 90 days.
+  dbt: ../dbt/target/manifest.json
+  schemas: {hidden: [dbt_*]}
 
-and a table may have synonyms, label, date, or hidden: true.`
+and a table may have synonyms, label, date, snapshot, or hidden: true.`
 
 // An Outline is what a database says about one of its tables.
 type Outline struct {
@@ -43,9 +45,9 @@ type Outline struct {
 type ColumnOutline struct{ Name, Type, Description string }
 
 // Update adds to the file what it lacks of tables, and fills descriptions that
-// are empty. It removes nothing, and reports whether it wrote. f must not be
-// used afterwards.
-func (f *File) Update(tables []Outline) (changed bool, err error) {
+// are empty. It replaces the list of inferred joins, removes nothing else, and
+// reports whether it wrote. f must not be used afterwards.
+func (f *File) Update(tables []Outline, inferredJoins []string) (changed bool, err error) {
 	// Decoding has spelt out the shorthands in f.document, so start from the text.
 	document, err := yamlfile.Parse(f.text)
 	if err != nil {
@@ -60,6 +62,9 @@ func (f *File) Update(tables []Outline) (changed bool, err error) {
 	}
 	e.fill(e.entry(e.mapping(root), "version"), fmt.Sprint(version), "!!int")
 	e.entry(root, "description")
+	if !slices.Equal(inferredJoins, f.InferredJoins) {
+		e.listInferred(root, inferredJoins)
+	}
 	for _, table := range tables {
 		e.table(e.mapping(e.entry(e.mapping(e.entry(root, "tables")), table.ID)), table)
 	}
@@ -124,6 +129,17 @@ func (e *editor) table(node *yaml.Node, table Outline) {
 		if e.fill(entry, column.Description, "!!str"); len(columns.Content) > before && column.Type != "" {
 			entry.LineComment = "# " + strings.Join(strings.Fields(column.Type), " ")
 		}
+	}
+}
+
+func (e *editor) listInferred(root *yaml.Node, joins []string) {
+	list := e.entry(root, "inferred_joins")
+	*list, e.changed = yaml.Node{Kind: yaml.SequenceNode}, true
+	for _, join := range joins {
+		list.Content = append(list.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: join})
+	}
+	if key, _ := yamlfile.Find(root, "inferred_joins"); key != nil && key.HeadComment == "" {
+		key.HeadComment = "# Inferred from names and values, and in use. Move a wrong one to not_joins."
 	}
 }
 

@@ -15,6 +15,7 @@ var (
 	currencies = words.NewSet("currency ccy curr")
 	codes      = words.NewSet("code id iso")
 	converted  = words.NewSet("base home reporting converted normalized")
+	priced     = words.NewSet("value total subtotal gross net tax discount commission charge paid cents")
 	rates      = words.NewSet("rate fx exchange")
 	states     = words.NewSet("status state")
 	// void are the statuses of what did not happen, or was undone.
@@ -26,6 +27,15 @@ var (
 func (c *Column) IsCurrency() bool {
 	stems := c.Names[0].Stems
 	return currencies.Any(stems) && (currencies[c.lastStem()] || codes[c.lastStem()]) && !converted.Any(stems) && (!c.IsNumber() || c.IsKey())
+}
+
+// MayVary is false when c is known to have one value at most.
+func (c *Column) MayVary() bool { return !c.Sample.Whole || c.Sample.Distinct > 1 }
+
+// MayBeMoney reports whether c is money if its table has a currency.
+func (c *Column) MayBeMoney() bool {
+	stems := c.Names[0].Stems
+	return (c.IsMoney() || priced.Any(stems)) && !counting.Any(stems)
 }
 
 // NamesCurrency reports whether c is in one currency throughout, as amount_usd is.
@@ -64,11 +74,16 @@ func (t *Table) Status() (status *Column, header *Join) {
 		return status, nil
 	}
 	for _, join := range t.Parents {
-		if parent := join.Parent(); parent != t && len(join.From) == 1 && subset(parent.Names[0].Stems, t.Names[0].Stems) && own(parent) != nil {
+		if parent := join.Parent(); join.leadsToHeader() && own(parent) != nil {
 			return own(parent), join
 		}
 	}
 	return nil, nil
+}
+
+// leadsToHeader holds from order_lines to orders.
+func (j *Join) leadsToHeader() bool {
+	return j.Child() != j.Parent() && len(j.From) == 1 && subset(j.Parent().Names[0].Stems, j.Child().Names[0].Stems)
 }
 
 // VoidValues returns those of c's values that mean cancelled, failed or the like.

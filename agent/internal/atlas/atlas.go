@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/layers"
 	"footnote/agent/internal/values"
 	"footnote/agent/internal/words"
 	"footnote/sql"
@@ -55,6 +56,13 @@ type Table struct {
 	Snapshot *Snapshot
 	// Parents are the joins that leave the table, Children those that arrive.
 	Parents, Children []*Join
+	Layer             layers.Layer
+	// Original is set when a more trusted table is about the same thing.
+	Original *Table
+	// Modelled is set when dbt describes the table.
+	Modelled bool
+
+	unique [][]*Column // the keys that the database or dbt declares
 }
 
 // A Column is a column that may be read.
@@ -73,6 +81,12 @@ type Column struct {
 // A Join leads from many rows of one table to one row of another.
 type Join struct {
 	From, To []*Column
+	// Inferred is set when nobody declared the join.
+	Inferred bool
+}
+
+func (j *Join) equals(other *Join) bool {
+	return slices.Equal(j.From, other.From) && slices.Equal(j.To, other.To)
 }
 
 // Child returns the table on the many side.
@@ -93,6 +107,8 @@ type Metric struct {
 	Table   *Table
 	Columns []*Column
 	Date    *Column
+	// Modelled is set when dbt defines the metric.
+	Modelled bool
 }
 
 // A Note explains a term of the business.
@@ -178,6 +194,12 @@ func (d *Database) MetricsIn(text string) (named []*Metric) {
 		}
 	}
 	return named
+}
+
+// IsNamedIn reports whether text has any of t's names.
+func (t *Table) IsNamedIn(text string) bool {
+	stems := words.Stems(text)
+	return slices.ContainsFunc(t.Names, func(n Name) bool { return subset(n.Stems, stems) })
 }
 
 // NotesFor returns the glossary's notes on the terms that text uses.

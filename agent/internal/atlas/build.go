@@ -12,6 +12,7 @@ import (
 	"footnote/agent/internal/values"
 	"footnote/agent/internal/words"
 	"footnote/internal/catalog"
+	"footnote/internal/catalog/dbt"
 	"footnote/internal/spelling"
 	"footnote/sql"
 )
@@ -33,6 +34,9 @@ type builder struct {
 	namer *namer
 	// closed holds the names, in lower case, that catalog text must not mention.
 	closed map[string]bool
+	// models holds dbt's by table ID, and modelled the schemas that they are in.
+	models   map[string]*dbt.Model
+	modelled map[string]bool
 }
 
 // Build makes the map.
@@ -41,28 +45,36 @@ func Build(from Materials) *Database {
 		Name: from.Name, Dialect: from.Dialect, Calendar: from.Calendar, Currency: from.Catalog.Currency,
 		byID: map[string]*Table{}, values: from.Values, sampled: map[*values.Column]*Column{},
 	}
-	b := builder{Database: d, from: from, namer: newNamer(from.Visible.Tables), closed: closedNames(from)}
+	b := builder{Database: d, from: from, namer: newNamer(from.Visible.Tables), closed: closedNames(from), models: map[string]*dbt.Model{}, modelled: map[string]bool{}}
 	d.Description = b.text(from.Catalog.Description)
+	b.placeModels()
 	entries := b.tableEntries()
 	for _, table := range from.Visible.Tables {
-		if entry := entries[table.ID()]; !entry.Hidden {
+		if entry := entries[table.ID()]; !entry.Hidden && !from.Catalog.Schemas.Hides(table.Schema) {
 			b.addTable(table, entry)
 		}
 	}
 	b.addClosedColumns()
+	b.findCopies()
 	b.addJoins()
 	for _, table := range d.Tables {
-		b.describeRows(table, entries[table.ID()])
-		table.Snapshot = b.snapshot(table, entries[table.ID()])
+		entry := b.withModelDates(table, entries[table.ID()])
+		b.describeRows(table, entry)
+		table.Snapshot = b.snapshot(table, entry)
 	}
 	b.addMetrics()
 	for _, term := range slices.Sorted(maps.Keys(from.Catalog.Glossary)) {
-		if text, stems := b.text(from.Catalog.Glossary[term]), words.Stems(term); text != "" && len(stems) > 0 {
-			d.Glossary = append(d.Glossary, Note{Term: term, Stems: stems, Text: text})
-		}
+		b.addNote(term, from.Catalog.Glossary[term])
 	}
+	b.addModelMetrics()
 	d.indexTerms()
 	return d
+}
+
+func (b builder) addNote(term, text string) {
+	if text, stems := b.text(text), words.Stems(term); text != "" && len(stems) > 0 {
+		b.Glossary = append(b.Glossary, Note{Term: term, Stems: stems, Text: text})
+	}
 }
 
 func closedNames(from Materials) map[string]bool {
@@ -133,8 +145,9 @@ func (b builder) addTable(source *sql.Table, entry tableEntry) {
 	table := &Table{
 		Table:       source,
 		Index:       len(b.Tables),
-		Description: b.text(cmp.Or(entry.Description, source.Comment)),
-		Names:       withSynonyms(b.namer.name(source.Name), entry.Synonyms),
+		Description: b.text(source.Comment),
+		Layer:       b.layer(source),
+		Names:       withSynonyms(b.namer.table(source.Name), entry.Synonyms),
 	}
 	for _, c := range source.Columns {
 		column := &Column{Column: c, Table: table, Description: b.text(c.Comment), Names: []Name{b.namer.name(c.Name)}, Sample: &values.Column{}}
@@ -143,6 +156,13 @@ func (b builder) addTable(source *sql.Table, entry tableEntry) {
 		}
 		table.Columns = append(table.Columns, column)
 	}
+	for _, names := range append([][]string{source.PrimaryKey}, source.Unique...) {
+		if key := table.columns(names); len(key) > 0 {
+			table.unique = append(table.unique, key)
+		}
+	}
+	b.describeFromModel(table)
+	table.Description = cmp.Or(b.text(entry.Description), table.Description)
 	for _, name := range slices.Sorted(maps.Keys(entry.Columns)) {
 		described := entry.Columns[name]
 		if described.Description+described.Format == "" && len(described.Synonyms) == 0 {

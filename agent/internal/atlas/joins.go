@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"strings"
 
 	"footnote/agent/internal/sqltext"
 	"footnote/sql"
@@ -21,15 +20,22 @@ func (b builder) addJoins() {
 			}
 		}
 	}
-	for i, text := range b.from.Catalog.Joins {
-		join, err := b.parseJoin(text)
-		if err != nil {
-			b.fault(err, "joins", strconv.Itoa(i))
-			continue
-		}
+	for _, join := range b.parseJoins("joins", b.from.Catalog.Joins) {
 		connect(join)
 	}
-	b.inferJoins()
+	b.addRelationships()
+	b.inferJoins(b.parseJoins("not_joins", b.from.Catalog.NotJoins))
+}
+
+func (b builder) parseJoins(key string, texts []string) (joins []*Join) {
+	for i, text := range texts {
+		if join, err := b.parseJoin(text); err != nil {
+			b.fault(err, key, strconv.Itoa(i))
+		} else {
+			joins = append(joins, join)
+		}
+	}
+	return joins
 }
 
 func connect(join *Join) {
@@ -37,7 +43,7 @@ func connect(join *Join) {
 		return
 	}
 	child, parent := join.Child(), join.Parent()
-	if slices.ContainsFunc(child.Parents, func(j *Join) bool { return slices.Equal(j.From, join.From) && slices.Equal(j.To, join.To) }) {
+	if slices.ContainsFunc(child.Parents, join.equals) {
 		return
 	}
 	child.Parents, parent.Children = append(child.Parents, join), append(parent.Children, join)
@@ -75,34 +81,14 @@ func identifies(columns []*Column) bool {
 	within := func(key []*Column) bool {
 		return len(key) > 0 && !slices.ContainsFunc(key, func(c *Column) bool { return !slices.Contains(columns, c) })
 	}
-	return within(table.Key) || slices.ContainsFunc(table.Unique, func(names []string) bool { return within(table.columns(names)) })
+	return within(table.Key) || slices.ContainsFunc(table.unique, within)
 }
 
 // ToOne reports whether each row is known to meet at most one row through j.
 // SQLite and MySQL accept foreign keys to columns that are not unique.
 func (j *Join) ToOne() bool {
 	to := j.To[0]
-	return identifies(j.To) || len(j.To) == 1 && (len(to.Table.Key) == 0 && to.Kind != sql.Text || to.Sample.Complete && len(to.Sample.Values) > 0 && !to.Sample.Repeats)
-}
-
-// inferJoins connects customer_id to the key of customers where nothing is declared.
-func (b builder) inferJoins() {
-	keys := map[string][]*Column{}
-	for _, table := range b.Tables {
-		if len(table.Key) == 1 && table.Key[0].Join == nil {
-			key := table.Key[0]
-			name := strings.Join(append(slices.Clone(table.Names[0].Stems), key.Names[0].Beyond(table.Names[0])...), " ")
-			keys[name] = append(keys[name], key)
-		}
-	}
-	for _, table := range b.Tables {
-		for _, column := range table.Columns {
-			found := keys[strings.Join(column.Names[0].Stems, " ")]
-			if len(found) == 1 && found[0].Table != table && column.Join == nil && column.Kind == found[0].Kind && len(column.Names[0].Stems) > 1 {
-				connect(&Join{From: []*Column{column}, To: found})
-			}
-		}
-	}
+	return identifies(j.To) || len(j.To) == 1 && (len(to.Table.Key) == 0 && to.Kind != sql.Text && to.Sample.Distinct == to.Sample.Seen || to.Sample.Whole && to.Sample.IsUnique() || to.Sample.Complete && len(to.Sample.Values) > 0 && !to.Sample.Repeats)
 }
 
 // A Path is a chain of joins from a table to one of its ancestors.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/layers"
 	"footnote/agent/internal/words"
 	"footnote/sql"
 )
@@ -102,6 +103,13 @@ func (n *namer) name(identifier string) Name {
 		name.Stems = []string{name.Key}
 	}
 	n.made[identifier] = name
+	return name
+}
+
+// table names a table by its subject, while its Key stays that of the whole identifier.
+func (n *namer) table(identifier string) Name {
+	name := n.name(layers.Subject(identifier))
+	name.Key = n.name(identifier).Key
 	return name
 }
 

@@ -39,7 +39,7 @@ func (s *Snapshot) Latest() string {
 // IsLevel reports whether c's values must not be added up over its table's dates.
 func (c *Column) IsLevel() bool {
 	s := c.Table.Snapshot
-	return s != nil && c.IsNumber() && !c.IsKey() && !flows.Any(c.Names[0].Stems) && (s.Throughout || c.namesLevel())
+	return s != nil && !c.IsKey() && !flows.Any(c.Names[0].Stems) && (s.Throughout || c.namesLevel())
 }
 
 func (c *Column) namesLevel() bool {
@@ -80,7 +80,7 @@ func (t *Table) guessSnapshot() *Snapshot {
 	if !named && (!hasLevels && !s.Throughout || len(t.Key) == 1 && !t.Key[0].IsDate() && !periodic.Any(stems) && (!s.Throughout || !hasLevels)) {
 		return nil
 	}
-	for _, date := range []*Column{taken, find(t.Key, (*Column).IsDate), t.Date, find(t.Columns, (*Column).IsDate)} {
+	for _, date := range []*Column{taken, find(t.Key, (*Column).IsDate), t.commonestDate()} {
 		if s.Date == nil {
 			s.Date = date
 		}
@@ -99,6 +99,17 @@ func (t *Table) guessSnapshot() *Snapshot {
 		return nil
 	}
 	return s
+}
+
+// commonestDate returns the date that most rows share, as they do that of their snapshot.
+func (t *Table) commonestDate() *Column {
+	date := t.Date
+	for _, c := range t.Columns {
+		if c.IsDate() && (date == nil || c.Sample.Seen >= date.Sample.Seen && c.Sample.Distinct < date.Sample.Distinct && c.Sample.Distinct > 1) {
+			date = c
+		}
+	}
+	return date
 }
 
 // refers reports whether c identifies something other than its own row.

@@ -127,11 +127,7 @@ func (t *Table) Keys() (keys [][]*Column) {
 	if len(t.Key) > 0 {
 		keys = append(keys, t.Key)
 	}
-	for _, names := range t.Unique {
-		if key := t.columns(names); len(key) > 0 {
-			keys = append(keys, key)
-		}
-	}
+	keys = append(keys, t.unique...)
 	for _, join := range t.Children {
 		if join.To[0].Sample.Whole && join.To[0].Sample.IsUnique() {
 			keys = append(keys, join.To)
@@ -149,14 +145,14 @@ func (c *Column) MayHaveNamesakes() bool {
 }
 
 func (t *Table) guessKey() []*Column {
-	for _, names := range append([][]string{t.PrimaryKey}, t.Unique...) {
-		if key := t.columns(names); len(key) > 0 {
-			return key
-		}
+	if len(t.PrimaryKey) > 0 && len(t.unique) > 0 {
+		return t.unique[0]
 	}
-	if id := find(t.Columns, func(c *Column) bool {
-		return slices.Equal(c.Names[0].Beyond(t.Names[0]), []string{"id"}) && len(c.Names[0].Stems) == 1 && !c.Sample.Repeats
-	}); id != nil {
+	id := t.guessOwnID()
+	if len(t.unique) > 0 && !slices.ContainsFunc(t.unique, func(key []*Column) bool { return slices.Equal(key, []*Column{id}) }) {
+		return t.unique[0]
+	}
+	if id != nil {
 		return []*Column{id}
 	}
 	return nil
@@ -201,4 +197,20 @@ func (t *Table) guessDate() *Column {
 		return own
 	}
 	return only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
+}
+
+var loading = words.NewSet("updated modified loaded synced refreshed ingested extracted")
+
+// Freshness returns the dates, of t or else of the rows that it belongs to,
+// whose latest values say how far its data goes.
+func (t *Table) Freshness() (dates []*Column) {
+	loaded := find(t.Columns, func(c *Column) bool { return c.IsDate() && loading.Any(c.Names[0].Stems) })
+	dates = slices.Compact([]*Column{cmp.Or(t.Date, find(t.Columns, (*Column).IsEventDate)), loaded})
+	if dates = slices.DeleteFunc(dates, func(c *Column) bool { return c == nil }); len(dates) > 0 {
+		return dates
+	}
+	if header := find(t.Parents, (*Join).leadsToHeader); header != nil && header.Parent().Date != nil {
+		return []*Column{header.Parent().Date}
+	}
+	return nil
 }

@@ -74,6 +74,7 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 		l.linkNames(start)
 		l.linkValues(start)
 	}
+	l.dropCopies()
 	for start := range tokens {
 		l.columns[start] = slices.DeleteFunc(l.columns[start], l.isOutranked)
 		l.values[start] = slices.DeleteFunc(slices.Clone(l.values[start]), l.endsInItsKind)
@@ -88,6 +89,16 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 		}
 	}
 	return l
+}
+
+// dropCopies leaves the staging tables and copies of others out, unless the question names them.
+func (l *lattice) dropCopies() {
+	mention := atlas.Mentions(l.text)
+	for _, refs := range [][][]ref{l.tables, l.columns, l.values, l.events, l.things} {
+		for start := range refs {
+			refs[start] = slices.DeleteFunc(refs[start], func(r ref) bool { return r.table.Original != nil && !mention.Names(r.table) })
+		}
+	}
 }
 
 // stresses finds nothing in a question that is written all in capitals, or as a title.

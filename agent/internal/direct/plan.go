@@ -37,6 +37,9 @@ func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*pl
 		return nil, err
 	}
 	p := &plan{query: q, root: root, reach: reach}
+	if root.IsBackstage() {
+		p.cost += doubtMargin + 1
+	}
 	if figures := q.aggregates(); len(figures) > 0 {
 		p.focus = figures[0].table
 	} else {

@@ -5,12 +5,20 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"footnote/agent/internal/sqltree"
 )
 
 // checkConditions finds relations that no condition ties together.
 func (r *reviewer) checkConditions(ctx context.Context, b *block) {
 	if len(b.relations) < 2 {
 		return
+	}
+	for _, joined := range b.relations[1:] {
+		if on := joined.On; on.Is("=") && r.fields[on.Args[0]] != nil && r.fields[on.Args[0]] == r.fields[on.Args[1]] {
+			r.reportCrossJoin(b.relations[0], joined, r.quote(on)+" compares a column with itself.")
+			return
+		}
 	}
 	islands := r.islands(b)
 	for i, island := range islands {
@@ -21,7 +29,7 @@ func (r *reviewer) checkConditions(ctx context.Context, b *block) {
 			}
 		}
 	}
-	if len(islands) < 2 {
+	if len(islands) < 2 || b.ignoresRepeats() {
 		return
 	}
 	// One row beside many is a total or a setting, and a grid that is spelt
@@ -33,6 +41,12 @@ func (r *reviewer) checkConditions(ctx context.Context, b *block) {
 	if len(islands) > 1 {
 		r.reportCrossJoin(islands[0][0], islands[1][0], "Add the condition, and any table that lies between them.")
 	}
+}
+
+// ignoresRepeats holds for one row of distinct counts, least and greatest values.
+func (b *block) ignoresRepeats() bool {
+	calls := b.aggregates()
+	return len(calls) > 0 && len(b.groups) == 0 && b.Where == nil && all(calls, func(e *sqltree.Expr) bool { return e.Distinct || e.Is("MIN", "MAX") })
 }
 
 func (r *reviewer) reportCrossJoin(left, right *relation, advice string) {
@@ -72,7 +86,9 @@ func (r *reviewer) islands(b *block) (islands [][]*relation) {
 		link(pair[:]...)
 	}
 	for _, condition := range b.conditions() {
-		link(r.mentioned(condition)...)
+		for _, test := range tests(condition) {
+			link(r.mentioned(test)...)
+		}
 	}
 	for i := range b.relations {
 		if island := slices.DeleteFunc(slices.Clone(b.relations), func(r *relation) bool { return label[r] != i+1 }); len(island) > 0 {
@@ -80,6 +96,18 @@ func (r *reviewer) islands(b *block) (islands [][]*relation) {
 		}
 	}
 	return islands
+}
+
+// tests returns the comparisons in a condition. One about each of two tables
+// does not tie them together, even with OR between.
+func tests(condition *sqltree.Expr) (found []*sqltree.Expr) {
+	if !condition.Is("AND", "OR", "NOT") {
+		return []*sqltree.Expr{condition}
+	}
+	for _, part := range condition.Args {
+		found = append(found, tests(part)...)
+	}
+	return found
 }
 
 func (b *block) isWithin(outer *block) bool {
@@ -114,7 +142,7 @@ func (r *reviewer) hasSeveralRows(ctx context.Context, b *block, island []*relat
 	within := func(f *field) bool { return slices.Contains(island, f.relation) }
 	var where []string
 	for _, condition := range b.conditions() {
-		if slices.ContainsFunc(r.mentioned(condition), within) {
+		if fields := r.mentioned(condition); len(fields) > 0 && all(fields, within) {
 			where = append(where, "("+r.text(condition)+")")
 		}
 	}

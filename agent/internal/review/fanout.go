@@ -65,7 +65,7 @@ func (r *reviewer) inward(t tally) tally {
 func (r *reviewer) checkTally(ctx context.Context, t tally) (faulty bool) {
 	b, owners := t.block, relationsOf(t.amounts)
 	loose := r.loose(b, owners, t.groups)
-	if len(loose) == 0 || r.isPriceOfEach(t, loose) {
+	if len(loose) == 0 || r.repeatsOnPurpose(t, loose) {
 		return false
 	}
 	culprit := first(loose, func(child *relation) bool {
@@ -93,11 +93,17 @@ func (r *reviewer) checkTally(ctx context.Context, t tally) (faulty bool) {
 	return true
 }
 
-// isPriceOfEach holds for a product's price added up over its sales, where
-// repeating it is the point.
-func (r *reviewer) isPriceOfEach(t tally, loose []*relation) bool {
-	return all(t.amounts, func(f *field) bool { return f.column != nil && f.column.IsUnitPrice() }) &&
-		slices.ContainsFunc(loose, func(sale *relation) bool { return len(r.loose(t.block, []*relation{sale}, nil)) == 0 })
+// repeatsOnPurpose holds for a product's price added up over its sales, and for
+// its weight averaged over them when the question is about the sales alone.
+func (r *reviewer) repeatsOnPurpose(t tally, loose []*relation) bool {
+	finest := first(loose, func(sale *relation) bool { return len(r.loose(t.block, []*relation{sale}, nil)) == 0 })
+	if finest == nil || !all(t.amounts, func(f *field) bool { return f.column != nil }) {
+		return false
+	}
+	if t.call.Is("AVG") {
+		return finest.table != nil && finest.table.IsNamedIn(r.Question) && !t.amounts[0].column.Table.IsNamedIn(r.Question)
+	}
+	return all(t.amounts, func(f *field) bool { return f.column.IsUnitPrice() })
 }
 
 // repeats asks whether any row of the owners is in one group twice.

@@ -52,14 +52,15 @@ func (r *reviewer) countsNamesakes(b *block, key *field) bool {
 	return oneRowEach && (len(b.relations) == 1 && key.relation.table != nil || len(b.aggregates("COUNT")) == len(b.aggregates()))
 }
 
-// mergedGroup returns columns for a group of the result in which the first of them exceeds one.
+// mergedGroup returns columns for a group in which the first of them exceeds one.
+// Where only the largest are kept, a merged group that is left out does no harm.
 func (r *reviewer) mergedGroup(ctx context.Context, b *block, columns []string) []any {
 	var rows [][]any
-	if cut := b.Offset + b.Limit; b.Limit > 0 && cut <= longestRanking {
+	if cut := b.Offset + b.Limit; cut <= longestRanking && r.keepsLargest(b) {
 		rows, _ = r.widened(ctx, b, columns, cut)
 	} else {
 		s := scan{selection: strings.Join(columns, ", "), groupBy: r.texts(b.groups), having: columns[0] + " > 1", limit: 1}
-		if b.Having != nil && !b.Having.Has(func(e *sqltree.Expr) bool { return e.Kind == sqltree.Column && r.fields[e] == nil }) {
+		if b.Having.Is(">", ">=") && !b.Having.Has(func(e *sqltree.Expr) bool { return e.Kind == sqltree.Column && r.fields[e] == nil }) {
 			s.having += " AND (" + r.text(b.Having) + ")"
 		}
 		rows, _ = r.scan(ctx, b, s)

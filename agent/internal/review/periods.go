@@ -34,7 +34,7 @@ func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
 	adds := len(b.aggregates("SUM", "TOTAL", "COUNT")) > 0 && column.IsEventDate()
 	bucket, bucketed := r.bucket(b, date)
 	// A short period wins no ranking of the largest.
-	bucketed = bucketed && adds && (b.Limit == 0 || len(b.OrderBy) == 0 || !b.OrderBy[0].Descending || !r.sortsByFigure(b))
+	bucketed = bucketed && adds && !r.keepsLargest(b)
 
 	judge := func(latest time.Time) *Finding {
 		until := fmt.Sprintf("the latest %s is %s", column, latest.Format(time.DateOnly))
@@ -65,14 +65,6 @@ func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
 	}
 }
 
-func (r *reviewer) sortsByFigure(b *block) bool {
-	e := b.OrderBy[0].Expr
-	if i := b.position(e); i >= 0 {
-		e = b.outputs[i].expr
-	}
-	return e.Has(isAggregate)
-}
-
 func (r *reviewer) latest(ctx context.Context, column *atlas.Column) (time.Time, bool) {
 	rows, _ := r.probe(ctx, "SELECT MAX("+r.DB.Dialect.Ident(column.Name)+") FROM "+r.DB.TableSQL(column.Table), 1)
 	if len(rows) == 0 {
@@ -89,12 +81,12 @@ func (r *reviewer) latest(ctx context.Context, column *atlas.Column) (time.Time,
 // fallsShort reports whether enough of a period is missing after latest to
 // matter. Once the period is over, a lull that is usual in this data is no gap.
 func (r *reviewer) fallsShort(column *atlas.Column, latest time.Time, period calendar.Period) bool {
-	const leastShare, lulls = 20, 4
+	const leastShare, plainShare, lulls, longWeekend = 20, 4, 4, 3 * day
 	missing := period.To.Sub(latest) - day
 	if missing <= 0 || missing < period.To.Sub(period.From)/leastShare {
 		return false
 	}
-	if period.To.After(r.tomorrow()) {
+	if period.To.After(r.tomorrow()) || missing > longWeekend && missing >= period.To.Sub(period.From)/plainShare {
 		return true
 	}
 	earliest, _, ok := moment(column.Sample.Earliest)

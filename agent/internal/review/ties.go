@@ -83,6 +83,18 @@ func (r *reviewer) rankedBy(b *block) (places []int, extra []string) {
 	return places, extra
 }
 
+// keepsLargest reports whether a block keeps only the groups with the greatest count or sum.
+func (r *reviewer) keepsLargest(b *block) bool {
+	if b.Limit == 0 || len(b.OrderBy) == 0 || !b.OrderBy[0].Descending {
+		return false
+	}
+	figure := b.OrderBy[0].Expr
+	if i := b.position(figure); i >= 0 {
+		figure = b.outputs[i].expr
+	}
+	return figure.Has(func(e *sqltree.Expr) bool { return e.Is("COUNT", "SUM", "TOTAL") }) && !figure.Has(func(e *sqltree.Expr) bool { return e.Is("/") })
+}
+
 // fingerprint is equal for rows that differ only in the noise of floats.
 func fingerprint(row []any) string {
 	return fmt.Sprintf("%q", each(row, func(cell any) string {

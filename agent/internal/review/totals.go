@@ -31,7 +31,7 @@ func (r *reviewer) checkTotals(ctx context.Context, b *block) {
 			}
 			c, sums := amount.column, !call.Is("AVG")
 			once(Snapshots, sums && c.IsLevel(), r.checkSnapshots)
-			once(MixedCurrencies, c.IsMoney() && !c.NamesCurrency(), r.checkCurrencies)
+			once(MixedCurrencies, c.MayBeMoney() && !c.NamesCurrency(), r.checkCurrencies)
 			once(MixedStatuses, sums && !r.isMetric(call), r.checkStatuses)
 		}
 	}
@@ -75,11 +75,11 @@ func (r *reviewer) checkCurrencies(ctx context.Context, b *block, call *sqltree.
 	var currency *field
 	for _, holder := range append([]*relation{amount.relation}, b.relations...) {
 		if currency == nil && !slices.Contains(loose, holder) {
-			currency = first(holder.fields, func(f *field) bool { return f.column != nil && f.column.IsCurrency() })
+			currency = first(holder.fields, func(f *field) bool { return f.column != nil && f.column.IsCurrency() && f.column.MayVary() })
 		}
 	}
 	converts := slices.ContainsFunc(r.mentioned(call), func(f *field) bool { return f == currency || f.column == nil || f.column.IsRate() })
-	if currency == nil || converts || slices.Contains(r.groupFields(b), currency) || currency.column.Sample.Whole && currency.column.Sample.Distinct < 2 {
+	if currency == nil || converts || slices.Contains(r.groupFields(b), currency) {
 		return
 	}
 	if found, _ := r.anyGroup(ctx, b, r.contributing(call), nil, "COUNT(DISTINCT "+currency.qualified()+") > 1"); found {

@@ -84,18 +84,13 @@ func (r *reviewer) checkValue(ctx context.Context, test, subject *sqltree.Expr, 
 // nearest returns the sampled value that text is most likely meant for. It is
 // sure when they differ only in form, or text is a part of that value alone.
 func nearest(column *atlas.Column, text string) (near string, sure bool) {
-	const shortestTypo, shortestDoubleTypo = 5, 12
 	key, fields := words.Key(text), words.Fields(text)
 	if key == "" {
 		return "", false
 	}
 	phrase, stem := " "+strings.Join(fields, " ")+" ", words.Stem(key)
-	edits := 0
-	for _, length := range []int{shortestTypo, shortestDoubleTypo} {
-		if len(key) >= length-1 {
-			edits++
-		}
-	}
+	const lettersPerEdit = 10
+	edits := min(2, 1+len(key)/lettersPerEdit)
 	var longer []string
 	for _, value := range column.Sample.Values {
 		parts := words.Fields(value)
@@ -106,7 +101,7 @@ func nearest(column *atlas.Column, text string) (near string, sure bool) {
 		case digits(other) != digits(key):
 		case gap <= 3 && strings.HasPrefix(other, stem[:len(stem)-1]) && len(stem) > 3 && words.Stem(other) == stem:
 			near, sure, edits = value, true, 0
-		case gap <= edits && max(len(key), len(other)) >= shortestTypo && spelling.Distance(key, other) <= edits:
+		case gap <= edits && !areShortAndApart(key, other) && spelling.Distance(key, other) <= edits:
 			near, edits = value, spelling.Distance(key, other)-1
 		case len(key) > 2 && strings.HasPrefix(" "+strings.Join(parts, " ")+" ", phrase):
 			longer = append(longer, value)
@@ -116,6 +111,12 @@ func nearest(column *atlas.Column, text string) (near string, sure bool) {
 		return longer[0], true
 	}
 	return near, sure
+}
+
+// areShortAndApart holds for NY and NJ, where another letter makes another word.
+func areShortAndApart(a, b string) bool {
+	const shortestTypo = 5
+	return b == "" || len(a) == len(b) && len(a) < shortestTypo && !slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
 // digits tells apart codes such as A101 and A102, which are no misspellings of each other.

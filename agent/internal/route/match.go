@@ -11,6 +11,8 @@ type match struct {
 	// worth is the term's own, and weight is worth scaled by rarity.
 	worth, weight float64
 	strength      float64
+	// discount is what the best hit lost by being in an unfinished table.
+	discount float64
 	// hits is a list because thousands of short ones are made for each question.
 	hits []hit
 }
@@ -36,5 +38,5 @@ func (m *match) add(table *atlas.Table, strength float64) {
 // isBestIn reports whether table matches about as well as any.
 func (m *match) isBestIn(table *atlas.Table) bool {
 	const nearly = 0.95
-	return slices.ContainsFunc(m.hits, func(h hit) bool { return h.table == table && h.strength >= nearly*m.strength })
+	return slices.ContainsFunc(m.hits, func(h hit) bool { return h.table == table && h.strength >= nearly*(m.strength-m.discount) })
 }

@@ -50,6 +50,8 @@ type Candidate struct {
 
 	matches []match // one for each term
 	metrics []*atlas.Metric
+	// pointed holds the copies and unfinished tables that the question asks for by name.
+	pointed []*atlas.Table
 }
 
 type question struct {
@@ -59,6 +61,7 @@ type question struct {
 	probes [][]probe // for each term
 	// phrases are the runs of words that could be values.
 	phrases []phrase
+	mention atlas.Mention
 }
 
 type phrase struct {
@@ -91,6 +94,7 @@ func Rank(databases []*atlas.Database, text string) []*Candidate {
 	var scratch []float64
 	for _, c := range candidates {
 		scratch = slices.Grow(scratch[:0], len(c.DB.Tables))[:len(c.DB.Tables)]
+		c.preferFinished(q)
 		c.judge(q, scratch)
 	}
 	slices.SortStableFunc(candidates, func(a, b *Candidate) int { return cmp.Compare(b.Score, a.Score) })
@@ -105,7 +109,7 @@ func holding(candidates []*Candidate, term int) (holders float64) {
 }
 
 func newQuestion(text string) *question {
-	q := &question{tokens: words.Split(text), stems: map[string]bool{}}
+	q := &question{tokens: words.Split(text), stems: map[string]bool{}, mention: atlas.Mentions(text)}
 	q.terms = termsOf(q.tokens)
 	for _, t := range q.tokens {
 		q.stems[t.Stem] = true
@@ -249,7 +253,7 @@ func isName(t words.Token, index int) bool { return t.Kind == words.Quoted || t.
 
 func (c *Candidate) noteValue(value atlas.Value) {
 	const most = 24
-	if len(c.Values) < most && !slices.Contains(c.Values, value) {
+	if (len(c.Values) < most && value.Column.Table.Original == nil || len(c.Values) < most/2) && !slices.Contains(c.Values, value) {
 		c.Values = append(c.Values, value)
 	}
 }

@@ -15,6 +15,9 @@ func (c *Candidate) Tables(room int) []*atlas.Table {
 	scores := c.tableScores()
 	ranked := slices.SortedStableFunc(slices.Values(c.DB.Tables), func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	covered := c.cover(ranked)
+	ranked = slices.DeleteFunc(ranked, func(t *atlas.Table) bool {
+		return c.isSpare(t) && (t.Original != nil || len(covered) > 0 && !covered[0].IsBackstage())
+	})
 	chosen := Connect(covered)
 	for _, metric := range c.metrics {
 		for _, column := range metric.Columns {
@@ -122,6 +125,11 @@ func (c *Candidate) Suggest(table *atlas.Table, strength float64) {
 
 // Likeliest returns up to n tables, whether or not the question names them.
 func (c *Candidate) Likeliest(n int) []*atlas.Table {
-	tables := appendNew(c.Tables(n), c.DB.Tables[:min(n, len(c.DB.Tables))]...)
+	tables := c.Tables(n)
+	for _, table := range c.DB.Tables {
+		if len(tables) < n && (!c.isSpare(table) || len(tables) == 0 && table.Original == nil) {
+			tables = appendNew(tables, table)
+		}
+	}
 	return tables[:min(n, len(tables))]
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/layers"
 	"footnote/internal/access"
 	"footnote/internal/display"
 	"footnote/sql"
@@ -73,12 +74,22 @@ func Take(ctx context.Context, db *sql.DB) (*Sample, error) {
 	limited, cancel := context.WithTimeout(ctx, timeBudget)
 	defer cancel()
 	s := sampling{db: db, room: valuesInAll, sample: &Sample{Taken: time.Now()}}
-	// Views come last, since each may cost a whole query.
-	for _, views := range []bool{false, true} {
-		for _, table := range schema.Tables {
-			if table.View == views && limited.Err() == nil {
-				s.firstRows(limited, table)
-			}
+	// Time may run out, so unfinished tables come last, and views, of which each
+	// may cost a whole query, after the tables beside them.
+	var turns [4][]*sql.Table
+	for _, table := range schema.Tables {
+		turn := 0
+		if layers.Of(table) < layers.Plain {
+			turn = 2
+		}
+		if table.View {
+			turn++
+		}
+		turns[turn] = append(turns[turn], table)
+	}
+	for _, table := range slices.Concat(turns[:]...) {
+		if limited.Err() == nil {
+			s.firstRows(limited, table)
 		}
 	}
 	for _, category := range s.categories {

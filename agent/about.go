@@ -1,0 +1,161 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/check"
+	"footnote/agent/internal/direct"
+	"footnote/agent/internal/route"
+	"footnote/agent/internal/words"
+	"footnote/internal/access"
+	"footnote/internal/display"
+)
+
+// This file answers questions about the data itself, from the asker's own map.
+
+// A citation of a catalog has this before the database's name as its Document,
+// and the place of the entry as its Heading.
+const catalogOf = "catalog of "
+
+// A form is a set of wordings, each of which has the subject as its one group.
+type form struct{ *regexp.Regexp }
+
+func newForm(wordings ...string) form {
+	return form{regexp.MustCompile(`(?i)^(?:(?:please|can you|could you|tell me),? )*(?:` + strings.Join(wordings, "|") + `)[\s?.!]*$`)}
+}
+
+var (
+	asksMeaning = newForm(
+		`how (?:is|are) (.+) (?:defined|calculated|computed|measured)`, `how do (?:we|you) (?:define|calculate|compute|measure) (.+?)`,
+		`what(?: is|['’]s) (?:the|our) (?:definition|meaning|formula) (?:of|for) (.+?)`, `what (?:does|do) (.+) mean`, `what counts as (.+?)`, `define (.+?)`,
+	)
+	asksContents = newForm(
+		`(?:what|which) (?:columns|fields) (?:does|do) (.+) have`, `(?:what|which) (?:columns|fields) are (?:there )?in (.+?)`,
+		`what(?: is|['’]s) in (.+ table)`, `describe (.+ table|(?:the )?table .+?)`,
+	)
+	asksPlace = newForm(
+		`(?:which|what) (?:tables?|columns?) (?:has|have|holds?|contains?|stores?|tracks?|records?) (.+?)`,
+		`(?:in )?(?:which|what) tables? (?:is|are) (.+?)(?: (?:in|stored|stored in|kept|kept in))?`, `where do we (?:store|keep|track) (.+?)`,
+		`where (?:is|are) (.+ data) (?:stored|kept)`,
+	)
+	asksFreshness = newForm(
+		`how (?:fresh|recent|current|stale|up[ -]to[ -]date) (?:is|are) (.+?)`, `when (?:was|were) (.+) last (?:updated|loaded|refreshed|synced)`,
+		`(?:is|are) (.+) up[ -]to[ -]date`,
+	)
+	aboutWords = regexp.MustCompile(`(?i)^(?:(?:the|our|an?|table|column|metric|field|data (?:on|about|in|for)|information (?:on|about))\s+)+|(?:\s+(?:data|table|column|metric|field|information|info))+$|["“”` + "`]")
+)
+
+func (f form) subject(question string) string {
+	match := f.FindStringSubmatch(oneLine(question))
+	if match == nil {
+		return ""
+	}
+	return strings.Trim(aboutWords.ReplaceAllString(strings.Join(match[1:], ""), ""), "'")
+}
+
+// A lookup is an entry and its database.
+type lookup struct {
+	atlas.Entry
+	db *route.Candidate
+}
+
+func lookUp(candidates []*route.Candidate, subject string, find func(*atlas.Database, string) []atlas.Entry, keep func(atlas.Entry) bool) (found []lookup) {
+	if subject == "" {
+		return nil
+	}
+	for _, c := range candidates {
+		for _, entry := range find(c.DB, subject) {
+			if keep(entry) {
+				found = append(found, lookup{entry, c})
+			}
+		}
+	}
+	return found
+}
+
+func isTable(e atlas.Entry) bool { return e.Table != nil && e.Place == e.Table.ID() }
+
+// planAbout leaves a question that the catalogs have no word on to the usual
+// route, since a document may answer it.
+func (in *inquiry) planAbout(ctx context.Context, candidates []*route.Candidate) (plan, bool) {
+	define, anything := (*atlas.Database).Define, func(atlas.Entry) bool { return true }
+	if route.AsksOfDocuments(in.Text) {
+		return plan{}, false
+	}
+	meant := asksMeaning.subject(in.Text)
+	found := slices.Concat(
+		lookUp(candidates, meant, define, func(e atlas.Entry) bool { return e.Defined }),
+		lookUp(candidates, asksContents.subject(in.Text), define, isTable),
+		lookUp(candidates, asksPlace.subject(in.Text), (*atlas.Database).Locate, anything),
+	)
+	if len(found) > 0 {
+		return in.planQuoting(found, Answer{Outcome: Answered}), true
+	}
+	if near := lookUp(candidates, meant, define, anything); len(near) > 0 && len(in.search(ctx, in.Text, nil).passages) == 0 {
+		return in.planQuoting(near, Answer{Outcome: NoData, Text: fmt.Sprintf("The catalog has no definition of %q.", meant)}), true
+	}
+	return in.planFreshness(candidates, asksFreshness.subject(in.Text))
+}
+
+func (in *inquiry) planQuoting(found []lookup, answer Answer) plan {
+	const mostQuoted = 4
+	lines := []string{answer.Text}
+	for i, entry := range found[:min(len(found), mostQuoted)] {
+		name, text := entry.db.DB.Name, entry.Text
+		if len(in.sources) > 1 {
+			text += " (in " + name + ")"
+		}
+		lines = append(lines, fmt.Sprintf("%s [%d].", check.Disarm(text), i+1))
+		answer.Citations = append(answer.Citations, Citation{N: i + 1, Source: "catalog", Document: catalogOf + name, Heading: entry.Place, Quote: entry.Text})
+	}
+	if len(found) > mostQuoted {
+		lines = append(lines, "There are more; name a table to narrow it down.")
+	}
+	answer.Text = strings.TrimSpace(strings.Join(lines, "\n"))
+	return plan{parts: []part{{text: in.Text, db: found[0].db}}, ending: &answer, why: "The question is about the data itself, which the catalog describes."}
+}
+
+// planFreshness reads the latest date of the table that subject names.
+func (in *inquiry) planFreshness(candidates []*route.Candidate, subject string) (plan, bool) {
+	var rivals []part
+	for _, entry := range lookUp(candidates, subject, (*atlas.Database).Define, func(e atlas.Entry) bool { return isTable(e) || strings.HasPrefix(e.Place, "metric ") }) {
+		dates := entry.Table.Freshness()
+		if len(dates) == 0 || slices.ContainsFunc(rivals, func(p part) bool { return p.db == entry.db }) {
+			continue
+		}
+		db, table := entry.db.DB, dates[0].Table
+		reading := &direct.Reading{Tables: []*atlas.Table{table}, Figures: len(dates)}
+		var items, names []string
+		for _, date := range dates {
+			items = append(items, fmt.Sprintf("MAX(%s) AS %s", db.Dialect.Ident(date.Name), db.Dialect.Ident("latest_"+strings.Join(words.Name(date.Name), "_"))))
+			names, reading.Formats = append(names, date.Name), append(reading.Formats, display.Plain)
+		}
+		reading.SQL = "SELECT " + strings.Join(items, ", ") + " FROM " + db.TableSQL(table)
+		reading.Title = "Latest " + list(names, "and") + " in " + table.ID()
+		reading.Counted = reading.Title
+		rivals = append(rivals, part{text: in.Text, db: entry.db, tables: reading.Tables, compiled: compiled{db: entry.db, reading: reading}})
+	}
+	if len(rivals) == 0 {
+		return plan{}, false
+	}
+	return in.planOneOf(rivals), true
+}
+
+// mayReadCatalog reports whether who would be shown the same entry today.
+func (a *Agent) mayReadCatalog(ctx context.Context, who access.Principal, c Citation) bool {
+	name, ok := strings.CutPrefix(c.Document, catalogOf)
+	if !ok {
+		return false
+	}
+	v, err := a.survey(ctx, who, name)
+	if err != nil || len(v.databases) == 0 {
+		return false
+	}
+	entry, ok := v.databases[0].Entry(c.Heading)
+	return ok && entry.Text == c.Quote
+}

@@ -1,0 +1,52 @@
+package route
+
+import (
+	"slices"
+
+	"footnote/agent/internal/atlas"
+)
+
+// These scale a word's strength in a table that is not meant for questions. A
+// copy still wins a word that no finished table has.
+const (
+	inUnfinished = 0.75
+	inCopy       = 0.4
+)
+
+// preferFinished weakens the hits in staging tables and copies, unless the
+// question names one, which then takes its original's place.
+func (c *Candidate) preferFinished(q *question) {
+	scales := map[*atlas.Table]float64{}
+	for _, m := range c.matches {
+		for _, h := range m.hits {
+			switch table := h.table; {
+			case !table.IsBackstage() || scales[table] > 0:
+			case q.mention.Names(table):
+				scales[table], scales[table.Original], c.pointed = 1, inCopy, append(c.pointed, table)
+			case table.Original != nil:
+				scales[table] = inCopy
+			default:
+				scales[table] = inUnfinished
+			}
+		}
+	}
+	if len(scales) == 0 {
+		return
+	}
+	for i := range c.matches {
+		m := &c.matches[i]
+		var before, after float64
+		for j, h := range m.hits {
+			if scale, ok := scales[h.table]; ok {
+				m.hits[j].strength *= scale
+			}
+			before, after = max(before, h.strength), max(after, m.hits[j].strength)
+		}
+		m.discount = before - after
+	}
+}
+
+// isSpare reports whether a table is worth showing only for a word that no other has.
+func (c *Candidate) isSpare(table *atlas.Table) bool {
+	return table.IsBackstage() && !slices.Contains(c.pointed, table)
+}

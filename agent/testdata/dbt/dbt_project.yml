@@ -1,0 +1,7 @@
+# manifest.json is what dbt 1.10 parses from this folder, without its macros.
+name: bakery
+profile: bakery
+models:
+  bakery:
+    staging: {+schema: staging}
+    marts: {+schema: marts, +materialized: table}
