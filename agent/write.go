@@ -131,7 +131,7 @@ func (in *inquiry) sqlRequest(ctx context.Context, f *finding, shared bool) llm.
 	}
 	return prompt("sql", map[string]any{
 		"Dialect": db.Dialect.Name(), "Advice": db.Dialect.Advice(), "MayAsk": !in.Assume,
-		"Schema": schema, "Now": in.now, "Periods": in.periodsIn(f.text), "Choices": choices,
+		"Schema": strings.TrimSpace(schema), "Now": in.now, "Periods": in.periodsIn(f.text), "Choices": choices,
 		"Question": f.text, "Whole": in.Text, "Shared": shared, "Precedents": in.precedents(ctx, f),
 	})
 }

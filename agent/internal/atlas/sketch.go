@@ -28,24 +28,29 @@ type Sketch struct {
 	NoValues bool
 }
 
-// Draw writes s as commented SQL.
+// Draw writes s as commented SQL. What depends on the question comes last, where
+// a model heeds it most and where it spoils no cached prefix.
 func (d *Database) Draw(s Sketch) string {
 	var out strings.Builder
 	if d.Description != "" {
 		fmt.Fprintf(&out, "-- %.*s\n", 2*longestNote, d.Description)
 	}
-	notes := d.drawNotes(s)
+	room, texts := s.Budget-out.Len()-len(d.drawNotes(s)), map[*Table]string{}
 	for i, table := range s.Tables {
 		text := d.drawTable(table, s, true)
-		if out.Len()+len(text)+len(notes) > s.Budget {
+		if len(text) > room {
 			text = d.drawTable(table, s, false)
 		}
-		if i > 0 && out.Len()+len(text)+len(notes) > s.Budget {
+		if room -= len(text); i > 0 && room < 0 {
+			s.Tables = s.Tables[:i]
 			break
 		}
-		out.WriteString(text)
+		texts[table] = text
 	}
-	return out.String() + notes
+	for _, table := range d.Tables {
+		out.WriteString(texts[table])
+	}
+	return out.String() + d.drawNotes(s)
 }
 
 func (d *Database) drawTable(table *Table, s Sketch, detailed bool) string {
@@ -134,11 +139,6 @@ func (d *Database) samples(column *Column, s Sketch, detailed bool) string {
 		return ""
 	}
 	var shown []string
-	for _, value := range s.Values {
-		if value.Column == column {
-			shown = append(shown, value.Text)
-		}
-	}
 	known, label, room := column.Sample.Values, "e.g. ", 2
 	if len(column.Enum) > 0 {
 		known = column.Enum
@@ -187,7 +187,30 @@ func (d *Database) drawNotes(s Sketch) string {
 	for _, note := range d.NotesFor(s.Question) {
 		fmt.Fprintf(&out, "Glossary, %s: %s\n", note.Term, note.Text)
 	}
+	if links := d.links(s); len(links) > 0 {
+		out.WriteString("The question's words match:" + strings.TrimPrefix(comment(links), " --") + "\n")
+	}
 	return out.String()
+}
+
+// links lists the columns whose whole name is in the question, and its values as
+// they are stored.
+func (d *Database) links(s Sketch) (links []string) {
+	const most = 12
+	for _, value := range s.Values {
+		if !s.NoValues && len(links) < most && slices.Contains(s.Tables, value.Column.Table) {
+			links = append(links, d.ColumnSQL(value.Column)+" = "+d.Dialect.String(value.Text))
+		}
+	}
+	asked := Name{Stems: words.Stems(s.Question)}
+	for _, table := range s.Tables {
+		for _, column := range table.Columns {
+			if len(links) < most && slices.ContainsFunc(column.Names, func(n Name) bool { return len(n.Stems) > 0 && len(n.Beyond(asked)) == 0 }) {
+				links = append(links, d.ColumnSQL(column))
+			}
+		}
+	}
+	return links
 }
 
 // Summary describes t in one short line, for deciding whether it is relevant.
