@@ -141,7 +141,7 @@ func BenchmarkPromptSize(b *testing.B) {
 				a.Ask(b.Context(), Question{Text: questions[i%len(questions)], Who: admin, Assume: true})
 			}
 			v, _ := a.survey(b.Context(), admin, "")
-			whole := count(llmtest.Prompt(a.inquire(Question{}).sqlRequest(b.Context(), &finding{part: part{db: &route.Candidate{DB: v.databases[0]}}}, false)))
+			whole := count(llmtest.Prompt(prompt("sql", a.inquire(Question{}).sqlFacts(b.Context(), &finding{part: part{db: &route.Candidate{DB: v.databases[0]}}}, false))))
 			for _, db := range v.databases {
 				whole += count(db.Draw(atlas.Sketch{Tables: db.Tables, Budget: 1 << 30}))
 			}

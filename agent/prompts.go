@@ -11,7 +11,7 @@ import (
 	"footnote/llm"
 )
 
-// Each file NAME.tmpl defines NAME.system, NAME.user and NAME.schema.
+// Each file NAME.tmpl defines NAME.system, NAME.user and, if the reply is JSON, NAME.schema.
 //
 //go:embed prompts/*.tmpl
 var promptFiles embed.FS
@@ -32,14 +32,17 @@ func render(name string, data any) string {
 }
 
 func prompt(name string, data any) llm.Request {
-	return llm.Request{
-		Name:   name,
-		Schema: json.RawMessage(render(name+".schema", nil)),
+	req := llm.Request{
+		Name: name,
 		Messages: []llm.Message{
 			{Role: llm.System, Content: render(name+".system", data)},
 			{Role: llm.User, Content: render(name+".user", data)},
 		},
 	}
+	if templates().Lookup(name+".schema") != nil {
+		req.Schema = json.RawMessage(render(name+".schema", nil))
+	}
+	return req
 }
 
 // withCorrection continues a conversation after a reply that would not do.

@@ -32,7 +32,7 @@ func (in *inquiry) review(ctx context.Context, f *finding, statement string, res
 	var kinds, repairs []string
 	for _, fault := range faults {
 		kinds, c.warnings = append(kinds, string(fault.Kind)), append(c.warnings, fault.Warning)
-		if fault.Repair != "" {
+		if fault.Repair != "" && (!fault.Quotes || !in.options.WithholdRows) {
 			repairs = append(repairs, fault.Repair)
 		}
 	}

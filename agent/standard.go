@@ -47,7 +47,6 @@ func (in *inquiry) standard(ctx context.Context, attempts int) Answer {
 		in.recordEvidence(shown)
 	}
 	req := prompt("standard", map[string]any{"Databases": bareSchemas(v), "Sources": shown, "Question": in.Text})
-	req.Schema = nil
 	for attempt := 1; ; attempt++ {
 		reply, err := in.ask(ctx, req)
 		if err != nil {
@@ -81,6 +80,7 @@ func bareSchemas(v view) (schemas []bareSchema) {
 
 var (
 	databaseComment = regexp.MustCompile(`(?i)--\s*database:\s*(\S+)`)
+	declines        = regexp.MustCompile(`NO DATA|\bI(?:'M| AM)? (?:SORRY|UNABLE|CANNOT|CAN'T|DON'T|DO NOT)`)
 	fencedBlock     = regexp.MustCompile("(?s)```.*?(?:```|$)")
 )
 
@@ -106,7 +106,7 @@ func databaseNamed(v view, reply, statement string) *atlas.Database {
 func standardProse(e evidence, reply string) Answer {
 	text := strings.TrimSpace(fencedBlock.ReplaceAllString(reply, ""))
 	switch upper := strings.ToUpper(text); {
-	case strings.Contains(upper, "NO DATA"):
+	case declines.MatchString(upper):
 		return Answer{Outcome: NoData, Text: "That is not in the data."}
 	case strings.Contains(upper, "UNCLEAR"):
 		return Answer{Outcome: Clarify, Text: text}

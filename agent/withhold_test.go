@@ -22,7 +22,7 @@ func TestWithheldRowsReachNoPrompt(t *testing.T) {
 		}
 		return text
 	}
-	contains(t, sent(false), "'Larkspur Foods'", "JSON path", "| Spain")
+	contains(t, sent(false), "one of 'Spain'", "JSON path", "| Spain")
 	withheld := sent(true)
 	contains(t, withheld, "country TEXT", "the database stopped it")
 	lacks(t, withheld, "Larkspur", "Spain", "JSON path")

@@ -13,7 +13,6 @@ import (
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/words"
-	"footnote/llm"
 	"footnote/sql"
 )
 
@@ -38,89 +37,8 @@ func readDraft(reply string) (d draft) {
 	return d
 }
 
-var errNoStatement = &sql.QueryError{Cause: sql.Invalid, Hint: "the reply held no SQL query"}
-
-// A trial is a draft that ran, with what its review found.
-type trial struct {
-	draft
-	result   *sql.Result
-	critique critique
-}
-
-// runModel asks for SQL, and hands each fault back as a hint until a statement
-// runs or the attempts are spent. One that runs but fails its review goes back
-// once, and stands with its warnings if nothing better comes.
-func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
-	req := in.sqlRequest(ctx, f, shared)
-	var best *trial
-	var last error
-	attempt := 0
-	for attempt < in.options.MaxAttempts {
-		attempt++
-		reply, err := in.ask(ctx, req)
-		if err != nil {
-			f.gap = new(in.failure(err))
-			break
-		}
-		d := readDraft(reply)
-		if f.gap = in.withoutSQL(d, f, last); f.gap != nil {
-			break
-		}
-		var t *trial
-		var hint string
-		if t, last = in.try(ctx, f, d); last == nil {
-			sentBack := best != nil
-			if !sentBack || t.critique.repair == "" {
-				best = t
-			}
-			if hint = t.critique.repair; hint == "" || sentBack || in.options.WithholdRows {
-				break
-			}
-		} else if fault, ok := errors.AsType[*sql.QueryError](last); !ok || fault.Cause == sql.Writes {
-			break
-		} else {
-			hint = in.faultForModel(ctx, f.db.DB, d.SQL, last)
-		}
-		req = withCorrection(req, reply, "That did not work: "+hint+"\nReply again in the same JSON form, with a corrected query.")
-	}
-	switch {
-	case best != nil:
-		f.gap = nil
-		in.accept(f, best, attempt)
-	case f.gap == nil:
-		f.gap = new(in.queryFailure(last, attempt))
-	}
-}
-
-func (in *inquiry) try(ctx context.Context, f *finding, d draft) (*trial, error) {
-	if d.SQL == "" {
-		return nil, errNoStatement
-	}
-	result, err := in.run(ctx, f.db, d.SQL)
-	if err != nil {
-		return nil, err
-	}
-	return &trial{d, result, in.review(ctx, f, d.SQL, result)}, nil
-}
-
-// faultForModel words a statement's fault. One met while rows were read may
-// quote them, so it is only named when rows are withheld.
-func (in *inquiry) faultForModel(ctx context.Context, db *atlas.Database, statement string, fault error) string {
-	if !in.options.WithholdRows || statement == "" {
-		return fault.Error()
-	}
-	if s, err := in.source(db.Name); err == nil {
-		if unread, ok := errors.AsType[*sql.QueryError](s.Check(ctx, in.Who, statement)); ok {
-			return unread.Error()
-		}
-	}
-	if failed, ok := errors.AsType[*sql.QueryError](fault); ok && failed.Code != "" {
-		return "the database stopped it with error " + failed.Code
-	}
-	return "the database stopped it"
-}
-
-func (in *inquiry) sqlRequest(ctx context.Context, f *finding, shared bool) llm.Request {
+// sqlFacts returns what the prompts for SQL are filled with.
+func (in *inquiry) sqlFacts(ctx context.Context, f *finding, shared bool) map[string]any {
 	const restOfPrompt = 2000
 	db := f.db.DB
 	budget := in.options.PromptTokens*bytesPerToken - restOfPrompt - len(in.Text)
@@ -129,11 +47,11 @@ func (in *inquiry) sqlRequest(ctx context.Context, f *finding, shared bool) llm.
 	for _, choice := range choices {
 		in.notes.used(choice)
 	}
-	return prompt("sql", map[string]any{
+	return map[string]any{
 		"Dialect": db.Dialect.Name(), "Advice": db.Dialect.Advice(), "MayAsk": !in.Assume,
 		"Schema": strings.TrimSpace(schema), "Now": in.now, "Periods": in.periodsIn(f.text), "Choices": choices,
 		"Question": f.text, "Whole": in.Text, "Shared": shared, "Precedents": in.precedents(ctx, f),
-	})
+	}
 }
 
 // choicesFor returns the choices whose words text uses.

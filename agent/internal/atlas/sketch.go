@@ -187,6 +187,17 @@ func (d *Database) drawNotes(s Sketch) string {
 	for _, note := range d.NotesFor(s.Question) {
 		fmt.Fprintf(&out, "Glossary, %s: %s\n", note.Term, note.Text)
 	}
+	var joins []string
+	for _, table := range d.Tables {
+		for _, join := range table.Parents {
+			if slices.Contains(s.Tables, table) && slices.Contains(s.Tables, join.Parent()) && s.Question != "" {
+				joins = append(joins, d.JoinSQL(join))
+			}
+		}
+	}
+	if len(joins) > 0 {
+		out.WriteString("Join on: " + strings.Join(joins, "; ") + "\n")
+	}
 	if links := d.links(s); len(links) > 0 {
 		out.WriteString("The question's words match:" + strings.TrimPrefix(comment(links), " --") + "\n")
 	}
