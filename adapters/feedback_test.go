@@ -4,12 +4,14 @@ import (
 	"strings"
 
 	"footnote/adapters"
+	"footnote/adapters/internal/flowtest"
+	"footnote/agent"
 	"footnote/feedback"
 	"footnote/internal/chattest"
 )
 
 // teaching are conversations about answers that were given.
-var teaching = []func(*stage){aReasonIsKeptWithItsVote, aCorrectionFindsItsAnswer, theReviewChannelApproves, emojiCanBeChosen}
+var teaching = []func(*stage){aReasonIsKeptWithItsVote, aCorrectionFindsItsAnswer, theReviewChannelApproves, emojiCanBeChosen, aWithdrawalElsewhereIsShown}
 
 func (s *stage) reviewIn(channel string) {
 	if s.Config.ReviewChannel = "discord:" + channel; strings.Contains(s.Name(), "slack") {
@@ -92,4 +94,22 @@ func emojiCanBeChosen(s *stage) {
 	s.Await("Withdrawn")
 	s.AwaitRatings(s.LastID(), feedback.Up)
 	s.expect("approvals", s.Count("Approved by"), 1)
+}
+
+func aWithdrawalElsewhereIsShown(s *stage) {
+	v, err := s.Config.Answers.Approve(s.Context(), agent.VerifiedQuery{Question: "sales"}, feedback.Pin{Person: "cli", Name: "<@everyone>"})
+	flowtest.Must(s, err)
+	s.Agent.Script = func(agent.Question) agent.Answer {
+		return agent.Answer{Outcome: agent.Answered, Text: "Rock leads [1].", Queries: []agent.Query{{N: 1, Source: agent.Verified, Approval: &v.Approval}}}
+	}
+	stop := s.start()
+	s.ask(analyst, general, "sales")
+	answer := s.Await("Rock leads", "approved by")
+	stop()
+	_, err = s.Config.Answers.Withdraw(s.Context(), v.ID, "cli")
+	flowtest.Must(s, err)
+	s.start()
+	s.Until("the mark", func(m chattest.Message) bool {
+		return m.ID == answer.ID && strings.Contains(m.Text, "has been withdrawn")
+	})
 }

@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"slices"
 	"sync"
@@ -33,20 +32,16 @@ func (in *inquiry) precedents(ctx context.Context, f *finding) (examples []prece
 		return nil
 	}
 	started := time.Now()
-	similar, err := in.casebook.similar(ctx, in.options.Approvals, s.Name(), f.text)
+	similar, err := in.casebook.similar(ctx, in.options.Approvals, s.Name(), f.text, in.leavesOut)
 	if err != nil {
 		in.options.Log.Warn("verified queries cannot be read, so the model gets no examples", "error", err)
 	}
-	tried := 0
 	for _, q := range similar {
-		if in.leavesOut(*q) {
-			continue
-		}
-		if statement, err := in.statementOf(ctx, *q); err == nil && s.Check(ctx, in.Who, statement) == nil {
+		if statement, err := in.statementOf(ctx, q.VerifiedQuery); err == nil && s.Check(ctx, in.Who, statement) == nil {
 			examples = append(examples, precedent{oneLine(q.Resolved()), statement})
 			in.notes.record(Step{Name: "verified", Input: q.Question, Output: "an example: " + q.ID}, started, nil)
 		}
-		if tried++; tried == mostTried || len(examples) == mostPrecedents {
+		if len(examples) == mostPrecedents {
 			break
 		}
 	}
@@ -97,9 +92,9 @@ func (c *casebook) apply(q VerifiedQuery) {
 	}
 }
 
-// similar returns a database's queries that share enough words with question,
-// best first. Rare words weigh more.
-func (c *casebook) similar(ctx context.Context, store Approvals, database, question string) ([]*VerifiedQuery, error) {
+// similar returns the few of a database's queries that share most words with
+// question, best first. Rare words weigh more.
+func (c *casebook) similar(ctx context.Context, store Approvals, database, question string, unwanted func(VerifiedQuery) bool) ([]*indexed, error) {
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	c.mu.Lock()
@@ -125,12 +120,16 @@ func (c *casebook) similar(ctx context.Context, store Approvals, database, quest
 			shared[entry] += weight
 		}
 	}
-	maps.DeleteFunc(shared, func(_ *indexed, weight float64) bool { return weight < leastLikeness*whole })
-	var best []*VerifiedQuery
-	for _, entry := range slices.SortedFunc(maps.Keys(shared), func(a, b *indexed) int {
+	better := func(a, b *indexed) int {
 		return cmp.Or(cmp.Compare(shared[b], shared[a]), len(a.stems)-len(b.stems), cmp.Compare(a.ID, b.ID))
-	}) {
-		best = append(best, &entry.VerifiedQuery)
+	}
+	var best []*indexed
+	for entry, weight := range shared {
+		if weight < leastLikeness*whole || len(best) == mostTried && better(entry, best[mostTried-1]) > 0 || unwanted(entry.VerifiedQuery) {
+			continue
+		}
+		i, _ := slices.BinarySearchFunc(best, entry, better)
+		best = slices.Insert(best, i, entry)[:min(len(best)+1, mostTried)]
 	}
 	return best, nil
 }

@@ -141,15 +141,7 @@ func formatOf(db *atlas.Database, tables []string, name string) string {
 // counted describes a model's statement from its text, not from what the model
 // says of it.
 func counted(db *atlas.Database, question, statement string, tables []string) string {
-	const longestFilters = 300
-	line := "From " + cmp.Or(strings.Join(tables, ", "), "no table")
-	if filters := strings.Join(sqltext.Conditions(statement), "; "); len(filters) > longestFilters {
-		line += fmt.Sprintf(", where %.*s…", longestFilters, filters)
-	} else if filters != "" {
-		line += ", where " + filters
-	} else {
-		line += ", with no filter"
-	}
+	line := reads(statement, tables)
 	var followed []string
 	for _, metric := range db.Metrics {
 		if !slices.ContainsFunc(append([]string{metric.SQL}, metric.Filters...), func(text string) bool { return !sqltext.Contains(statement, text) }) &&

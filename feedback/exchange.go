@@ -134,7 +134,7 @@ func (q filedQuery) query(zone *time.Location) (agent.VerifiedQuery, error) {
 		return v, nil
 	}
 	var err error
-	for _, layout := range []string{time.RFC3339, time.DateTime, time.DateOnly} {
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", time.DateTime, time.DateOnly} {
 		if v.Written, err = time.ParseInLocation(layout, strings.TrimSpace(q.Written), zone); err == nil {
 			return v, nil
 		}

@@ -203,6 +203,9 @@ func (t *Terminal) Edit(_ context.Context, ref adapters.Ref, m message.Message) 
 		for _, button := range m.Buttons {
 			commands = append(commands, "/"+commandOf(button))
 		}
+		if query, ok := m.Answer.Verifiable(); ok && query.ID == "" {
+			commands = append(commands, "/approve")
+		}
 		m.Add(message.Small, strings.Join(append(commands, "/good", "/bad"), " "))
 	}
 	return t.show(m)

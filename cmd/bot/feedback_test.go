@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -12,9 +13,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"footnote/agent"
 	"footnote/eval"
+	"footnote/feedback"
+	"footnote/feedback/sqlite"
 	"footnote/internal/chattest"
 	"footnote/internal/discordtest"
 	"footnote/internal/slacktest"
@@ -176,4 +180,24 @@ func TestVerifiedQueriesFromTheCommandLine(t *testing.T) {
 		}
 	}
 	s.says("", "feedback verified --json", `"uses":1`)
+}
+
+func TestServingPurgesOldAnswers(t *testing.T) {
+	s := newSchool(t, "store: {retention_days: 30}")
+	store, err := sqlite.Open(t.Context(), filepath.Join(s.dir, ".footnote", "answers.sqlite"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.Close()
+	for id, days := range map[agent.AnswerID]int{"old": 31, "recent": 29} {
+		if err := store.Save(t.Context(), feedback.Entry{Answer: agent.Answer{ID: id}, At: time.Now().AddDate(0, 0, -days)}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.serve()
+	chattest.Eventually(t, "the old answer goes", func() bool {
+		_, err := store.Entry(t.Context(), "old")
+		return errors.Is(err, feedback.ErrNotFound)
+	})
+	s.says("", "feedback export --all", `"id":"recent"`)
 }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -58,7 +59,8 @@ func explain(err error, schema string) error {
 	case refused && unreached:
 		return fmt.Errorf("%s; check store.url", fault.Message)
 	case unreached:
-		return fmt.Errorf("%w; start PostgreSQL, or correct store.url", connect.Unwrap())
+		cause, _, _ := strings.Cut(connect.Unwrap().Error(), "\n") // each attempt has a line
+		return fmt.Errorf("%s; start PostgreSQL, or correct store.url", cause)
 	case refused && fault.Code == "42501":
 		return fmt.Errorf("%s; let the account create a schema, or make it the owner of one named %s", fault.Message, schema)
 	}

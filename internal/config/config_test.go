@@ -76,6 +76,9 @@ func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 		"documents: [reports]":                         `documents must hold keys with values, as in "path: ..."`,
 		"access: {default_role: boss}":                 `there is no role "boss"`,
 		"access:\n  roles:\n    x: {deny: [payroll]}":  `line 3: role x: "payroll" is not a pattern`,
+		"store: {url: 'mysql://u:hunter2@db/x'}":       "store.url must start with postgres://",
+		"feedback: {approve: ':thumbsup:'}":            "under both feedback.up and feedback.approve",
+		"feedback: {review_channel: '#review'}":        "give a channel's id",
 		"model: {base_url: hunter2}":                   "model.base_url is not a web address",
 	} {
 		if _, err := load(t, text, "", Flags{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -152,7 +152,7 @@ func newMover(by calendar.Calendar, question string, written, now time.Time) mov
 		}
 		m.years = append(m.years, year)
 	}
-	if question = partOfPeriod.ReplaceAllString(question, ""); len(m.years) > 0 {
+	if question = partOfPeriod.ReplaceAllString(strings.Join(strings.Fields(question), " "), ""); len(m.years) > 0 {
 		question = beforePeriod.ReplaceAllString(question, "")
 	}
 	m.worded = fromToday.MatchString(question)

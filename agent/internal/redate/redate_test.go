@@ -14,6 +14,7 @@ func TestMove(t *testing.T) {
 		{"sales last month", "d >= '2025-04-01' AND d < '2025-05-01'", "d >= '2026-02-01' AND d < '2026-03-01'"},
 		{"sales last month", "d BETWEEN DATE '2025-04-01' AND '2025-04-30 23:59:59'", "d BETWEEN DATE '2026-02-01' AND '2026-02-28 23:59:59'"},
 		{"sales last month", "d LIKE '2025-04%' AND total > 2000", "d LIKE '2026-02%' AND total > 2000"},
+		{"sales last\u00a0 year", "y = 2024", "y = 2025"},
 		{"sales yesterday", "day_key = 20250430", "day_key = 20260316"},
 		{"this year against last year", "y IN (2025, '2024')", "y IN (2026, '2025')"},
 		{"sales this year", "d >= '2025-01-01' AND d <= '2025-05-01'", "d >= '2026-01-01' AND d <= '2026-03-17'"},
