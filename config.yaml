@@ -64,6 +64,14 @@ telemetry:              # see docs/operations.md
   otlp:
     endpoint: ${OTEL_EXPORTER_OTLP_ENDPOINT}
 
+feedback:               # see docs/feedback.md
+  approve: ["📌"]       # from a role with verify, this makes a verified query
+  review_channel: ""    # such as slack:C034CD; told of nominations and thumbs-downs
+
+store:                  # answers, ratings and verified queries that replicas share
+  url: ${STORE_URL}     # PostgreSQL
+  retention_days: 0     # 0 keeps answers for ever
+
 redis:                  # conversation state that replicas share
   url: ${REDIS_URL}
 

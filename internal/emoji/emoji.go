@@ -9,7 +9,11 @@ import (
 )
 
 // The reactions that count unless others are configured.
-const Up, Down, Pin = "👍", "👎", "📌"
+const (
+	Up   = "👍"
+	Down = "👎"
+	Pin  = "📌"
+)
 
 // characters holds Slack's names for the emoji that people use to judge.
 var characters = map[string]string{
@@ -57,7 +61,7 @@ func Character(emoji string) string {
 	switch {
 	case isName(character):
 		return ""
-	case strings.Contains("✔☑❤⚠", character): // text, unless they are marked as emoji
+	case strings.ContainsAny(character, "✔☑❤⚠"): // text, unless they are marked as emoji
 		return character + "\ufe0f"
 	}
 	return character
