@@ -3,6 +3,7 @@ package agent
 import (
 	"log/slog"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"footnote/sql"
 	"footnote/sql/mysql"
 	"footnote/sql/postgres"
+	"footnote/sql/trino"
 )
 
 // A server is a running engine, on which tests make databases.
@@ -26,12 +28,29 @@ func startPostgres(t testing.TB) server {
 }
 func startMySQL(t testing.TB) server { return server{testdb.MySQL(t), mysql.Open, "DATETIME"} }
 
+var (
+	keys       = regexp.MustCompile(` PRIMARY KEY| NOT NULL| REFERENCES \w+ \(id\)`)
+	days       = regexp.MustCompile(`'\d{4}-\d\d-\d\d'`)
+	timestamps = regexp.MustCompile(`'\d{4}-\d\d-\d\d [\d:]+'`)
+)
+
+func typedDates(text string) string {
+	return timestamps.ReplaceAllString(days.ReplaceAllString(text, "DATE $0"), "TIMESTAMP $0")
+}
+
 func (s server) create(t testing.TB, name, script string) Database {
 	t.Helper()
 	url, bare := s.Create(t, name), s.Open(t, name)
 	defer bare.Close()
-	if _, err := bare.ExecContext(t.Context(), script); err != nil {
-		t.Fatal(err)
+	statements := []string{script}
+	if strings.HasPrefix(url, "trino:") { // which has no keys, and takes one statement at a time
+		script = typedDates(keys.ReplaceAllString(strings.ReplaceAll(script, " TEXT", " VARCHAR"), ""))
+		statements = strings.Split(strings.TrimSuffix(script, ";\n"), ";\n")
+	}
+	for _, statement := range statements {
+		if _, err := bare.ExecContext(t.Context(), statement); err != nil {
+			t.Fatal(err)
+		}
 	}
 	engine, err := s.open(url, time.UTC)
 	if err != nil {
@@ -63,6 +82,7 @@ func testServer(t *testing.T, s server) {
 	shop, wallet := s.fixture(t, "shop"), s.fixture(t, "wallet")
 	testDirectAnswers(startBot(t, Options{Databases: []Database{shop}}))
 	testReview(startBot(t, Options{Databases: []Database{shop, wallet}}))
+	testFiscalAnswers(startBot(t, Options{Databases: []Database{shop}, FiscalYearStart: time.April, WeekStart: 7}))
 	wallet.Catalog = writeCatalog(t, "tables: {daily_balances: {snapshot: {date: updated_at, per: account_id}}}")
 	same(t, "latest balances", startBot(t, Options{Databases: []Database{wallet}}).ask("Total balance of daily balances").rows(), "38.00")
 }
@@ -102,4 +122,9 @@ func TestOnMySQL(t *testing.T) {
 		script := strings.NewReplacer("TIMESTAMP", "DATETIME", `\`, `\\`).Replace(chinookScript(t))
 		testChinookFaults(startBot(t, Options{Databases: []Database{s.create(t, "chinook", script)}}), strings.NewReplacer())
 	})
+}
+
+func TestOnTrino(t *testing.T) {
+	testenv.OptIn(t, "FOOTNOTE_TEST_MEASURE") // it takes minutes
+	testServer(t, server{testdb.Trino(t), trino.Open, "TIMESTAMP"})
 }

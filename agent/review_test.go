@@ -1,16 +1,19 @@
 package agent
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"footnote/agent/internal/review"
 	"footnote/agent/internal/route"
 	"footnote/internal/access"
 	"footnote/internal/testenv"
 	"footnote/llm/llmtest"
+	"footnote/sql"
 )
 
 // critique runs a statement on a database, and reviews it.
@@ -22,6 +25,9 @@ func (b bot) critique(who access.Principal, database, statement string) critique
 		b.t.Fatal(err)
 	}
 	f := &finding{part: part{db: &route.Candidate{DB: v.databases[0]}}}
+	if f.db.DB.Dialect.Name() == "Trino" {
+		statement = typedDates(statement)
+	}
 	result, err := in.run(b.t.Context(), f.db, statement)
 	if err != nil {
 		b.t.Fatalf("%s: %v", statement, err)
@@ -216,6 +222,13 @@ func testChinookFaults(b bot, respell *strings.Replacer) {
 func TestFiscalYearAndWeekStart(t *testing.T) {
 	model := llmtest.Script("SELECT 1")
 	b := startBot(t, Options{FiscalYearStart: time.April, WeekStart: 7, Model: model}, "shop")
+	b.ask("What share of orders was cancelled in Q4 FY2025, week by week and in each quarter?")
+	contains(t, llmtest.Prompt(model.Requests()[0]), "from 2025-01-01 to 2025-03-31", "starts on 1 April", "Weeks start on Sunday")
+	testFiscalAnswers(b)
+}
+
+// testFiscalAnswers needs years from April, and weeks from Sunday.
+func testFiscalAnswers(b bot) {
 	for question, want := range map[string]string{
 		"Revenue by fiscal year":               "FY2024 €50.00; FY2025 €30.00; FY2026 €120.10",
 		"Revenue in FY25":                      "€30.00",
@@ -225,8 +238,33 @@ func TestFiscalYearAndWeekStart(t *testing.T) {
 		"Revenue in 2024 vs 2025":              "2024 €80.00; 2025 €120.10",
 		"Number of orders by week in May 2025": "2025-05-04 1; 2025-05-11 1",
 	} {
-		same(t, question, b.ask(question).tookCalls(0).rows(), want)
+		same(b.t, question, b.ask(question).tookCalls(0).rows(), want)
 	}
-	b.ask("What share of orders was cancelled in Q4 FY2025, week by week and in each quarter?")
-	contains(t, llmtest.Prompt(model.Requests()[0]), "from 2025-01-01 to 2025-03-31", "starts on 1 April", "Weeks start on Sunday")
+}
+
+// FuzzReview requires that no text makes the parser or a check panic or hang.
+func FuzzReview(f *testing.F) {
+	for _, c := range reviewCases {
+		for _, statement := range append([]string{c.faulty}, c.sound...) {
+			f.Add(statement)
+		}
+	}
+	f.Add("SELECT " + strings.Repeat("(", 5000))
+	a, err := New(Options{Databases: []Database{fixture(f, "shop")}})
+	if err != nil {
+		f.Fatal(err)
+	}
+	db, err := a.sources[0].atlas(f.Context(), admin, 0)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, statement string) {
+		findings, _ := review.Examine(t.Context(), review.Subject{
+			DB: db, SQL: statement, Result: &sql.Result{}, Now: today,
+			Probe: func(context.Context, string, int) (*sql.Result, error) { return &sql.Result{}, nil },
+		})
+		for _, finding := range findings {
+			contains(t, finding.Warning, ".")
+		}
+	})
 }

@@ -241,7 +241,11 @@ func measureWarehouse(t *testing.T, w *warehouse) {
 		t.Fatal(err)
 	}
 	counts := tally{}
-	for variant, catalog := range map[string]string{"manifest": fmt.Sprintf("dbt: %q", writeFile(t, "manifest.json", string(manifest))), "names alone": ""} {
+	for variant, catalog := range map[string]string{
+		"manifest":          fmt.Sprintf("dbt: %q", writeFile(t, "manifest.json", string(manifest))),
+		"preferred schemas": "schemas: {preferred: [finance, product, operations, growth]}",
+		"names alone":       "",
+	} {
 		db.Catalog = writeCatalog(t, catalog)
 		b := startBot(t, Options{Databases: []Database{db}})
 		v, err := b.survey(t.Context(), admin, "")
@@ -259,7 +263,7 @@ func measureWarehouse(t *testing.T, w *warehouse) {
 				times = append(times, time.Since(started))
 				if slices.ContainsFunc(needed, func(m *mart) bool { return !slices.Contains(tables, m.id()) }) ||
 					slices.ContainsFunc(tables, func(id string) bool { return !slices.ContainsFunc(w.marts, func(m *mart) bool { return m.id() == id }) }) {
-					if how = "wrong"; catalog != "" {
+					if how = "wrong"; variant == "manifest" {
 						t.Log(question, tables)
 					}
 				}

@@ -70,6 +70,8 @@ func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 		"limits: {rows: 0}":                            "limits.rows is 0; set it between 1 and",
 		"model:\n\tapi_key: hunter2":                   "line 2: ",
 		"time_zone: UTC\ntime_zone: UTC":               "already set on line 1",
+		"fiscal_year_start: 13":                        `fiscal_year_start is "13"`,
+		"week_start: 7":                                `week_start is "7"; write a day`,
 		"time_zone: Mars":                              `time_zone "Mars" is unknown`,
 		"databases:\n  - {name: a, url: ${TEST_NONE}}": "database a has no url",
 		"databases: [{url: a.db}, {url: x/a.db}]":      `two databases are named "a"`,

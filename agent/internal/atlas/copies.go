@@ -18,7 +18,7 @@ func (b builder) layer(table *sql.Table) layers.Layer {
 		return layers.Staging
 	case model != nil && layer != layers.Staging:
 		return layers.Modelled
-	case len(b.models) > 0 && !b.modelled[table.Schema]:
+	case len(b.models)+len(b.from.Catalog.Schemas.Preferred) > 0 && !b.modelled[table.Schema] && table.Schema != "":
 		return min(layer, layers.Staging)
 	}
 	return layer

@@ -40,3 +40,27 @@ func TestParse(t *testing.T) {
 		}
 	}
 }
+
+func TestFiscalPeriods(t *testing.T) {
+	own, now := Calendar{YearStart: time.February, WeekLead: 1}, time.Date(2025, 1, 15, 0, 0, 0, 0, time.UTC)
+	for phrase, want := range map[string]string{
+		"this year":           "from 2024-02-01 to 2025-01-31",
+		"this calendar year":  "from 2025-01-01 to 2025-12-31",
+		"last fiscal quarter": "from 2024-08-01 to 2024-10-31",
+		"fiscal year to date": "from 2024-02-01 to 2025-01-15",
+		"in fiscal year 2024": "from 2023-02-01 to 2024-01-31",
+		"since FY 24":         "since 2023-02-01",
+		"in Q1":               "from 2024-02-01 to 2024-04-30",
+		"Q4 of FY2024":        "from 2023-11-01 to 2024-01-31",
+		"in 2024":             "from 2024-01-01 to 2024-12-31",
+		"last week":           "from 2025-01-05 to 2025-01-11",
+	} {
+		tokens := words.Split(phrase)
+		if period, length := own.Parse(tokens, now); length != len(tokens) || period.String() != want {
+			t.Errorf("%q: got %q from %d of %d tokens, want %q", phrase, period, length, len(tokens), want)
+		}
+	}
+	if _, length := (Calendar{}).Parse(words.Split("last fiscal year"), now); length != 0 {
+		t.Error("a fiscal year was guessed")
+	}
+}

@@ -19,10 +19,12 @@ import (
 	"footnote/sql"
 )
 
-// The budgets of one review. Past them, only what needs no probe is found.
+// The budgets of one review. Past them, only what needs no probe is found. A
+// probe reads what the statement did, so a slow statement earns more time.
 const (
 	maxProbes  = 12
-	timeBudget = 4 * time.Second
+	leastTime  = 4 * time.Second
+	timeFactor = 2
 )
 
 // A Subject is a statement that has run.
@@ -77,7 +79,7 @@ func Examine(ctx context.Context, s Subject) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeBudget)
+	ctx, cancel := context.WithTimeout(ctx, leastTime+timeFactor*s.Result.Elapsed)
 	defer cancel()
 	r := &reviewer{Subject: s, statement: bind(s.DB, s.SQL, tree)}
 	for _, b := range r.blocks {

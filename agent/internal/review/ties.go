@@ -54,7 +54,7 @@ func (r *reviewer) checkTies(ctx context.Context, b *block) {
 		count = "at least " + count
 	}
 	at := "have no value"
-	if value := last[places[0]]; value != nil {
+	if value := last[places[0]]; value != nil && value != "" {
 		at = fmt.Sprintf("are level at %.40s", display.Value(value, display.Plain))
 	}
 	r.report(Finding{Kind: Tie, Warning: fmt.Sprintf("The ranking ends in a tie: %s rows %s, and the query keeps %d of them.", count, at, kept)})

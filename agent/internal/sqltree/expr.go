@@ -138,6 +138,12 @@ func (p *parser) typeName() string {
 }
 
 func (p *parser) primary() *Expr {
+	start, e := p.start(), p.atom()
+	e.Span = p.from(start)
+	return e
+}
+
+func (p *parser) atom() *Expr {
 	t, word := p.token(), p.word(0)
 	switch {
 	case t.Kind == sqltext.String:
