@@ -49,11 +49,15 @@ func Root() string {
 }
 
 // Shared returns the path of reference data in the folder "shared" beside the
-// checkout, given as in "data/chinook/chinook.sqlite".
+// checkout, given as in "data/chinook/chinook.sqlite". A CI machine that
+// has no such folder sets FOOTNOTE_WITHOUT_SHARED.
 func Shared(t testing.TB, path string) string {
 	t.Helper()
 	full := filepath.Join(Root(), "..", "shared", filepath.FromSlash(path))
 	if _, err := os.Stat(full); err != nil {
+		if os.Getenv("FOOTNOTE_WITHOUT_SHARED") != "" {
+			t.Skipf("../shared/%s is missing", path)
+		}
 		Missing(t, "../shared/"+path)
 	}
 	return full
