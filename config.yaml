@@ -21,6 +21,9 @@ model:
   base_url: ${OPENAI_BASE_URL}
   api_key: ${OPENAI_API_KEY}
   name: ${OPENAI_MODEL:-gpt-4o-mini}
+  withhold_rows: false  # true keeps rows and sample values from it; see docs/privacy.md
+
+# judge: {name: gpt-4o}   # scores answers in an evaluation; on the model's server by default
 
 # Adds search by meaning. Turning it on sends the text of every document there.
 embedding:

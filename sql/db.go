@@ -87,9 +87,10 @@ func (db *DB) Schema(ctx context.Context, who access.Principal) (*Schema, error)
 	return snap.policy(who).visible, nil
 }
 
-// Ping reports whether db can be read at this moment.
-func (db *DB) Ping(ctx context.Context) error {
-	_, err := db.watch.current(ctx, 0)
+// Ping reports whether db can be reached at this moment. It does not wait for
+// a schema to be read, and the engine bounds how long it takes.
+func (db *DB) Ping() error {
+	_, err := db.engine.Stamp(db.watch.life)
 	return err
 }
 

@@ -86,15 +86,13 @@ func (a *Adapter) String() string { return fmt.Sprintf("@%s in %s", a.self.User,
 // Connected reports whether events can arrive. Without Socket Mode they always can.
 func (a *Adapter) Connected() bool { return a.config.AppToken == "" || a.connected.Load() }
 
-// Ping reports whether Slack still takes the bot token, and events can arrive.
+// Ping reports whether Slack still takes the bot token.
 func (a *Adapter) Ping(ctx context.Context) error {
 	switch _, err := a.api.AuthTestContext(ctx); {
 	case refused(err):
 		return badBotToken(err)
 	case err != nil:
 		return unreachable(err)
-	case !a.Connected():
-		return errors.New("the Socket Mode connection is down; the bot keeps trying, and its log says why")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -61,16 +62,17 @@ func (c *call) correct() error {
 	if err != nil {
 		return err
 	}
-	ctx, conversation := c.r.Context(), a.Conversation
-	err = c.inTurn(conversation, func() (err error) {
-		a, err = c.config.Desk.Correct(ctx, c.caller.who, a.ID, body.SQL)
-		return err
-	})
-	if err != nil {
+	if strings.TrimSpace(body.SQL) == "" {
+		return invalid("The body needs sql, the statement to run instead.")
+	}
+	// To the flow, this is a reply to a message that shows the answer.
+	e := c.event(a.Conversation)
+	e.Text, e.Subject = "sql: "+body.SQL, adapters.Ref{Channel: e.Place.Channel, Message: string(a.ID)}
+	showing := feedback.Message{Key: platform + ":" + e.Subject.Channel + "/" + e.Subject.Message, Answer: a.ID}
+	if err := cmp.Or(c.checkQuestion(e.Text, ""), c.config.Desk.Store.Link(c.r.Context(), showing)); err != nil {
 		return err
 	}
-	a.Conversation, a.Trace = conversation, nil
-	return c.deliver(a)
+	return c.converse(e, false)
 }
 
 func (c *call) export() error {
@@ -78,17 +80,17 @@ func (c *call) export() error {
 	if err != nil {
 		return err
 	}
-	x, err := c.handle(c.press("csv", a), false)
+	m, err := c.handle(c.press("csv", a), false)
 	if err != nil {
 		return err
 	}
 	n, note := c.r.PathValue("n"), ""
-	for _, part := range x.reply.Parts {
+	for _, part := range m.Parts {
 		if part.Style == message.Body && strings.Contains(part.Text, "["+n+"]") {
 			note = part.Text // how much of the result the file holds, or why there is none
 		}
 	}
-	for _, file := range x.reply.Files {
+	for _, file := range m.Files {
 		if file.Name == "result-"+n+".csv" {
 			c.w.Header().Set("Content-Disposition", `attachment; filename="`+file.Name+`"`)
 			c.w.Header().Set("Footnote-Note", note)

@@ -45,3 +45,11 @@ func tableOf(q agent.Query) table {
 	}
 	return t
 }
+
+func statements(a agent.Answer) []string {
+	sql := make([]string, len(a.Queries))
+	for i, q := range a.Queries {
+		sql[i] = q.SQL
+	}
+	return sql
+}

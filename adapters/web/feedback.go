@@ -108,10 +108,7 @@ func (c *call) rated() error {
 		// An admin's role may be denied a table too.
 		if c.config.Agent.MayRead(ctx, c.caller.who, a) {
 			_, item.Approvable = a.Verifiable()
-			item.Text = a.Text
-			for _, q := range a.Queries {
-				item.SQL = append(item.SQL, q.SQL)
-			}
+			item.Text, item.SQL = a.Text, statements(a)
 		}
 		if answers = append(answers, item); len(answers) == limit {
 			break

@@ -144,7 +144,7 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [sql], properties: {sql: {type: string, description: One statement.}}}
+            schema: {type: object, required: [sql], properties: {sql: {type: string, maxLength: 3995, description: One statement.}}}
             example: {sql: SELECT COUNT(*) FROM orders}
       responses:
         "200": {$ref: "#/components/responses/Answer"}
@@ -187,6 +187,78 @@ paths:
       parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The verified query.}]
       responses:
         "200": {$ref: "#/components/responses/Changed"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /compare:
+    post:
+      operationId: compare
+      tags: [Evaluation]
+      summary: Ask this bot and a standard agent (admins)
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [question], properties: {question: {type: string}}}
+            example: {question: "Which genre grew fastest last year?"}
+      responses:
+        "200":
+          description: A line for each contestant, as it finishes.
+          content: {application/x-ndjson: {schema: {anyOf: [{$ref: "#/components/schemas/Shown"}, {$ref: "#/components/schemas/Error"}]}}}
+        default: {$ref: "#/components/responses/Error"}
+  /bench/plan:
+    get:
+      operationId: planBench
+      tags: [Evaluation]
+      summary: Say what a run is likely to cost (admins)
+      parameters:
+        - {name: cases, in: query, schema: {type: integer}, description: 5 by default.}
+        - {name: compare, in: query, schema: {type: boolean}}
+        - {name: judge, in: query, schema: {type: boolean}}
+      responses:
+        "200": {description: The plan., content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /bench:
+    post:
+      operationId: bench
+      tags: [Evaluation]
+      summary: Run cases with known answers (admins)
+      description: The cases are drawn from `http.bench_cases`, or from the demo's suite. One run goes on at a time, and hanging up ends it.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {cases: 20, compare: true}
+            schema:
+              type: object
+              required: [cases]
+              properties:
+                cases: {type: integer, minimum: 1, maximum: 500, description: How many to draw.}
+                compare: {type: boolean, description: Run a standard agent too.}
+                judge: {type: boolean, description: Have a second model score the answers.}
+      responses:
+        "200":
+          description: A line for each result, and then the report.
+          content: {application/x-ndjson: {schema: {anyOf: [{$ref: "#/components/schemas/BenchLine"}, {$ref: "#/components/schemas/Error"}]}}}
+        default: {$ref: "#/components/responses/Error"}
+  /calibrate:
+    post:
+      operationId: calibrate
+      tags: [Evaluation]
+      summary: Compare the judge with people's thumbs (admins)
+      requestBody:
+        required: true
+        content:
+          application/json:
+            example: {answers: 50}
+            schema:
+              type: object
+              required: [answers]
+              properties:
+                answers: {type: integer, minimum: 1, maximum: 500, description: How many of the newest rated answers to judge.}
+      responses:
+        "200":
+          description: One line.
+          content: {application/x-ndjson: {schema: {anyOf: [{$ref: "#/components/schemas/Calibration"}, {$ref: "#/components/schemas/Error"}]}}}
         default: {$ref: "#/components/responses/Error"}
 
   /health:
@@ -269,7 +341,7 @@ components:
       description: All of its strings are plain text.
       required: [id, outcome, route, question, text, why, options, warnings, conversation, elapsed_ms, queries, citations, usage]
       properties:
-        id: {type: string, description: "What ratings and traces refer to. Empty in the reply to a command such as `help`."}
+        id: {type: string, description: "What ratings and traces refer to. Empty in a reply that only talks, such as that to `help`."}
         outcome: {enum: [answered, clarify, no_data, refused, needs_model, failed]}
         route: {enum: [sql, docs, both, none]}
         question: {type: string, description: "The whole question, which differs from what was asked when that was a follow-up."}
@@ -504,6 +576,57 @@ components:
         uses: {type: integer}
         flags: {type: integer, description: Thumbs-downs since it was last approved.}
         suspended: {type: string, description: Why it is not in use just now.}
+
+    Plan:
+      type: object
+      required: [model, cases, estimate]
+      properties:
+        model: {type: string, description: Empty if none is configured.}
+        cases: {type: integer, description: "As many as were asked for, or all that there are."}
+        estimate: {$ref: "#/components/schemas/Usage", description: "It errs high, since it counts on no direct answer."}
+        no_cases: {type: string, description: Why nothing can be run.}
+        no_judge: {type: string, description: Why there is no judge.}
+    BenchLine:
+      type: object
+      properties:
+        result: {$ref: "#/components/schemas/CaseResult"}
+        done: {type: integer}
+        of: {type: integer}
+        report: {type: object, description: "On the last line only: the `summary` of `bot eval --json`."}
+    CaseResult:
+      type: object
+      required: [case, question, contestant, verdict, text, sql, gold_sql, elapsed_ms, usage]
+      properties:
+        case: {type: string}
+        question: {type: string}
+        contestant: {enum: [routed, standard]}
+        verdict: {type: string, description: "`right`, `wrong`, `missed`, `review`, `broken` or `outage`."}
+        note: {type: string, description: The grounds of the verdict.}
+        text: {type: string}
+        sql: {type: array, items: {type: string}}
+        gold_sql: {type: array, items: {type: string}}
+        judge: {type: string, description: What the judge said.}
+        elapsed_ms: {type: integer}
+        usage: {$ref: "#/components/schemas/Usage"}
+    Calibration:
+      type: object
+      required: [agreement, passed_up, failed_down, skipped, disagreements, usage]
+      properties:
+        agreement: {$ref: "#/components/schemas/Share"}
+        kappa: {type: number, description: "Cohen's: 0 is chance, and 1 is full agreement."}
+        passed_up: {$ref: "#/components/schemas/Share", description: Of the answers that people liked.}
+        failed_down: {$ref: "#/components/schemas/Share", description: Of the others.}
+        skipped: {type: integer}
+        disagreements: {type: array, items: {type: object}, description: "Each with its `id`, `question`, `up`, `down` and the opinion of the `judge`."}
+        usage: {$ref: "#/components/schemas/Usage"}
+    Share:
+      type: object
+      properties:
+        met: {type: integer}
+        of: {type: integer}
+        percent: {type: number}
+        low: {type: number, description: "The 95% interval, in percent."}
+        high: {type: number}
 
     Health:
       type: object

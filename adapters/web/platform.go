@@ -17,7 +17,6 @@ const platform = "http"
 // An exchange collects what the flow says in reply to one request.
 type exchange struct {
 	reply message.Message
-	aside bool
 	// steps is nil unless the caller wants to see progress.
 	steps chan any
 }
@@ -40,9 +39,9 @@ func (s *Server) Identify(_ context.Context, e adapters.Event) (adapters.Identit
 }
 
 // Post implements adapters.Platform.
-func (s *Server) Post(_ context.Context, e adapters.Event, to adapters.Reach, m message.Message) (adapters.Ref, error) {
+func (s *Server) Post(_ context.Context, e adapters.Event, _ adapters.Reach, m message.Message) (adapters.Ref, error) {
 	if x := s.exchange(e.ID); x != nil {
-		x.reply, x.aside = m, to == adapters.Aside
+		x.reply = m
 	}
 	return adapters.Ref{Channel: e.Place.Channel, Message: e.ID}, nil
 }
@@ -50,7 +49,7 @@ func (s *Server) Post(_ context.Context, e adapters.Event, to adapters.Reach, m 
 // Edit implements adapters.Platform. A reply that has been sent stays as it was.
 func (s *Server) Edit(_ context.Context, ref adapters.Ref, m message.Message) error {
 	if x := s.exchange(ref.Message); x != nil {
-		x.reply, x.aside = m, false
+		x.reply = m
 	}
 	return nil
 }
@@ -88,7 +87,7 @@ func (c *call) inTurn(conversation string, work func() error) error {
 
 // handle puts an event through the flow, and returns its reply unless that is
 // one which HTTP has a status for.
-func (c *call) handle(e adapters.Event, showSteps bool) (*exchange, error) {
+func (c *call) handle(e adapters.Event, showSteps bool) (message.Message, error) {
 	ctx, x := c.r.Context(), new(exchange)
 	c.exchanges.Store(e.ID, x)
 	defer c.exchanges.Delete(e.ID)
@@ -100,19 +99,20 @@ func (c *call) handle(e adapters.Event, showSteps bool) (*exchange, error) {
 	} else {
 		err = work()
 	}
-	switch m := x.reply; {
+	m := x.reply
+	switch {
 	case m.Answer != nil:
 		// What fails after the answer is found is only bookkeeping.
 		if err != nil {
 			c.config.Log.Warn("an answer was given but not noted", "answer", m.Answer.ID, "error", err)
 		}
-		return x, nil
+		return m, nil
 	case err != nil:
-		return nil, err
+		return m, err
 	case m.RetryAfter > 0:
-		return nil, refuse(http.StatusTooManyRequests, "%s", m.Summary()).until(m.RetryAfter)
+		return m, refuse(http.StatusTooManyRequests, "%s", m.Summary()).until(m.RetryAfter)
 	case m.Apology:
-		return nil, refuse(http.StatusInternalServerError, "%s", m.Summary())
+		return m, refuse(http.StatusInternalServerError, "%s", m.Summary())
 	}
-	return x, nil
+	return m, nil
 }

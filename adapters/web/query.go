@@ -37,7 +37,6 @@ func (c *call) query() error {
 	}
 	e := adapters.Say(c.event(cmp.Or(q.Conversation, strings.ToLower(rand.Text()))), q.Question)
 	e.Database, e.MaxRows = q.Database, maxRows
-	e.Private = false // it is private already, and the reply must not pass for an aside
 	return c.converse(e, q.Debug)
 }
 
@@ -77,14 +76,11 @@ func checkConversation(name string) error {
 // converse replies with the answer to an event, after its steps if the caller
 // takes a stream.
 func (c *call) converse(e adapters.Event, debug bool) error {
-	x, err := c.handle(e, c.wantsStream())
+	m, err := c.handle(e, c.wantsStream())
 	if err != nil {
 		return err
 	}
-	if x.aside {
-		return invalid("%s", x.reply.Summary())
-	}
-	a := answerIn(x.reply)
+	a := answerIn(m)
 	if a.Conversation = e.Place.Thread; !debug {
 		a.Trace = nil
 	}
@@ -98,16 +94,24 @@ func (c *call) deliver(a agent.Answer) error {
 	return c.send(http.StatusOK, a)
 }
 
-// answerIn gives the reply to a command such as "help" the shape of an answer.
-// It has no id, since it is not logged.
+// answerIn gives any other reply, such as that to "help", the shape of an answer.
+// That has no id, since it is not logged.
 func answerIn(m message.Message) agent.Answer {
-	if m.Answer != nil {
-		return *m.Answer
+	if m.Answer == nil {
+		return agent.Answer{
+			Outcome: agent.Answered, Route: agent.RouteNone, Text: message.Plain(m.Parts),
+			Options: []string{}, Warnings: []string{}, Queries: []agent.Query{}, Citations: []agent.Citation{},
+		}
 	}
-	return agent.Answer{
-		Outcome: agent.Answered, Route: agent.RouteNone, Text: message.Plain(m.Parts),
-		Options: []string{}, Warnings: []string{}, Queries: []agent.Query{}, Citations: []agent.Citation{},
+	// The message has the answer's warnings, and any that the flow adds.
+	a := *m.Answer
+	a.Warnings = []string{}
+	for _, part := range m.Parts {
+		if part.Style == message.Warning {
+			a.Warnings = append(a.Warnings, part.Text)
+		}
 	}
+	return a
 }
 
 func (c *call) sources() error {

@@ -19,6 +19,7 @@ type Config struct {
 	Callers []Caller
 	Agent   adapters.Agent
 	Desk    feedback.Desk
+	Lab     Lab
 	// Databases names those that a question may be confined to.
 	Databases []string
 	// Workers is how many questions are worked on at once, and Waiting how
@@ -41,6 +42,8 @@ type Server struct {
 	queue   *queue
 	// exchanges holds the *exchange of each event in hand, by its ID.
 	exchanges sync.Map
+	// measuring is held during a run of the lab.
+	measuring sync.Mutex
 }
 
 // New returns a server. Give it to a flow as a platform, and then call Handler.
@@ -83,7 +86,7 @@ func routes() []route {
 		{"GET /answers/{id}", members, (*call).answer},
 		{"POST /answers/{id}/think", askers, (*call).thinkHarder},
 		{"GET /answers/{id}/csv/{n}", askers, (*call).export},
-		{"POST /answers/{id}/correct", members, (*call).correct},
+		{"POST /answers/{id}/correct", askers, (*call).correct},
 		{"GET /sources", members, (*call).sources},
 		{"GET /me", members, (*call).me},
 
@@ -95,6 +98,11 @@ func routes() []route {
 		{"POST /verified", members, (*call).approve},
 		{"POST /verified/{id}/approve", members, (*call).reapprove},
 		{"DELETE /verified/{id}", members, (*call).withdraw},
+
+		{"POST /compare", admins, (*call).compare},
+		{"GET /bench/plan", admins, (*call).plan},
+		{"POST /bench", admins, (*call).bench},
+		{"POST /calibrate", admins, (*call).calibrate},
 
 		{"GET /health", anyone, (*call).health},
 		{"GET /livez", anyone, (*call).live},

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"footnote/internal/health"
 	"footnote/llm"
@@ -19,7 +21,7 @@ func (a *app) monitor(ctx context.Context, s service) (*health.Monitor, error) {
 		return nil, err
 	}
 	for _, db := range databases {
-		add("database:"+db.Name(), db.Ping)
+		add("database:"+db.Name(), func(context.Context) error { return db.Ping() })
 	}
 	library, err := a.openLibrary(ctx)
 	if err != nil {
@@ -33,19 +35,34 @@ func (a *app) monitor(ctx context.Context, s service) (*health.Monitor, error) {
 	} else {
 		add("state", s.config.State.Ping)
 	}
-	add("store", s.config.Answers.Ping)
+	add("store", func(ctx context.Context) error {
+		if err := s.config.Answers.Ping(ctx); err != nil {
+			return fmt.Errorf("%w; check the server in store.url, or without one data_dir", err)
+		}
+		return nil
+	})
 	if s.slack != nil {
-		add("slack", s.slack.Ping)
-	}
-	if s.discord != nil {
-		add("discord", func(context.Context) error {
-			if !s.discord.Connected() {
-				return errors.New("the gateway is not connected; the bot keeps trying, and its log says why")
+		add("slack", func(ctx context.Context) error {
+			if err := s.slack.Ping(ctx); err != nil {
+				return err
 			}
-			return nil
+			return awaitConnection(s.slack.Connected)
 		})
 	}
+	if s.discord != nil {
+		add("discord", func(context.Context) error { return awaitConnection(s.discord.Connected) })
+	}
 	return health.New(health.Options{Timeout: a.cfg.Health.Timeout, Cache: a.cfg.Health.Cache, Secrets: a.secrets, Log: a.log}, checks...), nil
+}
+
+// awaitConnection allows for the start, and for the platforms' routine reconnections.
+func awaitConnection(connected func() bool) error {
+	for deadline := time.Now().Add(2 * time.Second); !connected(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return errors.New("the connection for events is down; the bot keeps trying, and its log says why")
+		}
+	}
+	return nil
 }
 
 // modelChecks make real calls, since a list of models is served to a key

@@ -42,6 +42,9 @@ func (a *app) web(ctx context.Context, s service) (server *web.Server, made stri
 	if c.Desk, err = a.desk(ctx); err != nil {
 		return nil, "", err
 	}
+	if c.Lab, err = a.lab(ctx); err != nil {
+		return nil, "", err
+	}
 	if c.Health, err = a.monitor(ctx, s); err != nil {
 		return nil, "", err
 	}

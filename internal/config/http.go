@@ -15,6 +15,8 @@ import (
 type HTTP struct {
 	Listen string  `yaml:"listen"`
 	Tokens []Token `yaml:"tokens"`
+	// BenchCases are the files of cases that the Bench page runs.
+	BenchCases []string `yaml:"bench_cases"`
 }
 
 // A Token gives an HTTP caller a role.

@@ -95,6 +95,9 @@ func decode(text string, env environment) (*Config, *yaml.Node, error) {
 // complete derives what the file implies, and checks the whole.
 func (c *Config) complete(dir string, document *yaml.Node, flags Flags) (err error) {
 	c.DataDir, c.CatalogDir = absolute(dir, c.DataDir), absolute(dir, c.CatalogDir)
+	for i, path := range c.HTTP.BenchCases {
+		c.HTTP.BenchCases[i] = absolute(dir, path)
+	}
 	if c.Redis.CAFile != "" {
 		c.Redis.CAFile = absolute(dir, c.Redis.CAFile)
 	}

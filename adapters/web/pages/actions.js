@@ -40,7 +40,7 @@ export function actionsFor(answer, context) {
     ),
     queries.some(({ source }) => source === "direct") &&
       button("quiet", "Think harder", () => context.send("Think harder", `POST answers/${id}/think`)),
-    lone && button("quiet", "Correct", () => correction(id, lone.sql, context, below)),
+    lone && button("quiet", "Edit SQL", () => correction(id, lone.sql, context, below)),
     lone && lone.source !== "verified" && context.me.verify && button("quiet", "Approve", approve),
     h("span", { class: "small end", title: `Answer ${id}` }, costOf(answer)),
   );

@@ -96,7 +96,9 @@ function sentence(text, notes) {
       event.preventDefault();
       note.focus();
     };
-    return h("a", { class: "marker", href: `#source-${n}`, "aria-label": `Source ${n}`, click }, n);
+    // The brackets go with a copy of the text, where 12 [1] must not become 121.
+    const marker = [h("span", "bracket", " ["), n, h("span", "bracket", "]")];
+    return h("a", { class: "marker", href: `#source-${n}`, "aria-label": `Source ${n}`, click }, ...marker);
   });
   return h("p", { class: "sentence", dir: "auto" }, ...pieces);
 }

@@ -63,7 +63,7 @@ async function run(choice, output, signal) {
 export async function draw(main) {
   const title = heading("Bench", "Ask questions whose answers are known, and see how many come out right, how fast and at what cost.");
   /** @type {Plan} */
-  const { model, no_cases, no_judge } = await call("GET bench");
+  const { model, no_cases, no_judge } = await call("GET bench/plan");
   if (no_cases) {
     fill(main, title, h("p", "notice warn", no_cases));
     return;
@@ -84,7 +84,7 @@ export async function draw(main) {
     const parameters = () => new URLSearchParams(Object.entries(chosen()).map(([name, value]) => [name, String(value)])).toString();
     const asked = parameters();
     go.disabled = !running;
-    const said = await call(`GET bench?${asked}`).then(likelyCost, alertOf);
+    const said = await call(`GET bench/plan?${asked}`).then(likelyCost, alertOf);
     if (asked === parameters()) {
       fill(cost, said);
       go.disabled = !running && said instanceof Node;

@@ -11,7 +11,7 @@ export function chart(figure) {
     "figure",
     "stack tight",
     h("figcaption", {}, figure.title, figure.subtitle && h("span", "small subtitle", figure.subtitle)),
-    names.length > 1 && h("div", "row legend", ...names),
+    names.length > 1 && figure.labels.some(Boolean) && h("div", "row legend", ...names),
     figure.kind === "lines" ? lines(figure) : bars(figure),
   );
 }
@@ -29,7 +29,10 @@ export function barScale(figure) {
   return (value) => ({ start: (Math.min(0, value) - low) / range, length: Math.abs(value) / range });
 }
 
-/** @param {Figure} figure */
+/**
+ * Under an empty label, each bar takes the name of its series.
+ * @param {Figure} figure
+ */
 function bars(figure) {
   const scale = barScale(figure);
   const grouped = figure.series.length > 1;
@@ -40,13 +43,13 @@ function bars(figure) {
       const gap = grouped && i === 0 ? " group-start" : "";
       const bar = styled(h("div", "bar"), { ...colour(value < 0 ? 1 : i), "margin-left": `${100 * start}%`, width: `${100 * length}%` });
       return [
-        i === 0 && h("span", { class: `bar-label${gap}`, title: label, dir: "auto" }, label),
-        h("div", `bar-track${gap}`, bar, grouped && h("span", "unseen", name)),
-        h("span", `bar-figure${gap}`, text),
+        (i === 0 || !label) && h("span", { class: `bar-label${gap}`, title: label, dir: "auto" }, label || name),
+        h("div", `bar-track${gap}`, bar, grouped && label && h("span", "unseen", name), h("span", "bar-figure", text)),
       ];
     }),
   );
-  return h("div", "bars", ...cells);
+  const longest = Math.max(...figure.series.flatMap(({ points }) => points.map((point) => point?.text.length ?? 1)));
+  return styled(h("div", "bars", ...cells), { "--figure-room": `${longest + 2}ch` });
 }
 
 /**

@@ -12,9 +12,9 @@ import { dollars, duration, tokens, whole } from "./format.js";
 function costs(both) {
   const priced = both.some(({ answer }) => answer.usage.cost_usd);
   const figures = [
-    versus("Tokens", both, { "In and out": ({ answer }) => tokens(answer.usage) }, whole),
-    versus("Time", both, { "To answer": ({ answer }) => answer.elapsed_ms }, duration),
-    priced && versus("Cost", both, { "US dollars": ({ answer }) => answer.usage.cost_usd ?? 0 }, dollars),
+    versus("Tokens", both, { "": ({ answer }) => tokens(answer.usage) }, whole),
+    versus("Time", both, { "": ({ answer }) => answer.elapsed_ms }, duration),
+    priced && versus("Cost", both, { "": ({ answer }) => answer.usage.cost_usd ?? 0 }, dollars),
   ];
   return h("div", "card columns narrow costs", ...figures.map((figure) => figure && chart(figure)));
 }
@@ -51,7 +51,7 @@ async function compare(question, results, signal) {
 /** @param {HTMLElement} main */
 export async function draw(main) {
   /** @type {[Plan, {sources: Source[]}]} */
-  const [{ model }, { sources }] = await Promise.all([call("GET bench"), call("GET sources")]);
+  const [{ model }, { sources }] = await Promise.all([call("GET bench/plan"), call("GET sources")]);
   const field = h("input", {
     id: "question",
     class: "grow",

@@ -69,6 +69,12 @@ function headline([own, rival]) {
   ]);
 }
 
+/** @param {Share | undefined} accuracy */
+function certainty(accuracy) {
+  const { of = 0, low = 0, high = 100 } = accuracy ?? {};
+  return h("p", "small", `With ${count(of, "graded case")}, the 95% interval of the share right is ${whole(low)}% to ${whole(high)}%.`);
+}
+
 /** @param {Report["duel"]} duel */
 function significance(duel) {
   const reading = duel && (duel.p < 0.05 ? "That is unlikely to be chance" : "That could well be chance");
@@ -132,6 +138,7 @@ export function reportOf({ report, results, at }) {
       button("", "Print or save as PDF", () => print()),
     ),
     headline(report.summaries),
+    certainty(report.summaries[0]?.accuracy),
     significance(report.duel),
     h("div", "columns", h("div", "card", first), h("div", "card stack roomy", ...others)),
     questions(results),

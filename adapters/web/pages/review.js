@@ -162,7 +162,7 @@ export async function draw(main, me) {
     { "aria-label": "Which ratings" },
     ...Object.entries({ "": "All ratings", down: "Thumbs down", up: "Thumbs up" }).map(([value, label]) => h("option", { value }, label)),
   );
-  const judge = judgeSection(await call("GET bench"));
+  const judge = judgeSection(await call("GET bench/plan"));
 
   /** @type {Act} */
   const act = (label, route, request) =>

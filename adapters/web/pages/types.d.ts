@@ -178,6 +178,9 @@ export interface Specification {
 export interface Share {
   met: number;
   of: number;
+  /** The 95% interval, in percent. */
+  low?: number;
+  high?: number;
 }
 
 export type Contestant = "routed" | "standard";
