@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"time"
+	"unicode"
 
 	"footnote/internal/access"
 	"footnote/internal/logs"
@@ -155,10 +156,18 @@ type inquiry struct {
 }
 
 func (a *Agent) inquire(q Question) *inquiry {
-	if q.Text = strings.TrimSpace(q.Text); q.MaxRows <= 0 || q.MaxRows > a.options.MaxRows {
+	if q.Text = strings.TrimSpace(strings.Map(plainSpace, q.Text)); q.MaxRows <= 0 || q.MaxRows > a.options.MaxRows {
 		q.MaxRows = a.options.MaxRows
 	}
 	return &inquiry{Agent: a, Question: q, now: a.options.Now(), notes: &notes{keepPrompts: q.Who.IsAdmin(), asked: time.Now(), watch: q.Watch}}
+}
+
+// plainSpace undoes the no-break spaces of text that was copied from a page.
+func plainSpace(r rune) rune {
+	if unicode.Is(unicode.Zs, r) {
+		return ' '
+	}
+	return r
 }
 
 // answer is the one pipeline that every question takes.

@@ -183,3 +183,7 @@ func FuzzAsk(f *testing.F) {
 		}
 	})
 }
+
+func TestNoBreakSpacesAreSpaces(t *testing.T) {
+	same(t, "rows", startBot(t, Options{}, "shop").ask("How\u00a0many\u202forders?").rows(), "5")
+}

@@ -62,7 +62,9 @@ func (in *inquiry) standard(ctx context.Context, attempts int) Answer {
 			return in.standardRows(e, reply, db, statement, result, attempt)
 		}
 		if _, mendable := errors.AsType[*sql.QueryError](err); !mendable || attempt == attempts {
-			return in.queryFailure(err, attempt)
+			failure := in.queryFailure(err, attempt)
+			failure.Route = RouteSQL
+			return failure
 		}
 		req = withCorrection(req, reply, "That did not work: "+in.faultForModel(ctx, db, statement, err)+"\nCorrect the query.")
 	}

@@ -62,7 +62,7 @@ func DemoCases() []Case {
 	return cases
 }
 
-// ReadCases reads a file that holds one JSON object a line.
+// ReadCases reads a file that holds one JSON object a line, or an array of them.
 func ReadCases(path string) ([]Case, error) {
 	text, err := textfile.Read(path, maxFileSize)
 	if err != nil {
@@ -72,13 +72,20 @@ func ReadCases(path string) ([]Case, error) {
 }
 
 func parseCases(name, text string) (cases []Case, err error) {
-	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" {
+	entries, unit := strings.Split(text, "\n"), "line"
+	if array := []json.RawMessage{}; json.Unmarshal([]byte(text), &array) == nil {
+		entries, unit = nil, "case"
+		for _, entry := range array {
+			entries = append(entries, string(entry))
+		}
+	}
+	for i, entry := range entries {
+		if entry = strings.TrimSpace(entry); entry == "" {
 			continue
 		}
-		c := Case{ID: fmt.Sprintf("line %d", i+1)}
-		if err := c.parse(line); err != nil {
-			return nil, fmt.Errorf("%s, line %d: %w", name, i+1, err)
+		c := Case{ID: fmt.Sprint(unit, " ", i+1)}
+		if err := c.parse(entry); err != nil {
+			return nil, fmt.Errorf("%s, %s %d: %w", name, unit, i+1, err)
 		}
 		cases = append(cases, c)
 	}
@@ -90,7 +97,7 @@ func parseCases(name, text string) (cases []Case, err error) {
 
 func (c *Case) parse(line string) error {
 	err := json.Unmarshal([]byte(line), c)
-	c.Route = strings.ToLower(strings.TrimSpace(c.Route))
+	c.Route, c.Database = strings.ToLower(strings.TrimSpace(c.Route)), strings.TrimSpace(c.Database)
 	switch mistyped, _ := errors.AsType[*json.UnmarshalTypeError](err); {
 	case mistyped != nil && mistyped.Field != "":
 		return fmt.Errorf("%q cannot be a %s; tables, gold_sql and evidence are lists, page is a number, and the rest are texts", mistyped.Field, mistyped.Value)

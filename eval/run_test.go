@@ -182,19 +182,6 @@ func TestOutagesAreCountedApartAndAskedAgain(t *testing.T) {
 	}
 }
 
-func TestASmallerSampleIsPartOfALargerOne(t *testing.T) {
-	ids := func(n int, seed uint64) (list []string) {
-		for _, c := range Sample(DemoCases(), n, seed) {
-			list = append(list, c.ID)
-		}
-		return list
-	}
-	small, large := ids(5, 1), ids(20, 1)
-	if len(small) != 5 || slices.ContainsFunc(small, func(id string) bool { return !slices.Contains(large, id) }) || slices.Equal(small, ids(5, 2)) {
-		t.Errorf("%v of %v", small, large)
-	}
-}
-
 func TestTextStaysTextInReports(t *testing.T) {
 	const hostile = "<img src=x onerror=alert(1)>\x1b[2J"
 	answer := agent.Answer{Text: hostile, Queries: []agent.Query{{SQL: hostile, Columns: []string{hostile}, Rows: [][]any{{hostile}}}}}

@@ -93,6 +93,9 @@ func summarize(results []Result) Summary {
 			routing = append(routing, r.RoutingMS)
 		}
 	}
+	// The usual grades of difficulty come first, in order; the rest as they were met.
+	hardestFirst := []string{"extra", "hard", "medium", "easy"}
+	slices.SortStableFunc(s.Tiers, func(a, b Tier) int { return slices.Index(hardestFirst, b.Name) - slices.Index(hardestFirst, a.Name) })
 	s.MeanTables /= float64(max(s.AllTablesShown.Of, 1))
 	s.Routing, s.Total = latencyOf(routing), latencyOf(total)
 	return s

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -105,19 +104,11 @@ func TestCatalogRouteAndEval(t *testing.T) {
 		"deals.csv":   "region,amount\nNorth,10\nSouth,5\nNorth,1\n",
 		"cases.jsonl": `{"question": "total amount in north", "route": "sql", "database": "deals", "gold_sql": ["SELECT 11"]}`,
 	})}
-	expect := func(status int, says string, args ...string) {
-		t.Helper()
-		if got, out, errs := f.run("", args...); got != status || !strings.Contains(out, says) {
-			t.Errorf("%v: status %d\n%s%s", args, got, out, errs)
-		}
-	}
-	expect(0, `"route":"sql","databases":[{"name":"deals"`, "route", "--json", "amount by region")
-	expect(0, `"direct_right":{"met":1,"of":1}`, "eval", "--json", filepath.Join(f.dir, "cases.jsonl"))
-	expect(0, "wrote", "catalog")
-	expect(0, "no mistakes", "catalog")
-	if err := os.WriteFile(filepath.Join(f.dir, "catalog", "deals.yaml"), []byte("metrics:\n  bookings: SUM(deals.amont)\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	expect(1, "deals.yaml, line 2", "catalog", "--check")
-	expect(1, "deals.yaml, line 2", "doctor")
+	f.expect(0, `"route":"sql","databases":[{"name":"deals"`, "route", "--json", "amount by region")
+	f.expect(0, `"direct_right":{"met":1,"of":1,`, "eval", "--json", filepath.Join(f.dir, "cases.jsonl"))
+	f.expect(0, "wrote", "catalog")
+	f.expect(0, "no mistakes", "catalog")
+	f.write("catalog/deals.yaml", "metrics:\n  bookings: SUM(deals.amont)\n")
+	f.expect(1, "deals.yaml, line 2", "catalog", "--check")
+	f.expect(1, "deals.yaml, line 2", "doctor")
 }
