@@ -5,6 +5,8 @@
 data_dir: .footnote     # answers, ratings, the document index and caches
 catalog_dir: catalog    # NAME.yaml for each database; "bot catalog" writes them
 time_zone: UTC          # where "today" and "last month" begin
+# week_start: Sunday
+# fiscal_year_start: April
 
 # While neither list is declared, the built-in demo answers.
 #

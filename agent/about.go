@@ -38,6 +38,7 @@ var (
 		`(?:what|which) (?:columns|fields) (?:does|do) (.+) have`, `(?:what|which) (?:columns|fields) are (?:there )?in (.+?)`,
 		`what(?: is|['’]s) in (.+ table)`, `describe (.+ table|(?:the )?table .+?)`,
 	)
+	asksList  = newForm(`(?:what|which) (tables|metrics) (?:are there|exist|are available|are defined|do (?:we|you) (?:have|know))`, `(?:list|show)(?: me)?(?: all)?(?: the| our)? (tables|metrics)`)
 	asksPlace = newForm(
 		`(?:which|what) (?:tables?|columns?) (?:has|have|holds?|contains?|stores?|tracks?|records?) (.+?)`,
 		`(?:in )?(?:which|what) tables? (?:is|are) (.+?)(?: (?:in|stored|stored in|kept|kept in))?`, `where do we (?:store|keep|track) (.+?)`,
@@ -93,6 +94,10 @@ func (in *inquiry) planAbout(ctx context.Context, candidates []*route.Candidate)
 		lookUp(candidates, asksContents.subject(in.Text), define, isTable),
 		lookUp(candidates, asksPlace.subject(in.Text), (*atlas.Database).Locate, anything),
 	)
+	// A restaurant has tables of its own.
+	if listed := asksList.subject(in.Text); len(lookUp(candidates, listed, define, anything)) == 0 {
+		found = append(found, lookUp(candidates, listed, (*atlas.Database).List, anything)...)
+	}
 	if len(found) > 0 {
 		return in.planQuoting(found, Answer{Outcome: Answered}), true
 	}
@@ -122,28 +127,42 @@ func (in *inquiry) planQuoting(found []lookup, answer Answer) plan {
 
 // planFreshness reads the latest date of the table that subject names.
 func (in *inquiry) planFreshness(candidates []*route.Candidate, subject string) (plan, bool) {
+	named := lookUp(candidates, subject, func(db *atlas.Database, subject string) []atlas.Entry {
+		if key := words.Key(subject); (key == "data" || key == "database" || key == words.Key(db.Name)) && db.Principal() != nil {
+			return []atlas.Entry{{Place: db.Principal().ID(), Table: db.Principal()}}
+		}
+		return db.Define(subject)
+	}, func(e atlas.Entry) bool { return isTable(e) || strings.HasPrefix(e.Place, "metric ") })
 	var rivals []part
-	for _, entry := range lookUp(candidates, subject, (*atlas.Database).Define, func(e atlas.Entry) bool { return isTable(e) || strings.HasPrefix(e.Place, "metric ") }) {
+	for _, entry := range named {
 		dates := entry.Table.Freshness()
 		if len(dates) == 0 || slices.ContainsFunc(rivals, func(p part) bool { return p.db == entry.db }) {
 			continue
 		}
-		db, table := entry.db.DB, dates[0].Table
-		reading := &direct.Reading{Tables: []*atlas.Table{table}, Figures: len(dates)}
-		var items, names []string
-		for _, date := range dates {
-			items = append(items, fmt.Sprintf("MAX(%s) AS %s", db.Dialect.Ident(date.Name), db.Dialect.Ident("latest_"+strings.Join(words.Name(date.Name), "_"))))
-			names, reading.Formats = append(names, date.Name), append(reading.Formats, display.Plain)
-		}
-		reading.SQL = "SELECT " + strings.Join(items, ", ") + " FROM " + db.TableSQL(table)
-		reading.Title = "Latest " + list(names, "and") + " in " + table.ID()
-		reading.Counted = reading.Title
+		reading := latestOf(entry.db.DB, dates)
 		rivals = append(rivals, part{text: in.Text, db: entry.db, tables: reading.Tables, compiled: compiled{db: entry.db, reading: reading}})
 	}
-	if len(rivals) == 0 {
-		return plan{}, false
+	switch {
+	case len(rivals) > 0:
+		return in.planOneOf(rivals), true
+	case len(named) > 0:
+		return in.planQuoting(named[:1], Answer{Outcome: NoData, Text: "There is no date in " + named[0].Table.ID() + " to tell by."}), true
 	}
-	return in.planOneOf(rivals), true
+	return plan{}, false
+}
+
+func latestOf(db *atlas.Database, dates []*atlas.Column) *direct.Reading {
+	table := dates[0].Table
+	reading := &direct.Reading{Tables: []*atlas.Table{table}, Figures: len(dates)}
+	var items, names []string
+	for _, date := range dates {
+		items = append(items, fmt.Sprintf("MAX(%s) AS %s", db.Dialect.Ident(date.Name), db.Dialect.Ident("latest_"+strings.Join(words.Name(date.Name), "_"))))
+		names, reading.Formats = append(names, date.Name), append(reading.Formats, display.Plain)
+	}
+	reading.SQL = "SELECT " + strings.Join(items, ", ") + " FROM " + db.TableSQL(table)
+	reading.Title = "Latest " + list(names, "and") + " in " + table.ID()
+	reading.Counted = reading.Title
+	return reading
 }
 
 // mayReadCatalog reports whether who would be shown the same entry today.

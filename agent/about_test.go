@@ -24,6 +24,7 @@ func TestQuestionsAboutTheData(t *testing.T) {
 		"how do we calculate sales":          "The metric revenue",
 		`What does "key account" mean?`:      "more than two orders",
 		"Which table has shipping costs?":    "The table orders has the column shipping_cost",
+		"Which metrics are there?":           "revenue, units",
 		"What columns does categories have?": "id, name",
 	} {
 		got := b.ask(question).is(Answered).says(want, "[1]").tookCalls(0)
@@ -31,7 +32,8 @@ func TestQuestionsAboutTheData(t *testing.T) {
 		same(t, "may be read", b.MayRead(t.Context(), admin, got.Answer), true)
 	}
 	b.ask("How is shipping cost defined?").is(NoData).says("no definition", "orders has the column shipping_cost")
-	for _, question := range []string{"How fresh are orders?", "When was the order lines table last updated?", "Is revenue up to date?"} {
+	b.ask("How fresh are categories?").is(NoData).says("no date in categories")
+	for _, question := range []string{"How fresh are orders?", "How fresh is the shop data?", "When was the order lines table last updated?", "Is revenue up to date?"} {
 		contains(t, b.ask(question).says("[1]").rows(), "2025-05-13")
 	}
 }

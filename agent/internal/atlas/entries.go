@@ -89,9 +89,52 @@ func (d *Database) Locate(subject string) []Entry {
 	return described
 }
 
+// List returns the entry that names the finished "tables", or the "metrics".
+func (d *Database) List(what string) []Entry {
+	var names []string
+	switch what = strings.ToLower(what); what {
+	case "tables":
+		for _, table := range d.frontFirst() {
+			if !table.IsBackstage() || len(names) == 0 {
+				names = append(names, table.ID())
+			}
+		}
+	case "metrics":
+		for _, metric := range d.Metrics {
+			names = append(names, metric.Name)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []Entry{{Place: what, Text: "The " + what + " are " + someOf(names)}}
+}
+
+func someOf(names []string) string {
+	const most = 40
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// Principal returns the dated table that says most about how fresh d is: that
+// of its first metric, or else its longest. It is nil if none has a date.
+func (d *Database) Principal() (principal *Table) {
+	if metric := find(d.Metrics, func(m *Metric) bool { return len(m.Table.Freshness()) > 0 }); metric != nil {
+		return metric.Table
+	}
+	for _, table := range d.Tables {
+		if dates := table.Freshness(); len(dates) > 0 && !table.IsBackstage() && (principal == nil || dates[0].Sample.Seen > principal.Freshness()[0].Sample.Seen) {
+			principal = table
+		}
+	}
+	return principal
+}
+
 // Entry finds an entry again by its Place.
 func (d *Database) Entry(place string) (Entry, bool) {
-	var entries []Entry
+	entries := d.List(place)
 	for _, metric := range d.Metrics {
 		entries = append(entries, metric.entry())
 	}
@@ -144,11 +187,7 @@ func (n Note) entry() Entry {
 }
 
 func (t *Table) entry() Entry {
-	names := columnNames(t.Columns[:min(len(t.Columns), widestTable)])
-	if left := len(t.Columns) - len(names); left > 0 {
-		names = append(names, fmt.Sprintf("and %d more", left))
-	}
-	return Entry{Place: t.ID(), Text: sentences("The table "+t.ID()+" has the columns "+strings.Join(names, ", "), t.Description), Table: t, Defined: t.Description != ""}
+	return Entry{Place: t.ID(), Text: sentences("The table "+t.ID()+" has the columns "+someOf(columnNames(t.Columns)), t.Description), Table: t, Defined: t.Description != ""}
 }
 
 func (c *Column) entry() Entry {

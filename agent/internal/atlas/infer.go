@@ -2,6 +2,7 @@ package atlas
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -255,8 +256,8 @@ func (t *Table) guessOwnID() *Column {
 			return (c.lastStem() == "id" || c.lastStem() == "key") && slices.Equal(own, subject.Stems) && isUnique(c)
 		}),
 		// As aid is in author.
-		find(t.Columns[:min(1, len(t.Columns))], func(c *Column) bool {
-			return len(subject.Stems) == 1 && c.Names[0].Key == subject.Text[:1]+"id" && c.Sample.IsUnique()
+		find(t.Columns, func(c *Column) bool {
+			return len(subject.Stems) == 1 && c.Names[0].Key == fmt.Sprintf("%.1sid", subject.Text) && c.Sample.IsUnique()
 		}),
 	)
 }
