@@ -16,11 +16,10 @@ var declaredDelimiter = regexp.MustCompile(`(?i)^"?sep=([,;|\t])"?[,;\t ]*\n`)
 
 func readDelimited(path string) ([]*grid, error) {
 	text, err := textfile.Read(path, maxFileBytes)
-	if err != nil {
-		return nil, err
-	}
-	if strings.HasPrefix(text, "PK\x03\x04") || strings.Contains(strings.TrimRight(text, "\x00"), "\x00") {
+	if errors.Is(err, textfile.ErrBinary) || strings.HasPrefix(text, "PK\x03\x04") || strings.Contains(text, "\x00") {
 		return nil, errors.New("it is not text; if it is a workbook, its name must end in .xlsx")
+	} else if err != nil {
+		return nil, err
 	}
 	g := &grid{}
 	if declared := declaredDelimiter.FindStringSubmatch(text); declared != nil {

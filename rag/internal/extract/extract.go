@@ -55,7 +55,6 @@ const (
 	errNoTextLayer Unreadable = "it has no text layer, like a scan; run OCR on it first, for example with ocrmypdf"
 	errEmpty       Unreadable = "it holds no text"
 	errDamaged     Unreadable = "it is damaged, or is not what its name says; save or download it again"
-	errBinary      Unreadable = "it holds binary data, not text; save it as UTF-8"
 )
 
 // The limits as reasons.

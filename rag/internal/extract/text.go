@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 	"unicode"
@@ -9,90 +8,31 @@ import (
 
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	utf16 "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 	"golang.org/x/text/unicode/norm"
 
+	"footnote/internal/textfile"
 	"footnote/rag/internal/words"
 )
 
-const errEncoding Unreadable = "its encoding is neither Unicode nor Western European; save it as UTF-8"
-
-var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u2029", "\n\n", "\u0085", "\n")
-
-var colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+var (
+	separators = strings.NewReplacer("\u2028", "\n", "\u2029", "\n\n", "\u0085", "\n")
+	colourCode = regexp.MustCompile(`\x1b\[[\d;]*m`)
+)
 
 // decode returns data as UTF-8 with plain line ends.
 func decode(data []byte, isHTML bool) (string, error) {
-	enc := unicodeEncoding(data)
-	guessed := enc == nil
-	if guessed {
-		enc = charmap.Windows1252
-	}
-	if guessed && isHTML {
-		var name string
-		enc, name, _ = charset.DetermineEncoding(data, "")
-		guessed = name == "windows-1252"
-	}
-	decoded, err := enc.NewDecoder().Bytes(data)
-	text := strings.TrimRight(strings.TrimLeft(string(decoded), "\ufeff"), "\x00\x1a")
-	switch {
-	case err != nil, strings.Count(text, "\x00") > 2+len(text)/1000:
-		return "", errBinary
-	case guessed && !looksWestern(data):
-		return "", errEncoding
-	}
-	return colourCode.ReplaceAllString(lineEnds.Replace(text), ""), nil
-}
-
-// unicodeEncoding returns nil when data is in none of Unicode's encodings.
-func unicodeEncoding(data []byte) encoding.Encoding {
-	head := data[:min(len(data), 2000)]
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
+	var declared encoding.Encoding
+	if isHTML {
+		// Windows-1252 is the answer where nothing is declared.
+		if found, name, _ := charset.DetermineEncoding(data, ""); name != "windows-1252" {
+			declared = found
 		}
 	}
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), zeros[1] > len(head)/4 && zeros[0] < zeros[1]/4:
-		return utf16.UTF16(utf16.LittleEndian, utf16.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")), zeros[0] > len(head)/4 && zeros[1] < zeros[0]/4:
-		return utf16.UTF16(utf16.BigEndian, utf16.UseBOM)
-	case isMostlyUTF8(data):
-		return utf16.UTF8
+	text, err := textfile.Decode(data, declared)
+	if err != nil {
+		return "", Unreadable(err.Error())
 	}
-	return nil
-}
-
-// isMostlyUTF8 lets a stray byte spoil one character, not the whole file.
-func isMostlyUTF8(data []byte) bool {
-	good, bad := 0, 0
-	for _, r := range string(data) {
-		if r == utf8.RuneError {
-			bad++
-		} else if r >= utf8.RuneSelf {
-			good++
-		}
-	}
-	return bad <= good || utf8.Valid(data)
-}
-
-// looksWestern tells accents, which stand among plain letters, from other
-// scripts' code pages, in which whole words are high bytes.
-func looksWestern(data []byte) bool {
-	inRuns, run := 0, 0
-	for _, b := range data {
-		if run++; b < utf8.RuneSelf {
-			run = 0
-		} else if run >= 4 {
-			inRuns++
-		}
-	}
-	return inRuns*20 <= len(data)
+	return colourCode.ReplaceAllString(separators.Replace(text), ""), nil
 }
 
 // clean makes one line of text: ligatures become letters, invisible
