@@ -40,6 +40,8 @@ type Traits struct {
 	Room message.Room
 	// Attaches is set where answers come with charts and files.
 	Attaches bool
+	// OnlyPrivate is set where no answer is public.
+	OnlyPrivate bool
 	// Usage tells people how to talk to the bot there.
 	Usage []string
 	// These finish sentences on how to do a thing there, as in "use /reset",

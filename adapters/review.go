@@ -13,6 +13,23 @@ import (
 	"footnote/internal/access"
 )
 
+// Rated tells the review channel of a rating that e's person gave without a
+// reaction, and that is stored already.
+func (f *Flow) Rated(ctx context.Context, e Event, vote feedback.Vote) error {
+	j, err := f.newJob(e, 1)
+	if err != nil {
+		return err
+	}
+	if vote.Rating == feedback.Up {
+		return j.nominate(ctx, vote.Answer)
+	}
+	// A reason is not shown for a private answer, so it would be no news.
+	if entry, err := j.Answers.Entry(ctx, vote.Answer); err != nil || entry.Private {
+		vote.Comment = ""
+	}
+	return j.report(ctx, vote.Answer, vote.Comment)
+}
+
 // nominate tells the review channel of an answer that could be approved.
 func (j *job) nominate(ctx context.Context, id agent.AnswerID) error {
 	return j.toReview(ctx, id, "nominated:"+string(id), func(a agent.Answer) (m message.Message) {
@@ -53,14 +70,20 @@ func (j *job) toReview(ctx context.Context, id agent.AnswerID, key string, news 
 		entry, err := j.Answers.Entry(ctx, id)
 		a := entry.Answer
 		m := news(a)
-		if err != nil || entry.Private || len(m.Parts) == 0 {
+		if err != nil || len(m.Parts) == 0 {
 			return err
 		}
 		role, _ := j.Directory.Channel(j.ReviewChannel)
-		open, pinnable := j.Agent.MayRead(ctx, access.As(j.ReviewChannel, role), a), false
-		if open {
+		pinnable := false
+		switch {
+		case entry.Private && !j.onlyPrivate(entry.Asker):
+			return nil
+		case entry.Private:
+			m.Parts = m.Parts[:1]
+			m.Add(message.Small, fmt.Sprintf("Answer %s is private; admins find it on the Review page.", id))
+		case j.Agent.MayRead(ctx, access.As(j.ReviewChannel, role), a):
 			pinnable = j.describe(&m, a)
-		} else {
+		default:
 			m.Parts = m.Parts[:1]
 			m.Add(message.Small, fmt.Sprintf("Answer %s rests on data which is not open to this channel.", id))
 		}
@@ -75,6 +98,14 @@ func (j *job) toReview(ctx context.Context, id agent.AnswerID, key string, news 
 		}
 		return j.Answers.Link(ctx, feedback.Message{Key: e.messageKey(ref), Answer: id})
 	})
+}
+
+// onlyPrivate reports whether a person's platform has no public answers, so
+// that a private one says nothing of a wish to go unnoticed.
+func (j *job) onlyPrivate(person string) bool {
+	name, _, _ := strings.Cut(person, ":")
+	platform, ok := j.platforms[name]
+	return ok && platform.Traits().OnlyPrivate
 }
 
 // describe adds what a reviewer needs, and reports whether they may approve it there.

@@ -2,13 +2,18 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"footnote/agent"
 	"footnote/feedback"
 )
+
+// announceTimeout is how long a rating's reply waits for the chat platform.
+const announceTimeout = 5 * time.Second
 
 var errNoAnswerID = &refusal{Status: http.StatusBadRequest, Message: "The body needs answer_id, the id of an answer."}
 
@@ -28,7 +33,20 @@ func (c *call) rate() error {
 		return err
 	}
 	c.config.Log.Info("rated", "person", c.caller.who.ID, "answer", body.AnswerID, "rating", body.Rating)
+	c.announce(feedback.Vote{Answer: body.AnswerID, Rating: body.Rating, Comment: strings.TrimSpace(body.Comment)})
 	return c.send(http.StatusOK, body)
+}
+
+// announce tells the review channel of a stored vote, which stands even if that fails.
+func (c *call) announce(vote feedback.Vote) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.r.Context()), announceTimeout)
+	defer cancel()
+	// With one ID for an answer, changing a comment floods no channel.
+	e := c.event("")
+	e.ID = c.caller.name + "/" + string(vote.Answer)
+	if err := c.flow.Rated(ctx, e, vote); err != nil {
+		c.config.Log.Warn("the review channel was not told of a rating", "answer", vote.Answer, "error", err)
+	}
 }
 
 func (c *call) unrate() error {

@@ -23,7 +23,7 @@ type exchange struct {
 
 // Traits implements adapters.Platform.
 func (s *Server) Traits() adapters.Traits {
-	return adapters.Traits{Name: platform, Room: message.Room{Rows: 1, Columns: 1, Cell: 1}, Reset: "say “reset”", Usage: []string{
+	return adapters.Traits{Name: platform, OnlyPrivate: true, Room: message.Room{Rows: 1, Columns: 1, Cell: 1}, Reset: "say “reset”", Usage: []string{
 		"Follow up with “and for Spain?” or “by month instead”.",
 		"“sources” lists what I can read, and “reset” makes me forget your choices.",
 	}}

@@ -7,13 +7,16 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"footnote/internal/chattest"
 	"footnote/internal/config"
+	"footnote/internal/slacktest"
 	"footnote/internal/testenv"
 	"footnote/rag/ragtest"
 )
@@ -107,4 +110,32 @@ func TestVersionNeedsNoConfiguration(t *testing.T) {
 	f := newFolder(t, "not: [valid")
 	_, out, _ := f.run("", "version")
 	f.holds(out, "footnote ", "go1.")
+}
+
+func TestRatingsOverHTTPReachTheReviewChannel(t *testing.T) {
+	t.Parallel()
+	slack := slacktest.Start(t)
+	bot := newFolder(t, anyPort+fmt.Sprintf("slack: {bot_token: %s, app_token: %s, api_url: %q}\nfeedback: {review_channel: 'slack:C%s'}",
+		slacktest.BotToken, slacktest.AppToken, slack.URL, chattest.Finance)).serve()
+	rate := func(id, rating, comment string) {
+		if status, reply := bot.request("POST /feedback", fmt.Sprintf(`{"answer_id": %q, "rating": %q, "comment": %q}`, id, rating, comment)); status != http.StatusOK {
+			t.Fatalf("got %d %s", status, reply)
+		}
+	}
+
+	_, reply := bot.request("POST /query", `{"question": "What is the total revenue by genre?"}`)
+	private, board := strings.Split(reply, `"`)[3], slack.Seen()
+	rate(private, "up", "")
+	board.Await("http:admin nominated", private, "Review page")
+	rate(private, "down", "")
+	rate(private, "down", "Rock is too high")
+	if m := board.Await("http:admin rated an answer down", private); m.Channel != chattest.Finance || len(board.All()) != 2 || board.Count("genre")+board.Count("Rock") > 0 {
+		t.Errorf("the channel holds %+v", board.All())
+	}
+
+	mentionBot(slack, "How many customers are in Spain?")
+	answered := regexp.MustCompile(`msg=answered .*answer=(\S+) .*private=false`)
+	chattest.Eventually(t, "the mention is answered", func() bool { return answered.MatchString(bot.stderr.String()) })
+	rate(answered.FindStringSubmatch(bot.stderr.String())[1], "down", "some have left")
+	board.Await("http:admin rated an answer down", "some have left", "SELECT")
 }
