@@ -25,7 +25,10 @@ model:
   name: ${OPENAI_MODEL:-gpt-4o-mini}
   withhold_rows: false  # true keeps rows and sample values from it; see docs/privacy.md
 
-# judge: {name: gpt-4o}   # scores answers in an evaluation; on the model's server by default
+judge:                  # scores answers in an evaluation; by default it is the model above
+  base_url: ${JUDGE_BASE_URL}
+  api_key: ${JUDGE_API_KEY}
+  name: ${JUDGE_MODEL}
 
 # Adds search by meaning. Turning it on sends the text of every document there.
 embedding:
@@ -63,11 +66,18 @@ http:                   # the API and the pages; see docs/api.md
   tokens:               # with none, "bot serve" makes one and prints a link
     - {name: admin, role: admin, token: "${ADMIN_TOKEN}"}
     - {name: api, role: analyst, token: "${API_TOKEN}"}
+  # bench_cases: [cases.jsonl]  # what the Bench page runs on your data
 
-telemetry:              # see docs/operations.md
+health:                 # the checks behind /health; see docs/operations.md
+  timeout: 5s           # raise it for a slow local model
+  cache: 10s
+  model_cache: 1m       # each check of a model is one small paid call
+
+telemetry:
   log_format: ${LOG_FORMAT:-text}
   otlp:
     endpoint: ${OTEL_EXPORTER_OTLP_ENDPOINT}
+    # headers: {Authorization: Bearer TOKEN}
 
 feedback:               # see docs/feedback.md
   approve: ["📌"]       # from a role with verify, this makes a verified query

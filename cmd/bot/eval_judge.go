@@ -19,7 +19,7 @@ func (a *app) judge() (*eval.Judge, error) {
 	case settings.Name == a.cfg.Model.Name:
 		a.log.Warn("the judge is the model that writes the answers, and may favour them; set judge.name")
 	}
-	return &eval.Judge{Model: a.chatModel(settings)}, nil
+	return &eval.Judge{Model: a.judgeModel()}, nil
 }
 
 func (c evalCommand) calibrate(ctx context.Context, a *app) error {

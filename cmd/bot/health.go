@@ -72,13 +72,7 @@ func (a *app) modelChecks() (checks []health.Check) {
 		checks = append(checks, health.Check{Name: name, Probe: probe, Cache: a.cfg.Health.ModelCache})
 	}
 	if model := a.model(); model != nil {
-		add("model", func(ctx context.Context) error {
-			_, err := model.Complete(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Reply with the word OK."}}})
-			if fault, ok := errors.AsType[*llm.Error](err); ok && (fault.Fault == llm.CutOff || fault.Fault == llm.Empty) {
-				return nil // it took the key, and ran
-			}
-			return err
-		})
+		add("model", greet(model))
 	}
 	if embedder := a.embedder(); embedder != nil {
 		add("embedding", func(ctx context.Context) error {
@@ -93,4 +87,15 @@ func (a *app) modelChecks() (checks []health.Check) {
 		})
 	}
 	return checks
+}
+
+// greet returns a probe that makes the smallest of calls to a model.
+func greet(model llm.Model) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := model.Complete(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Reply with the word OK."}}})
+		if fault, ok := errors.AsType[*llm.Error](err); ok && (fault.Fault == llm.CutOff || fault.Fault == llm.Empty) {
+			return nil // it took the key, and ran
+		}
+		return err
+	}
 }

@@ -5,15 +5,43 @@ import (
 
 	"footnote/agent"
 	"footnote/internal/config"
+	"footnote/internal/health"
+	"footnote/internal/redact"
 	"footnote/llm"
 	"footnote/llm/jev"
 	"footnote/llm/openai"
 )
 
 // model returns nil when none is configured.
-func (a *app) model() llm.Model { return a.chatModel(a.cfg.Model) }
+func (a *app) model() llm.Model { return a.chatModel("model", a.cfg.Model) }
 
-func (a *app) chatModel(m config.Model) llm.Model {
+// judgeModel returns nil when neither a judge nor a model is configured.
+func (a *app) judgeModel() llm.Model {
+	section := "model"
+	if a.cfg.Judge.Set() {
+		section = "judge"
+	}
+	model := a.chatModel(section, a.cfg.JudgeModel())
+	if model == nil {
+		return nil
+	}
+	return discreet{model, a.secrets}
+}
+
+// A discreet model's words hold no secret, even if its server quotes one back.
+// The agent sees to that itself, once it has run any SQL as it was written.
+type discreet struct {
+	llm.Model
+	secrets redact.Secrets
+}
+
+func (d discreet) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	reply, err := d.Model.Complete(ctx, req)
+	reply.Text = d.secrets.Hide(reply.Text)
+	return reply, err
+}
+
+func (a *app) chatModel(section string, m config.Model) llm.Model {
 	if !m.On() {
 		return nil
 	}
@@ -26,6 +54,7 @@ func (a *app) chatModel(m config.Model) llm.Model {
 		TokenField:      m.TokenField,
 		ResponseFormat:  m.ResponseFormat,
 		Price:           openai.Price(m.Price),
+		Section:         section,
 	})
 }
 
@@ -58,8 +87,13 @@ func (a *app) examineModels(ctx context.Context, report *checkup) {
 	if !a.cfg.Embedding.On() {
 		report.ok("embedding", "none is configured, so search is by keyword")
 	}
-	names := map[string]string{"model": a.cfg.Model.Name, "embedding": a.cfg.Embedding.Name, "router": a.cfg.Router.Jev.Name}
-	for _, check := range a.modelChecks() {
+	checks := a.modelChecks()
+	// No answer depends on the judge, so /health leaves it out.
+	if judge := a.judgeModel(); judge != nil && a.cfg.Judge.Set() {
+		checks = append(checks, health.Check{Name: "judge", Probe: greet(judge)})
+	}
+	names := map[string]string{"model": a.cfg.Model.Name, "embedding": a.cfg.Embedding.Name, "router": a.cfg.Router.Jev.Name, "judge": a.cfg.JudgeModel().Name}
+	for _, check := range checks {
 		if err := check.Probe(ctx); err != nil {
 			report.fail(check.Name, err)
 		} else {

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"footnote/internal/redistest"
+	"footnote/internal/testdb"
 	"footnote/internal/testenv"
 	"footnote/rag/ragtest"
 )
@@ -45,7 +47,11 @@ func newGossip(t *testing.T) *gossip {
 		if strings.Contains(r.URL.Path, "auth.test") {
 			reply["error"] = heard
 		} else if g.status.Load() == http.StatusOK {
-			reply = map[string]any{"choices": []any{map[string]any{"finish_reason": "stop", "message": map[string]any{"content": "SELECT " + heard}}}}
+			words := "SELECT " + heard
+			if strings.HasPrefix(r.URL.Path, "/judge") {
+				words = fmt.Sprintf(`{"reason": %q, "correctness": 5, "hallucination": 5, "helpfulness": 5}`, heard)
+			}
+			reply = map[string]any{"choices": []any{map[string]any{"finish_reason": "stop", "message": map[string]any{"content": words}}}}
 		}
 		w.WriteHeader(int(g.status.Load()))
 		_ = json.NewEncoder(w).Encode(reply)
@@ -128,6 +134,10 @@ func TestNoSecretIsInLogsTracesErrorsOrReplies(t *testing.T) {
 	f.isDiscreet("a reply", replies)
 	f.isDiscreet("the log", bot.stdout.String()+bot.stderr.String())
 	f.isDiscreet("a span", g.spans.String())
+	f.keepsNoSecret()
+}
+
+func (f folder) keepsNoSecret() {
 	err := filepath.WalkDir(filepath.Join(f.dir, ".footnote"), func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			data, err := os.ReadFile(path)
@@ -137,8 +147,76 @@ func TestNoSecretIsInLogsTracesErrorsOrReplies(t *testing.T) {
 		return err
 	})
 	if err != nil {
+		f.Fatal(err)
+	}
+}
+
+func TestNoSecretIsInWhatTheJudgeSays(t *testing.T) {
+	t.Parallel()
+	const question = "What is the total amount by region?"
+	g := newGossip(t)
+	f := g.plant(t, anyPort+`judge: {base_url: "http://GOSSIP/judge", api_key: SECRET, name: second}
+databases: [{name: sales, url: "FOLDER/sales.csv"}]`)
+	cases := f.write("cases.jsonl", fmt.Sprintf(`{"question": %q, "route": "sql", "gold_sql": ["SELECT region, sum(amount) FROM sales GROUP BY 1"]}`, question))
+	f.runDiscreetly("feedback", "rate", string(f.ask(question).ID), "down")
+	bot := f.serve("--verbose")
+	for status, says := range map[int64]string{http.StatusOK: "[secret]", http.StatusUnauthorized: "check judge.api_key"} {
+		g.status.Store(status)
+		f.holds(f.runDiscreetly("eval", "--json", "--judge", "--html", filepath.Join(f.dir, ".footnote", "report.html"), cases), says)
+		f.runDiscreetly("eval", "--calibrate", "1")
+		_, reply := bot.request("POST /calibrate", `{"answers": 1}`)
+		f.isDiscreet("a calibration", reply)
+		if found := f.runDiscreetly("doctor"); status == http.StatusOK {
+			f.holds(reply+found, "[secret]", "ok    judge: second answers")
+		} else {
+			f.holds(found, "FAIL  judge", says)
+		}
+	}
+	bot.stop()
+	f.isDiscreet("the log", bot.stderr.String())
+	f.keepsNoSecret()
+}
+
+func TestNoSecretIsInTheSharedStoresOrTheirOutages(t *testing.T) {
+	t.Parallel()
+	const password = "shared-" + canary
+	g, postgres, redis := newGossip(t), testdb.Postgres(t), redistest.Start(t, "user bot on >"+password+" ~* &* +@all")
+	g.status.Store(http.StatusOK)
+	toStore := newCable(t, postgres.Create(t, "answers"))
+	f := g.plant(t, uncached+fmt.Sprintf(`model: {base_url: "http://GOSSIP/v1", api_key: SECRET}
+databases: [{name: sales, url: "FOLDER/sales.csv"}]
+store: {url: %q}
+redis: {url: %q}`, strings.Replace(toStore.url, "@", ":SECRET@", 1), strings.Replace(redis.URL(), "//", "//bot:"+password+"@", 1)))
+	bot := f.serve("--verbose")
+	use := func() (id string) {
+		_, replies := bot.request("POST /query", `{"question": "Which region has an unusually odd amount?", "debug": true}`)
+		id = strings.Split(replies, `"`)[3]
+		for _, route := range []string{"POST /feedback", "GET /answers/" + id, "GET /feedback/answers", "GET /feedback/summary", "GET /verified", "GET /health"} {
+			_, reply := bot.request(route, fmt.Sprintf(`{"answer_id": %q, "rating": "down"}`, id))
+			replies += reply
+		}
+		f.isDiscreet("a reply", replies+f.runDiscreetly("doctor"))
+		return id
+	}
+
+	f.holds(f.runDiscreetly("trace", "--json", use()), "[secret]")
+	var stored string
+	const everyTable = `SELECT string_agg(query_to_xml(format('TABLE %I.%I', schemaname, relname), true, true, '')::text, '') FROM pg_stat_user_tables`
+	if err := postgres.Open(t, "answers").QueryRowContext(t.Context(), everyTable).Scan(&stored); err != nil {
 		t.Fatal(err)
 	}
+	f.holds(stored, "[secret]")
+	f.isDiscreet("the store", stored)
+
+	bot.outage("store", "store.url", func() { toStore.pull(); use() }, toStore.plug)
+	bot.outage("redis", "redis.url", func() {
+		redis.Do("acl", "setuser", "bot", "resetpass")
+		redis.Do("client", "kill", "user", "bot")
+		use()
+	},
+		func() { redis.Do("acl", "setuser", "bot", ">"+password) })
+	bot.stop()
+	f.isDiscreet("the log", bot.stderr.String())
 }
 
 func TestNoSecretIsInTheReasonForNotStarting(t *testing.T) {

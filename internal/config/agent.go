@@ -42,11 +42,14 @@ type Judge struct {
 	Price  Price `yaml:"price"`
 }
 
+// Set reports whether the judge differs from the model, by its server or its name.
+func (j Judge) Set() bool { return j.On() || j.Name != "" }
+
 // JudgeModel returns the judge's settings. With no server of its own it is on the
 // model's, and with no name either it is that model.
 func (c *Config) JudgeModel() Model {
 	j, m := c.Judge, c.Model
-	if !j.On() && j.Name == "" {
+	if !j.Set() {
 		return m
 	}
 	if !j.On() {
@@ -111,7 +114,7 @@ func (c *Config) checkAgent() error {
 		return fmt.Errorf("router.decider is jev, which needs a key; set router.jev.api_key")
 	}
 	return cmp.Or(
-		c.Calendar.parse(), m.check("model"), c.Embedding.check("embedding"), c.Judge.check("judge"), c.Router.Jev.check("router.jev"),
+		c.parseCalendar(), m.check("model"), c.Embedding.check("embedding"), c.Judge.check("judge"), c.Router.Jev.check("router.jev"),
 		within("model.retries", m.Retries, 0, 10),
 		within("model.temperature", m.Temperature, 0, 2),
 		within("model.max_tokens", m.MaxTokens, 0, 1_000_000),

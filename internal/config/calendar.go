@@ -17,7 +17,7 @@ type Calendar struct {
 	FirstWeekday int        `yaml:"-"`
 }
 
-func (c *Calendar) parse() error {
+func (c *Calendar) parseCalendar() error {
 	number, _ := strconv.Atoi(c.FiscalYearStart)
 	for month := time.January; month <= time.December; month++ {
 		if isNamed(c.FiscalYearStart, month.String()) || number == int(month) {

@@ -35,6 +35,8 @@ type ModelOptions struct {
 	// ResponseFormat is "json_schema" (the default), "json_object" or "text".
 	ResponseFormat string
 	Price          Price
+	// Section is the part of config.yaml that advice points to; "model" when empty.
+	Section string
 }
 
 // Price is in US dollars for a million tokens.
@@ -73,7 +75,7 @@ func NewModel(options ModelOptions) *Model {
 		s.maxTokens, s.temperature = defaultReasoningMaxTokens, options.ReasoningEffort == api.ReasoningEffortNone
 	}
 	s.format = api.ChatCompletionResponseFormatType(cmp.Or(options.ResponseFormat, "json_schema"))
-	m := &Model{client: newClient(options.Server, "model"), options: options}
+	m := &Model{client: newClient(options.Server, cmp.Or(options.Section, "model")), options: options}
 	m.style.Store(&s)
 	return m
 }
