@@ -69,8 +69,6 @@ func (v VerifiedQuery) Reading() string {
 // Resolved returns the question with the choices that settled it.
 func (v VerifiedQuery) Resolved() string { return strings.TrimSpace(v.Question + " " + v.Reading()) }
 
-const partlyAnswered = "Only part of the question is answered."
-
 // Verifiable returns what approving a would approve. It reports false unless
 // one query answers the whole question.
 func (a Answer) Verifiable() (VerifiedQuery, bool) {

@@ -24,6 +24,8 @@ type evidence struct {
 	searched string
 }
 
+const partlyAnswered = "Only part of the question is answered."
+
 var wantsProse = regexp.MustCompile(`(?i)\b(?:why|explain|summari[sz]e|compare[sd]?|comparison|analy[sz]e|interpret)\b`)
 
 // compose words the answer, once, from all that was found.
@@ -53,7 +55,7 @@ func (in *inquiry) compose(ctx context.Context, findings []finding) Answer {
 			return *f.gap
 		}
 		answer.Text += fmt.Sprintf("\n\nI have no answer for %q. %s", f.text, f.gap.Text)
-		in.notes.warn("Only part of the question is answered.")
+		in.notes.warn(partlyAnswered)
 	}
 	for _, f := range e.results {
 		if answer.Queries = append(answer.Queries, *f.query); f.query.Truncated {
@@ -89,7 +91,7 @@ func (in *inquiry) word(ctx context.Context, e evidence) Answer {
 		answer := in.wordPlainly(evidence{results: e.results})
 		if len(e.passages) > 0 {
 			answer.Text += "\n\nThe documents do not answer the rest."
-			in.notes.warn("Only part of the question is answered.")
+			in.notes.warn(partlyAnswered)
 		}
 		return answer
 	}
