@@ -96,11 +96,7 @@ func (j *job) showWork(ctx context.Context) error {
 		return nil
 	}
 	if j.private() || !j.exposed {
-		ref, err := j.platform.Post(ctx, j.event, Here, working())
-		switch {
-		case err == nil:
-			j.progress.Reply = ref
-			return j.checkpoint(ctx)
+		switch err := j.postWork(ctx); {
 		case !errors.Is(err, ErrUndeliverable):
 			return err
 		case j.private():
@@ -116,6 +112,15 @@ func (j *job) showWork(ctx context.Context) error {
 	return nil
 }
 
+func (j *job) postWork(ctx context.Context) error {
+	ref, err := j.post(ctx, Here, working())
+	if err != nil {
+		return err
+	}
+	j.progress.Reply = ref
+	return j.checkpoint(ctx)
+}
+
 func working() message.Message {
 	m := message.Say("Looking into it…")
 	m.Interim = true
@@ -126,7 +131,7 @@ var errNoDirect = errors.New("the person takes no direct messages")
 
 // divert moves the reply to a direct message.
 func (j *job) divert(ctx context.Context) error {
-	ref, err := j.platform.Post(ctx, j.event, Direct, working())
+	ref, err := j.post(ctx, Direct, working())
 	if errors.Is(err, ErrUndeliverable) {
 		return errors.Join(errNoDirect, err)
 	} else if err != nil {
@@ -224,7 +229,7 @@ func (j *job) deliver(ctx context.Context, a agent.Answer) error {
 	if err := link(j.progress.Reply); err != nil {
 		return err
 	}
-	err := j.platform.Edit(ctx, j.progress.Reply, m)
+	err := j.platform.Edit(ctx, j.progress.Reply, j.keyed(Here, m))
 	if !errors.Is(err, ErrUndeliverable) {
 		return err
 	}
@@ -232,7 +237,7 @@ func (j *job) deliver(ctx context.Context, a agent.Answer) error {
 	if j.progress.Diverted {
 		to = Direct
 	}
-	if j.progress.Reply, err = j.platform.Post(ctx, j.event, to, m); err != nil {
+	if j.progress.Reply, err = j.post(ctx, to, m); err != nil {
 		return err
 	}
 	return errors.Join(j.checkpoint(ctx), link(j.progress.Reply))

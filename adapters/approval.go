@@ -36,7 +36,7 @@ func (j *job) pin(ctx context.Context, pin feedback.Pin) error {
 	}
 	m.Add(message.Small, fmt.Sprintf("Verified query %s. To withdraw it, %s.", v.ID, j.platform.Traits().Withdraw))
 	err = j.once(ctx, "approved:"+act+":"+v.ID, func() error {
-		_, err := j.platform.Post(ctx, j.event, Here, m)
+		_, err := j.post(ctx, Here, m)
 		return err
 	})
 	j.markWithdrawn(ctx, j.platform) // it may have replaced another
@@ -82,7 +82,7 @@ func (j *job) announceWithdrawal(ctx context.Context, v feedback.Verified, to Re
 	if v.Uses > 0 {
 		text += " I am marking the " + count(v.Uses, "answer") + " that rested on it."
 	}
-	_, err := j.platform.Post(ctx, j.event, to, message.Say(text))
+	_, err := j.post(ctx, to, message.Say(text))
 	j.markWithdrawn(ctx, j.platform)
 	return err
 }

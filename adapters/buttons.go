@@ -68,7 +68,7 @@ func (j *job) click(ctx context.Context) error {
 	if len(m.Parts) == 0 {
 		m = message.Say("That button does nothing for this answer.")
 	}
-	_, err = j.platform.Post(ctx, j.event, Aside, m)
+	_, err = j.post(ctx, Aside, m)
 	return err
 }
 

@@ -51,7 +51,7 @@ func (j *job) obey(ctx context.Context, command talk.Command) error {
 	if err := j.join(ctx); err != nil {
 		return err
 	}
-	if _, err := j.platform.Post(ctx, j.event, to, m); err != nil {
+	if _, err := j.post(ctx, to, m); err != nil {
 		return err
 	}
 	return j.finish(ctx)

@@ -12,7 +12,7 @@ import (
 var throughFaults = []func(*stage){
 	repeatsGetOneAnswer, replicasGiveOneAnswer, aRateLimitIsWaitedOut, anOutageDelaysTheAnswer, aDroppedConnectionIsMended,
 	aDeletedPlaceholderIsReplaced, anotherProcessFinishesAClarification, aDeadWorkersQuestionIsTakenOver,
-	stoppingFinishesTheWorkInHand, aFullInboxSaysSo,
+	stoppingFinishesTheWorkInHand, aFullInboxSaysSo, lostRepliesLeaveNoCopies, aQuestionThatKeepsFailingGetsANotice,
 }
 
 func repeatsGetOneAnswer(s *stage) {
@@ -122,6 +122,33 @@ func aFullInboxSaysSo(s *stage) {
 	s.Agent.Release <- struct{}{}
 	s.Until("the answer", holds("Rock leads slowly"))
 	s.expect("excuses", s.Count("too many questions"), 1)
+}
+
+func lostRepliesLeaveNoCopies(s *stage) {
+	s.Inbox.Lease = shortLease
+	s.start()
+	s.LoseReplies(2)
+	s.ask(analyst, general, "sales")
+	s.Await("Rock leads")
+	s.LoseReplies(2)
+	s.ask(analyst, general, "privately: other sales")
+	s.Await("Rock leads other sales")
+	s.expect("signs of work and answers", []int{s.Count("Looking into it"), s.Count("Rock leads")}, []int{0, 2})
+}
+
+// Each process is stopped with the question in hand, as if that had killed it.
+func aQuestionThatKeepsFailingGetsANotice(s *stage) {
+	s.Inbox.Lease, s.Config.Drain = time.Second, 0
+	kill := s.start()
+	s.ask(analyst, general, "slowly sales")
+	working := s.Await("Looking into it")
+	for asked := 0; s.Count("something went wrong") == 0; kill = s.start() {
+		chattest.Eventually(s, "another attempt", func() bool { return len(s.Agent.Asked()) > asked || s.Count("something went wrong") > 0 })
+		kill()
+		asked = len(s.Agent.Asked())
+	}
+	s.expect("message", s.Until("the notice", holds("something went wrong")).ID, working.ID)
+	s.expect("messages", len(s.All()), 1)
 }
 
 func (s *stage) awaitQuestions(n int) {

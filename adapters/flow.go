@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"footnote/agent"
@@ -59,9 +58,8 @@ type Flow struct {
 	config    Config
 	platforms map[string]Platform
 
-	// excuses bounds and tracks the replies that say the inbox is full.
-	excuses  chan struct{}
-	excusing sync.WaitGroup
+	// excuses bounds the replies that say the inbox is full.
+	excuses chan struct{}
 }
 
 // New returns a flow for the given platforms.
@@ -72,6 +70,12 @@ func New(config Config, platforms ...Platform) *Flow {
 		f.platforms[platform.Traits().Name] = platform
 	}
 	return f
+}
+
+// Memory is where a platform may leave things for other processes, and lease
+// how long one of those may be silent before it is taken to be dead.
+func (f *Flow) Memory() (memory state.Memory, lease time.Duration) {
+	return f.config.State, f.config.Lease
 }
 
 // Handle replies to an event at once, without the inbox. The caller keeps the

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,7 +16,7 @@ import (
 
 const (
 	maxExcuses    = 16
-	excuseTimeout = 30 * time.Second
+	excuseTimeout = 10 * time.Second
 	// lastAttempt is when an event is dropped, since not even a notice of its
 	// failure gets through. With the default lease that takes an hour.
 	lastAttempt = 240
@@ -31,6 +32,9 @@ func (f *Flow) Receive(ctx context.Context, e Event) error {
 		}
 		lane = e.messageKey(e.Subject)
 	}
+	if e.At.IsZero() {
+		e.At = time.Now()
+	}
 	body, err := json.Marshal(e)
 	if err != nil {
 		return err
@@ -38,15 +42,15 @@ func (f *Flow) Receive(ctx context.Context, e Event) error {
 	// The kind is part of the id so that an overheard message, edited to
 	// mention the bot, gets a second hearing. Its progress stops a second answer.
 	id := e.qualify(string(e.Kind) + ":" + e.ID)
-	err = f.config.State.Put(ctx, state.Item{ID: id, Lane: lane, Person: e.who(), Body: body})
+	err = f.config.State.Put(ctx, state.Item{ID: id, Lane: lane, Person: e.who(), Body: body, Slight: e.isReaction()})
 	if errors.Is(err, state.ErrFull) && e.Kind != Overheard && !e.isReaction() {
 		return f.excuse(ctx, e)
 	}
 	return err
 }
 
-// excuse says, once, that the bot is busy. It does so in the background,
-// because the platform is waiting for its acknowledgement.
+// excuse says, once, that the bot is busy. Nothing else will reply to the
+// event, so it may be acknowledged only once that is said.
 func (f *Flow) excuse(ctx context.Context, e Event) error {
 	j, err := f.newJob(e, 1)
 	if err != nil {
@@ -54,20 +58,24 @@ func (f *Flow) excuse(ctx context.Context, e Event) error {
 	}
 	select {
 	case f.excuses <- struct{}{}:
+		defer func() { <-f.excuses }()
 	default:
 		return state.ErrFull
 	}
-	f.excusing.Go(func() {
-		defer func() { <-f.excuses }()
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), excuseTimeout)
-		defer cancel()
-		times, _, err := j.State.Count(ctx, "excused:"+e.qualify(e.ID), 1, time.Hour)
-		if err == nil && times == 1 {
-			_, err = j.platform.Post(ctx, e, Aside, message.Say("I have too many questions just now. Please ask again in a minute."))
-		}
-		j.log.Warn("the inbox is full; raise chat.workers or add a replica", "error", err)
-	})
-	return nil
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), excuseTimeout)
+	defer cancel()
+	if _, err := j.load(ctx, j.progressKey(), &j.progress); err != nil || j.progress.Done {
+		return err
+	}
+	if times, _, err := j.State.Count(ctx, "excusing:"+e.qualify(e.ID), 1, excuseTimeout); err != nil || times > 1 {
+		return cmp.Or(err, state.ErrFull)
+	}
+	j.log.Warn("the inbox is full; raise chat.workers or add a replica")
+	err = j.conclude(ctx, message.Say("I have too many questions just now. Please ask again in a minute."))
+	if errors.Is(err, ErrUndeliverable) {
+		return nil
+	}
+	return err
 }
 
 // Run handles saved events until ctx ends, then lets those in hand finish.
@@ -93,7 +101,6 @@ func (f *Flow) Run(ctx context.Context) {
 	}
 	defer time.AfterFunc(f.config.Drain, abandon).Stop()
 	workers.Wait()
-	f.excusing.Wait()
 }
 
 // take waits for an event, through any outage of the inbox, until ctx ends.
@@ -131,23 +138,32 @@ func (f *Flow) work(ctx context.Context, claim state.Claim) {
 	}
 }
 
-// holding renews a claim while do runs, and stops do if the claim is lost.
+// holding renews a claim while do runs. It stops do if the claim is lost, and
+// also just before it would lapse, so that no two workers reply at once.
 func (f *Flow) holding(ctx context.Context, claim state.Claim, do func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
 	defer renewing.Wait()
 	defer cancel(nil)
+	term := f.config.Lease * 7 / 8
+	lapse := time.AfterFunc(term, func() { cancel(errLapsed) })
+	defer lapse.Stop()
 	renewing.Go(func() {
 		for patient.Sleep(ctx, f.config.Lease/4) == nil {
+			asked := time.Now()
 			// Any other error may pass before the lease does.
-			if err := f.config.State.Renew(ctx, claim); errors.Is(err, state.ErrLost) {
+			if err := f.config.State.Renew(ctx, claim); err == nil {
+				lapse.Reset(term - time.Since(asked))
+			} else if errors.Is(err, state.ErrLost) {
 				cancel(err)
 			}
 		}
 	})
 	err := do(ctx)
-	if err != nil && errors.Is(context.Cause(ctx), state.ErrLost) {
-		return fmt.Errorf("%w: %w", state.ErrLost, err)
+	if cause := context.Cause(ctx); err != nil && cause != nil && !errors.Is(err, cause) {
+		return fmt.Errorf("%w: %w", cause, err)
 	}
 	return err
 }
+
+var errLapsed = errors.New("the claim could not be renewed in time")

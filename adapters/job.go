@@ -3,6 +3,8 @@ package adapters
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -143,6 +145,12 @@ func (j *job) apologise(ctx context.Context) error {
 	if j.event.Kind == Overheard && j.progress.Request == nil {
 		return nil
 	}
+	// This finds the sign of work, if an attempt posted one and did not save it.
+	if j.attempt > 1 && j.progress.Reply == (Ref{}) {
+		if err := j.postWork(ctx); err != nil && !errors.Is(err, ErrUndeliverable) {
+			return err
+		}
+	}
 	m := message.Say("Sorry, something went wrong and I could not answer that. Please ask again; the cause is in my log.")
 	m.Apology = true
 	return j.conclude(ctx, m)
@@ -154,7 +162,7 @@ func (j *job) conclude(ctx context.Context, notice message.Message) error {
 	if j.progress.Reply != (Ref{}) {
 		err = j.platform.Edit(ctx, j.progress.Reply, notice)
 	} else {
-		_, err = j.platform.Post(ctx, j.event, Aside, notice)
+		_, err = j.post(ctx, Aside, notice)
 	}
 	if err != nil {
 		return err
@@ -162,12 +170,24 @@ func (j *job) conclude(ctx context.Context, notice message.Message) error {
 	return j.finish(ctx)
 }
 
+func (j *job) post(ctx context.Context, to Reach, m message.Message) (Ref, error) {
+	return j.platform.Post(ctx, j.event, to, j.keyed(to, m))
+}
+
+// keyed names a message alike in every attempt, since the last one may have
+// ended between sending it and saving that it did.
+func (j *job) keyed(to Reach, m message.Message) message.Message {
+	sum := sha256.Sum256(fmt.Appendln(nil, j.event.qualify(j.event.ID), to, m.Summary()))
+	m.Once = message.Once{Key: hex.EncodeToString(sum[:12]), Again: j.attempt > 1, Since: j.event.At}
+	return m
+}
+
 // remark says something in passing, unless text is empty.
 func (j *job) remark(ctx context.Context, text string) error {
 	if text == "" {
 		return nil
 	}
-	_, err := j.platform.Post(ctx, j.event, Aside, message.Say(text))
+	_, err := j.post(ctx, Aside, message.Say(text))
 	return err
 }
 

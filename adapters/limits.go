@@ -36,21 +36,18 @@ func (j *job) putOff(ctx context.Context, d *delay) error {
 	}
 	m := message.Say(d.reason)
 	m.RetryAfter = d.length
-	_, err := j.platform.Post(ctx, j.event, Aside, m)
+	_, err := j.post(ctx, Aside, m)
 	return err
 }
 
 // pace counts the event, and says how long to wait if it is one too many.
 func (j *job) pace(ctx context.Context) (*delay, error) {
 	limit := j.Limits.QuestionsPerMinute
-	if limit == 0 {
+	// An event that is tried again may have been let through, and begun.
+	if limit == 0 || j.attempt > 1 {
 		return nil, nil
 	}
-	var fresh int64
-	if j.attempt == 1 {
-		fresh = 1
-	}
-	asked, left, err := j.State.Count(ctx, "pace:"+j.event.who(), fresh, time.Minute)
+	asked, left, err := j.State.Count(ctx, "pace:"+j.event.who(), 1, time.Minute)
 	if err != nil || asked <= int64(limit) {
 		return nil, err
 	}

@@ -16,7 +16,8 @@ type Platform interface {
 	// Identify says who caused an event and who can read where it happened.
 	// For a click it must say how things are now, not how they were cached.
 	Identify(ctx context.Context, e Event) (Identity, error)
-	// Post sends a message in reply to an event.
+	// Post sends a message in reply to an event. If one with the same
+	// Once.Key is out already, it returns that instead, where it can tell.
 	Post(ctx context.Context, e Event, to Reach, m message.Message) (Ref, error)
 	// Edit replaces a message that was posted Here or Direct.
 	Edit(ctx context.Context, ref Ref, m message.Message) error
@@ -101,8 +102,9 @@ type Event struct {
 	// Private is set when the person wants replies for their eyes only.
 	Private bool `json:"private,omitempty"`
 	// ToOthers is set when the words mention or reply to other people.
-	ToOthers bool      `json:"to_others,omitempty"`
-	At       time.Time `json:"at,omitzero"`
+	ToOthers bool `json:"to_others,omitempty"`
+	// At is when it happened, or else when it was received.
+	At time.Time `json:"at,omitzero"`
 	// Token is the platform's own means of replying, if the event brought one.
 	Token string `json:"token,omitempty"`
 	// Name and Groups are the person's, if the event brought them.

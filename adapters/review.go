@@ -88,7 +88,7 @@ func (j *job) toReview(ctx context.Context, id agent.AnswerID, key string, news 
 			m.Add(message.Small, fmt.Sprintf("Answer %s rests on data which is not open to this channel.", id))
 		}
 		e := Event{Platform: name, ID: key, Kind: Said, Place: Place{Channel: channel}}
-		ref, err := platform.Post(ctx, e, Here, m)
+		ref, err := platform.Post(ctx, e, Here, j.keyed(Here, m))
 		switch {
 		case errors.Is(err, ErrUndeliverable):
 			j.log.Error("cannot post to feedback.review_channel; check its id, and invite the bot there", "error", err)

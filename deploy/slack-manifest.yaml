@@ -30,6 +30,7 @@ oauth_config:
       - groups:history
       - groups:read
       - im:history
+      - im:write # finding a direct message again after a crash
       - mpim:history
       - mpim:read
       - reactions:read

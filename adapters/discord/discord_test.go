@@ -140,6 +140,32 @@ func TestADropIsResumedWithoutALogin(t *testing.T) {
 	}
 }
 
+func TestWhatIsSentBetweenTwoProcessesIsCaughtUpWith(t *testing.T) {
+	t.Parallel()
+	bot, server := flowtest.New(t, ""), discordtest.Start(t)
+	board, stop := server.Seen(), bot.OnDiscord(server, true)
+	server.Say(mention(analyst, "", "sales"))
+	first, id := board.Await("Rock leads"), bot.LastID()
+	stop()
+	server.React(analyst, first, "👍", true)
+	server.Say(mention(analyst, "", "missed sales"))
+	stop = bot.OnDiscord(server, true)
+	board.Await("Rock leads missed sales")
+	bot.AwaitRatings(id, feedback.Up)
+
+	stop()
+	server.ForgetSessions()
+	bot.OnDiscord(server, true)
+	chattest.Eventually(t, "only the live session has a bookmark", func() bool {
+		bookmarks, err := bot.Config.State.Fields(t.Context(), "discord:sessions")
+		return err == nil && len(bookmarks) == 1 && server.Logins() == 3
+	})
+	server.Say(mention(analyst, "", "later sales"))
+	if board.Await("Rock leads later sales"); len(board.All()) != 3 {
+		t.Errorf("%d messages, want 3", len(board.All()))
+	}
+}
+
 // discordgo deadlocks when it is asked to reconnect in reply to its login.
 func TestAStuckHandshakeIsAbandoned(t *testing.T) {
 	t.Parallel()

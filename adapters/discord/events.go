@@ -4,128 +4,24 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/bwmarrin/discordgo"
 
 	"footnote/adapters"
-	"footnote/adapters/internal/patient"
 	"footnote/internal/state"
 )
 
-const (
-	backlog       = 4096
-	lookupTimeout = 30 * time.Second
-	// The gateway does not send an event again, so saving one is tried for
-	// saveTimeout, and for lastSaves after the bot is told to stop.
-	saveTimeout = 2 * time.Minute
-	lastSaves   = 5 * time.Second
-)
+const lookupTimeout = 30 * time.Second
 
-// A listener translates the gateway's events. It reads their JSON itself,
-// because the library gives up on a message with a component it does not know.
-type listener struct {
-	*Adapter
-	flow *adapters.Flow
-	// ctx outlives Listen's by lastSaves.
-	ctx    context.Context
-	cancel context.CancelFunc
-
-	mu      sync.RWMutex
-	closed  bool
-	queue   chan *discordgo.Event
-	working sync.WaitGroup
+type ready struct {
+	Application struct{ ID string }
+	Session     string `json:"session_id"`
+	ResumeURL   string `json:"resume_gateway_url"`
 }
-
-func (a *Adapter) newListener(ctx context.Context, flow *adapters.Flow) *listener {
-	l := &listener{Adapter: a, flow: flow, queue: make(chan *discordgo.Event, backlog)}
-	l.ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	l.working.Go(func() {
-		for event := range l.queue {
-			l.handle(event)
-		}
-	})
-	return l
-}
-
-func (l *listener) close() {
-	defer l.cancel()
-	defer time.AfterFunc(lastSaves, l.cancel).Stop()
-	l.mu.Lock()
-	l.closed = true
-	close(l.queue)
-	l.mu.Unlock()
-	l.working.Wait()
-}
-
-// dispatch keeps messages in order, without holding up the socket or what has
-// only three seconds to be acknowledged.
-func (l *listener) dispatch(event *discordgo.Event) {
-	l.mu.RLock()
-	defer l.mu.RUnlock()
-	switch {
-	case l.closed:
-	case event.Type == "INTERACTION_CREATE", event.Type == "READY":
-		l.working.Go(func() { l.handle(event) })
-	default:
-		l.queue <- event
-	}
-}
-
-func (l *listener) handle(event *discordgo.Event) {
-	var err error
-	switch event.Type {
-	case "READY":
-		err = decode(event, l.onReady)
-	case "GUILD_CREATE":
-		err = decode(event, l.onGuild)
-	case "CHANNEL_CREATE", "THREAD_CREATE":
-		err = decode(event, func(c channel) error { l.channels.Set(c.ID, c); return nil })
-	case "MESSAGE_CREATE":
-		err = decode(event, l.onMessage)
-	case "MESSAGE_UPDATE":
-		err = decode(event, l.onEdit)
-	case "INTERACTION_CREATE":
-		err = decode(event, l.onInteraction)
-	default:
-		if kind, ok := reactionKinds[event.Type]; ok {
-			err = decode(event, func(r reaction) error { return l.onReaction(kind, r) })
-		}
-	}
-	if err != nil {
-		l.config.Log.Error("could not handle a Discord event", "type", event.Type, "error", err)
-	}
-}
-
-func decode[T any](event *discordgo.Event, handle func(T) error) error {
-	var data T
-	if err := json.Unmarshal(event.RawData, &data); err != nil {
-		return err
-	}
-	return handle(data)
-}
-
-func (l *listener) save(e adapters.Event) error {
-	ctx, cancel := context.WithTimeout(l.ctx, saveTimeout)
-	defer cancel()
-	for {
-		err := l.flow.Receive(ctx, e)
-		if err == nil || errors.Is(err, state.ErrFull) && e.Kind == adapters.Overheard {
-			return nil
-		}
-		if patient.Sleep(ctx, 500*time.Millisecond) != nil {
-			return err
-		}
-	}
-}
-
-type ready struct{ Application struct{ ID string } }
 
 func (l *listener) onReady(r ready) error {
 	l.config.Log.Info("connected to Discord", "as", l.String())
@@ -280,13 +176,13 @@ type reaction struct {
 	Emoji   struct{ Name string }
 }
 
-func (l *listener) onReaction(kind adapters.Kind, r reaction) error {
+func (l *listener) onReaction(kind adapters.Kind, r reaction, at time.Time) error {
 	if r.User == l.self.ID || r.Member.User.Bot || r.Author != "" && r.Author != l.self.ID {
 		return nil
 	}
 	// A reaction has no id of its own, and storing one twice does no harm.
 	return l.save(adapters.Event{
-		Platform: name, ID: rand.Text(), Kind: kind, Person: r.User, Groups: r.Member.Roles, Text: r.Emoji.Name, At: time.Now(),
+		Platform: name, ID: rand.Text(), Kind: kind, Person: r.User, Groups: r.Member.Roles, Text: r.Emoji.Name, At: at,
 		// A nickname could be anyone's, and this name will vouch for a query.
 		Name:    r.Member.User.Username,
 		Place:   adapters.Place{Space: r.Guild, Channel: r.Channel, Direct: r.Guild == ""},

@@ -32,6 +32,7 @@ const (
 // bot for good. It reconnects by itself, and resumes where it can.
 func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 	l := a.newListener(ctx, flow)
+	defer l.keepBookmarks()()
 	defer l.close()
 	var c *connection
 	for pause := time.Duration(0); patient.Sleep(ctx, pause) == nil; {

@@ -3,7 +3,9 @@ package discord
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -69,11 +71,39 @@ func replyTo(channel, id string) *discordgo.MessageReference {
 
 func (a *Adapter) post(ctx context.Context, channel string, inReplyTo *discordgo.MessageReference, m message.Message) (adapters.Ref, error) {
 	return a.send(ctx, "post a message", m, func(r rendering) (*discordgo.Message, error) {
-		return a.rest(channel).ChannelMessageSendComplex(channel, &discordgo.MessageSend{
-			Content: r.content, Components: r.components, Files: r.files,
-			AllowedMentions: nobody(), Flags: flags(false), Reference: inReplyTo,
-		}, discordgo.WithContext(ctx))
+		return a.create(ctx, channel, newMessage{
+			MessageSend: discordgo.MessageSend{
+				Content: r.content, Components: r.components, Files: r.files,
+				AllowedMentions: nobody(), Flags: flags(false), Reference: inReplyTo,
+			},
+			Nonce: m.Once.Key, EnforceNonce: m.Once.Key != "",
+		})
 	})
+}
+
+// A newMessage adds what the library lacks. For a few minutes, Discord answers
+// an enforced nonce with the message that first had it.
+type newMessage struct {
+	discordgo.MessageSend
+	Nonce        string `json:"nonce,omitempty"`
+	EnforceNonce bool   `json:"enforce_nonce,omitempty"`
+}
+
+func (a *Adapter) create(ctx context.Context, channel string, m newMessage) (sent *discordgo.Message, err error) {
+	contentType := "application/json"
+	body, err := json.Marshal(m)
+	if len(m.Files) > 0 {
+		contentType, body, err = discordgo.MultipartBodyWithJSON(m, m.Files)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s, endpoint := a.rest(channel), discordgo.EndpointChannelMessages(channel)
+	body, err = s.RequestWithLockedBucket(http.MethodPost, endpoint, contentType, body, s.Ratelimiter.LockBucket(endpoint), 0, discordgo.WithContext(ctx))
+	if err == nil {
+		err = json.Unmarshal(body, &sent)
+	}
+	return sent, err
 }
 
 const original = "@original"

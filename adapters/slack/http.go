@@ -65,7 +65,7 @@ func (a *Adapter) signed(flow *adapters.Flow, parse func(body []byte) (payload, 
 			_, _ = io.WriteString(w, event.Challenge)
 			return
 		}
-		if !a.save(r.Context(), flow, p) {
+		if e, ours := p.translate(a); ours && !a.save(r.Context(), flow, e) {
 			http.Error(w, "the event could not be saved", http.StatusServiceUnavailable)
 		}
 	}
@@ -80,12 +80,8 @@ func (a *Adapter) verify(header http.Header, body []byte) bool {
 	return err == nil && verifier.Ensure() == nil
 }
 
-// save reports whether a payload may be acknowledged.
-func (a *Adapter) save(ctx context.Context, flow *adapters.Flow, p payload) bool {
-	e, ok := p.translate(a)
-	if !ok {
-		return true
-	}
+// save reports whether an event may be acknowledged.
+func (a *Adapter) save(ctx context.Context, flow *adapters.Flow, e adapters.Event) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), saveTimeout)
 	defer cancel()
 	err := flow.Receive(ctx, e)

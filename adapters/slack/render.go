@@ -50,6 +50,16 @@ func renderPlainly(m message.Message) rendering {
 	return rendering{text: escape(message.Plain(fitted.Parts)), blocks: []slack.Block{}, files: fitted.Files}
 }
 
+// label names the message where no reader sees it, and its history does.
+func (r rendering) label(key string) {
+	for _, block := range r.blocks {
+		if text, ok := block.(*slack.RichTextBlock); ok {
+			text.BlockID = key
+			return
+		}
+	}
+}
+
 func (r rendering) options(more ...slack.MsgOption) []slack.MsgOption {
 	return append(more, slack.MsgOptionText(r.text, false), slack.MsgOptionBlocks(r.blocks...),
 		slack.MsgOptionParse(false), slack.MsgOptionDisableMarkdown(),

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/slack-go/slack"
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
+	"footnote/adapters/internal/patient"
 	"footnote/adapters/internal/recent"
 	"footnote/internal/emoji"
 )
@@ -62,10 +64,32 @@ func (a *Adapter) Edit(ctx context.Context, ref adapters.Ref, m message.Message)
 	return a.complete(ctx, ref, m, sent.files)
 }
 
+// post looks before it sends a message again, since even a 5xx may come after
+// Slack has taken it.
 func (a *Adapter) post(ctx context.Context, channel, thread string, m message.Message) (adapters.Ref, error) {
+	const tries = 3
+	for try := 1; ; try++ {
+		if ref, err := a.find(ctx, channel, thread, m.Once); err != nil {
+			return ref, err
+		} else if ref.Message != "" {
+			return ref, a.complete(ctx, ref, m, render(m).files)
+		}
+		ref, err := a.postAnew(ctx, channel, thread, m)
+		if status, ok := errors.AsType[slack.StatusCodeError](err); !ok || !status.Retryable() || try == tries {
+			return ref, err
+		}
+		m.Once.Again = true
+		if err := patient.Sleep(ctx, time.Duration(try)*time.Second); err != nil {
+			return adapters.Ref{}, err
+		}
+	}
+}
+
+func (a *Adapter) postAnew(ctx context.Context, channel, thread string, m message.Message) (adapters.Ref, error) {
 	ref := adapters.Ref{Detail: thread}
 	sent, err := a.send(m, func(r rendering) (err error) {
-		ref.Channel, ref.Message, err = a.api.PostMessageContext(ctx, channel, r.options(inThread(thread)...)...)
+		r.label(m.Once.Key)
+		ref.Channel, ref.Message, err = a.api.PostMessageContext(patient.Once(ctx), channel, r.options(inThread(thread)...)...)
 		if err == nil && ref.Message == "" {
 			return errors.New("the reply names no message")
 		}
@@ -107,11 +131,14 @@ func (a *Adapter) complete(ctx context.Context, ref adapters.Ref, m message.Mess
 		}
 	}
 	for _, file := range files {
+		if m.Once.Again && a.shared(ctx, ref, file) {
+			continue
+		}
 		_, err := a.api.UploadFileContext(ctx, slack.UploadFileParameters{
 			Reader: bytes.NewReader(file.Data), FileSize: len(file.Data), Filename: file.Name,
 			Title: escape(message.Clip(file.Title, 100)), Channel: ref.Channel, ThreadTimestamp: ref.Detail,
 		})
-		if err != nil && ctx.Err() == nil {
+		if err != nil && ctx.Err() == nil && !a.shared(ctx, ref, file) {
 			a.note(explain("upload "+file.Name, err))
 			_, err = a.post(ctx, ref.Channel, ref.Detail, message.Say("I could not attach "+file.Name+"; the cause is in my log."))
 			a.note(err)

@@ -40,6 +40,7 @@ type Adapter struct {
 	config Config
 	http   *http.Client
 	api    *slack.Client
+	apiURL string
 	self   *slack.AuthTestResponse
 	groups []string // the user groups that roles name
 
@@ -53,15 +54,14 @@ type Adapter struct {
 
 // Connect checks the bot token, and learns who the bot is.
 func Connect(ctx context.Context, config Config) (*Adapter, error) {
-	a := &Adapter{config: config, http: &http.Client{Transport: patient.NewTransport()}}
-	options := []slack.Option{slack.OptionHTTPClient(a.http), slack.OptionAppLevelToken(config.AppToken)}
+	a := &Adapter{config: config, http: &http.Client{Transport: patient.NewTransport()}, apiURL: slack.APIURL}
 	if base, err := url.Parse(config.APIURL); err == nil && base.Host != "" {
 		if strings.Trim(base.Path, "/") == "" {
 			base.Path = "/api"
 		}
-		options = append(options, slack.OptionAPIURL(strings.TrimSuffix(base.String(), "/")+"/"))
+		a.apiURL = strings.TrimSuffix(base.String(), "/") + "/"
 	}
-	a.api = slack.New(config.BotToken, options...)
+	a.api = slack.New(config.BotToken, slack.OptionHTTPClient(a.http), slack.OptionAppLevelToken(config.AppToken), slack.OptionAPIURL(a.apiURL))
 	for _, member := range config.Members {
 		if id, ok := strings.CutPrefix(member, name+":"); ok && strings.HasPrefix(id, "S") && !slices.Contains(a.groups, id) {
 			a.groups = append(a.groups, id)
@@ -113,7 +113,7 @@ func (a *Adapter) Traits() adapters.Traits {
 // scopes are what the bot token needs, as deploy/slack-manifest.yaml grants them.
 var scopes = []string{
 	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "files:write",
-	"groups:history", "groups:read", "im:history", "mpim:history", "mpim:read",
+	"groups:history", "groups:read", "im:history", "im:write", "mpim:history", "mpim:read",
 	"reactions:read", "reactions:write", "usergroups:read", "users:read",
 }
 

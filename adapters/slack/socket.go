@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/maphash"
+	"sync"
 
 	"github.com/slack-go/slack"
 	"github.com/slack-go/slack/socketmode"
@@ -19,12 +21,14 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 	defer stop(nil)
 	defer a.connected.Store(false)
 	client := socketmode.New(a.api)
+	saving := newLanes()
+	defer saving.close()
 	ended := make(chan error, 1)
 	go func() { ended <- client.RunContext(running) }()
 	for {
 		select {
 		case event := <-client.Events:
-			if err := a.onSocket(running, flow, client, event); err != nil {
+			if err := a.onSocket(running, flow, client, saving, event); err != nil {
 				stop(err)
 			}
 		case err := <-ended:
@@ -41,7 +45,7 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 	}
 }
 
-func (a *Adapter) onSocket(ctx context.Context, flow *adapters.Flow, client *socketmode.Client, event socketmode.Event) error {
+func (a *Adapter) onSocket(ctx context.Context, flow *adapters.Flow, client *socketmode.Client, saving *lanes, event socketmode.Event) error {
 	envelope := event.Request
 	switch data := event.Data.(type) {
 	case *slack.ConnectingEvent:
@@ -64,15 +68,55 @@ func (a *Adapter) onSocket(ctx context.Context, flow *adapters.Flow, client *soc
 	if envelope == nil || envelope.EnvelopeID == "" {
 		return nil
 	}
+	acknowledge := func() {
+		if err := client.AckCtx(ctx, envelope.EnvelopeID, nil); err != nil && ctx.Err() == nil {
+			a.config.Log.Warn("could not acknowledge a Slack event", "error", err)
+		}
+	}
 	if p, err := unpack(envelope); err != nil {
 		a.config.Log.Debug("ignored a Slack envelope", "error", err)
-	} else if !a.save(ctx, flow, p) {
+	} else if e, ours := p.translate(a); ours {
+		saving.do(e.Place.Channel+e.Place.Thread, func() {
+			if ctx.Err() == nil && a.save(ctx, flow, e) {
+				acknowledge()
+			}
+		})
 		return nil
 	}
-	if err := client.AckCtx(ctx, envelope.EnvelopeID, nil); err != nil && ctx.Err() == nil {
-		a.config.Log.Warn("could not acknowledge a Slack event", "error", err)
-	}
+	acknowledge()
 	return nil
+}
+
+// lanes run the work for one place in order, and that of others beside it, so
+// that a burst of events does not wait for one write after another.
+type lanes struct {
+	queues  [32]chan func()
+	seed    maphash.Seed
+	running sync.WaitGroup
+}
+
+func newLanes() *lanes {
+	l := &lanes{seed: maphash.MakeSeed()}
+	for i := range l.queues {
+		l.queues[i] = make(chan func(), 64)
+		l.running.Go(func() {
+			for work := range l.queues[i] {
+				work()
+			}
+		})
+	}
+	return l
+}
+
+func (l *lanes) do(place string, work func()) {
+	l.queues[maphash.String(l.seed, place)%uint64(len(l.queues))] <- work
+}
+
+func (l *lanes) close() {
+	for _, queue := range l.queues {
+		close(queue)
+	}
+	l.running.Wait()
 }
 
 func unpack(envelope *socketmode.Request) (p payload, err error) {

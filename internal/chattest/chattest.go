@@ -26,6 +26,9 @@ const (
 	Managers = "301"
 )
 
+// Rooms starts the ids of any number of further channels.
+const Rooms = "77"
+
 // Patience is how long a test waits for something that should happen.
 const Patience = time.Minute
 
@@ -44,6 +47,9 @@ type Chat interface {
 	SetManagers(people ...string)
 	// FailWith answers the next n requests to write a message with an HTTP status.
 	FailWith(n, status int)
+	// LoseReplies carries out the next n requests to write a message, but
+	// hangs up or answers 500, in turn.
+	LoseReplies(n int)
 	// Drop breaks the bot's connection.
 	Drop()
 	Seen() *Board
@@ -84,16 +90,43 @@ type Board struct {
 	mu       sync.Mutex
 	messages []Message
 	awaited  map[string]bool
+	watch    func(Message)
+	acks     []time.Duration
 }
 
 // NewBoard returns an empty board.
-func NewBoard(t testing.TB) *Board { return &Board{t: t, awaited: map[string]bool{}} }
+func NewBoard(t testing.TB) *Board {
+	return &Board{t: t, awaited: map[string]bool{}, watch: func(Message) {}}
+}
+
+// Watch has each new or changed message shown to watch, which must not use the board.
+func (b *Board) Watch(watch func(Message)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.watch = watch
+}
+
+// Acknowledged notes how long the bot took to acknowledge what a person did.
+func (b *Board) Acknowledged(after time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.acks = append(b.acks, after)
+}
+
+// Acks returns the times noted since the last call.
+func (b *Board) Acks() (acks []time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	acks, b.acks = b.acks, nil
+	return acks
+}
 
 // Add shows a new message.
 func (b *Board) Add(m Message) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.messages = append(b.messages, m)
+	b.watch(m)
 }
 
 // Change alters the last message that matches, and reports whether one did.
@@ -105,6 +138,7 @@ func (b *Board) Change(matches func(Message) bool, change func(*Message)) bool {
 			m.Reactions, m.Files = slices.Clone(m.Reactions), maps.Clone(m.Files)
 			change(&m)
 			b.messages[i] = m
+			b.watch(m)
 			return true
 		}
 	}

@@ -7,13 +7,39 @@ import (
 	"testing"
 	"time"
 	"unicode/utf16"
+
+	"footnote/internal/mishap"
 )
 
 // Faults makes a server fail on request. Its zero value never fails.
 type Faults struct {
-	mu        sync.Mutex
-	n, status int
-	waiting   map[string]time.Time
+	// Mishaps strike any request at random, once they are started.
+	Mishaps mishap.Injector
+
+	mu              sync.Mutex
+	n, status, lose int
+	waiting         map[string]time.Time
+}
+
+// LoseReplies implements part of Chat.
+func (f *Faults) LoseReplies(n int) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.lose = n
+}
+
+// Lose fails a request that has been carried out, if its reply is to be lost.
+func (f *Faults) Lose(w http.ResponseWriter) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.lose == 0 {
+		return false
+	}
+	if f.lose--; f.lose%2 == 0 {
+		panic(http.ErrAbortHandler)
+	}
+	http.Error(w, `{"message": "failed on purpose"}`, http.StatusInternalServerError)
+	return true
 }
 
 // FailWith implements part of Chat.

@@ -47,6 +47,7 @@ type Server struct {
 	serial       int
 	managers     []string
 	threads      map[string]string // from a thread to its channel
+	nonces       map[string]any    // the message that each one made
 	denied       map[Ability]bool
 	commands     []string
 	interactions map[string]*interaction // by token
@@ -79,8 +80,8 @@ type request struct {
 // Start runs a server until the test ends.
 func Start(t testing.TB) *Server {
 	s := &Server{
-		t: t, board: chattest.NewBoard(t), serial: 5000, managers: []string{chattest.Manager},
-		threads: map[string]string{}, denied: map[Ability]bool{}, interactions: map[string]*interaction{},
+		t: t, board: chattest.NewBoard(t), serial: 5_000_000, managers: []string{chattest.Manager},
+		threads: map[string]string{}, nonces: map[string]any{}, denied: map[Ability]bool{}, interactions: map[string]*interaction{},
 	}
 	mux := http.NewServeMux()
 	const messages, webhook = "/channels/{channel_id}/messages", "/webhooks/{webhook_id}/{webhook_token}"
@@ -109,7 +110,7 @@ func Start(t testing.TB) *Server {
 		t.Errorf("Discord has no %s %s", r.Method, r.URL.Path)
 		http.NotFound(w, r)
 	})
-	server := httptest.NewServer(mux)
+	server := httptest.NewServer(s.Mishaps.Wrap(mux))
 	s.URL = server.URL
 	t.Cleanup(func() { s.Drop(); server.Close() })
 	return s
@@ -140,6 +141,9 @@ func (s *Server) endpoint(method, path string, serve func(request) any) http.Han
 			reply = s.violation(err)
 		default:
 			reply = serve(in)
+		}
+		if writes && s.Lose(w) {
+			return
 		}
 		w.Header().Set("Content-Type", "application/json")
 		switch no := reply.(type) {
@@ -224,19 +228,19 @@ func (s *Server) memberOf(person string) object {
 	return object{"user": userOf(person), "roles": roles}
 }
 
-// directPrefix starts the id of a person's direct channel.
-const directPrefix = "88"
+// DirectPrefix starts the id of a person's direct channel.
+const DirectPrefix = "88"
 
 // channelOf returns a channel, a thread or a direct channel, or nil.
 func (s *Server) channelOf(id string) object {
 	parent, isThread := s.threads[id]
 	channel := object{"id": id, "type": 0, "guild_id": Guild}
 	switch {
-	case strings.HasPrefix(id, directPrefix):
+	case strings.HasPrefix(id, DirectPrefix):
 		return object{"id": id, "type": 1}
 	case isThread:
 		channel["type"], channel["parent_id"] = 11, parent
-	case !slices.Contains([]string{chattest.General, chattest.Finance, chattest.Shared}, id):
+	case !slices.Contains([]string{chattest.General, chattest.Finance, chattest.Shared}, id) && !strings.HasPrefix(id, chattest.Rooms):
 		return nil
 	}
 	if id == chattest.Shared || parent == chattest.Shared {
@@ -247,7 +251,7 @@ func (s *Server) channelOf(id string) object {
 
 // locate fills in where a message is.
 func (s *Server) locate(m *chattest.Message, channel string) {
-	if person, ok := strings.CutPrefix(channel, directPrefix); ok {
+	if person, ok := strings.CutPrefix(channel, DirectPrefix); ok {
 		m.OnlyFor = person
 	} else if m.Channel = channel; s.threads[channel] != "" {
 		m.Channel, m.Thread = s.threads[channel], channel
@@ -262,7 +266,7 @@ func address(channel, thread, person string) string {
 	case channel != "":
 		return channel
 	}
-	return directPrefix + person
+	return DirectPrefix + person
 }
 
 func (s *Server) getApplication(request) any {
@@ -304,5 +308,5 @@ func (s *Server) openDirect(r request) any {
 		Recipient string `json:"recipient_id"`
 	}
 	_ = json.Unmarshal(r.body, &body)
-	return s.channelOf(directPrefix + body.Recipient)
+	return s.channelOf(DirectPrefix + body.Recipient)
 }

@@ -35,12 +35,31 @@ type session struct {
 	id      string
 	intents int
 	socket  *websocket.Conn
-	events  []object
+	// dropped is when it lost its socket, if it has.
+	dropped time.Time
+	events  []json.RawMessage
 }
+
+// resumableFor is a guess, since Discord says only "a few minutes".
+const resumableFor = 2 * time.Minute
+
+func (s *session) expired() bool { return !s.dropped.IsZero() && time.Since(s.dropped) > resumableFor }
+
+// ForgetSessions makes the sessions so far impossible to resume.
+func (s *Server) ForgetSessions() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, session := range s.sessions {
+		_ = session.socket.Close()
+		session.dropped = time.Unix(1, 0)
+	}
+}
+
+func (s *Server) socketURL() string { return "ws" + strings.TrimPrefix(s.URL, "http") + "/socket" }
 
 func (s *Server) gatewayAddress(request) any {
 	return object{
-		"url": "ws" + strings.TrimPrefix(s.URL, "http") + "/socket", "shards": 1,
+		"url": s.socketURL(), "shards": 1,
 		"session_start_limit": object{"total": 1000, "remaining": 1000 - len(s.sessions), "reset_after": 1000},
 	}
 }
@@ -78,7 +97,7 @@ func (s *Server) serveGateway(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer socket.Close()
+	defer s.hangUp(socket)
 	_ = socket.WriteJSON(object{"op": opHello, "d": object{"heartbeat_interval": 41_250}})
 	for {
 		var in frame
@@ -88,6 +107,17 @@ func (s *Server) serveGateway(w http.ResponseWriter, r *http.Request) {
 		if code := s.onFrame(socket, in); code != 0 {
 			_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, "refused"), time.Now().Add(chattest.Patience))
 			return
+		}
+	}
+}
+
+func (s *Server) hangUp(socket *websocket.Conn) {
+	_ = socket.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, session := range s.sessions {
+		if session.socket == socket && session.dropped.IsZero() {
+			session.dropped = time.Now()
 		}
 	}
 }
@@ -103,7 +133,7 @@ func (s *Server) onFrame(socket *websocket.Conn, in frame) int {
 		Seq     int
 	}
 	_ = json.Unmarshal(in.Data, &login) // a heartbeat's data is a number
-	resumed := slices.IndexFunc(s.sessions, func(old *session) bool { return old.id == login.Session })
+	resumed := slices.IndexFunc(s.sessions, func(old *session) bool { return old.id == login.Session && !old.expired() })
 	switch {
 	case in.Op == opHeartbeat:
 		_ = socket.WriteJSON(object{"op": opHeard})
@@ -113,9 +143,10 @@ func (s *Server) onFrame(socket *websocket.Conn, in frame) int {
 		_ = socket.WriteJSON(object{"op": opInvalidSession, "d": false})
 	case in.Op == opResume:
 		session := s.sessions[resumed]
-		session.socket = socket
+		_ = session.socket.Close() // a session has one socket
+		session.socket, session.dropped = socket, time.Time{}
 		for _, missed := range session.events[login.Seq:] {
-			_ = socket.WriteJSON(missed)
+			_ = socket.WriteMessage(websocket.TextMessage, missed)
 		}
 		session.send("RESUMED", object{})
 	case in.Op != opIdentify:
@@ -134,18 +165,25 @@ func (s *Server) onFrame(socket *websocket.Conn, in frame) int {
 // welcome leaves channels out of the server, so that the bot has to ask for them.
 func (s *Server) welcome(session *session) {
 	s.sessions = append(s.sessions, session)
-	session.send("READY", object{"session_id": session.id, "user": userOf(chattest.Bot), "application": object{"id": application}})
+	session.send("READY", object{
+		"session_id": session.id, "resume_gateway_url": s.socketURL(), "user": userOf(chattest.Bot), "application": object{"id": application},
+	})
 	session.send("GUILD_CREATE", object{"id": Guild, "roles": []object{{"id": BotRole, "tags": object{"bot_id": chattest.Bot}}}})
 }
 
 func (s *session) send(kind string, data object) {
+	if s.expired() {
+		s.events = nil
+		return
+	}
 	mentionsBot := strings.Contains(fmt.Sprint(data["content"]), "<@"+chattest.Bot+">")
 	if data["content"] != nil && data["guild_id"] != nil && s.intents&contentIntent == 0 && !mentionsBot {
 		data = maps.Clone(data)
 		data["content"] = ""
 	}
-	s.events = append(s.events, object{"op": opDispatch, "s": len(s.events) + 1, "t": kind, "d": data})
-	_ = s.socket.WriteJSON(s.events[len(s.events)-1]) // what is lost can be replayed
+	event, _ := json.Marshal(object{"op": opDispatch, "s": len(s.events) + 1, "t": kind, "d": data})
+	s.events = append(s.events, event)
+	_ = s.socket.WriteMessage(websocket.TextMessage, event) // what is lost can be replayed
 }
 
 // broadcast sends an event to every replica. s.mu is held.

@@ -35,21 +35,45 @@ func (s *Server) interact(kind int, person, channel string, fields object) *inte
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if in == nil || in.response == 0 && in.late() {
-			token := rand.Text()
-			in = &interaction{id: s.newID(), person: person, channel: channel, kind: kind, sent: time.Now()}
-			s.interactions[token] = in
-			event := s.from(person, channel, object{
-				"id": in.id, "type": kind, "token": token, "application_id": application,
-				"channel": s.channelOf(channel), "data": fields["data"], "message": fields["message"],
-			})
-			if event["member"] == nil {
-				event["user"] = userOf(person)
-			}
-			s.broadcast("INTERACTION_CREATE", event)
+			in = s.begin(kind, person, channel, fields)
 		}
 		return in.response != 0
 	})
 	return in
+}
+
+// begin sends an interaction. s.mu is held.
+func (s *Server) begin(kind int, person, channel string, fields object) *interaction {
+	token := rand.Text()
+	in := &interaction{id: s.newID(), person: person, channel: channel, kind: kind, sent: time.Now()}
+	s.interactions[token] = in
+	event := s.from(person, channel, object{
+		"id": in.id, "type": kind, "token": token, "application_id": application,
+		"channel": s.channelOf(channel), "data": fields["data"], "message": fields["message"],
+	})
+	if event["member"] == nil {
+		event["user"] = userOf(person)
+	}
+	s.broadcast("INTERACTION_CREATE", event)
+	return in
+}
+
+// AskOnce uses /ask without trying again, and reports whether the bot
+// responded in time.
+func (s *Server) AskOnce(person, channel, question string) (responded bool) {
+	s.t.Helper()
+	s.mu.Lock()
+	in := s.begin(command, person, channel, object{
+		"data": object{"name": "ask", "options": []object{{"name": "question", "type": 3, "value": question}}},
+	})
+	s.mu.Unlock()
+	chattest.Eventually(s.t, "three seconds pass", func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		responded = in.response != 0
+		return responded || in.late()
+	})
+	return responded
 }
 
 func (in *interaction) late() bool { return time.Since(in.sent) > 3*time.Second }
@@ -126,6 +150,7 @@ func (s *Server) callback(r request) any {
 		return s.violation("autocomplete takes a list of up to 25 choices")
 	}
 	in.response = body.Type
+	s.board.Acknowledged(time.Since(in.sent))
 	for _, choice := range body.Data.Choices {
 		in.choices = append(in.choices, choice.Value)
 	}

@@ -31,15 +31,27 @@ func (s *Server) postMessage(r request) any {
 	channel := r.PathValue("channel_id")
 	m, flags, rules := read(r)
 	rules.Require(flags == suppressEmbeds, "a message has the flags %d", flags)
+	var once struct {
+		Nonce   string
+		Enforce bool `json:"enforce_nonce"`
+	}
+	_ = json.Unmarshal(r.body, &once) // read has checked it
+	rules.Within("a nonce", once.Nonce, 0, 25)
 	switch {
 	case rules != nil:
 		return s.violation(rules)
 	case s.channelOf(channel) == nil:
 		return refusal{http.StatusNotFound, unknownChannel}
-	case s.denied[SendDirect] && strings.HasPrefix(channel, directPrefix):
+	case s.denied[SendDirect] && strings.HasPrefix(channel, DirectPrefix):
 		return refusal{http.StatusForbidden, closedToDirect}
+	case once.Enforce && s.nonces[once.Nonce] != nil:
+		return s.nonces[once.Nonce]
 	}
-	return s.show(m, channel)
+	reply := s.show(m, channel)
+	if _, refused := reply.(refusal); !refused && once.Nonce != "" {
+		s.nonces[once.Nonce] = reply
+	}
+	return reply
 }
 
 // show adds a message, and tells the bot of it as Discord does.

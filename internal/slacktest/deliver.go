@@ -89,8 +89,9 @@ func (s *Server) Drop() {
 // "interactive" or "slash_commands".
 func (s *Server) Deliver(kind string, payload map[string]any) {
 	s.t.Helper()
-	attempt := -1
+	attempt, sent := -1, time.Now()
 	chattest.Eventually(s.t, "the bot acknowledges "+kind, func() bool { attempt++; return s.Try(kind, payload, attempt) })
+	s.board.Acknowledged(time.Since(sent))
 }
 
 // Try sends a payload once, and reports whether it was acknowledged in time.
@@ -114,6 +115,7 @@ func (s *Server) Try(kind string, payload map[string]any, attempt int) bool {
 	case <-acked:
 		return true
 	case <-ctx.Done():
+		s.acks.Delete(id)
 		return false
 	}
 }

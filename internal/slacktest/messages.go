@@ -1,6 +1,7 @@
 package slacktest
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -47,6 +48,7 @@ func (s *Server) postMessage(r *http.Request) object {
 		s.threads[m.Thread] = true
 	}
 	s.board.Add(m)
+	s.record(channel, m.Thread, object{"ts": m.ID, "user": botUser, "blocks": json.RawMessage(cmp.Or(r.FormValue("blocks"), "[]"))})
 	s.echo(object{"type": "message", "user": botUser, "bot_id": "B1", "text": "<@" + botUser + "> echo", "channel": channel, "ts": m.ID, "thread_ts": m.Thread})
 	return object{"channel": channel, "ts": m.ID}
 }
@@ -76,6 +78,7 @@ func (s *Server) update(r *http.Request) object {
 	if !s.board.Change(lasting(r.FormValue("channel"), r.FormValue("ts")), func(m *chattest.Message) { m.Text, m.Buttons = edit.Text, edit.Buttons }) {
 		return refusal("message_not_found")
 	}
+	s.recorded[r.FormValue("ts")]["blocks"] = json.RawMessage(r.FormValue("blocks"))
 	return object{"channel": r.FormValue("channel"), "ts": r.FormValue("ts")}
 }
 
@@ -129,14 +132,25 @@ func (s *Server) completeUpload(r *http.Request) object {
 	here := func(m chattest.Message) bool {
 		return channelOf(m) == r.FormValue("channel_id") && m.Thread == r.FormValue("thread_ts") && !m.Ephemeral
 	}
+	if file != nil && file.shared {
+		return refusal("file_not_found") // an upload can be completed only once
+	}
 	if file == nil || len(file.data) != file.length || !s.board.Change(here, func(m *chattest.Message) {
 		if m.Files == nil {
 			m.Files = map[string]string{}
 		}
-		m.Files[file.name] = file.data
+		name := file.name
+		for m.Files[name] != "" {
+			name += " again"
+		}
+		m.Files[name] = file.data
 	}) {
 		return s.violation("file_not_found", r.Form)
 	}
+	file.shared = true
+	s.record(r.FormValue("channel_id"), r.FormValue("thread_ts"), object{
+		"ts": s.stamp(), "user": botUser, "files": []object{{"id": files[0].ID, "name": file.name, "size": file.length}},
+	})
 	return object{"files": []object{{"id": files[0].ID}}}
 }
 

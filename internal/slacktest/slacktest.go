@@ -39,7 +39,9 @@ type Server struct {
 	scopes    []string
 	refusals  map[string]string
 	managers  []string
-	threads   map[string]bool // which exist, by their top message
+	threads   map[string]bool     // which exist, by their top message
+	history   map[string][]object // by channel and thread, oldest first
+	recorded  map[string]object   // the same messages, by timestamp
 	uploads   map[string]*upload
 	responses map[string]*response
 	serial    int
@@ -49,6 +51,7 @@ type Server struct {
 type upload struct {
 	name, data string
 	length     int
+	shared     bool
 }
 
 // A response is the state of one response_url.
@@ -63,13 +66,14 @@ func Start(t testing.TB) *Server {
 	s := &Server{
 		t: t, board: chattest.NewBoard(t), scopes: manifestScopes(t), managers: []string{chattest.Manager},
 		refusals: map[string]string{}, threads: map[string]bool{}, uploads: map[string]*upload{}, responses: map[string]*response{},
+		history: map[string][]object{}, recorded: map[string]object{},
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /api/{method}", s.serveAPI)
 	mux.HandleFunc("POST /api/upload/{id}", s.serveUpload)
 	mux.HandleFunc("POST /api/respond/{id}", s.serveResponse)
 	mux.HandleFunc("GET /api/socket", s.serveSocket)
-	server := httptest.NewServer(mux)
+	server := httptest.NewServer(s.Mishaps.Wrap(mux))
 	s.URL = server.URL + "/api/"
 	t.Cleanup(func() { s.Drop(); server.Close(); s.background.Wait() })
 	return s
@@ -117,6 +121,9 @@ var methods = map[string]struct {
 	"users.info":                   {"users:read", (*Server).usersInfo},
 	"usergroups.users.list":        {"usergroups:read", (*Server).groupMembers},
 	"conversations.info":           {"channels:read", (*Server).channelInfo},
+	"conversations.open":           {"im:write", (*Server).openDirect},
+	"conversations.history":        {"channels:history", (*Server).listMessages},
+	"conversations.replies":        {"channels:history", (*Server).listMessages},
 	"chat.postMessage":             {"chat:write", (*Server).postMessage},
 	"chat.postEphemeral":           {"chat:write", (*Server).postEphemeral},
 	"chat.update":                  {"chat:write", (*Server).update},
@@ -151,6 +158,9 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		delete(s.refusals, name)
 	default:
 		reply = method.serve(s, r)
+	}
+	if strings.HasPrefix(name, "chat.") && s.Lose(w) {
+		return
 	}
 	reply["ok"] = reply["error"] == nil
 	w.Header().Set("Content-Type", "application/json")

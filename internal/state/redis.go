@@ -83,13 +83,33 @@ func (s *shared) Count(ctx context.Context, key string, n int64, window time.Dur
 	return reply[0], time.Duration(reply[1]) * time.Millisecond, nil
 }
 
+func (s *shared) SetField(ctx context.Context, key, field string, value []byte, keep time.Duration) error {
+	key = s.prefix + "fields:" + key
+	if value == nil {
+		return s.client.HDel(ctx, key, field).Err()
+	}
+	if err := checkSize(value); err != nil {
+		return err
+	}
+	_, err := s.client.TxPipelined(ctx, func(tx redis.Pipeliner) error {
+		tx.HSet(ctx, key, field, value)
+		tx.PExpire(ctx, key, keep)
+		return nil
+	})
+	return err
+}
+
+func (s *shared) Fields(ctx context.Context, key string) (map[string]string, error) {
+	return s.client.HGetAll(ctx, s.prefix+"fields:"+key).Result()
+}
+
 func (s *shared) Put(ctx context.Context, item Item) error {
 	if err := checkSize(item.Body); err != nil {
 		return err
 	}
 	keys := append(slices.Clip(s.inboxKeys), s.inboxKey("seen:"+item.ID))
 	saved, err := s.inbox.Run(ctx, s.client, keys, "put", s.options.Share,
-		s.options.Capacity, Remembered.Milliseconds(), digest(item.Lane), digest(item.Person), item.Body).Bool()
+		s.options.roomFor(item), Remembered.Milliseconds(), digest(item.Lane), digest(item.Person), item.Body).Bool()
 	if err == nil && !saved {
 		return ErrFull
 	}

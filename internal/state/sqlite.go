@@ -71,6 +71,32 @@ func (s *embedded) Count(ctx context.Context, key string, n int64, window time.D
 	return total, time.Until(time.UnixMilli(expires)), err
 }
 
+func (s *embedded) SetField(ctx context.Context, key, field string, value []byte, keep time.Duration) error {
+	if value == nil {
+		return s.Delete(ctx, key+"\t"+field)
+	}
+	return s.Set(ctx, key+"\t"+field, value, keep)
+}
+
+func (s *embedded) Fields(ctx context.Context, key string) (map[string]string, error) {
+	rows, err := s.db.QueryContext(ctx, `
+		SELECT substr(key, length(?1) + 2), value FROM memory WHERE key > ?1 || char(9) AND key < ?1 || char(10) AND expires > ?2`,
+		"value:"+key, in(0))
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	fields := map[string]string{}
+	for rows.Next() {
+		var field, value string
+		if err := rows.Scan(&field, &value); err != nil {
+			return nil, err
+		}
+		fields[field] = value
+	}
+	return fields, rows.Err()
+}
+
 // remember runs a write that adds to memory. Each one clears out more expired
 // rows than it can add, so the file needs no sweeper.
 func (s *embedded) remember(ctx context.Context, write func(*sql.Tx) error) error {
@@ -103,7 +129,7 @@ func (s *embedded) Put(ctx context.Context, item Item) error {
 		}
 		saved, err := changes(tx.ExecContext(ctx, `
 			INSERT INTO inbox (lane, person, body) SELECT ?, ?, ? WHERE (SELECT count(*) FROM inbox) < ?`,
-			item.Lane, item.Person, item.Body, s.options.Capacity))
+			item.Lane, item.Person, item.Body, s.options.roomFor(item)))
 		if err == nil && !saved {
 			return ErrFull
 		}

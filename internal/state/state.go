@@ -29,6 +29,10 @@ type Memory interface {
 	// Count adds n to a counter, and returns its total and how long it has
 	// left. A counter lasts for window from when it is first counted.
 	Count(ctx context.Context, key string, n int64, window time.Duration) (total int64, left time.Duration, err error)
+	// SetField sets one of a few values that are listed together, or removes
+	// it if it is nil. It is kept for at least the given time.
+	SetField(ctx context.Context, key, field string, value []byte, keep time.Duration) error
+	Fields(ctx context.Context, key string) (map[string]string, error)
 }
 
 // An Inbox holds items until a worker has finished with them.
@@ -60,6 +64,16 @@ type Item struct {
 	Lane   string
 	Person string
 	Body   []byte
+	// Slight marks work that is quick and that nobody would ask for again. It
+	// is taken until the inbox holds twice its capacity.
+	Slight bool
+}
+
+func (o Options) roomFor(item Item) int {
+	if item.Slight {
+		return 2 * o.Capacity
+	}
+	return o.Capacity
 }
 
 // A Claim is the right to work on an item.

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,6 +52,7 @@ func suite(t *testing.T, fresh func(testing.TB) opener) {
 	for name, test := range map[string]func(*testing.T, opener){
 		"values are kept, bounded and expire":     testValues,
 		"counters add up within their window":     testCounters,
+		"fields are listed together":              testFields,
 		"an item is taken once":                   testDuplicates,
 		"a lane keeps its order":                  testOrder,
 		"nobody has more than their share":        testShare,
@@ -137,6 +139,19 @@ func testCounters(t *testing.T, open opener) {
 	})
 }
 
+func testFields(t *testing.T, open opener) {
+	ctx, s := t.Context(), open(roomy)
+	for _, key := range []string{"k", "k2", "j"} {
+		must(t, s.SetField(ctx, key, "a", []byte(key), time.Hour))
+		must(t, s.SetField(ctx, key, "b", []byte("gone"), time.Hour))
+	}
+	must(t, s.SetField(ctx, "k", "b", nil, 0))
+	must(t, s.SetField(ctx, "k", "é", []byte("new"), time.Hour))
+	if got, err := open(roomy).Fields(ctx, "k"); err != nil || !maps.Equal(got, map[string]string{"a": "k", "é": "new"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
 func testDuplicates(t *testing.T, open opener) {
 	s := open(roomy)
 	put(t, open(roomy), "a/p/1", "a/p/1")
@@ -173,6 +188,10 @@ func testCapacity(t *testing.T, open opener) {
 	must(t, s.Finish(t.Context(), take(t, s, "a/p/1")))
 	put(t, s, "b/p/2")
 	take(t, s, "b/p/2")
+	must(t, s.Put(t.Context(), state.Item{ID: "slight", Body: []byte("x"), Slight: true}))
+	if err := s.Put(t.Context(), state.Item{ID: "too", Body: []byte("x"), Slight: true}); !errors.Is(err, state.ErrFull) {
+		t.Fatalf("got %v, want ErrFull", err)
+	}
 }
 
 func testTakeover(t *testing.T, open opener) {

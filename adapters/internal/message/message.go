@@ -26,6 +26,16 @@ type Message struct {
 	RetryAfter time.Duration
 	// Apology is set when the message says that the bot itself failed.
 	Apology bool
+	Once    Once
+}
+
+// Once lets a platform show a message once, however often it is sent.
+type Once struct {
+	// Key is the same each time, and has up to 25 letters and digits.
+	Key string
+	// Again is set if the message may be out already, though not from before Since.
+	Again bool
+	Since time.Time
 }
 
 // A Part is a paragraph of a Message, or a table.

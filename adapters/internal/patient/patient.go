@@ -24,6 +24,12 @@ const (
 // after a 5xx. It does not repeat one that got no reply, which may have worked.
 type Transport struct{ base http.RoundTripper }
 
+type once struct{}
+
+// Once marks requests that are not to be repeated after a 5xx, since the
+// server may have acted on them all the same.
+func Once(ctx context.Context) context.Context { return context.WithValue(ctx, once{}, true) }
+
 // NewTransport returns a transport that keeps enough connections for many workers.
 func NewTransport() *Transport {
 	base := http.DefaultTransport.(*http.Transport).Clone()
@@ -50,7 +56,7 @@ func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		case response.StatusCode == http.StatusTooManyRequests && refusals < maxRefusals:
 			refusals++
 			pause = retryAfter(response)
-		case response.StatusCode >= http.StatusInternalServerError && faults < maxFaults:
+		case response.StatusCode >= http.StatusInternalServerError && faults < maxFaults && request.Context().Value(once{}) == nil:
 			faults++
 			pause = time.Duration(faults) * 300 * time.Millisecond
 		default:

@@ -1,0 +1,40 @@
+package slacktest
+
+import (
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// historyPage is far below what a client may ask for, as Slack's pages can be.
+const historyPage = 15
+
+// record keeps one of the bot's messages for its history. s.mu is held.
+func (s *Server) record(channel, thread string, message object) {
+	s.history[channel+"/"+thread] = append(s.history[channel+"/"+thread], message)
+	s.recorded[message["ts"].(string)] = message
+}
+
+func (s *Server) openDirect(r *http.Request) object {
+	return object{"channel": object{"id": "D" + strings.TrimPrefix(r.FormValue("users"), "U")}}
+}
+
+// listMessages gives a thread oldest first, and a channel newest first.
+func (s *Server) listMessages(r *http.Request) object {
+	channel, thread := r.FormValue("channel"), r.FormValue("ts")
+	if !strings.HasPrefix(channel, "C") && !strings.HasPrefix(channel, "D") {
+		return s.violation("channel_not_found", r.Form)
+	}
+	messages := slices.DeleteFunc(slices.Clone(s.history[channel+"/"+thread]), func(m object) bool {
+		return m["ts"].(string) <= r.FormValue("oldest")
+	})
+	if thread == "" {
+		slices.Reverse(messages)
+	}
+	skip, _ := strconv.Atoi(r.FormValue("cursor"))
+	if messages = messages[min(skip, len(messages)):]; len(messages) <= historyPage {
+		return object{"messages": messages}
+	}
+	return object{"messages": messages[:historyPage], "has_more": true, "response_metadata": object{"next_cursor": strconv.Itoa(skip + historyPage)}}
+}
