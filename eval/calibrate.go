@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"footnote/agent"
+	"footnote/internal/display"
 	"footnote/llm"
 )
 
@@ -95,7 +96,7 @@ func (c Calibration) Print(w io.Writer) error {
 		fmt.Fprintf(&out, "  Cohen's kappa        %.2f (0 is chance, 1 is full agreement)\n", *c.Kappa)
 	}
 	for _, d := range c.Disagreements {
-		fmt.Fprintf(&out, "\n%s  %d up, %d down  %s\n  %s\n", d.ID, d.Up, d.Down, printable(d.Question), printable(d.Opinion.Reason))
+		fmt.Fprintf(&out, "\n%s  %d up, %d down  %s\n  %s\n", d.ID, d.Up, d.Down, display.Line(d.Question), display.Line(d.Opinion.Reason))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

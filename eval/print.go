@@ -148,7 +148,7 @@ func (r Report) Print(w io.Writer) error {
 	const mostNamed = 10
 	out := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 	if r.Title != "" {
-		fmt.Fprintf(out, "%s\n\n", printable(r.Title))
+		fmt.Fprintf(out, "%s\n\n", display.Line(r.Title))
 	}
 	for _, s := range r.sections() {
 		fmt.Fprint(out, s.Title)
@@ -156,7 +156,7 @@ func (r Report) Print(w io.Writer) error {
 			fmt.Fprint(out, "\t", summary.Contestant)
 		}
 		for _, l := range s.Lines {
-			fmt.Fprintf(out, "\n  %s\t%s", printable(l.Label), strings.Join(l.Cells, "\t"))
+			fmt.Fprintf(out, "\n  %s\t%s", display.Line(l.Label), strings.Join(l.Cells, "\t"))
 		}
 		fmt.Fprint(out, "\n\n")
 	}
@@ -165,20 +165,10 @@ func (r Report) Print(w io.Writer) error {
 	}
 	flagged := slices.DeleteFunc(slices.Clone(r.Results), func(r Result) bool { return r.Verdict != Review && r.Verdict != Broken })
 	for _, result := range flagged[:min(len(flagged), mostNamed)] {
-		fmt.Fprintln(out, printable(fmt.Sprintf("%s %s (%s): %s", result.Verdict, result.Case.ID, result.Contestant, result.Note)))
+		fmt.Fprintln(out, display.Line(fmt.Sprintf("%s %s (%s): %s", result.Verdict, result.Case.ID, result.Contestant, result.Note)))
 	}
 	if len(flagged) > mostNamed {
 		fmt.Fprintf(out, "and %d more, which the HTML and JSON reports list\n", len(flagged)-mostNamed)
 	}
 	return out.Flush()
-}
-
-// printable keeps a case's text from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' || r >= 0x7f && r < 0xa0 {
-			return ' '
-		}
-		return r
-	}, text)
 }

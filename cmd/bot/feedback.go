@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"footnote/agent"
 	"footnote/feedback"
 	"footnote/internal/access"
+	"footnote/internal/display"
 )
 
 type feedbackCommands struct {
@@ -62,16 +61,16 @@ func (c summaryCommand) Run(ctx context.Context, a *app) error {
 		fmt.Fprintln(w, "\nWorst answers\tUp\tDown\tQuestion")
 	}
 	for _, c := range s.Worst {
-		fmt.Fprintf(w, "%s\t%d\t%d\t%s\n", c.Answer, c.Up, c.Down, printableLine(c.Question))
+		fmt.Fprintf(w, "%s\t%d\t%d\t%s\n", c.Answer, c.Up, c.Down, display.Line(c.Question))
 		for _, comment := range c.Comments {
-			fmt.Fprintf(w, "\t\t\t  “%s”\n", printableLine(comment))
+			fmt.Fprintf(w, "\t\t\t  “%s”\n", display.Line(comment))
 		}
 	}
 	if len(s.NoData) > 0 {
 		fmt.Fprintln(w, "\nFound no data\tTimes\tQuestion")
 	}
 	for _, gap := range s.NoData {
-		fmt.Fprintf(w, "%s\t%d\t%s\n", gap.Last.In(a.cfg.Location).Format(time.DateOnly), gap.Times, printableLine(gap.Question))
+		fmt.Fprintf(w, "%s\t%d\t%s\n", gap.Last.In(a.cfg.Location).Format(time.DateOnly), gap.Times, display.Line(gap.Question))
 	}
 	return w.Flush()
 }
@@ -81,15 +80,8 @@ func printGroups(w io.Writer, title string, groups []feedback.Group) {
 		fmt.Fprintf(w, "\n%s\tAnswers\tUp\tDown\n", title)
 	}
 	for _, g := range groups {
-		fmt.Fprintf(w, "%s\t%d\t%d\t%d\n", printableLine(g.Name), g.Answers, g.Up, g.Down)
+		fmt.Fprintf(w, "%s\t%d\t%d\t%d\n", display.Line(g.Name), g.Answers, g.Up, g.Down)
 	}
-}
-
-// printableLine keeps people's words from driving the terminal or breaking a table.
-func printableLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-	}), " ")
 }
 
 type exportCommand struct {

@@ -11,10 +11,7 @@ import (
 	"footnote/feedback/sqlite"
 )
 
-// answers returns the store of answers, ratings and verified queries. A command
-// that asks the agent itself logs each answer with
-//
-//	store.Save(ctx, feedback.Entry{Answer: answer, Asked: text, Asker: who.ID, Roles: who.Roles(), Private: true})
+// answers returns the store of answers, ratings and verified queries.
 func (a *app) answers(ctx context.Context) (feedback.Store, error) {
 	return once(a, "answers", func() (store feedback.Store, err error) {
 		if url := a.cfg.Store.URL; url == "" {

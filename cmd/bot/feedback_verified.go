@@ -11,6 +11,7 @@ import (
 	"footnote/agent"
 	"footnote/feedback"
 	"footnote/internal/access"
+	"footnote/internal/display"
 	"footnote/internal/textfile"
 )
 
@@ -45,8 +46,8 @@ func (c listVerifiedCommand) Run(ctx context.Context, a *app) error {
 }
 
 func (a *app) printVerified(v feedback.Verified) {
-	fmt.Fprintf(a.stdout, "%s  %s\n    %s: %s\n    Approved by %s on %s. Uses: %d.", v.ID, printableLine(v.Resolved()), v.Database, printableLine(v.SQL),
-		printableLine(v.Approver()), v.At.In(a.cfg.Location).Format(time.DateOnly), v.Uses)
+	fmt.Fprintf(a.stdout, "%s  %s\n    %s: %s\n    Approved by %s on %s. Uses: %d.", v.ID, display.Line(v.Resolved()), v.Database, display.Line(v.SQL),
+		display.Line(v.Approver()), v.At.In(a.cfg.Location).Format(time.DateOnly), v.Uses)
 	if v.Private {
 		fmt.Fprint(a.stdout, " Asked privately, so never an example.")
 	}
@@ -54,7 +55,7 @@ func (a *app) printVerified(v feedback.Verified) {
 		fmt.Fprintf(a.stdout, "\n    Flagged for review. Thumbs-downs: %d.", v.Flags)
 	}
 	if v.Suspended != "" {
-		fmt.Fprintf(a.stdout, "\n    Suspended: %s.", printableLine(v.Suspended))
+		fmt.Fprintf(a.stdout, "\n    Suspended: %s.", display.Line(v.Suspended))
 	}
 	fmt.Fprintln(a.stdout)
 }

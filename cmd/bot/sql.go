@@ -8,7 +8,6 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"footnote/internal/display"
 	"footnote/sql"
@@ -102,13 +101,13 @@ func newSQLReport(result *sql.Result, err error) sqlReport {
 
 func (r sqlReport) print(stdout, stderr io.Writer) error {
 	if r.Outcome != "ran" {
-		_, err := fmt.Fprintf(stderr, "bot: %s: %s\n", r.Outcome, printableCell(r.Reason))
+		_, err := fmt.Fprintf(stderr, "bot: %s: %s\n", r.Outcome, display.Line(r.Reason))
 		return err
 	}
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	cells := make([]string, len(r.Columns))
 	for i, name := range r.Columns {
-		cells[i] = printableCell(name)
+		cells[i] = display.Line(name)
 	}
 	fmt.Fprintln(table, strings.Join(cells, "\t"))
 	for _, row := range r.Rows {
@@ -117,7 +116,7 @@ func (r sqlReport) print(stdout, stderr io.Writer) error {
 				digits, _ := json.Marshal(value) // all of them, and a finite number cannot fail
 				cells[i] = string(digits)
 			} else {
-				cells[i] = printableCell(display.Value(value, display.Plain))
+				cells[i] = display.Line(display.Value(value, display.Plain))
 			}
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
@@ -127,14 +126,4 @@ func (r sqlReport) print(stdout, stderr io.Writer) error {
 	}
 	_, err := fmt.Fprintf(stderr, "The result was cut after %d rows; limits.rows and guard.max_result_mb set the caps.\n", len(r.Rows))
 	return err
-}
-
-// printableCell keeps a value from breaking the table or steering the terminal.
-func printableCell(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

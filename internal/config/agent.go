@@ -133,14 +133,11 @@ func (c *Config) checkAgent() error {
 	)
 }
 
-func (s Server) check(section string) error {
+func (s *Server) check(section string) error {
 	if s.BaseURL != "" && !isWebAddress(s.BaseURL) {
 		return fmt.Errorf("%s.base_url is not a web address; write it like http://localhost:11434/v1", section)
 	}
-	if strings.ContainsFunc(s.APIKey, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return fmt.Errorf("%s.api_key holds a character that no key has; copy it again", section)
-	}
-	return within(section+".timeout", s.Timeout, time.Millisecond, time.Hour)
+	return cmp.Or(tidySecret(section+".api_key", &s.APIKey), within(section+".timeout", s.Timeout, time.Millisecond, time.Hour))
 }
 
 func oneOf(key, value string, allowed ...string) error {

@@ -101,15 +101,6 @@ func isNumber(text string, bits int) bool {
 	return err == nil
 }
 
-// tidySecret removes the white space that comes with copying.
-func tidySecret(key string, secret *string) error {
-	*secret = strings.TrimSpace(*secret)
-	if strings.ContainsFunc(*secret, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return fmt.Errorf("%s holds a character that no token has; copy it again", key)
-	}
-	return nil
-}
-
 func checkAPIURL(key, address string) error {
 	if address != "" && !isWebAddress(address) {
 		return fmt.Errorf("%s is not a web address; leave it empty unless a proxy stands in for the platform", key)

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -67,16 +66,14 @@ func (c *Config) checkDocuments() error {
 
 var collectionName = regexp.MustCompile(`^[A-Z][A-Za-z0-9_]{0,63}$`)
 
-func (w Weaviate) check() error {
+func (w *Weaviate) check() error {
 	switch {
 	case w.URL != "" && !isPlainWebAddress(w.URL):
 		return errors.New("weaviate.url is not a web address without a password; write it like http://localhost:8080, and put a key in weaviate.api_key")
-	case strings.ContainsFunc(w.APIKey, func(r rune) bool { return r < ' ' || r > '~' }):
-		return errors.New("weaviate.api_key holds a character that no key has; copy it again")
 	case !collectionName.MatchString(w.Prefix):
 		return fmt.Errorf("weaviate.prefix is %q; start it with a capital, and use up to 64 letters, digits and _", w.Prefix)
 	}
-	return nil
+	return tidySecret("weaviate.api_key", &w.APIKey)
 }
 
 func isPlainWebAddress(address string) bool {

@@ -1,10 +1,20 @@
 package config
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 )
+
+// tidySecret removes the white space that comes with copying.
+func tidySecret(key string, secret *string) error {
+	*secret = strings.TrimSpace(*secret)
+	if strings.ContainsFunc(*secret, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return fmt.Errorf("%s holds a character that no key or token has; copy it again", key)
+	}
+	return nil
+}
 
 // Secrets returns every key, token and password in the settings.
 func (c *Config) Secrets() []string {

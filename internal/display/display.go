@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // The formats of a column. Money may name its currency, as in "money:USD".
@@ -42,6 +43,17 @@ func Value(value any, format string) string {
 		return fmt.Sprint(value)
 	}
 	return string(text)
+}
+
+// Line puts text on one line, from which it can neither break a table nor
+// steer a terminal.
+func Line(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			return ' '
+		}
+		return r
+	}, text)
 }
 
 // Float returns value as a float64, if it is a number.

@@ -30,3 +30,9 @@ func TestValue(t *testing.T) {
 		}
 	}
 }
+
+func TestLine(t *testing.T) {
+	if got := Line("a\tb\n\x1b[2J\u009bc\u202ed\u2028é"); got != "a b  [2J c d é" {
+		t.Errorf("got %q", got)
+	}
+}
