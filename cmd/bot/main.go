@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"reflect"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -87,7 +88,7 @@ func execute(ctx context.Context, args []string, a *app) (err error) {
 		return usageError
 	}
 	flags := config.Flags{File: line.Config, Databases: line.DB, Documents: line.Docs}
-	if _, ok := command.Selected().Target.Interface().(standalone); ok {
+	if _, ok := reflect.TypeAssert[standalone](command.Selected().Target); ok {
 		return command.Run(a, flags)
 	}
 	if err := a.configure(flags, line.Verbose); err != nil {
