@@ -12,6 +12,9 @@ type doctorCommand struct{}
 
 func (doctorCommand) Run(ctx context.Context, a *app) error {
 	report := &checkup{out: a.stdout, secrets: a.secrets}
+	if a.cfg.Demo {
+		report.warn("sources", `none is listed, so the built-in demo answers; list yours under databases and documents, as "bot init" shows`)
+	}
 	a.examineModels(ctx, report)
 	a.examineDatabases(ctx, report)
 	a.examineCatalogs(ctx, report)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,12 +35,28 @@ func Parse(text string) (*yaml.Node, error) {
 	}
 	switch {
 	case err != nil && !errors.Is(err, io.EOF):
-		return nil, fmt.Errorf("%s; indent with spaces, and put single quotes around text that holds a colon, # or backslash",
-			strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, explain(err, text)
 	case len(extra.Content) > 0 && !isNull(extra.Content[0]):
 		return nil, fmt.Errorf("line %d: a second document starts here; remove the ---", extra.Line)
 	}
 	return &document, nil
+}
+
+// pastedSpace is a no-break space in a line's indentation or after its key.
+var pastedSpace = regexp.MustCompile(`^[ -]*(\w+:)?\x{a0}`)
+
+// explain looks for what pasting leaves behind, which the parser does not name.
+func explain(err error, text string) error {
+	for i, line := range strings.Split(text, "\n") {
+		switch {
+		case strings.HasPrefix(line, "```"):
+			return fmt.Errorf("line %d: remove the ``` around the text", i+1)
+		case pastedSpace.MatchString(line):
+			return fmt.Errorf("line %d: a no-break space stands for a plain one, as in text copied from a web page; type it again", i+1)
+		}
+	}
+	return fmt.Errorf("%s; indent with spaces, and put single quotes around text that holds a colon, # or backslash",
+		strings.TrimPrefix(err.Error(), "yaml: "))
 }
 
 // Decode stores document in the struct that target points to. Keys that are
@@ -217,7 +234,7 @@ func describe(t reflect.Type) string {
 	case t.Kind() == reflect.Float64:
 		return "a number, such as 0.5"
 	}
-	return "a whole number, without separators"
+	return "a whole number, without quotes or separators"
 }
 
 func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
