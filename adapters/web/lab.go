@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync"
 	"unicode"
-
-	"golang.org/x/sync/errgroup"
 
 	"footnote/agent"
 	"footnote/eval"
@@ -47,21 +46,21 @@ func (c *call) compare() error {
 		return err
 	}
 	ctx, q, lines := c.r.Context(), agent.Question{Text: body.Question, Who: c.caller.who}, make(chan any)
-	report := func(contestant eval.Contestant, a agent.Answer) error {
+	report := func(contestant eval.Contestant, a agent.Answer) {
 		a.Trace = nil
 		lines <- struct {
 			Contestant eval.Contestant `json:"contestant"`
 			shown
 		}{contestant, show(a)}
-		return nil
 	}
 	return c.relay(lines, func() error {
 		// No conversation has a name with a line break.
 		return c.inTurn("\ncompare", func() error {
-			var both errgroup.Group
-			both.Go(func() error { return report(eval.Routed, c.config.Lab.Agent.Ask(ctx, q)) })
-			both.Go(func() error { return report(eval.Standard, c.config.Lab.Agent.AskStandard(ctx, q, 0)) })
-			return both.Wait()
+			var both sync.WaitGroup
+			both.Go(func() { report(eval.Routed, c.config.Lab.Agent.Ask(ctx, q)) })
+			both.Go(func() { report(eval.Standard, c.config.Lab.Agent.AskStandard(ctx, q, 0)) })
+			both.Wait()
+			return nil
 		})
 	})
 }
