@@ -15,6 +15,8 @@ import (
 )
 
 const (
+	// Taking an event waits for a disk, so several are taken at once.
+	takers        = 4
 	maxExcuses    = 16
 	excuseTimeout = 10 * time.Second
 	// lastAttempt is when an event is dropped, since not even a notice of its
@@ -86,19 +88,25 @@ func (f *Flow) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	workers.Go(func() { f.keepMarking(ctx) })
 	busy := make(chan struct{}, f.config.Workers)
-	for ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-			continue
-		case busy <- struct{}{}:
-		}
-		if claim, ok := f.take(ctx); ok {
-			workers.Go(func() {
-				defer func() { <-busy }()
-				f.work(working, claim)
-			})
+	dispatch := func() {
+		for ctx.Err() == nil {
+			select {
+			case <-ctx.Done():
+				continue
+			case busy <- struct{}{}:
+			}
+			if claim, ok := f.take(ctx); ok {
+				workers.Go(func() {
+					defer func() { <-busy }()
+					f.work(working, claim)
+				})
+			}
 		}
 	}
+	for range takers {
+		workers.Go(dispatch)
+	}
+	<-ctx.Done()
 	defer time.AfterFunc(f.config.Drain, abandon).Stop()
 	workers.Wait()
 }

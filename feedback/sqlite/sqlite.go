@@ -27,5 +27,5 @@ func Open(ctx context.Context, path string) (feedback.Store, error) {
 		return nil, errors.Join(err, db.Close())
 	}
 	reports.SetMaxOpenConns(4)
-	return sqlstore.New(db, reports, ""), nil
+	return sqlstore.New(sqlitefile.NewCommitter(db), reports, ""), nil
 }

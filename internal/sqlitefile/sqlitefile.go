@@ -43,7 +43,7 @@ func Open(ctx context.Context, path string, migrations fs.FS) (*sql.DB, error) {
 		return nil, fmt.Errorf("cannot open %s: %w; check that data_dir is a folder you can write to", path, err)
 	}
 	if err := migrateWhenFree(ctx, db, migrations); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
+		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, Explain(err)), db.Close())
 	}
 	return db, nil
 }
@@ -59,7 +59,20 @@ func open(path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return sql.Open("sqlite", uri)
+	base, err := sqlite.NewConnector(uri)
+	if err != nil {
+		return nil, err
+	}
+	return sql.OpenDB(connector{base}), nil
+}
+
+// Explain says what to do about a full disk, and returns other errors as they are.
+func Explain(err error) error {
+	fault, ok := errors.AsType[*sqlite.Error](err)
+	if ok && (fault.Code() == lib.SQLITE_FULL || fault.Code() == lib.SQLITE_IOERR_SHMSIZE) {
+		return fmt.Errorf("the disk that holds data_dir is full; free some space, and nothing saved so far is lost (%w)", err)
+	}
+	return err
 }
 
 // migrateWhenFree waits by itself because SQLite ignores busy_timeout while

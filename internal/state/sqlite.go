@@ -14,7 +14,7 @@ import (
 var migrations embed.FS
 
 type embedded struct {
-	db      *sql.DB
+	db      *sqlitefile.Committer
 	options Options
 	// changed wakes Take at once for this process's own writes.
 	changed chan struct{}
@@ -28,7 +28,7 @@ func OpenFile(ctx context.Context, path string, options Options) (Store, error) 
 	}
 	// Writers queue here in turn; inside SQLite they would sleep and poll.
 	db.SetMaxOpenConns(1)
-	return &embedded{db: db, options: options, changed: make(chan struct{}, 1)}, nil
+	return &embedded{db: sqlitefile.NewCommitter(db), options: options, changed: make(chan struct{}, 1)}, nil
 }
 
 func (s *embedded) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
@@ -48,7 +48,7 @@ func (s *embedded) Set(ctx context.Context, key string, value []byte, keep time.
 	if err := checkSize(value); err != nil {
 		return err
 	}
-	return s.remember(ctx, func(tx *sql.Tx) error {
+	return s.remember(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT OR REPLACE INTO memory VALUES (?, ?, ?)`, "value:"+key, value, in(keep))
 		return err
 	})
@@ -61,7 +61,7 @@ func (s *embedded) Delete(ctx context.Context, key string) error {
 
 func (s *embedded) Count(ctx context.Context, key string, n int64, window time.Duration) (total int64, left time.Duration, err error) {
 	var expires int64
-	err = s.remember(ctx, func(tx *sql.Tx) error {
+	err = s.remember(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		return tx.QueryRowContext(ctx, `
 			INSERT INTO memory VALUES (?1, ?2, ?3)
 			ON CONFLICT DO UPDATE SET value = iif(expires > ?4, value + ?2, ?2), expires = iif(expires > ?4, expires, ?3)
@@ -99,20 +99,14 @@ func (s *embedded) Fields(ctx context.Context, key string) (map[string]string, e
 
 // remember runs a write that adds to memory. Each one clears out more expired
 // rows than it can add, so the file needs no sweeper.
-func (s *embedded) remember(ctx context.Context, write func(*sql.Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	const sweep = `DELETE FROM memory WHERE rowid IN (SELECT rowid FROM memory WHERE expires <= ? LIMIT 32)`
-	if _, err := tx.ExecContext(ctx, sweep, in(0)); err != nil {
-		return err
-	}
-	if err := write(tx); err != nil {
-		return err
-	}
-	return tx.Commit()
+func (s *embedded) remember(ctx context.Context, write func(context.Context, *sql.Tx) error) error {
+	return s.db.Write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		const sweep = `DELETE FROM memory WHERE rowid IN (SELECT rowid FROM memory WHERE expires <= ? LIMIT 32)`
+		if _, err := tx.ExecContext(ctx, sweep, in(0)); err != nil {
+			return err
+		}
+		return write(ctx, tx)
+	})
 }
 
 func (s *embedded) Put(ctx context.Context, item Item) error {
@@ -120,7 +114,7 @@ func (s *embedded) Put(ctx context.Context, item Item) error {
 		return err
 	}
 	defer s.wake()
-	return s.remember(ctx, func(tx *sql.Tx) error {
+	return s.remember(ctx, func(ctx context.Context, tx *sql.Tx) error {
 		fresh, err := changes(tx.ExecContext(ctx, `
 			INSERT INTO memory VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET expires = ?2 WHERE expires <= ?3`,
 			"seen:"+item.ID, in(Remembered), in(0)))
@@ -140,19 +134,21 @@ func (s *embedded) Put(ctx context.Context, item Item) error {
 func (s *embedded) Take(ctx context.Context) (Claim, error) {
 	for {
 		var claim Claim
-		// Cancelling halfway could lease an item to nobody.
-		err := s.db.QueryRowContext(context.WithoutCancel(ctx), `
-			UPDATE inbox SET attempts = attempts + 1, leased_until = ?1
-			WHERE seq = (
-				SELECT seq FROM inbox AS item
-				WHERE leased_until <= ?2
-				  AND (attempts > 0 OR person NOT IN (
-					SELECT person FROM inbox WHERE attempts > 0 GROUP BY person HAVING count(*) >= ?3))
-				  AND seq = (SELECT min(seq) FROM inbox WHERE lane = item.lane)
-				ORDER BY seq LIMIT 1)
-			RETURNING seq, attempts, body`, in(s.options.Lease), in(0), s.options.Share,
-		).Scan(&claim.handle, &claim.Attempt, &claim.Body)
+		err := s.db.Write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+			return tx.QueryRowContext(ctx, `
+				UPDATE inbox SET attempts = attempts + 1, leased_until = ?1
+				WHERE seq = (
+					SELECT seq FROM inbox AS item
+					WHERE leased_until <= ?2
+					  AND (attempts > 0 OR person NOT IN (
+						SELECT person FROM inbox WHERE attempts > 0 GROUP BY person HAVING count(*) >= ?3))
+					  AND seq = (SELECT min(seq) FROM inbox WHERE lane = item.lane)
+					ORDER BY seq LIMIT 1)
+				RETURNING seq, attempts, body`, in(s.options.Lease), in(0), s.options.Share,
+			).Scan(&claim.handle, &claim.Attempt, &claim.Body)
+		})
 		if !errors.Is(err, sql.ErrNoRows) {
+			s.wake() // there may be more, for another who waits
 			return claim, err
 		}
 		select {

@@ -17,7 +17,7 @@ import (
 // New returns a store on tables that are up to date. Reports read through a
 // pool of their own, so that a long one holds up no question. If schema is set,
 // it holds the tables.
-func New(db, reports *sql.DB, schema string) feedback.Store {
+func New(db DB, reports *sql.DB, schema string) feedback.Store {
 	if schema != "" {
 		schema += "."
 	}
@@ -26,8 +26,21 @@ func New(db, reports *sql.DB, schema string) feedback.Store {
 
 type store struct {
 	session
-	reports       session
-	db, reportsDB *sql.DB
+	reports   session
+	db        DB
+	reportsDB *sql.DB
+}
+
+// A DB is a *sql.DB, or something that adds to one.
+type DB interface {
+	conn
+	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
+	Close() error
+}
+
+type conn interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
 }
 
 func (s store) Ping(ctx context.Context) error {
@@ -40,10 +53,7 @@ func (s store) Close() error { return errors.Join(s.db.Close(), s.reportsDB.Clos
 // A session runs statements, in which @ stands before the name of each table.
 // Naming the schema each time works behind any pooler, as search_path does not.
 type session struct {
-	conn interface {
-		ExecContext(context.Context, string, ...any) (sql.Result, error)
-		QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-	}
+	conn   conn
 	schema string
 }
 
