@@ -22,6 +22,9 @@ func Open(ctx context.Context, path string) (feedback.Store, error) {
 	}
 	// Writers queue here in turn; inside SQLite they would sleep and poll.
 	db.SetMaxOpenConns(1)
+	if err := sqlstore.FillKeys(ctx, db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	reports, err := sqlitefile.Open(ctx, path, migrations)
 	if err != nil {
 		return nil, errors.Join(err, db.Close())

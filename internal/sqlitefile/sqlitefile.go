@@ -113,7 +113,7 @@ func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
 		if err != nil {
 			return err
 		}
-		if _, err := tx.ExecContext(ctx, string(script)); err != nil {
+		if err := apply(ctx, tx, string(script)); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -122,4 +122,18 @@ func migrate(ctx context.Context, db *sql.DB, migrations fs.FS) error {
 		return err
 	}
 	return tx.Commit()
+}
+
+// apply runs a migration. One that starts "-- Skip if: SELECT …" can recognise
+// a file that has its changes already, under the number before.
+func apply(ctx context.Context, tx *sql.Tx, script string) error {
+	first, _, _ := strings.Cut(script, "\n")
+	if query, ok := strings.CutPrefix(first, "-- Skip if:"); ok {
+		var skip bool
+		if err := tx.QueryRowContext(ctx, query).Scan(&skip); err != nil || skip {
+			return err
+		}
+	}
+	_, err := tx.ExecContext(ctx, script)
+	return err
 }

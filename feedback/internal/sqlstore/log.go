@@ -45,6 +45,35 @@ func (s store) Save(ctx context.Context, e feedback.Entry) error {
 	return explain("log an answer", err)
 }
 
+// FillKeys gives answers the question keys that a migration, being only SQL,
+// had to leave empty.
+func FillKeys(ctx context.Context, db *sql.DB) error {
+	type answer struct{ id, question string }
+	fill := func(batch []answer) error {
+		tx, err := db.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback()
+		for _, a := range batch {
+			if _, err := tx.ExecContext(ctx, `UPDATE answers SET question_key = $1 WHERE id = $2`, digest(agent.QuestionKey(a.question)), a.id); err != nil {
+				return err
+			}
+		}
+		return tx.Commit()
+	}
+	for {
+		batch, err := all(ctx, session{conn: db}, func(rows *sql.Rows, a *answer) error { return rows.Scan(&a.id, &a.question) },
+			`SELECT id, question FROM answers WHERE question_key = '' LIMIT 1000`)
+		if len(batch) > 0 {
+			err = fill(batch)
+		}
+		if len(batch) == 0 || err != nil {
+			return explain("update the answer log", err)
+		}
+	}
+}
+
 const selectEntries = `
 	SELECT a.at, a.asker, a.roles, a.private, a.asked, a.named_database, a.corrects, v.ended_at IS NOT NULL, a.answer
 	FROM @answers a LEFT JOIN @verified v ON v.id = a.rests_on `

@@ -1,40 +1,32 @@
--- Times are microseconds since 1970, UTC. A question_key is a digest of
--- agent.QuestionKey.
+-- Times are microseconds since 1970, UTC.
 
 CREATE TABLE answers (
-    id             TEXT PRIMARY KEY,
-    at             INTEGER NOT NULL,
-    asker          TEXT NOT NULL,
-    roles          TEXT NOT NULL, -- JSON array
-    private        INTEGER NOT NULL,
-    named_database TEXT NOT NULL,
-    corrects       TEXT NOT NULL,
+    id            TEXT PRIMARY KEY,
+    at            INTEGER NOT NULL,
+    asker         TEXT NOT NULL,
+    roles         TEXT NOT NULL, -- JSON array
+    private       INTEGER NOT NULL,
+    asked         TEXT NOT NULL,
+    database      TEXT NOT NULL,
     -- Copied out of the answer, so that reports need not parse it.
-    rests_on       TEXT, -- a verified query
-    outcome        TEXT NOT NULL,
-    route          TEXT NOT NULL,
-    source         TEXT NOT NULL,
-    database       TEXT NOT NULL,
-    question_key   TEXT NOT NULL,
-    question       TEXT NOT NULL,
-    asked          TEXT NOT NULL,
-    answer         TEXT NOT NULL -- JSON, with the trace
+    outcome       TEXT NOT NULL,
+    route         TEXT NOT NULL,
+    input_tokens  INTEGER NOT NULL,
+    output_tokens INTEGER NOT NULL,
+    cost_usd      REAL NOT NULL,
+    answer        TEXT NOT NULL -- JSON, with the trace
 ) STRICT;
 
-CREATE INDEX answers_by_time ON answers (at, id);
-CREATE INDEX answers_by_verified ON answers (rests_on) WHERE rests_on IS NOT NULL;
+CREATE INDEX answers_by_time ON answers (at);
 
 CREATE TABLE messages (
     message   TEXT PRIMARY KEY,
-    thread    TEXT NOT NULL,
-    answer_id TEXT NOT NULL REFERENCES answers ON DELETE CASCADE,
-    rests_on  TEXT -- the answer's, until the message says that it was withdrawn
+    answer_id TEXT NOT NULL REFERENCES answers ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
 CREATE INDEX messages_by_answer ON messages (answer_id);
-CREATE INDEX messages_by_verified ON messages (rests_on) WHERE rests_on IS NOT NULL;
 
--- A withdrawn vote or pin keeps its row, so that a late retry cannot bring it back.
+-- A withdrawn vote keeps its row, so that a late retry cannot bring it back.
 CREATE TABLE votes (
     answer_id TEXT NOT NULL REFERENCES answers ON DELETE CASCADE,
     person    TEXT NOT NULL,
@@ -48,44 +40,7 @@ CREATE TABLE votes (
 
 -- One row for each person and answer: their latest vote that stands.
 CREATE VIEW ratings AS
-SELECT answer_id, person, via, rating, comment, at
-FROM votes v
-WHERE NOT withdrawn AND NOT EXISTS (
-    SELECT 1 FROM votes later
-    WHERE later.answer_id = v.answer_id AND later.person = v.person
-        AND NOT later.withdrawn AND (later.at, later.via) > (v.at, v.via)
-);
-
--- One row, which counts the changes to verified queries.
-CREATE TABLE register (revision INTEGER NOT NULL) STRICT;
-INSERT INTO register VALUES (0);
-
-CREATE TABLE verified (
-    id           TEXT PRIMARY KEY,
-    question_key TEXT NOT NULL,
-    database     TEXT NOT NULL,
-    person       TEXT NOT NULL,
-    name         TEXT NOT NULL,
-    at           INTEGER NOT NULL,
-    ended_at     INTEGER,
-    ended_by     TEXT,
-    revision     INTEGER NOT NULL,
-    query        TEXT NOT NULL -- JSON
-) STRICT;
-
-CREATE UNIQUE INDEX verified_by_question ON verified (question_key, database) WHERE ended_at IS NULL;
-CREATE INDEX verified_by_revision ON verified (revision);
-CREATE INDEX verified_by_end ON verified (ended_at) WHERE ended_at IS NOT NULL;
-
-CREATE TABLE pins (
-    answer_id   TEXT NOT NULL, -- "query ID" where no answer was pinned
-    person      TEXT NOT NULL,
-    via         TEXT NOT NULL,
-    name        TEXT NOT NULL,
-    verified_id TEXT NOT NULL,
-    withdrawn   INTEGER NOT NULL,
-    at          INTEGER NOT NULL,
-    PRIMARY KEY (answer_id, person, via)
-) STRICT, WITHOUT ROWID;
-
-CREATE INDEX pins_by_verified ON pins (verified_id);
+SELECT answer_id, person, via, rating, comment, max(at) AS at
+FROM votes
+WHERE NOT withdrawn
+GROUP BY answer_id, person;
