@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"footnote/bench/modelstub"
 	"footnote/internal/chattest"
 	"footnote/internal/mishap"
 )
@@ -52,7 +53,7 @@ func sized(t *testing.T) storm {
 
 func TestFaultsAmongReplicas(t *testing.T) {
 	s := sized(t)
-	r := newRig(t, true, 300*time.Millisecond)
+	r := newRig(t, true, modelstub.Start(300*time.Millisecond, writeSQL))
 	outage := func() { time.Sleep(s.calm / 2) }
 	r.weather(s, 2, map[string]func(){
 		"SIGKILL the first":  func() { r.replicas[0].signal(syscall.SIGKILL) },
@@ -68,7 +69,7 @@ func TestFaultsAmongReplicas(t *testing.T) {
 func TestFaultsWhenEmbedded(t *testing.T) {
 	s := sized(t)
 	s.calm *= 2 // there is nobody else to do the work
-	r := newRig(t, false, 300*time.Millisecond)
+	r := newRig(t, false, modelstub.Start(300*time.Millisecond, writeSQL))
 	r.weather(s, 1, map[string]func(){
 		"SIGKILL":          func() { r.replicas[0].signal(syscall.SIGKILL) },
 		"drop the sockets": func() { r.slack.Drop(); r.discord.Drop() },

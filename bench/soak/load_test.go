@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"footnote/bench/modelstub"
 	"footnote/internal/chattest"
 	"footnote/internal/testenv"
 )
@@ -23,8 +24,8 @@ func BenchmarkLoad(b *testing.B) {
 	length, err := time.ParseDuration(testenv.OptIn(b, "FOOTNOTE_LOAD"))
 	must(b, err)
 	rate := number(b, cmp.Or(os.Getenv("FOOTNOTE_RATE"), "100"))
-	b.Run("embedded", func(b *testing.B) { load(b, newRig(b, false, time.Second), rate, length) })
-	b.Run("shared", func(b *testing.B) { load(b, newRig(b, true, time.Second), rate, length) })
+	b.Run("embedded", func(b *testing.B) { load(b, newRig(b, false, modelstub.Start(time.Second, writeSQL)), rate, length) })
+	b.Run("shared", func(b *testing.B) { load(b, newRig(b, true, modelstub.Start(time.Second, writeSQL)), rate, length) })
 }
 
 func load(b *testing.B, r *rig, rate int, length time.Duration) {

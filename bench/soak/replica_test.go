@@ -38,7 +38,7 @@ func (r *rig) start(n int) {
 	for _, p := range r.replicas {
 		chattest.Eventually(r, "a replica connects", func() bool {
 			log := p.log()
-			return strings.Contains(log, "connected to Slack") && strings.Contains(log, "connected to Discord")
+			return strings.Contains(log, "connected to Slack") && (r.config["discord"] == nil || strings.Contains(log, "connected to Discord"))
 		})
 	}
 }
@@ -74,6 +74,16 @@ func (r *rig) supervise() *replica {
 	p.stop = func() { cancel(); <-ended }
 	r.Cleanup(func() { p.stop(); p.examineLog() })
 	return p
+}
+
+// run runs another command of the bot beside the replica, and returns what it prints.
+func (p *replica) run(args ...string) (string, error) {
+	bot, err := binary()
+	must(p, err)
+	cmd := exec.CommandContext(p.Context(), bot, args...)
+	cmd.Dir, cmd.Env = p.dir, []string{"HOME=" + p.dir}
+	out, err := cmd.CombinedOutput()
+	return string(out), err
 }
 
 var crashed = regexp.MustCompile(`(?m)^(panic:|fatal error:|WARNING: DATA RACE)|caused a panic`)

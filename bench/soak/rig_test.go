@@ -16,7 +16,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"footnote/bench/modelstub"
 	"footnote/feedback"
@@ -59,7 +58,7 @@ var binary = sync.OnceValues(func() (string, error) {
 	if out, err := exec.CommandContext(context.Background(), "go", "build", "-ldflags=-w", "-o", path, "footnote/cmd/bot").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w: %s", err, out)
 	}
-	return path, nil
+	return path, os.Setenv("FOOTNOTE_BINARY", path) // for a test that runs in a process of its own
 })
 
 func must(t testing.TB, err error) {
@@ -78,7 +77,8 @@ func number(t testing.TB, text string) int {
 
 type object = map[string]any
 
-// A rig is everything around the bot. Its sources are the built-in demo's.
+// A rig is everything around the bot. Its sources are the built-in demo's,
+// unless its configuration is given others.
 type rig struct {
 	testing.TB
 	slack   *slacktest.Server
@@ -94,8 +94,8 @@ type rig struct {
 
 const adminToken = "soak-admin-token-0123456789"
 
-func newRig(t testing.TB, shared bool, modelDelay time.Duration) *rig {
-	r := &rig{TB: t, slack: slacktest.Start(t), discord: discordtest.Start(t), model: modelstub.Start(modelDelay, writeSQL)}
+func newRig(t testing.TB, shared bool, model *modelstub.Server) *rig {
+	r := &rig{TB: t, slack: slacktest.Start(t), discord: discordtest.Start(t), model: model}
 	t.Cleanup(r.model.Close)
 	r.config = object{
 		"model":   object{"base_url": r.model.URL, "name": "stub"},
@@ -139,13 +139,23 @@ func writeSQL(r modelstub.Request) modelstub.Reply {
 	return modelstub.Reply{Text: string(text)}
 }
 
+// demo returns text if the demo serves, whose data is kept apart.
+func (r *rig) demo(text string) string {
+	if r.config["databases"] != nil {
+		return ""
+	}
+	return text
+}
+
 // stored is the path of one of the first replica's own files.
-func (r *rig) stored(name string) string { return filepath.Join(r.replicas[0].data, "demo", name) }
+func (r *rig) stored(name string) string {
+	return filepath.Join(r.replicas[0].data, r.demo("demo"), name)
+}
 
 func (r *rig) openAnswers() (store feedback.Store) {
 	var err error
 	if r.postgres != nil {
-		store, err = postgres.Open(r.Context(), r.postgres.URL("postgres"), "_demo")
+		store, err = postgres.Open(r.Context(), r.postgres.URL("postgres"), r.demo("_demo"))
 	} else {
 		store, err = sqlite.Open(r.Context(), r.stored("answers.sqlite"))
 	}
@@ -155,19 +165,22 @@ func (r *rig) openAnswers() (store feedback.Store) {
 }
 
 // query reads one value from one of the first replica's SQLite files.
-func (r *rig) query(file, statement string) (value string) {
-	uri, err := sqlitefile.URI(r.stored(file), map[string][]string{"_pragma": {"busy_timeout(10000)"}})
-	must(r, err)
+func (r *rig) query(file, statement string) string { return querySQLite(r, r.stored(file), statement) }
+
+func querySQLite(t testing.TB, path, statement string) (value string) {
+	t.Helper()
+	uri, err := sqlitefile.URI(path, map[string][]string{"_pragma": {"busy_timeout(10000)"}})
+	must(t, err)
 	db, err := sql.Open("sqlite", uri)
-	must(r, err)
+	must(t, err)
 	defer db.Close()
-	must(r, db.QueryRowContext(r.Context(), statement).Scan(&value))
+	must(t, db.QueryRowContext(t.Context(), statement).Scan(&value))
 	return value
 }
 
 func (r *rig) inboxIsEmpty() bool {
 	if r.redis != nil {
-		return r.redis.Do("hlen", "{footnote:demo:v1:inbox}:items") == "0"
+		return r.redis.Do("hlen", "{footnote"+r.demo(":demo")+":v1:inbox}:items") == "0"
 	}
 	return r.query("state.sqlite", "SELECT count(*) FROM inbox") == "0"
 }

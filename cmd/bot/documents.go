@@ -105,7 +105,7 @@ func (a *app) watchDocuments(ctx context.Context) error {
 	}
 	var logged map[string]bool
 	for {
-		report, err := library.Ingest(ctx, rag.IngestOptions{})
+		report, err := a.inTurn(ctx, func() (rag.Report, error) { return library.Ingest(ctx, rag.IngestOptions{}) })
 		if ctx.Err() != nil {
 			return nil
 		}

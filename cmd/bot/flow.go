@@ -47,6 +47,16 @@ func (a *app) state(ctx context.Context) (state.Store, error) {
 	})
 }
 
+// sharingRisks names what is wrong with the way that replicas would share their data.
+func (a *app) sharingRisks(ctx context.Context, store state.Store) []string {
+	risks := store.Risks(ctx)
+	if a.cfg.Redis.URL != "" && a.cfg.Store.URL == "" {
+		risks = append(risks, "state is in Redis but answers are in data_dir; among replicas with their own data_dir, "+
+			"an answer's buttons and ratings work only on the one that gave it; set store.url")
+	}
+	return risks
+}
+
 // redisLog quietens go-redis, which would print each fault that it also returns.
 type redisLog struct{ *slog.Logger }
 
@@ -121,10 +131,16 @@ func (a *app) examineChat(ctx context.Context, report *checkup) {
 	} else {
 		examine("answer log", "in PostgreSQL", err)
 	}
-	if _, err = a.state(ctx); a.cfg.Redis.URL == "" {
+	store, err := a.state(ctx)
+	if a.cfg.Redis.URL == "" {
 		examine("chat state", "in "+a.cfg.DataDir, err)
 	} else {
 		examine("chat state", "in Redis", err)
+	}
+	if err == nil {
+		for _, risk := range a.sharingRisks(ctx, store) {
+			report.warn("replicas", risk)
+		}
 	}
 
 	ctx, cancel := context.WithTimeout(ctx, 4*connectTimeout)

@@ -13,6 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
+	"footnote/internal/state"
 	"footnote/rag"
 )
 
@@ -30,7 +31,9 @@ func (c ingestCommand) Run(ctx context.Context, a *app) error {
 		return cmp.Or(err, errNoDocuments)
 	}
 	start := time.Now()
-	report, err := a.ingest(ctx, library, rag.IngestOptions{Force: c.Force, Prune: c.Prune})
+	report, err := a.inTurn(ctx, func() (rag.Report, error) {
+		return a.ingest(ctx, library, rag.IngestOptions{Force: c.Force, Prune: c.Prune})
+	})
 	for _, notice := range report.Notices {
 		fmt.Fprintln(a.stderr, notice.Text)
 	}
@@ -41,6 +44,23 @@ func (c ingestCommand) Run(ctx context.Context, a *app) error {
 		report.Added, report.Changed, report.Removed, report.Unchanged, report.Skipped, report.Pages, report.Embedded,
 		time.Since(start).Round(time.Millisecond))
 	return err
+}
+
+// inTurn lets one of the processes that share an index ingest at a time, so
+// that the others find the work done. Two at once waste work but do no harm,
+// so it goes ahead if the state cannot be reached.
+func (a *app) inTurn(ctx context.Context, ingest func() (rag.Report, error)) (report rag.Report, err error) {
+	if a.cfg.Redis.URL != "" && a.cfg.Weaviate.URL == "" {
+		return ingest() // each replica has an index of its own to fill
+	}
+	store, failed := a.state(ctx)
+	if failed == nil {
+		failed = state.InTurn(ctx, store, "ingest", a.cfg.Chat.TakeoverAfter, func() { report, err = ingest() })
+	}
+	if failed != nil {
+		return ingest()
+	}
+	return report, err
 }
 
 // ingest shows progress on standard error, once it takes long enough to notice.

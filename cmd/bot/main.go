@@ -30,6 +30,7 @@ type commandLine struct {
 	Documents documentCommands `embed:""`
 	Feedback  feedbackCommands `embed:""`
 	Trace     traceCommand     `cmd:"" help:"Show how a stored answer was found."`
+	Backup    backupCommand    `cmd:"" help:"Copy what is stored in data_dir, also while the bot runs."`
 	Init      initCommand      `cmd:"" help:"Write a starting config.yaml and .env."`
 	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`

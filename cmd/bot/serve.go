@@ -94,8 +94,8 @@ func (a *app) service(ctx context.Context) (s service, err error) {
 	if platforms == nil {
 		a.log.Info("no chat platform is on; set slack.bot_token or discord.token")
 	}
-	if a.cfg.Redis.URL != "" && a.cfg.Store.URL == "" {
-		a.log.Warn("state is in Redis but answers are in data_dir; among replicas with their own data_dir, an answer's buttons and ratings work only on the one that gave it; set store.url")
+	for _, risk := range a.sharingRisks(ctx, s.config.State) {
+		a.log.Warn(risk)
 	}
 	s.flow = adapters.New(s.config, append(platforms, s.web)...)
 	return s, nil

@@ -144,3 +144,11 @@ func TLS(t testing.TB) (url, caFile string) {
 	s.Run()
 	return fmt.Sprintf("rediss://127.0.0.1:%d", port), caFile
 }
+
+// Restore starts the server afresh from a snapshot, as "redis-cli --rdb" writes one.
+func (s *Server) Restore(snapshot []byte) {
+	s.Kill()
+	s.write("dump.rdb", snapshot)
+	s.Run("--appendonly", "no") // or it would read that file instead
+	s.Do("config", "set", "appendonly", "yes")
+}

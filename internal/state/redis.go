@@ -6,8 +6,10 @@ import (
 	_ "embed"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -18,17 +20,19 @@ var (
 	inboxSource string
 	//go:embed scripts/count.lua
 	countSource string
+	//go:embed scripts/hold.lua
+	holdSource string
 )
 
 // redisFormat is part of every key, and changes when their layout does.
-const redisFormat = "v1"
+const redisFormat = 1
 
 type shared struct {
-	client       redis.UniversalClient
-	options      Options
-	prefix       string
-	inbox, count *redis.Script
-	inboxKeys    []string // in the order that inbox.lua names them
+	client             redis.UniversalClient
+	options            Options
+	prefix             string
+	inbox, count, hold *redis.Script
+	inboxKeys          []string // in the order that inbox.lua names them
 }
 
 // OpenRedis connects to state that replicas share.
@@ -38,16 +42,42 @@ func OpenRedis(ctx context.Context, server Redis, options Options) (Store, error
 		return nil, err
 	}
 	s := &shared{
-		client: client, options: options, prefix: server.Prefix + ":" + redisFormat + ":",
-		inbox: redis.NewScript(inboxSource), count: redis.NewScript(countSource),
+		client: client, options: options, prefix: fmt.Sprintf("%s:v%d:", server.Prefix, redisFormat),
+		inbox: redis.NewScript(inboxSource), count: redis.NewScript(countSource), hold: redis.NewScript(holdSource),
 	}
 	for _, name := range []string{"stream", "items", "lanes", "waiting", "in_hand", "sequence"} {
 		s.inboxKeys = append(s.inboxKeys, s.inboxKey(name))
 	}
-	if err := s.Ping(ctx); err != nil {
+	if err := s.checkFormat(ctx, server.Prefix+":format"); err != nil {
 		return nil, errors.Join(err, client.Close())
 	}
 	return s, nil
+}
+
+// checkFormat keeps this release from serving beside a later one, whose events
+// it would not see.
+func (s *shared) checkFormat(ctx context.Context, key string) error {
+	switch format, err := s.client.Get(ctx, key).Int(); {
+	case errors.Is(err, redis.Nil):
+		return explainRedis(s.client.SetNX(ctx, key, redisFormat, 0).Err())
+	case err == nil && format > redisFormat:
+		return fmt.Errorf("the state in Redis has format %d and this release reads up to format %d; upgrade Footnote, or set another redis.prefix", format, redisFormat)
+	default:
+		return explainRedis(err)
+	}
+}
+
+// Risks reads INFO, since hosted servers refuse CONFIG.
+func (s *shared) Risks(ctx context.Context) (risks []string) {
+	info := s.client.Info(ctx).Val()
+	has := func(line string) bool { return strings.Contains(info, "\n"+line) }
+	if has("aof_enabled:0") {
+		risks = append(risks, "Redis keeps no append-only file, so a restart of it loses waiting questions; set appendonly yes")
+	}
+	if has("maxmemory_policy:") && !has("maxmemory_policy:noeviction") && !has("maxmemory:0") {
+		risks = append(risks, "Redis evicts keys when it is full, which can lose or repeat answers; set maxmemory-policy noeviction")
+	}
+	return risks
 }
 
 // inboxKey has a hash tag, so that a cluster keeps the inbox on one node.
@@ -101,6 +131,10 @@ func (s *shared) SetField(ctx context.Context, key, field string, value []byte, 
 
 func (s *shared) Fields(ctx context.Context, key string) (map[string]string, error) {
 	return s.client.HGetAll(ctx, s.prefix+"fields:"+key).Result()
+}
+
+func (s *shared) Hold(ctx context.Context, key, holder string, lease time.Duration) (bool, error) {
+	return s.hold.Run(ctx, s.client, []string{s.prefix + "lock:" + key}, holder, lease.Milliseconds()).Bool()
 }
 
 func (s *shared) Put(ctx context.Context, item Item) error {

@@ -33,6 +33,7 @@ func OpenFile(ctx context.Context, path string, options Options) (Store, error) 
 
 func (s *embedded) Ping(ctx context.Context) error { return s.db.PingContext(ctx) }
 func (s *embedded) Close() error                   { return s.db.Close() }
+func (s *embedded) Risks(context.Context) []string { return nil }
 
 func in(d time.Duration) int64 { return time.Now().Add(d).UnixMilli() }
 
@@ -95,6 +96,12 @@ func (s *embedded) Fields(ctx context.Context, key string) (map[string]string, e
 		fields[field] = value
 	}
 	return fields, rows.Err()
+}
+
+func (s *embedded) Hold(ctx context.Context, key, holder string, lease time.Duration) (bool, error) {
+	return changes(s.db.ExecContext(ctx, `
+		INSERT INTO memory VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?2, expires = ?3 WHERE value = ?2 OR expires <= ?4`,
+		"lock:"+key, holder, in(lease), in(0)))
 }
 
 // remember runs a write that adds to memory. Each one clears out more expired

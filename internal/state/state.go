@@ -16,6 +16,8 @@ type Store interface {
 	Inbox
 	// Ping reports whether the store can be reached.
 	Ping(ctx context.Context) error
+	// Risks names the settings under which the store could lose what it has saved.
+	Risks(ctx context.Context) []string
 	Close() error
 }
 
@@ -33,6 +35,9 @@ type Memory interface {
 	// it if it is nil. It is kept for at least the given time.
 	SetField(ctx context.Context, key, field string, value []byte, keep time.Duration) error
 	Fields(ctx context.Context, key string) (map[string]string, error)
+	// Hold takes or extends a lock, unless another holder has it. A lease of
+	// zero gives it up.
+	Hold(ctx context.Context, key, holder string, lease time.Duration) (held bool, err error)
 }
 
 // An Inbox holds items until a worker has finished with them.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -53,6 +54,7 @@ func suite(t *testing.T, fresh func(testing.TB) opener) {
 		"values are kept, bounded and expire":     testValues,
 		"counters add up within their window":     testCounters,
 		"fields are listed together":              testFields,
+		"processes take turns":                    testTurns,
 		"an item is taken once":                   testDuplicates,
 		"a lane keeps its order":                  testOrder,
 		"nobody has more than their share":        testShare,
@@ -150,6 +152,31 @@ func testFields(t *testing.T, open opener) {
 	if got, err := open(roomy).Fields(ctx, "k"); err != nil || !maps.Equal(got, map[string]string{"a": "k", "é": "new"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
+}
+
+func testTurns(t *testing.T, open opener) {
+	ctx := t.Context()
+	held, err := open(roomy).Hold(ctx, "k", "one who dies", 50*time.Millisecond)
+	if err != nil || !held {
+		t.Fatal(held, err)
+	}
+	var inside atomic.Int32
+	var together sync.WaitGroup
+	for range 3 {
+		s := open(roomy)
+		together.Go(func() {
+			if err := state.InTurn(ctx, s, "k", time.Hour, func() {
+				if inside.Add(1) > 1 {
+					t.Error("two have the turn")
+				}
+				time.Sleep(30 * time.Millisecond)
+				inside.Add(-1)
+			}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	together.Wait()
 }
 
 func testDuplicates(t *testing.T, open opener) {
@@ -283,6 +310,25 @@ func TestInboxOutlivesRedis(t *testing.T) {
 	server.Do("flushall")
 	put(t, s, "b/p/3")
 	take(t, s, "b/p/3")
+}
+
+func TestRedisRisksAndFormat(t *testing.T) {
+	server := redistest.Start(t)
+	address := state.Redis{URL: server.URL(), Prefix: "bot"}
+	s := opened(t)(state.OpenRedis(t.Context(), address, roomy))
+	if risks := s.Risks(t.Context()); risks != nil {
+		t.Error(risks)
+	}
+	server.Do("config", "set", "appendonly", "no")
+	server.Do("config", "set", "maxmemory", "1gb")
+	server.Do("config", "set", "maxmemory-policy", "volatile-lru")
+	if risks := s.Risks(t.Context()); len(risks) != 2 {
+		t.Errorf("got %q, want two risks", risks)
+	}
+	server.Do("incr", "bot:format")
+	if _, err := state.OpenRedis(t.Context(), address, roomy); err == nil || !strings.Contains(err.Error(), "format 2") {
+		t.Errorf("a newer format gives %v", err)
+	}
 }
 
 func TestRedisFaultsNameTheFixAndKeepThePassword(t *testing.T) {
