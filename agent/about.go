@@ -101,10 +101,15 @@ func (in *inquiry) planAbout(ctx context.Context, candidates []*route.Candidate)
 	if len(found) > 0 {
 		return in.planQuoting(found, Answer{Outcome: Answered}), true
 	}
-	if near := lookUp(candidates, meant, define, anything); len(near) > 0 && len(in.search(ctx, in.Text, nil).passages) == 0 {
-		return in.planQuoting(near, Answer{Outcome: NoData, Text: fmt.Sprintf("The catalog has no definition of %q.", meant)}), true
+	near := slices.Concat(lookUp(candidates, meant, (*atlas.Database).MetricsLike, anything), lookUp(candidates, meant, define, anything))
+	if len(near) > 0 && len(in.search(ctx, in.Text, nil).passages) == 0 {
+		return in.planQuoting(near, Answer{Outcome: NoData, Text: undefined(meant)}), true
 	}
 	return in.planFreshness(candidates, asksFreshness.subject(in.Text))
+}
+
+func undefined(term string) string {
+	return fmt.Sprintf("The catalog has no definition of %.80q.", check.Disarm(term))
 }
 
 func (in *inquiry) planQuoting(found []lookup, answer Answer) plan {

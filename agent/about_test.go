@@ -32,6 +32,7 @@ func TestQuestionsAboutTheData(t *testing.T) {
 		same(t, "may be read", b.MayRead(t.Context(), admin, got.Answer), true)
 	}
 	b.ask("How is shipping cost defined?").is(NoData).says("no definition", "orders has the column shipping_cost")
+	b.ask("How is goodwill defined?").is(NoData).says(`no definition of "goodwill"`)
 	b.ask("How fresh are categories?").is(NoData).says("no date in categories")
 	for _, question := range []string{"How fresh are orders?", "How fresh is the shop data?", "When was the order lines table last updated?", "Is revenue up to date?"} {
 		contains(t, b.ask(question).says("[1]").rows(), "2025-05-13")

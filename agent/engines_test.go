@@ -125,6 +125,6 @@ func TestOnMySQL(t *testing.T) {
 }
 
 func TestOnTrino(t *testing.T) {
-	testenv.OptIn(t, "FOOTNOTE_TEST_MEASURE") // it takes minutes
+	testenv.OptIn(t, longRuns)
 	testServer(t, server{testdb.Trino(t), trino.Open, "TIMESTAMP"})
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -17,8 +18,8 @@ import (
 	"footnote/sql"
 )
 
-// The measurements run on the databases that FOOTNOTE_TEST_MEASURE names:
-// "studied", "held-out" or "all".
+// longRuns turns on the measurements that take minutes.
+const longRuns = "FOOTNOTE_TEST_MEASURE"
 
 // heldOut were not looked at while the checks and the inference of joins were written.
 var heldOut = strings.Fields(`bike_1 county_public_safety employee_hire_evaluation formula_1 inn_1 mountain_photos pets_1
@@ -31,7 +32,7 @@ type benchmarkDatabase struct {
 	set, name string
 	gold      []goldQuery
 	// load makes a new copy, and runs a script on it.
-	load func(t *testing.T, script string) Database
+	load func(t testing.TB, script string) Database
 }
 
 // group is the row of a report that d counts in.
@@ -44,8 +45,7 @@ func (d benchmarkDatabase) group() string {
 
 var quotedText = regexp.MustCompile(`'[^']*'|"[^"]*"`)
 
-func benchmarkDatabases(t *testing.T, sets ...string) (databases []*benchmarkDatabase) {
-	wanted := testenv.OptIn(t, "FOOTNOTE_TEST_MEASURE")
+func benchmarkDatabases(t testing.TB, sets ...string) (databases []*benchmarkDatabase) {
 	for _, set := range sets {
 		load := loader(t, set)
 		for line := range strings.Lines(sharedText(t, "data/"+set+"/cases.jsonl")) {
@@ -59,7 +59,7 @@ func benchmarkDatabases(t *testing.T, sets ...string) (databases []*benchmarkDat
 			at := slices.IndexFunc(databases, func(d *benchmarkDatabase) bool { return d.name == c.Database })
 			if at < 0 {
 				at, databases = len(databases), append(databases, &benchmarkDatabase{
-					set: set, name: c.Database, load: func(t *testing.T, script string) Database { return load(t, c.Database, script) },
+					set: set, name: c.Database, load: func(t testing.TB, script string) Database { return load(t, c.Database, script) },
 				})
 			}
 			for _, statement := range c.SQL {
@@ -75,18 +75,18 @@ func benchmarkDatabases(t *testing.T, sets ...string) (databases []*benchmarkDat
 			}
 		}
 	}
-	return slices.DeleteFunc(databases, func(d *benchmarkDatabase) bool { return wanted != "all" && !strings.HasSuffix(d.group(), wanted) })
+	return databases
 }
 
-func loader(t *testing.T, set string) func(t *testing.T, name, script string) Database {
+func loader(t testing.TB, set string) func(t testing.TB, name, script string) Database {
 	if set == "spider" {
-		return func(t *testing.T, name, script string) Database {
+		return func(t testing.TB, name, script string) Database {
 			path := writeFile(t, name+".sqlite", sharedText(t, "data/spider/databases/"+name+".sqlite"))
 			return openDatabase(t, createDatabase(t, path, "SELECT 1;"+script), "")
 		}
 	}
 	s, copies := startPostgres(t), 0
-	return func(t *testing.T, name, script string) Database {
+	return func(t testing.TB, name, script string) Database {
 		copies++
 		return s.create(t, fmt.Sprint(name, copies), sharedText(t, "data/defog/databases/"+name+".sql")+";\nRESET search_path;"+script)
 	}
@@ -94,12 +94,12 @@ func loader(t *testing.T, set string) func(t *testing.T, name, script string) Da
 
 // A bench is one loaded database, on which statements are run and reviewed.
 type bench struct {
-	t *testing.T
+	t testing.TB
 	*Agent
 	db *atlas.Database
 }
 
-func newBench(t *testing.T, db Database) bench {
+func newBench(t testing.TB, db Database) bench {
 	a, err := New(Options{Databases: []Database{db}})
 	if err != nil {
 		t.Fatal(err)
@@ -111,9 +111,11 @@ func newBench(t *testing.T, db Database) bench {
 	return bench{t, a, v.databases[0]}
 }
 
-// run returns nil for a statement that fails.
+// run returns nil for a statement that fails, or runs away as a cross join can.
 func (b bench) run(statement string) *sql.Result {
-	result, _ := b.sources[0].Query(b.t.Context(), admin, statement, 100)
+	ctx, cancel := context.WithTimeout(b.t.Context(), 10*time.Second)
+	defer cancel()
+	result, _ := b.sources[0].Query(ctx, admin, statement, 100)
 	return result
 }
 
@@ -133,6 +135,25 @@ func (t tally) add(row, column string) {
 	t[row][column]++
 }
 
+// share returns the part of all counts in the given columns that is in the first.
+func (t tally) share(columns ...string) float64 {
+	var part, whole int
+	for _, row := range t {
+		part += row[columns[0]]
+		for _, column := range columns {
+			whole += row[column]
+		}
+	}
+	return float64(part) / float64(max(whole, 1))
+}
+
+func atLeast(t *testing.T, what string, got, least float64) {
+	t.Helper()
+	if t.Logf("%s: %.2f%%", what, 100*got); got < least {
+		t.Errorf("%s must be at least %.0f%%", what, 100*least)
+	}
+}
+
 func (t tally) String() string {
 	var lines strings.Builder
 	for _, row := range slices.Sorted(maps.Keys(t)) {
@@ -141,8 +162,10 @@ func (t tally) String() string {
 	return lines.String()
 }
 
-// TestMeasureWarningsOnGold logs every warning, so that each can be judged.
+// TestMeasureWarningsOnGold logs every warning, so that each can be judged. A
+// tie or a near value is a fact about the rows; any other may be false.
 func TestMeasureWarningsOnGold(t *testing.T) {
+	testenv.OptIn(t, longRuns)
 	counts := tally{}
 	for _, d := range benchmarkDatabases(t, "spider", "defog") {
 		b, logged := newBench(t, d.load(t, "")), map[string]bool{}
@@ -153,11 +176,16 @@ func TestMeasureWarningsOnGold(t *testing.T) {
 				continue
 			}
 			findings, err := b.examine(q, result)
-			if counts.add(d.group(), "queries"); err != nil {
+			if err != nil {
 				t.Errorf("%s: %v", q.sql, err)
 			}
-			if len(findings) > 0 {
+			if counts.add(d.group(), "queries"); len(findings) > 0 {
 				counts.add(d.group(), "with a warning")
+			}
+			if slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Kind != review.Tie && f.Kind != review.NearValue }) {
+				counts.add(d.group(), "arguable")
+			} else {
+				counts.add(d.group(), "plain")
 			}
 			for _, f := range findings {
 				if counts.add(d.group(), string(f.Kind)); !logged[q.sql+f.Warning] {
@@ -168,36 +196,46 @@ func TestMeasureWarningsOnGold(t *testing.T) {
 		}
 	}
 	t.Log(counts)
+	atLeast(t, "queries with no arguable warning", counts.share("plain", "arguable"), 0.97)
 }
 
-// TestMeasureReviewTime times each direct answer, and then its review alone.
-func TestMeasureReviewTime(t *testing.T) {
-	var whole, reviews []time.Duration
-	for _, d := range benchmarkDatabases(t, "spider") {
-		b := newBench(t, d.load(t, ""))
-		for _, q := range d.gold {
-			started := time.Now()
-			answer := b.Ask(t.Context(), Question{Text: q.question, Who: admin})
-			if elapsed := time.Since(started); len(answer.Queries) == 1 {
-				q.sql = answer.Queries[0].SQL
-				result := b.run(q.sql)
-				started = time.Now()
-				if _, err := b.examine(q, result); err != nil {
-					t.Errorf("%s: %v", q.sql, err)
+// BenchmarkReview times each of Spider's direct answers, and then its review alone.
+func BenchmarkReview(b *testing.B) {
+	databases := benchmarkDatabases(b, "spider")
+	var benches []bench
+	for _, d := range databases {
+		benches = append(benches, newBench(b, d.load(b, "")))
+	}
+	times := map[string][]time.Duration{}
+	for b.Loop() {
+		for i, on := range benches {
+			for _, q := range databases[i].gold {
+				started := time.Now()
+				answer := on.Ask(b.Context(), Question{Text: q.question, Who: admin})
+				if elapsed := time.Since(started); len(answer.Queries) == 1 {
+					q.sql = answer.Queries[0].SQL
+					result := on.run(q.sql)
+					started = time.Now()
+					if _, err := on.examine(q, result); err != nil {
+						b.Errorf("%s: %v", q.sql, err)
+					}
+					times["review"], times["answer"] = append(times["review"], time.Since(started)), append(times["answer"], elapsed)
 				}
-				whole, reviews = append(whole, elapsed), append(reviews, time.Since(started))
 			}
 		}
 	}
-	slices.Sort(whole)
-	slices.Sort(reviews)
-	n := len(whole)
-	t.Logf("%d direct answers: median %v, p95 %v; their reviews: median %v, p95 %v", n, whole[n/2], whole[n*95/100], reviews[n/2], reviews[n*95/100])
+	b.ReportMetric(float64(len(times["answer"])/b.N), "answers")
+	for name, list := range times {
+		slices.Sort(list)
+		b.ReportMetric(1000*list[len(list)/2].Seconds(), name+"-median-ms")
+		b.ReportMetric(1000*list[len(list)*95/100].Seconds(), name+"-p95-ms")
+	}
 }
 
-// TestMeasureInferredJoins takes Spider's foreign keys away, and then its primary keys too.
-func TestMeasureInferredJoins(t *testing.T) {
-	counts := tally{}
+// TestInferredJoinsOnSpider takes Spider's foreign keys away, and then its primary keys too.
+func TestInferredJoinsOnSpider(t *testing.T) {
+	t.Parallel()
+	counts, keyless := tally{}, tally{}
 	for _, d := range benchmarkDatabases(t, "spider") {
 		from := newBench(t, d.load(t, "")).sources[0].drawn(admin).from
 		var declared []string
@@ -206,11 +244,11 @@ func TestMeasureInferredJoins(t *testing.T) {
 				declared = append(declared, strings.ToLower(fmt.Sprint(table.ID(), key.Columns, key.RefTable, key.RefColumns)))
 			}
 		}
-		for _, variant := range []string{"", ", no primary keys"} {
+		for primaryKeys, counts := range map[bool]tally{true: counts, false: keyless} {
 			bare := &sql.Schema{}
 			for _, table := range from.Whole.Tables {
 				stripped := *table
-				if stripped.ForeignKeys = nil; variant != "" {
+				if stripped.ForeignKeys = nil; !primaryKeys {
 					stripped.PrimaryKey, stripped.Unique = nil, nil
 				}
 				bare.Tables = append(bare.Tables, &stripped)
@@ -220,13 +258,15 @@ func TestMeasureInferredJoins(t *testing.T) {
 			inferred := joinsOf(atlas.Build(without))
 			for _, join := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(declared, inferred)))) {
 				verdict := cmp.Or(map[[2]bool]string{{true, true}: "found", {true, false}: "missed"}[[2]bool{slices.Contains(declared, join), slices.Contains(inferred, join)}], "undeclared")
-				if counts.add(d.group()+variant, verdict); verdict != "found" && variant == "" {
+				if counts.add(d.group(), verdict); verdict != "found" && primaryKeys {
 					t.Log(verdict, d.name, join)
 				}
 			}
 		}
 	}
-	t.Log(counts)
+	t.Log(counts, "\nwithout primary keys:", keyless)
+	atLeast(t, "recall", counts.share("found", "missed"), 0.85)
+	atLeast(t, "precision", counts.share("found", "undeclared"), 0.95)
 }
 
 func joinsOf(db *atlas.Database) (joins []string) {

@@ -12,6 +12,7 @@ import (
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/review"
 	"footnote/agent/internal/sqltree"
+	"footnote/internal/testenv"
 	"footnote/sql"
 )
 
@@ -27,12 +28,14 @@ type original struct {
 	random *rand.Rand
 }
 
-// mutations introduce each kind of fault. Some need a change to each table's data first.
-var mutations = []struct {
+// A mutation introduces one kind of fault. Some need a change to each table's data first.
+type mutation struct {
 	kind    review.Kind
 	mutate  func(original) []mutant
 	prepare func(bench, *atlas.Table) string
-}{
+}
+
+var mutations = []mutation{
 	{kind: review.FanOut, mutate: original.joinChild},
 	{kind: review.CrossJoin, mutate: original.dropCondition},
 	{kind: review.Tie, mutate: original.cutAtTie},
@@ -47,42 +50,54 @@ var mutations = []struct {
 }
 
 func TestMeasureMutations(t *testing.T) {
+	testenv.OptIn(t, longRuns)
 	byKind, byGroup := tally{}, tally{}
 	for _, d := range benchmarkDatabases(t, "spider", "defog") {
 		t.Run(d.name, func(t *testing.T) {
 			plain := newBench(t, d.load(t, ""))
-			for _, mutation := range mutations {
-				b, random, seen := plain, rand.New(rand.NewPCG(1, 9)), map[string]bool{}
-				if mutation.prepare != nil {
-					var script strings.Builder
-					for _, table := range plain.db.Tables {
-						script.WriteString(mutation.prepare(plain, table))
+			for _, m := range mutations {
+				t.Run(string(m.kind), func(t *testing.T) {
+					for _, verdict := range m.try(t, d, plain) {
+						byKind.add(string(m.kind)+", "+strings.Fields(d.group())[1], verdict)
+						byGroup.add(d.group(), verdict)
 					}
-					b = newBench(t, d.load(t, script.String()))
-				}
-				for _, q := range d.gold {
-					tree, err := sqltree.Parse(q.sql)
-					if err != nil || seen[q.sql] {
-						continue
-					}
-					seen[q.sql] = true
-					faulty, result := b.firstThatBites(mutation.mutate(original{b, tree, q.sql, random}), random)
-					if result == nil {
-						continue
-					}
-					findings, _ := b.examine(goldQuery{q.question, faulty}, result)
-					verdict := "caught"
-					if !slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Kind == mutation.kind }) {
-						verdict = "missed"
-						t.Logf("missed %s: %s", mutation.kind, faulty)
-					}
-					byKind.add(string(mutation.kind)+", "+strings.Fields(d.group())[1], verdict)
-					byGroup.add(d.group(), verdict)
-				}
+				})
 			}
 		})
 	}
 	t.Log(byKind, byGroup)
+	atLeast(t, "caught", byKind.share("caught", "missed"), 0.9)
+}
+
+// try returns a verdict for each of d's queries that can take the fault.
+func (m mutation) try(t *testing.T, d *benchmarkDatabase, b bench) (verdicts []string) {
+	if m.prepare != nil {
+		var script strings.Builder
+		for _, table := range b.db.Tables {
+			script.WriteString(m.prepare(b, table))
+		}
+		b = newBench(t, d.load(t, script.String()))
+	}
+	random, seen := rand.New(rand.NewPCG(1, 9)), map[string]bool{}
+	for _, q := range d.gold {
+		tree, err := sqltree.Parse(q.sql)
+		if err != nil || seen[q.sql] {
+			continue
+		}
+		seen[q.sql] = true
+		faulty, result := b.firstThatBites(m.mutate(original{b, tree, q.sql, random}), random)
+		if result == nil {
+			continue
+		}
+		findings, _ := b.examine(goldQuery{q.question, faulty}, result)
+		verdict := "caught"
+		if !slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Kind == m.kind }) {
+			verdict = "missed"
+			t.Log("missed:", faulty)
+		}
+		verdicts = append(verdicts, verdict)
+	}
+	return verdicts
 }
 
 func (b bench) firstThatBites(mutants []mutant, random *rand.Rand) (string, *sql.Result) {
@@ -94,7 +109,11 @@ func (b bench) firstThatBites(mutants []mutant, random *rand.Rand) (string, *sql
 		return slices.Sorted(slices.Values(lines))
 	}
 	for _, m := range mutants {
-		if faulty, sound := b.run(m.faulty), b.run(m.sound); faulty != nil && sound != nil && (faulty.Truncated != sound.Truncated || !slices.Equal(rows(faulty), rows(sound))) {
+		faulty := b.run(m.faulty)
+		if faulty == nil {
+			continue
+		}
+		if sound := b.run(m.sound); sound != nil && (faulty.Truncated != sound.Truncated || !slices.Equal(rows(faulty), rows(sound))) {
 			return m.faulty, faulty
 		}
 	}
@@ -296,7 +315,13 @@ func (o original) groupByName() (mutants []mutant) {
 		return nil
 	}
 	groups, byName := sqltree.Span{Start: o.GroupBy[0].Start, End: o.GroupBy[len(o.GroupBy)-1].End}, strings.Join(names, ", ")
-	return []mutant{{o.replace(groups, byName), o.replace(groups, named.name+"."+named.table.PrimaryKey[0]+", "+byName)}}
+	m := mutant{o.replace(groups, byName), o.replace(groups, named.name+"."+named.table.PrimaryKey[0]+", "+byName)}
+	// A tie alone can change what a cut keeps, so the groups must differ without it too.
+	cut := o.text[o.Body.End:]
+	if _, result := o.firstThatBites([]mutant{{strings.TrimSuffix(m.faulty, cut), strings.TrimSuffix(m.sound, cut)}}, o.random); result == nil {
+		return nil
+	}
+	return []mutant{m}
 }
 
 // snapshotNames are ways to name a table of snapshots, and its date.

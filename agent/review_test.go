@@ -19,12 +19,17 @@ import (
 // critique runs a statement on a database, and reviews it.
 func (b bot) critique(who access.Principal, database, statement string) critique {
 	b.t.Helper()
-	in := b.inquire(Question{Who: who})
-	v, err := b.survey(b.t.Context(), who, database)
+	return b.critiqueFor(Question{Who: who, Database: database}, statement)
+}
+
+func (b bot) critiqueFor(q Question, statement string) critique {
+	b.t.Helper()
+	in := b.inquire(q)
+	v, err := b.survey(b.t.Context(), q.Who, q.Database)
 	if err != nil {
 		b.t.Fatal(err)
 	}
-	f := &finding{part: part{db: &route.Candidate{DB: v.databases[0]}}}
+	f := &finding{part: part{text: q.Text, db: &route.Candidate{DB: v.databases[0]}}}
 	if f.db.DB.Dialect.Name() == "Trino" {
 		statement = typedDates(statement)
 	}
@@ -37,14 +42,17 @@ func (b bot) critique(who access.Principal, database, statement string) critique
 
 // A reviewCase is a faulty statement, and sound ones that look much like it.
 type reviewCase struct {
-	name, database, faulty string
-	warning, repair        string
-	sound                  []string
+	name, database, question, faulty string
+	warning, repair                  string
+	sound                            []string
 	// soundIn is a dialect in which faulty is not.
 	soundIn string
 }
 
-const linesOfOrders = " FROM orders o JOIN order_lines l ON l.order_id = o.id WHERE o.status = 'paid'"
+const (
+	linesOfOrders = " FROM orders o JOIN order_lines l ON l.order_id = o.id WHERE o.status = 'paid'"
+	dailyTotals   = "WITH daily AS (SELECT updated_at AS taken, SUM(balance) AS total FROM daily_balances GROUP BY updated_at) "
+)
 
 var reviewCases = []reviewCase{{
 	name: "a sum across a join", database: "shop", faulty: "SELECT SUM(o.shipping_cost)" + linesOfOrders,
@@ -62,6 +70,22 @@ var reviewCases = []reviewCase{{
 	warning: "The average of orders.shipping_cost", repair: "AVG(cost)",
 	sound: []string{"WITH joined AS (SELECT DISTINCT o.id, o.shipping_cost AS cost" + linesOfOrders + ") SELECT AVG(cost) FROM joined"},
 }, {
+	name: "a sum across a join, filtered outside", database: "shop",
+	faulty:  "SELECT SUM(cost) FROM (SELECT o.customer_id AS buyer, o.shipping_cost AS cost" + linesOfOrders + ") j WHERE j.buyer IN (1, 2)",
+	warning: "more than once", repair: "SUM(cost)",
+	sound: []string{
+		"SELECT SUM(cost) FROM (SELECT l.product_id, o.shipping_cost AS cost" + linesOfOrders + ") j WHERE 3 = product_id",
+		"SELECT SUM(cost) FROM (SELECT o.shipping_cost AS cost, ROW_NUMBER() OVER (PARTITION BY o.id ORDER BY l.id) AS n" + linesOfOrders + ") j WHERE n = 1",
+	},
+}, {
+	name: "DISTINCT as a cure for repeats", database: "shop", faulty: "SELECT SUM(DISTINCT o.shipping_cost)" + linesOfOrders,
+	warning: "only once when their values are equal", repair: "EXISTS",
+	sound: []string{"SELECT SUM(DISTINCT o.shipping_cost)" + linesOfOrders + " AND o.id <> 2"},
+}, {
+	name: "a count across a join", database: "shop", question: "How many orders are paid?", faulty: "SELECT COUNT(*)" + linesOfOrders,
+	warning: "takes some rows of orders more than once", repair: "COUNT(DISTINCT o.id)",
+	sound: []string{"SELECT COUNT(DISTINCT o.id)" + linesOfOrders, "SELECT l.product_id, COUNT(*)" + linesOfOrders + " GROUP BY 1"},
+}, {
 	name: "a join with no condition", database: "shop", faulty: "SELECT COUNT(*) FROM orders o, customers c WHERE c.country = 'Ireland'",
 	warning: "joins orders and customers with no condition", repair: "o.customer_id = c.id",
 	sound: []string{
@@ -78,6 +102,20 @@ var reviewCases = []reviewCase{{
 		"SELECT shipping_cost FROM orders ORDER BY 1 DESC LIMIT 1",
 		"SELECT id FROM orders ORDER BY shipping_cost DESC, ordered_at LIMIT 1",
 	},
+}, {
+	name: "a tie among the first of each", database: "shop",
+	faulty:  "SELECT id FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY shipping_cost DESC, id) AS n FROM orders) r WHERE n <= 3",
+	warning: "the query leaves out 1",
+	sound: []string{
+		"SELECT id FROM (SELECT id, RANK() OVER (ORDER BY shipping_cost DESC) AS n FROM orders) r WHERE n <= 3",
+		"SELECT id, n FROM (SELECT id, ROW_NUMBER() OVER (ORDER BY shipping_cost DESC) AS n FROM orders) r WHERE n <= 2",
+		"SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY ordered_at DESC, id) AS n FROM orders) r WHERE n = 1",
+	},
+}, {
+	name: "a rank by a sum across a join", database: "shop",
+	faulty:  "SELECT o.customer_id, RANK() OVER (ORDER BY SUM(o.shipping_cost) DESC)" + linesOfOrders + " GROUP BY o.customer_id",
+	warning: "more than once", repair: "SUM(o.shipping_cost)",
+	sound: []string{"SELECT o.customer_id, RANK() OVER (ORDER BY SUM(l.quantity) DESC)" + linesOfOrders + " GROUP BY o.customer_id"},
 }, {
 	name: "namesakes", database: "shop", faulty: "SELECT p.name, COUNT(*) FROM products p JOIN order_lines l ON l.product_id = p.id GROUP BY p.name",
 	warning: `the 2 called "House Blend"`, repair: "Group by p.id",
@@ -105,6 +143,9 @@ var reviewCases = []reviewCase{{
 	name: "a value in another case", database: "shop", faulty: "SELECT name FROM customers WHERE country <> 'spain'",
 	warning: `some have "Spain"`, repair: "'Spain'", soundIn: "MySQL",
 }, {
+	name: "an abbreviated value", database: "wallet", faulty: "SELECT COUNT(*) FROM accounts WHERE city = 'NY'",
+	warning: `some have "New York"`, repair: "'New York'", sound: []string{"SELECT COUNT(*) FROM accounts WHERE city = 'LA'"},
+}, {
 	name: "mixed statuses", database: "shop", faulty: "SELECT SUM(quantity * unit_price) FROM order_lines",
 	warning: "includes rows whose orders.status is cancelled",
 	sound: []string{
@@ -121,6 +162,10 @@ var reviewCases = []reviewCase{{
 		"SELECT AVG(balance) FROM daily_balances",
 		"SELECT SUM(balance) FROM accounts",
 	},
+}, {
+	name: "a total of daily totals", database: "wallet", faulty: dailyTotals + "SELECT SUM(total) FROM daily",
+	warning: "daily_balances holds snapshots", repair: "SUM(total)",
+	sound: []string{dailyTotals + "SELECT AVG(total) FROM daily", dailyTotals + "SELECT SUM(total) FROM daily WHERE taken = (SELECT MAX(taken) FROM daily)"},
 }, {
 	name: "mixed currencies", database: "wallet", faulty: "SELECT SUM(amount) FROM transfers",
 	warning: "several currencies", repair: "transfers.currency",
@@ -141,18 +186,18 @@ func testReview(b bot) {
 	dialect := b.sources[0].Dialect().Name()
 	for _, c := range reviewCases {
 		b.t.Run(c.name, func(t *testing.T) {
-			b := bot{b.Agent, t}
+			b, q := bot{b.Agent, t}, Question{Text: c.question, Who: admin, Database: c.database}
 			if c.soundIn == dialect {
 				c.sound = append([]string{c.faulty}, c.sound...)
 			} else {
-				got := b.critique(admin, c.database, c.faulty)
+				got := b.critiqueFor(q, c.faulty)
 				same(t, "warnings", len(got.warnings), 1)
 				contains(t, strings.Join(got.warnings, "\n"), c.warning)
 				contains(t, got.repair, c.repair)
 				same(t, "has a repair", got.repair != "", c.repair != "")
 			}
 			for _, statement := range c.sound {
-				same(t, statement, b.critique(admin, c.database, statement), critique{})
+				same(t, statement, b.critiqueFor(q, statement), critique{})
 			}
 		})
 	}
@@ -162,7 +207,7 @@ func testReview(b bot) {
 
 func writeCatalog(t *testing.T, text string) string { return writeFile(t, "catalog.yaml", text) }
 
-func writeFile(t *testing.T, name, text string) string {
+func writeFile(t testing.TB, name, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
@@ -186,6 +231,20 @@ func TestCatalogSaysHowToReadSnapshots(t *testing.T) {
 	}
 }
 
+func TestWhatMovesALevelIsAddedOverAllSnapshots(t *testing.T) {
+	path := createDatabase(t, writeFile(t, "staff.sqlite", ""), `CREATE TABLE months (day DATE, headcount INTEGER, new_hires INTEGER);
+		INSERT INTO months VALUES ('2025-01-31', 90, 10), ('2025-02-28', 93, 3)`)
+	with := func(snapshot string) bot {
+		return startBot(t, Options{Databases: []Database{openDatabase(t, path, writeCatalog(t, "tables: {months: {snapshot: "+snapshot+"}}"))}})
+	}
+	with("day").ask("Total new hires").is(NeedsModel)
+	same(t, "a level", with("{date: day, flows: []}").ask("Total new hires").rows(), "3")
+	b := with("{date: day, flows: [new_hires]}")
+	flow := b.ask("Total new hires")
+	same(t, "a flow and a level", []any{flow.rows(), flow.Warnings, b.ask("Total headcount").rows()}, []any{"13", []string{}, "93"})
+	b.ask("Total headcount and total new hires").is(NeedsModel)
+}
+
 func TestOnlyAFaultCostsAnotherCall(t *testing.T) {
 	faulty, sound := reviewCases[0].faulty, reviewCases[0].sound[0]
 	startBot(t, Options{Model: llmtest.Script(sound)}, "shop").ask(hardQuestion).is(Answered).tookCalls(1)
@@ -197,6 +256,15 @@ func TestOnlyAFaultCostsAnotherCall(t *testing.T) {
 func TestReviewKeepsToTheAskersRights(t *testing.T) {
 	limited := denied(t, "shop.orders.status")
 	same(t, "critique", startBot(t, Options{}, "shop").critique(limited, "shop", "SELECT SUM(shipping_cost) FROM orders"), critique{})
+}
+
+func TestNoRepairQuotesRowsThatAreWithheld(t *testing.T) {
+	b := startBot(t, Options{WithholdRows: true}, "shop", "wallet")
+	for _, c := range reviewCases {
+		got := b.critiqueFor(Question{Text: c.question, Who: admin, Database: c.database}, c.faulty)
+		contains(t, strings.Join(got.warnings, " "), c.warning)
+		lacks(t, got.repair, "House Blend", "cancelled", "Spain", "New York", "EUR", "2025")
+	}
 }
 
 func TestReviewOnChinook(t *testing.T) {

@@ -81,6 +81,9 @@ func (in *inquiry) noData(ctx context.Context, candidates []*route.Candidate) An
 		tables := best.Likeliest(mostNamed)
 		nearest, answer.Suggestions = []string{best.DB.Name + " has " + list(tableIDs(tables), "and")}, in.examples(best.DB, tables)
 	}
+	if meant := asksMeaning.subject(in.Text); meant != "" {
+		answer.Text = undefined(meant)
+	}
 	for _, source := range in.documentSources(ctx) {
 		if len(nearest) < 2 && !source.Down {
 			nearest = append(nearest, source.Name+" has "+list(source.Contents[:min(len(source.Contents), examplesShown)], "and"))

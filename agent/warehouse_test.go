@@ -37,11 +37,13 @@ func testBakery(t *testing.T, s server) {
 		"Royalty":                              "6",
 		"Local spend":                          "15.00",
 		"Debt":                                 "7",
+		"Repayments":                           "6",
 		"How fresh are orders?":                "2025-05-14T00:00:00",
 	} {
 		same(t, question, b.ask(question).rows(), want)
 	}
 	b.ask("How is revenue defined?").is(Answered).says("From dbt", "status = 'paid'", "What paid orders brought in [1]")
+	b.ask("How is spend defined?").is(NoData).says("no definition", "the metric local spend")
 	b.ask("What does running takings mean?").is(Answered).says("All order totals up to a day")
 	b.ask("Which table has churn?").is(Answered).says("dw_marts.dim_customers has the column is_churned", "90 days")
 	b.ask("Which table has the oven?").is(Answered).says("raw.orders")
@@ -226,11 +228,9 @@ func (m *mart) questions() map[string][]*mart {
 // TestMeasureWarehouse counts a question as right if nothing is asked back, and
 // the tables read, or shown to a model, include the marts it needs and no copy.
 func TestMeasureWarehouse(t *testing.T) {
-	wanted := testenv.OptIn(t, "FOOTNOTE_TEST_MEASURE")
+	testenv.OptIn(t, longRuns)
 	for seed, name := range []string{"studied", "held-out"} {
-		if wanted == name || wanted == "all" {
-			t.Run(name, func(t *testing.T) { measureWarehouse(t, generateWarehouse(t, uint64(seed))) })
-		}
+		t.Run(name, func(t *testing.T) { measureWarehouse(t, generateWarehouse(t, uint64(seed))) })
 	}
 }
 
@@ -274,6 +274,7 @@ func measureWarehouse(t *testing.T, w *warehouse) {
 		t.Logf("%s: routing takes %v at the median", variant, times[len(times)/2])
 	}
 	t.Log(counts)
+	atLeast(t, "the mart is chosen", 1-tally{"": counts["manifest"]}.share("wrong", "right, direct", "right, for a model"), 0.95)
 }
 
 func chosenTables(p plan) (ids []string, how string) {

@@ -6,8 +6,8 @@ CREATE TABLE dw_marts.fct_orders (receipt INTEGER, buyer INTEGER, amount NUMERIC
 INSERT INTO dw_marts.fct_orders VALUES
   (1, 1, 10, 'paid', '2025-04-02', '2025-03-31'), (2, 2, 30, 'paid', '2025-05-13', '2025-04-30'),
   (3, 1, 5, 'void', '2025-05-13', '2025-05-12'), (4, 2, 20, 'paid', '2025-05-14', '2025-05-12');
-CREATE TABLE dw_marts.fct_credit (holder INTEGER, day DATE, owed NUMERIC);
-INSERT INTO dw_marts.fct_credit VALUES (1, '2025-05-01', 8), (1, '2025-05-02', 3), (2, '2025-05-01', 4);
+CREATE TABLE dw_marts.fct_credit (holder INTEGER, day DATE, owed NUMERIC, repaid NUMERIC);
+INSERT INTO dw_marts.fct_credit VALUES (1, '2025-05-01', 8, 1), (1, '2025-05-02', 3, 5), (2, '2025-05-01', 4, 0);
 
 -- Each copy has other rows, so that an answer shows where it came from.
 CREATE TABLE raw.orders AS SELECT *, 'north' AS oven FROM dw_marts.fct_orders LIMIT 1;

@@ -89,6 +89,8 @@ type Snapshot struct {
 	Date string `yaml:"date" shorthand:""`
 	// Per holds the columns for which the latest date is found apart.
 	Per []string `yaml:"per"`
+	// Flows holds the columns that do add up over dates. Nil leaves that to their names.
+	Flows []string `yaml:"flows"`
 }
 
 // NoSnapshot is written for a table that only looks like one of snapshots.
@@ -185,7 +187,7 @@ func (f *File) check() error {
 		}
 	}
 	for table, entry := range f.Tables {
-		if entry.Snapshot.Date == "" && len(entry.Snapshot.Per) > 0 {
+		if entry.Snapshot.Date == "" && len(entry.Snapshot.Per)+len(entry.Snapshot.Flows) > 0 {
 			return f.Fault(errors.New("snapshot has no date; name the column that says when each was taken"), "tables", table, "snapshot")
 		}
 		for name, column := range entry.Columns {

@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ var (
 	priced     = words.NewSet("value total subtotal gross net tax discount commission charge paid cents")
 	rates      = words.NewSet("rate fx exchange")
 	states     = words.NewSet("status state")
+	// PostgreSQL folds txAmount to txamount, which leaves only its ending to go by.
+	endsAsMoney    = regexp.MustCompile(`(amount|price|revenue|balance)$`)
+	endsAsCurrency = regexp.MustCompile(`(currency|ccy)(code)?$`)
 	// void are the statuses of what did not happen, or was undone.
 	void = words.NewSet(`cancelled canceled void voided fail failed failure refunded reversed returned rejected declined denied
 		draft deleted chargeback abandoned`)
@@ -26,7 +30,8 @@ var (
 // IsCurrency reports whether c says which currency a row's amounts are in.
 func (c *Column) IsCurrency() bool {
 	stems := c.Names[0].Stems
-	return currencies.Any(stems) && (currencies[c.lastStem()] || codes[c.lastStem()]) && !converted.Any(stems) && (!c.IsNumber() || c.IsKey())
+	named := currencies.Any(stems) && (currencies[c.lastStem()] || codes[c.lastStem()]) || endsAsCurrency.MatchString(c.Names[0].Key)
+	return named && !converted.Any(stems) && (!c.IsNumber() || c.IsKey())
 }
 
 // MayVary is false when c is known to have one value at most.
@@ -35,16 +40,18 @@ func (c *Column) MayVary() bool { return !c.Sample.Whole || c.Sample.Distinct > 
 // MayBeMoney reports whether c is money if its table has a currency.
 func (c *Column) MayBeMoney() bool {
 	stems := c.Names[0].Stems
-	return (c.IsMoney() || priced.Any(stems)) && !counting.Any(stems)
+	return (c.IsMoney() || priced.Any(stems) || endsAsMoney.MatchString(c.Names[0].Key)) && !counting.Any(stems)
 }
 
 // NamesCurrency reports whether c is in one currency throughout, as amount_usd is.
 func (c *Column) NamesCurrency() bool {
 	fields := strings.Fields(c.Noun())
-	return converted.Any(c.Names[0].Stems) || len(fields) > 1 && slices.ContainsFunc([]string{fields[0], fields[len(fields)-1]}, func(word string) bool {
-		_, err := currency.ParseISO(word)
-		return err == nil && word != "all" && word != "top"
-	})
+	return converted.Any(c.Names[0].Stems) || len(fields) > 1 && (isCurrencyCode(fields[0]) || isCurrencyCode(fields[len(fields)-1]))
+}
+
+func isCurrencyCode(word string) bool {
+	_, err := currency.ParseISO(word)
+	return err == nil && word != "all" && word != "top"
 }
 
 // IsRate reports whether c could convert one currency to another.
@@ -67,7 +74,7 @@ func (t *Table) Status() (status *Column, header *Join) {
 	own := func(t *Table) *Column {
 		return find(t.Columns, func(c *Column) bool {
 			rest := slices.DeleteFunc(c.Names[0].Beyond(t.Names[0]), func(stem string) bool { return codes[stem] })
-			return len(rest) == 1 && states[rest[0]] && len(c.VoidValues()) > 0
+			return len(rest) == 1 && (states[rest[0]] || len(c.Names[0].Stems) == 1 && strings.HasSuffix(c.Names[0].Key, "status")) && len(c.VoidValues()) > 0
 		})
 	}
 	if status := own(t); status != nil {

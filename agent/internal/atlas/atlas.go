@@ -107,8 +107,9 @@ type Metric struct {
 	Table   *Table
 	Columns []*Column
 	Date    *Column
-	// Modelled is set when dbt defines the metric.
-	Modelled bool
+	// Modelled is set when dbt defines the metric, and SpansDates when it then
+	// reads all of a table's snapshots.
+	Modelled, SpansDates bool
 }
 
 // A Note explains a term of the business.

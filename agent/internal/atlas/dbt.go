@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -71,7 +72,8 @@ func (b builder) withModelDates(table *Table, entry tableEntry) tableEntry {
 		entry.Date = model.Date
 	}
 	if entry.Snapshot.Date == "" && len(table.columns(model.Latest)) > 0 {
-		entry.Snapshot = catalog.Snapshot{Date: model.Latest[0], Per: model.Latest[1:]}
+		flows := slices.DeleteFunc(append([]string{}, model.Flows...), func(name string) bool { return table.Column(name) == nil })
+		entry.Snapshot = catalog.Snapshot{Date: model.Latest[0], Per: model.Latest[1:], Flows: flows}
 	}
 	return entry
 }
@@ -97,16 +99,44 @@ func (b builder) addModelMetrics() {
 			continue
 		}
 		if m.SQL == "" {
-			b.addNote(cmp.Or(m.Label, name), m.Description)
+			b.addNote(cmp.Or(m.Label, name), cmp.Or(m.Description, "A metric that only dbt can compute."))
 			continue
 		}
-		metric, err := b.metric(name, modelMetric(m))
+		// It would only give "how many orders" a second reading.
+		if table := b.byID[m.Model.ID]; table.Names[0].Is(name) && countsRows.MatchString(m.SQL) && len(m.Filters) == 0 && !m.Latest {
+			b.addNote(name, strings.TrimSpace("As a metric, the number of rows in "+table.ID()+". "+m.Description))
+			continue
+		}
+		entry := modelMetric(m)
+		if short := b.withoutCurrency(m.Name); short != "" {
+			entry.Synonyms = append(entry.Synonyms, short)
+		}
+		metric, err := b.metric(name, entry)
 		if err != nil {
 			b.fault(fmt.Errorf("dbt's metric %s: %w", m.Name, err), "dbt")
 			continue
 		}
-		metric.Modelled, b.Metrics = true, append(b.Metrics, metric)
+		metric.Modelled, metric.SpansDates = true, len(m.Model.Latest) > 0 && !m.Latest
+		b.Metrics = append(b.Metrics, metric)
 	}
+}
+
+var countsRows = regexp.MustCompile(`^(SUM|COUNT)\([1*]\)$`)
+
+// withoutCurrency returns "revenue" for revenue_usd, unless another metric could be meant by that.
+func (b builder) withoutCurrency(name string) string {
+	shorten := func(name string) string {
+		if at := strings.LastIndex(name, "_"); at > 0 && isCurrencyCode(name[at+1:]) {
+			return name[:at]
+		}
+		return name
+	}
+	short := shorten(name)
+	if short == name || slices.ContainsFunc(b.Metrics, func(m *Metric) bool { return words.Key(m.Name) == words.Key(short) }) ||
+		slices.ContainsFunc(b.from.Catalog.Project.Metrics, func(m dbt.Metric) bool { return m.Name != name && shorten(m.Name) == short }) {
+		return ""
+	}
+	return strings.ReplaceAll(short, "_", " ")
 }
 
 func modelMetric(m dbt.Metric) catalog.Metric {

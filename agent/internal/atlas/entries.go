@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,17 @@ func (d *Database) Define(subject string) (entries []Entry) {
 	return entries
 }
 
+// MetricsLike returns the metrics whose names hold the given words among others.
+func (d *Database) MetricsLike(subject string) (entries []Entry) {
+	stems := words.Stems(subject)
+	for _, metric := range d.Metrics {
+		if len(stems) > 0 && slices.ContainsFunc(metric.Names, func(n Name) bool { return subset(stems, n.Stems) }) {
+			entries = append(entries, metric.entry())
+		}
+	}
+	return entries
+}
+
 // Locate returns, for each table, its best entry that holds all the given words.
 // Names come before descriptions, and finished tables hide the others.
 func (d *Database) Locate(subject string) []Entry {
@@ -65,7 +77,10 @@ func (d *Database) Locate(subject string) []Entry {
 			return slices.ContainsFunc(names, func(n Name) bool { return subset(stems, slices.Concat(n.Stems, beside)) })
 		}
 		says := func(description string) bool { return description != "" && subset(stems, words.Stems(description)) }
-		metric := find(d.Metrics, func(m *Metric) bool { return m.Table == table && holds(m.Names) })
+		metric := cmp.Or(
+			find(d.Metrics, func(m *Metric) bool { return m.Table == table && sameStems(m.Names[0].Stems, stems) }),
+			find(d.Metrics, func(m *Metric) bool { return m.Table == table && holds(m.Names) }),
+		)
 		column := find(table.Columns, func(c *Column) bool { return c.Join == nil && holds(c.Names, table.Names[0].Stems...) })
 		switch explained := find(table.Columns, func(c *Column) bool { return says(c.Description) }); {
 		case holds(table.Names) && slices.ContainsFunc(table.Names, func(n Name) bool { return sameStems(n.Stems, stems) }) && !table.IsBackstage():

@@ -58,6 +58,9 @@ func (d *Database) drawTable(table *Table, s Sketch, detailed bool) string {
 	notes := describe(table.Description, table.Names)
 	if table.Snapshot != nil {
 		notes = append(notes, "holds snapshots: for a total, keep "+table.Snapshot.Latest())
+		if flows := table.Snapshot.Flows; len(flows) > 0 {
+			notes = append(notes, "but add up "+strings.Join(columnNames(flows), ", ")+" over all dates")
+		}
 	}
 	fmt.Fprintf(&out, "CREATE TABLE %s (%s\n", d.TableSQL(table), comment(notes))
 	columns := table.mostRelevant(s)

@@ -14,6 +14,9 @@ type Snapshot struct {
 	// Per holds the columns that tell subjects apart. It is empty when each date
 	// has them all.
 	Per []*Column
+	// Flows holds the columns that are known to add up over dates. If it is nil,
+	// their names are all there is to go by.
+	Flows []*Column
 	// Declared is set when the catalog says so. Otherwise it is a guess.
 	Declared bool
 	// Throughout is set when every figure in the table is a level.
@@ -23,7 +26,7 @@ type Snapshot struct {
 var (
 	// levels are amounts that stand at a moment, and flows those that move them.
 	levels   = words.NewSet("balance inventory headcount mrr arr backlog outstanding hand")
-	flows    = words.NewSet("new net change delta churn expansion contraction added lost movement")
+	flows    = words.NewSet("new change delta churn expansion contraction added lost movement")
 	periodic = words.NewSet("daily weekly monthly quarterly yearly eod history hist")
 )
 
@@ -39,7 +42,12 @@ func (s *Snapshot) Latest() string {
 // IsLevel reports whether c's values must not be added up over its table's dates.
 func (c *Column) IsLevel() bool {
 	s := c.Table.Snapshot
-	return s != nil && !c.IsKey() && !flows.Any(c.Names[0].Stems) && (s.Throughout || c.namesLevel())
+	return s != nil && !c.IsKey() && !slices.Contains(s.Flows, c) && !s.MayFlow(c) && (s.Throughout || c.namesLevel())
+}
+
+// MayFlow reports whether c is named as a movement, like new_mrr, and nobody has said if it is one.
+func (s *Snapshot) MayFlow(c *Column) bool {
+	return s.Flows == nil && c.IsNumber() && flows.Any(c.Names[0].Stems)
 }
 
 func (c *Column) namesLevel() bool {
@@ -55,7 +63,7 @@ func (b builder) snapshot(table *Table, entry tableEntry) *Snapshot {
 		return nil
 	}
 	var columns []*Column
-	for _, name := range append([]string{entry.Snapshot.Date}, entry.Snapshot.Per...) {
+	for _, name := range slices.Concat([]string{entry.Snapshot.Date}, entry.Snapshot.Per, entry.Snapshot.Flows) {
 		columns = append(columns, b.column(table, name, "tables", entry.key, "snapshot"))
 	}
 	if slices.Contains(columns, nil) {
@@ -64,7 +72,12 @@ func (b builder) snapshot(table *Table, entry tableEntry) *Snapshot {
 	if entry.Date == "" {
 		table.Date = columns[0]
 	}
-	return &Snapshot{Date: columns[0], Per: columns[1:], Declared: true, Throughout: true}
+	firstFlow := 1 + len(entry.Snapshot.Per)
+	s := &Snapshot{Date: columns[0], Per: columns[1:firstFlow:firstFlow], Declared: true, Throughout: true}
+	if entry.Snapshot.Flows != nil {
+		s.Flows = columns[firstFlow:]
+	}
+	return s
 }
 
 func (t *Table) guessSnapshot() *Snapshot {

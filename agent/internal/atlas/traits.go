@@ -179,7 +179,7 @@ func (t *Table) guessLabel() []*Column {
 	if name := named("name", "full name"); name != nil {
 		return []*Column{name}
 	}
-	if first, last := named("first name", "fname", "forename", "given name"), named("last name", "lname", "l name", "surname", "family name"); first != nil && last != nil {
+	if first, last := named("first name", "fname", "forename", "fore name", "given name"), named("last name", "lname", "l name", "surname", "family name"); first != nil && last != nil {
 		return []*Column{first, last}
 	}
 	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), only(t.Columns, func(c *Column) bool {

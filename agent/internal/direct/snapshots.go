@@ -19,16 +19,38 @@ func (p *plan) readSnapshots() error {
 		if s == nil || !p.readsLevels(table) {
 			continue
 		}
+		figures := p.aggregates()
+		levels := slices.DeleteFunc(slices.Clone(figures), func(t term) bool { return t.spansDates(table) })
+		if len(figures) > 0 && len(levels) == 0 {
+			continue
+		}
 		onDate := func(c *atlas.Column) bool { return c == s.Date }
 		switch {
 		case !s.Declared:
 			return fmt.Errorf("%s looks like snapshots, and the catalog does not say how to read them", table.ID())
+		case len(levels) < len(figures), slices.ContainsFunc(levels, func(t term) bool { return slices.ContainsFunc(t.amounts(), s.MayFlow) }):
+			return fmt.Errorf("some figures of %s may add up over its dates", table.ID())
 		case table != p.root, slices.ContainsFunc(p.columns(), onDate), slices.ContainsFunc(p.groups, func(g group) bool { return g.unit != "" }):
 			return errSnapshotsOverTime
 		}
 		p.snapshot = s
 	}
 	return nil
+}
+
+// amounts returns the numbers that a figure is made of.
+func (t term) amounts() []*atlas.Column {
+	columns := []*atlas.Column{t.column}
+	if t.metric != nil {
+		columns = slices.Clone(t.metric.Columns)
+	}
+	return slices.DeleteFunc(columns, func(c *atlas.Column) bool { return c == nil || !c.IsNumber() || c.IsKey() })
+}
+
+// spansDates reports whether a figure is known to take in all of a table's snapshots.
+func (t term) spansDates(table *atlas.Table) bool {
+	isOther := func(c *atlas.Column) bool { return !slices.Contains(table.Snapshot.Flows, c) }
+	return t.metric != nil && t.metric.SpansDates && t.metric.Table == table || len(t.amounts()) > 0 && !slices.ContainsFunc(t.amounts(), isOther)
 }
 
 // readsLevels is false for a metric with filters, which is how a catalog may pick the current rows.

@@ -16,15 +16,21 @@ type tally struct {
 	block           *block
 	amounts, groups []*field
 	where           []string
+	// filtered is set once where holds the conditions of an outer block.
+	filtered bool
 }
 
 // checkFanOut finds a sum or average whose values a join repeats.
 func (r *reviewer) checkFanOut(ctx context.Context, b *block) {
 	var seen [][]*relation
 	for _, call := range b.aggregates("SUM", "TOTAL", "AVG") {
-		t := tally{call, b, r.amounts(call.Args[0]), r.groupFields(b), r.contributing(call)}
+		t := tally{call: call, block: b, amounts: r.amounts(call.Args[0]), groups: r.groupFields(b), where: r.contributing(call)}
 		owners := relationsOf(t.amounts)
-		if call.Distinct || slices.ContainsFunc(seen, func(done []*relation) bool { return slices.Equal(done, owners) }) {
+		if call.Distinct {
+			r.checkDistinct(ctx, t)
+			continue
+		}
+		if slices.ContainsFunc(seen, func(done []*relation) bool { return slices.Equal(done, owners) }) {
 			continue
 		}
 		for len(t.amounts) > 0 {
@@ -41,12 +47,21 @@ func (r *reviewer) checkFanOut(ctx context.Context, b *block) {
 func (r *reviewer) inward(t tally) tally {
 	owners := relationsOf(t.amounts)
 	inner := owners[0].inner
-	if len(owners) > 1 || inner == nil || !inner.passesRows() || slices.ContainsFunc(t.block.conditions(), func(e *sqltree.Expr) bool {
-		return len(relationsOf(r.mentioned(e))) == 1 // it may pick one of the repeats
-	}) {
+	if len(owners) > 1 || inner == nil || !inner.passesRows() || t.filtered {
 		return tally{}
 	}
 	next := tally{call: t.call, block: inner}
+	for _, condition := range t.block.conditions() {
+		if !slices.Equal(relationsOf(r.mentioned(condition)), owners) {
+			continue
+		}
+		// It may pick one of the repeats, so it has to come along.
+		text, ok := r.within(condition)
+		if !ok {
+			return tally{}
+		}
+		next.where, next.filtered = append(next.where, "("+text+")"), true
+	}
 	for _, f := range t.amounts {
 		if f.origin != nil {
 			next.amounts = append(next.amounts, f.origin)
@@ -60,6 +75,45 @@ func (r *reviewer) inward(t tally) tally {
 		}
 	}
 	return next
+}
+
+// within writes a condition on a subquery's outputs in the subquery's own terms.
+func (r *reviewer) within(condition *sqltree.Expr) (text string, ok bool) {
+	var columns []*sqltree.Expr
+	for e := range condition.All() {
+		if f := r.fields[e]; e.Kind == sqltree.Subquery || f != nil && f.origin == nil {
+			return "", false
+		} else if f != nil {
+			columns = append(columns, e)
+		}
+	}
+	slices.SortFunc(columns, func(a, b *sqltree.Expr) int { return a.Start - b.Start })
+	at := condition.Start
+	for _, e := range columns {
+		text, at = text+r.SQL[at:e.Start]+"("+r.fields[e].origin.qualified()+")", e.End
+	}
+	return text + r.SQL[at:condition.End], true
+}
+
+// checkDistinct finds DISTINCT used as a cure for repeats, where it also drops
+// other rows that happen to have the same value.
+func (r *reviewer) checkDistinct(ctx context.Context, t tally) {
+	amount := r.fields[t.call.Args[0]]
+	if amount == nil || len(r.loose(t.block, []*relation{amount.relation}, t.groups)) == 0 {
+		return
+	}
+	keys := r.keys(amount.relation)
+	if len(keys) == 0 || len(keys[0]) != 1 {
+		return
+	}
+	drops := fmt.Sprintf("COUNT(DISTINCT %s) > COUNT(DISTINCT %s)", keys[0][0].qualified(), amount.qualified())
+	if found, _ := r.anyGroup(ctx, t.block, t.where, nil, drops); found {
+		r.report(Finding{
+			Kind:    FanOut,
+			Warning: fmt.Sprintf("%s counts different rows of %s only once when their values are equal.", r.quote(t.call), amount.relation),
+			Repair:  fmt.Sprintf("%s also drops different rows with equal values. Aggregate before joining, or filter with EXISTS in place of the join.", r.quote(t.call)),
+		})
+	}
 }
 
 func (r *reviewer) checkTally(ctx context.Context, t tally) (faulty bool) {

@@ -89,7 +89,9 @@ func Examine(ctx context.Context, s Subject) ([]Finding, error) {
 		return r.findings, nil // all else would follow from that, and be slow to probe
 	}
 	r.checkDivision(ctx)
-	for _, check := range []func(context.Context, *block){r.checkValues, r.checkFanOut, r.checkNamesakes, r.checkTotals, r.checkTies, r.checkPeriods} {
+	for _, check := range []func(context.Context, *block){
+		r.checkValues, r.checkFanOut, r.checkCount, r.checkNamesakes, r.checkTotals, r.checkTies, r.checkNumbering, r.checkPeriods,
+	} {
 		for _, b := range r.blocks {
 			check(ctx, b)
 		}

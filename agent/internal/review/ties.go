@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/sqltree"
 	"footnote/internal/display"
 )
@@ -61,15 +62,14 @@ func (r *reviewer) checkTies(ctx context.Context, b *block) {
 }
 
 // rankedBy returns the places, in a widened row, of what a block ranks by, and
-// the columns to widen it with. Names and keys only break ties, and rank nothing.
+// the columns to widen it with.
 func (r *reviewer) rankedBy(b *block) (places []int, extra []string) {
 	for _, order := range b.OrderBy {
 		place, column := b.position(order.Expr), r.column(order.Expr)
 		if place >= 0 {
 			column = b.outputs[place].column
 		}
-		breaksTies := column != nil && (column.IsText() && (len(places) > 0 || column.IsLabel()) || column.IsKey() && len(places) > 0)
-		if breaksTies || order.Has(func(e *sqltree.Expr) bool { return e.Is("RANDOM", "RAND") }) {
+		if breaksTies(order, column, len(places) > 0) {
 			break
 		}
 		if order.Is("IS") || order.Kind == sqltree.Case && len(b.OrderBy) > 1 {
@@ -82,6 +82,51 @@ func (r *reviewer) rankedBy(b *block) (places []int, extra []string) {
 	}
 	return places, extra
 }
+
+// breaksTies holds for chance, and for names and keys, which rank nothing.
+func breaksTies(order sqltree.Order, column *atlas.Column, followsFigure bool) bool {
+	return column != nil && (column.IsLabel() && column.IsText() || followsFigure && (column.IsText() || column.IsKey())) ||
+		order.Has(func(e *sqltree.Expr) bool { return e.Is("RANDOM", "RAND") })
+}
+
+// checkNumbering finds a tie at the cut of "the first of each", which is made
+// with ROW_NUMBER. The proof is that RANK lets more different rows through.
+func (r *reviewer) checkNumbering(ctx context.Context, b *block) {
+	for _, e := range b.conditions() {
+		if r.Result.Truncated || !e.Is("=", "<=", "<") || e.Args[1].Kind != sqltree.Number {
+			continue
+		}
+		f := r.fields[e.Args[0]]
+		for f != nil && f.origin != nil {
+			f = f.origin
+		}
+		if f == nil || !f.expr.Is("ROW_NUMBER") {
+			continue
+		}
+		var figures []string
+		for _, order := range f.expr.OrderBy {
+			if breaksTies(order, r.column(order.Expr), len(figures) > 0) {
+				break
+			}
+			figures = append(figures, order.Whole.In(r.SQL))
+		}
+		// The latest row of each is no ranking, and a later key does say which came last.
+		if len(figures) == 0 || r.isDate(f.expr.OrderBy[0].Expr) {
+			continue
+		}
+		rank := "RANK() OVER (" + clause("PARTITION BY", ", ", r.texts(f.expr.PartitionBy)...) + clause("ORDER BY", ", ", figures...) + ")"
+		rows, _ := r.probe(ctx, r.SQL[:f.expr.Start]+rank+r.SQL[f.expr.End:], len(r.Result.Rows)+mostTied)
+		if left := len(slices.Compact(slices.Sorted(slices.Values(each(rows, fingerprint))))) - len(r.Result.Rows); left > 0 {
+			count := fmt.Sprint(left)
+			if len(rows) == len(r.Result.Rows)+mostTied {
+				count = "at least " + count
+			}
+			r.report(Finding{Kind: Tie, Warning: "The ranking ends in a tie: of the rows that are level with one shown, the query leaves out " + count + "."})
+		}
+	}
+}
+
+func (r *reviewer) isDate(e *sqltree.Expr) bool { return r.column(e) != nil && r.column(e).IsDate() }
 
 // keepsLargest reports whether a block keeps only the groups with the greatest count or sum.
 func (r *reviewer) keepsLargest(b *block) bool {

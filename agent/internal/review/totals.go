@@ -21,6 +21,7 @@ func (r *reviewer) checkTotals(ctx context.Context, b *block) {
 	for _, call := range b.aggregates("SUM", "TOTAL", "AVG") {
 		for _, amount := range r.amounts(call.Args[0]) {
 			if amount.column == nil {
+				r.checkDailyTotals(ctx, b, call, amount)
 				continue
 			}
 			once := func(kind Kind, applies bool, check func(context.Context, *block, *sqltree.Expr, *field)) {
@@ -61,12 +62,43 @@ func (r *reviewer) checkSnapshots(ctx context.Context, b *block, call *sqltree.E
 		found = !r.reads(date.column)
 	}
 	if found {
-		r.report(Finding{
-			Kind:    Snapshots,
-			Warning: fmt.Sprintf("%s holds snapshots, and this total adds up the %s of several dates instead of taking the latest.", table.ID(), amount.column.Noun()),
-			Repair:  fmt.Sprintf("%s adds up snapshots of several dates. In %s, keep only %s.", r.quote(call), table.ID(), table.Snapshot.Latest()),
-		})
+		r.reportSnapshots(call, amount.column)
 	}
+}
+
+// checkDailyTotals finds a sum over a subquery's sums of a level, one for each date.
+func (r *reviewer) checkDailyTotals(ctx context.Context, b *block, call *sqltree.Expr, total *field) {
+	if call.Is("AVG") || len(b.aggregates("COUNT")) > 0 || r.fields[call.Args[0]] != total || !total.expr.Is("SUM", "TOTAL") || len(total.expr.Args) != 1 {
+		return
+	}
+	level := r.column(total.expr.Args[0])
+	if level == nil || !level.IsLevel() {
+		return
+	}
+	snapshot := level.Table.Snapshot
+	date := first(total.relation.fields, func(f *field) bool {
+		return f.sql != "" && !f.expr.Has(isAggregate) && slices.ContainsFunc(r.mentioned(f.expr), func(f *field) bool { return f.column == snapshot.Date })
+	})
+	if date == nil {
+		return
+	}
+	per := each(total.relation.holding(snapshot.Per...), (*field).qualified)
+	// Each subject's latest row may be of another date, which is sound.
+	if len(per) == 0 && len(total.relation.inner.conditions()) > 0 {
+		return
+	}
+	if found, _ := r.anyGroup(ctx, b, nil, per, "COUNT(DISTINCT "+date.qualified()+") > 1"); found {
+		r.reportSnapshots(call, level)
+	}
+}
+
+func (r *reviewer) reportSnapshots(call *sqltree.Expr, level *atlas.Column) {
+	table := level.Table
+	r.report(Finding{
+		Kind:    Snapshots,
+		Warning: fmt.Sprintf("%s holds snapshots, and this total adds up the %s of several dates instead of taking the latest.", table.ID(), level.Noun()),
+		Repair:  fmt.Sprintf("%s adds up snapshots of several dates. In %s, keep only %s.", r.quote(call), table.ID(), table.Snapshot.Latest()),
+	})
 }
 
 func (r *reviewer) checkCurrencies(ctx context.Context, b *block, call *sqltree.Expr, amount *field) {

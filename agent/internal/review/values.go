@@ -103,6 +103,8 @@ func nearest(column *atlas.Column, text string) (near string, sure bool) {
 			near, sure, edits = value, true, 0
 		case gap <= edits && !areShortAndApart(key, other) && spelling.Distance(key, other) <= edits:
 			near, edits = value, spelling.Distance(key, other)-1
+		case near == "" && (abbreviates(value, fields) || abbreviates(text, parts)):
+			near = value
 		case len(key) > 2 && strings.HasPrefix(" "+strings.Join(parts, " ")+" ", phrase):
 			longer = append(longer, value)
 		}
@@ -111,6 +113,18 @@ func nearest(column *atlas.Column, text string) (near string, sure bool) {
 		return longer[0], true
 	}
 	return near, sure
+}
+
+// abbreviates holds for NY and New York, and for USA and United States, with or without "of America".
+func abbreviates(short string, long []string) bool {
+	var initials string
+	for _, word := range long {
+		if !words.Function[word] {
+			initials += fmt.Sprintf("%.1s", word)
+		}
+	}
+	rest, ok := strings.CutPrefix(words.Key(short), initials)
+	return ok && len(initials) > 1 && len(rest) < 2 && short == strings.ToUpper(short)
 }
 
 // areShortAndApart holds for NY and NJ, where another letter makes another word.

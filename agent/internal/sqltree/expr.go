@@ -242,11 +242,28 @@ func (p *parser) reference() *Expr {
 		p.expect(")")
 	}
 	if e.Windowed = p.take("OVER"); e.Windowed && p.word(0) == "(" {
-		p.skipGroup()
+		p.window(e)
 	} else if e.Windowed {
 		p.name()
 	}
 	return e
+}
+
+// window reads what follows OVER, and passes its frame.
+func (p *parser) window(e *Expr) {
+	depth := p.token().Depth
+	p.expect("(")
+	for p.more() && p.token().Depth > depth {
+		switch {
+		case p.take("PARTITION", "BY"):
+			e.PartitionBy = listOf(p, p.expr)
+		case p.take("ORDER", "BY"):
+			e.OrderBy = listOf(p, p.order)
+		default:
+			p.at++
+		}
+	}
+	p.expect(")")
 }
 
 func (p *parser) arguments(closing string) (args []*Expr) {

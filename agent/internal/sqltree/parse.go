@@ -254,6 +254,7 @@ func (p *parser) order() Order {
 	if p.take("NULLS") {
 		p.name()
 	}
+	o.Whole = p.from(o.Start)
 	return o
 }
 

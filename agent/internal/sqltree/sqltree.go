@@ -62,6 +62,8 @@ type Item struct {
 type Order struct {
 	*Expr
 	Descending bool
+	// Whole covers the key and its direction.
+	Whole Span
 }
 
 // A Relation is one operand of FROM. It is a table, a subquery, or else
@@ -108,9 +110,11 @@ type Expr struct {
 	Query   *Query
 	// Negated is set for NOT IN, NOT LIKE, NOT BETWEEN and IS NOT.
 	Negated bool
-	// Distinct, Filter and Windowed belong to a Call.
+	// The rest belongs to a Call, and the two lists to its window.
 	Distinct, Windowed bool
 	Filter             *Expr
+	PartitionBy        []*Expr
+	OrderBy            []Order
 }
 
 // Is reports whether e is one of the given operators or calls.
@@ -128,7 +132,8 @@ func (e *Expr) walk(yield func(*Expr) bool) bool {
 		return true
 	}
 	stops := func(inner *Expr) bool { return !inner.walk(yield) }
-	return yield(e) && !slices.ContainsFunc(e.Args, stops) && !slices.ContainsFunc(e.Results, stops) && !stops(e.Filter)
+	return yield(e) && !slices.ContainsFunc(e.Args, stops) && !slices.ContainsFunc(e.Results, stops) && !stops(e.Filter) &&
+		!slices.ContainsFunc(e.PartitionBy, stops) && !slices.ContainsFunc(e.OrderBy, func(o Order) bool { return stops(o.Expr) })
 }
 
 // Has reports whether any of e.All fits.

@@ -1,4 +1,4 @@
-# manifest.json is what dbt 1.10 parses from this folder, without its macros.
+# manifest.json is what dbt 1.12 parses from this folder, without its macros.
 name: bakery
 profile: bakery
 models:

@@ -38,6 +38,8 @@ type Model struct {
 	// Latest is set where only the last rows count: it names the date, and then
 	// the columns for which the last is found apart.
 	Latest []string
+	// Flows holds the names that are read only by sums over all dates.
+	Flows []string
 }
 
 // A Relationship says that a column of one model refers to a column of another.

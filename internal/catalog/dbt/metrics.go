@@ -19,11 +19,14 @@ type Metric struct {
 	SQL     string
 	Filters []string
 	Date    string
+	// Latest is set when only its model's last rows count.
+	Latest bool
 }
 
 type semanticModel struct {
-	DependsOn dependencies `json:"depends_on"`
-	Defaults  struct {
+	Name, Description string
+	DependsOn         dependencies `json:"depends_on"`
+	Defaults          struct {
 		Date string `json:"agg_time_dimension"`
 	}
 	Entities, Dimensions []element
@@ -34,9 +37,9 @@ type semanticModel struct {
 type element struct{ Name, Type, Expr string }
 
 type measure struct {
-	Name, Agg, Expr string
-	Date            string `json:"agg_time_dimension"`
-	NonAdditive     *struct {
+	Name, Description, Agg, Expr string
+	Date                         string `json:"agg_time_dimension"`
+	NonAdditive                  *struct {
 		Name   string
 		Choice string   `json:"window_choice"`
 		Per    []string `json:"window_groupings"`
@@ -50,6 +53,12 @@ type metric struct {
 		Measure, Numerator, Denominator input
 		Expr                            string
 		Metrics                         []input
+		Hidden                          bool `json:"is_private"`
+		// Own is set, since dbt 1.12, on a simple metric that is its own measure.
+		Own *struct {
+			measure
+			SemanticModel string `json:"semantic_model"`
+		} `json:"metric_aggregation_params"`
 	} `json:"type_params"`
 	DependsOn dependencies `json:"depends_on"`
 }
@@ -91,9 +100,20 @@ type semantics struct {
 
 func (r *reader) addSemantics() {
 	s := semantics{byMeasure: map[string]home{}, byEntity: map[string]home{}, metrics: map[string]metric{}}
+	ownMeasures := map[string][]measure{}
+	for _, id := range slices.Sorted(maps.Keys(r.Metrics)) {
+		m := r.Metrics[id]
+		if own := m.Params.Own; own != nil {
+			// Under its ID it cannot be taken for a measure of the metric's name.
+			own.Name, own.Expr, m.Params.Measure.Name = id, cmp.Or(m.Params.Expr, m.Name), id
+			ownMeasures[own.SemanticModel] = append(ownMeasures[own.SemanticModel], own.measure)
+		}
+		s.metrics[m.Name] = m
+	}
 	var homes []home
 	for _, id := range slices.Sorted(maps.Keys(r.SemanticModels)) {
 		if semantic := r.SemanticModels[id]; len(semantic.DependsOn.Nodes) > 0 && r.models[semantic.DependsOn.Nodes[0]] != nil {
+			semantic.Measures = append(semantic.Measures, ownMeasures[semantic.Name]...)
 			homes = append(homes, home{semantic, r.models[semantic.DependsOn.Nodes[0]]})
 			s.add(homes[len(homes)-1])
 		}
@@ -105,23 +125,23 @@ func (r *reader) addSemantics() {
 			}
 		}
 	}
-	for _, m := range r.Metrics {
-		s.metrics[m.Name] = m
-	}
 	for _, name := range slices.Sorted(maps.Keys(s.metrics)) {
 		m := s.metrics[name]
 		translated, ok := s.translate(m, nil, 0)
 		if !ok {
 			translated = Metric{Model: r.firstModel(m.DependsOn, 0)}
 		}
-		if translated.Name, translated.Label, translated.Description = m.Name, m.Label, m.Description; translated.Model != nil {
+		if m.Description != "" || m.Type != "simple" || len(translated.Filters) > 0 { // else its measure's fits
+			translated.Description = m.Description
+		}
+		if translated.Name, translated.Label = m.Name, m.Label; translated.Model != nil && !m.Params.Hidden {
 			r.project.Metrics = append(r.project.Metrics, translated)
 		}
 	}
 }
 
 func (s semantics) add(h home) {
-	h.model.Date = h.dateColumn(h.Defaults.Date)
+	h.model.Date, h.model.Description = h.dateColumn(h.Defaults.Date), cmp.Or(h.model.Description, h.Description)
 	for _, entity := range h.Entities {
 		if entity.Type == "primary" || entity.Type == "unique" {
 			h.model.Unique = append(h.model.Unique, []string{h.column(entity.Name)})
@@ -130,14 +150,31 @@ func (s semantics) add(h home) {
 			s.byEntity[entity.Name] = h
 		}
 	}
+	var levels []string
 	for _, m := range h.Measures {
-		if s.byMeasure[m.Name] = h; m.NonAdditive != nil && m.NonAdditive.Choice == "max" {
-			h.model.Latest = []string{h.dateColumn(m.NonAdditive.Name)}
-			for _, entity := range m.NonAdditive.Per {
-				h.model.Latest = append(h.model.Latest, h.column(entity))
+		s.byMeasure[m.Name] = h
+		switch names := identifier.FindAllString(cmp.Or(m.Expr, m.Name), -1); {
+		case m.NonAdditive != nil:
+			if levels = append(levels, names...); h.model.Latest == nil {
+				h.model.Latest = h.latest(m)
 			}
+		case m.Agg == "sum":
+			h.model.Flows = append(h.model.Flows, names...)
 		}
 	}
+	h.model.Flows = slices.DeleteFunc(h.model.Flows, func(name string) bool { return slices.Contains(levels, name) })
+}
+
+// latest returns a Model's Latest for a measure of the last rows, and otherwise nil.
+func (h home) latest(m measure) []string {
+	if m.NonAdditive == nil || m.NonAdditive.Choice != "max" {
+		return nil
+	}
+	columns := []string{h.dateColumn(m.NonAdditive.Name)}
+	for _, entity := range m.NonAdditive.Per {
+		columns = append(columns, h.column(entity))
+	}
+	return columns
 }
 
 var toDay = regexp.MustCompile(`(?i)^(?:(\w+)(?:::date)?|cast\(\s*(\w+) as date\s*\)|date\(\s*(\w+)\s*\)|date_trunc\(\s*'day',\s*(\w+)\s*\))$`)
@@ -190,14 +227,18 @@ func (s semantics) simple(name string, filters []filter, inline bool) (_ Metric,
 	}
 	m := h.Measures[slices.IndexFunc(h.Measures, func(m measure) bool { return m.Name == name })]
 	conditions, ok := s.conditions(h, filters)
-	if !ok || aggregates[m.Agg] == "" || m.NonAdditive != nil && m.NonAdditive.Choice != "max" {
+	latest := h.latest(m)
+	if !ok || aggregates[m.Agg] == "" || m.NonAdditive != nil && (latest == nil || !slices.Equal(latest, h.model.Latest)) {
 		return Metric{}, false
 	}
 	expr := cmp.Or(m.Expr, name)
 	if inline && len(conditions) > 0 {
 		expr, conditions = fmt.Sprintf("CASE WHEN (%s) THEN %s END", strings.Join(conditions, ") AND ("), expr), nil
 	}
-	return Metric{Model: h.model, SQL: fmt.Sprintf(aggregates[m.Agg], expr), Filters: conditions, Date: h.dateColumn(cmp.Or(m.Date, h.Defaults.Date))}, true
+	return Metric{
+		Description: m.Description, Model: h.model, SQL: fmt.Sprintf(aggregates[m.Agg], expr), Filters: conditions,
+		Date: h.dateColumn(cmp.Or(m.Date, h.Defaults.Date)), Latest: latest != nil,
+	}, true
 }
 
 var identifier = regexp.MustCompile(`[A-Za-z_]\w*`)
@@ -206,7 +247,7 @@ func (s semantics) derived(expr string, inputs []input, filters []filter, depth 
 	parts := map[string]string{}
 	for _, in := range inputs {
 		part, ok := s.translate(s.metrics[in.Name], append(slices.Clip(filters), in.Filter), depth+1)
-		if !ok || in.Offset != nil || in.OffsetGrain != nil || whole.Model != nil && (whole.Model != part.Model || whole.Date != part.Date) {
+		if !ok || in.Offset != nil || in.OffsetGrain != nil || whole.Model != nil && (whole.Model != part.Model || whole.Date != part.Date || whole.Latest != part.Latest) {
 			return Metric{}, false
 		}
 		if whole, parts[cmp.Or(in.Alias, in.Name)] = part, part.SQL; s.metrics[in.Name].Type != "simple" {

@@ -12,6 +12,16 @@ models:
     columns:
       - {name: card, data_tests: [unique]}
       - {name: is_churned, description: True after 90 days without an order.}
+  - name: fct_credit
+    semantic_model: {name: credit}
+    primary_entity: credit_day
+    agg_time_dimension: counted_on
+    columns:
+      - {name: holder, entity: {name: customer, type: foreign}}
+      - {name: day, granularity: day, dimension: {name: counted_on, type: time}}
+    metrics:
+      - {name: debt, label: Debt, type: simple, agg: sum, expr: owed, non_additive_dimension: {name: counted_on, window_agg: max, group_by: [customer]}}
+      - {name: repayments_eur, label: Repayments EUR, type: simple, agg: sum, expr: repaid}
   - name: fct_orders
     description: One row for each receipt.
     columns:
@@ -31,14 +41,6 @@ semantic_models:
     model: ref('dim_customers')
     entities: [{name: customer, type: primary, expr: card}]
     dimensions: [{name: town, type: categorical}]
-  - name: credit
-    model: ref('fct_credit')
-    primary_entity: credit_day
-    defaults: {agg_time_dimension: counted_on}
-    entities: [{name: customer, type: foreign, expr: holder}]
-    dimensions: [{name: counted_on, expr: day, type: time, type_params: {time_granularity: day}}]
-    measures:
-      - {name: owed, agg: sum, non_additive_dimension: {name: counted_on, window_choice: max, window_groupings: [customer]}}
 metrics:
   - name: revenue
     label: Takings
@@ -47,7 +49,7 @@ metrics:
     type_params: {measure: order_total}
     filter: "{{ Dimension('receipt__status') }} = 'paid'"
   - {name: receipts, label: Receipts, type: simple, type_params: {measure: receipts}}
-  - {name: debt, label: Debt, type: simple, type_params: {measure: owed}}
+  - {name: orders, label: Orders, type: simple, type_params: {measure: receipts}}
   - name: local_spend
     label: Local spend
     type: simple
