@@ -308,7 +308,7 @@ func (o original) groupByName() (mutants []mutant) {
 	var named use
 	for _, item := range o.Items {
 		if u, column := o.owner(item.Expr); column != nil && nameColumn.MatchString(column.Name) && len(u.table.PrimaryKey) == 1 && !column.IsKey() {
-			names, named = append(names, item.Expr.In(o.text)), u
+			names, named = append(names, item.In(o.text)), u
 		}
 	}
 	if len(names) == 0 {

@@ -33,8 +33,8 @@ var (
 // Latest says in words which rows count.
 func (s *Snapshot) Latest() string {
 	text := "the rows with the latest " + s.Date.Name
-	for i, column := range s.Per {
-		text += []string{" for each ", " and "}[min(i, 1)] + column.Name
+	if len(s.Per) > 0 {
+		text += " for each " + strings.Join(columnNames(s.Per), " and ")
 	}
 	return text
 }

@@ -57,7 +57,7 @@ func (r *reviewer) countsNamesakes(b *block, key *field) bool {
 func (r *reviewer) mergedGroup(ctx context.Context, b *block, columns []string) []any {
 	var rows [][]any
 	if cut := b.Offset + b.Limit; cut <= longestRanking && r.keepsLargest(b) {
-		rows, _ = r.widened(ctx, b, columns, cut)
+		rows = r.widened(ctx, b, columns, cut)
 	} else {
 		s := scan{selection: strings.Join(columns, ", "), groupBy: r.texts(b.groups), having: columns[0] + " > 1", limit: 1}
 		if b.Having.Is(">", ">=") && !b.Having.Has(func(e *sqltree.Expr) bool { return e.Kind == sqltree.Column && r.fields[e] == nil }) {

@@ -147,15 +147,16 @@ func (r *reviewer) anyGroup(ctx context.Context, b *block, where, by []string, h
 }
 
 // widened returns the first rows of a block itself, with more columns at the end.
-func (r *reviewer) widened(ctx context.Context, b *block, columns []string, limit int) (rows [][]any, ok bool) {
+func (r *reviewer) widened(ctx context.Context, b *block, columns []string, limit int) [][]any {
 	if b.dependent || len(b.Arms) > 0 && len(columns) > 0 {
-		return nil, false
+		return nil
 	}
 	statement := b.Body.In(r.SQL)
 	if len(columns) > 0 {
 		statement = b.Head.In(r.SQL) + ", " + strings.Join(columns, ", ") + r.SQL[b.Head.End:b.Body.End]
 	}
-	return r.probe(ctx, fmt.Sprintf("%s%s LIMIT %d", b.with, statement, limit), limit)
+	rows, _ := r.probe(ctx, fmt.Sprintf("%s%s LIMIT %d", b.with, statement, limit), limit)
+	return rows
 }
 
 func clause(keyword, separator string, parts ...string) string {

@@ -27,7 +27,7 @@ func (r *reviewer) checkTies(ctx context.Context, b *block) {
 	if len(places) == 0 {
 		return
 	}
-	rows, _ := r.widened(ctx, b, extra, cut+mostTied)
+	rows := r.widened(ctx, b, extra, cut+mostTied)
 	if len(rows) <= cut {
 		return
 	}

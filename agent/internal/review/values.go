@@ -117,14 +117,14 @@ func nearest(column *atlas.Column, text string) (near string, sure bool) {
 
 // abbreviates holds for NY and New York, and for USA and United States, with or without "of America".
 func abbreviates(short string, long []string) bool {
-	var initials string
+	var initials strings.Builder
 	for _, word := range long {
 		if !words.Function[word] {
-			initials += fmt.Sprintf("%.1s", word)
+			fmt.Fprintf(&initials, "%.1s", word)
 		}
 	}
-	rest, ok := strings.CutPrefix(words.Key(short), initials)
-	return ok && len(initials) > 1 && len(rest) < 2 && short == strings.ToUpper(short)
+	rest, ok := strings.CutPrefix(words.Key(short), initials.String())
+	return ok && initials.Len() > 1 && len(rest) < 2 && short == strings.ToUpper(short)
 }
 
 // areShortAndApart holds for NY and NJ, where another letter makes another word.

@@ -55,9 +55,8 @@ func (p *parser) operator() (operator string, length int) {
 	if p.word(0) == "NOT" {
 		return p.word(1), 2
 	}
-	joined := ""
 	for i := 0; i < 3 && p.word(i) != "" && (i == 0 || p.tokens[p.at+i].Start == p.tokens[p.at+i-1].End); i++ {
-		if joined += p.word(i); precedence[joined] > 0 {
+		if joined := strings.Join(p.words[p.at:p.at+i+1], ""); precedence[joined] > 0 {
 			operator, length = joined, i+1
 		}
 	}
