@@ -4,8 +4,6 @@ import (
 	"math"
 	"strings"
 
-	"github.com/go-analyze/charts"
-
 	"footnote/internal/display"
 )
 
@@ -35,15 +33,15 @@ func (d data) byCategory() (bars, bool) {
 }
 
 // draw grows each bar from zero, so that a loss points the other way.
-func (b bars) draw() *charts.Painter {
+func (b bars) draw() canvas {
 	bottom := titleHeight + barPitch*len(b.values)
-	p := canvas(bottom+margin, b.title, b.subtitle)
+	p := newCanvas(bottom+margin, b.title, b.subtitle)
 	style := font(14, ink)
 
 	labels, labelRoom, figureRoom := make([]string, len(b.labels)), 0, 0
 	for n, label := range b.labels {
-		labels[n] = shorten(p, label, style, labelWidth)
-		labelRoom, figureRoom = max(labelRoom, textWidth(p, labels[n], style)), max(figureRoom, textWidth(p, b.figures[n], style))
+		labels[n] = p.shorten(label, style, labelWidth)
+		labelRoom, figureRoom = max(labelRoom, p.textWidth(labels[n], style)), max(figureRoom, p.textWidth(b.figures[n], style))
 	}
 	left, right := margin+labelRoom+gap, width-margin-figureRoom-gap
 	low, high := span(b.values)
@@ -57,11 +55,11 @@ func (b bars) draw() *charts.Painter {
 		}
 		if !math.IsNaN(value) {
 			end = max(end, x(value))
-			p.FilledRect(min(x(0), x(value)), top, end, top+barHeight, colour, colour, 0)
+			p.rectangle(min(x(0), x(value)), top, end, top+barHeight, colour)
 		}
-		p.Text(labels[n], left-gap-textWidth(p, labels[n], style), baseline, 0, style)
-		p.Text(b.figures[n], end+gap, baseline, 0, font(14, faint))
+		p.text(labels[n], left-gap-p.textWidth(labels[n], style), baseline, style)
+		p.text(b.figures[n], end+gap, baseline, font(14, faint))
 	}
-	p.LineStroke([]charts.Point{{X: x(0), Y: titleHeight}, {X: x(0), Y: bottom}}, faint, 1)
+	p.line(x(0), titleHeight, x(0), bottom, faint, 1)
 	return p
 }

@@ -1,6 +1,9 @@
 package chart
 
-import "github.com/go-analyze/charts"
+import (
+	"github.com/go-analyze/charts"
+	"github.com/go-analyze/charts/chartdraw"
+)
 
 // Sizes are in pixels, for a picture that a chat window shows at about half size.
 const (
@@ -25,30 +28,78 @@ func font(size float64, colour charts.Color) charts.FontStyle {
 	return charts.FontStyle{Font: charts.GetFont(charts.FontFamilyNotoSans), FontSize: size, FontColor: colour}
 }
 
-// canvas returns a white picture with a title at the top.
-func canvas(height int, title, subtitle string) *charts.Painter {
-	p := charts.NewPainter(charts.PainterOptions{OutputFormat: charts.ChartOutputPNG, Width: width, Height: height})
-	p.FilledRect(0, 0, width, height, charts.ColorWhite, charts.ColorWhite, 0)
+// A canvas draws on the library's renderer. Its Painter would not give up the
+// pixels, and encodes them at ten times the cost of drawing.
+type canvas struct{ chartdraw.Renderer }
+
+// newCanvas returns a white picture with a title at the top.
+func newCanvas(height int, title, subtitle string) canvas {
+	p := canvas{chartdraw.PNG(width, height)}
+	p.rectangle(0, 0, width, height, charts.ColorWhite)
 	large := font(19, ink)
-	p.Text(shorten(p, title, large, width-2*margin), margin, 44, 0, large)
-	p.Text(subtitle, margin, 70, 0, font(13, faint))
+	p.text(p.shorten(title, large, width-2*margin), margin, 44, large)
+	p.text(subtitle, margin, 70, font(13, faint))
 	return p
 }
 
-func textWidth(p *charts.Painter, text string, style charts.FontStyle) int {
-	return p.MeasureText(text, 0, style).Width()
+func (p canvas) rectangle(left, top, right, bottom int, colour charts.Color) {
+	defer p.ResetStyle()
+	p.MoveTo(left, top)
+	p.LineTo(right, top)
+	p.LineTo(right, bottom)
+	p.LineTo(left, bottom)
+	p.LineTo(left, top)
+	p.SetFillColor(colour)
+	p.Fill()
+}
+
+func (p canvas) line(x1, y1, x2, y2 int, colour charts.Color, thickness float64) {
+	defer p.ResetStyle()
+	p.MoveTo(x1, y1)
+	p.LineTo(x2, y2)
+	p.SetStrokeColor(colour)
+	p.SetStrokeWidth(thickness)
+	p.Stroke()
+}
+
+func (p canvas) dot(x, y int, radius float64, colour charts.Color) {
+	defer p.ResetStyle()
+	p.SetFillColor(colour)
+	p.Circle(radius, x, y)
+	p.Fill()
+}
+
+func (p canvas) use(style charts.FontStyle) {
+	p.SetFont(style.Font)
+	p.SetFontSize(style.FontSize)
+	p.SetFontColor(style.FontColor)
+}
+
+func (p canvas) text(text string, x, baseline int, style charts.FontStyle) {
+	defer p.ResetStyle()
+	p.use(style)
+	p.Text(text, x, baseline)
+}
+
+func (p canvas) textWidth(text string, style charts.FontStyle) int {
+	if text == "" {
+		return 0
+	}
+	defer p.ResetStyle()
+	p.use(style)
+	return p.MeasureText(text).Width()
 }
 
 // shorten takes characters from the middle of text until it fits, since long
 // names often differ only at the end.
-func shorten(p *charts.Painter, text string, style charts.FontStyle, room int) string {
+func (p canvas) shorten(text string, style charts.FontStyle, room int) string {
 	runes := []rune(text)
-	if len(runes) <= room/4 && textWidth(p, text, style) <= room {
+	if len(runes) <= room/4 && p.textWidth(text, style) <= room {
 		return text
 	}
 	for keep := min(len(runes)-1, room/4); ; keep-- {
 		text = string(runes[:keep-keep/3]) + "…" + string(runes[len(runes)-keep/3:])
-		if keep == 0 || textWidth(p, text, style) <= room {
+		if keep == 0 || p.textWidth(text, style) <= room {
 			return text
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -22,6 +23,10 @@ type Chart struct {
 	PNG   []byte
 }
 
+// easels bounds the pictures being drawn, so that a burst of them takes neither
+// much memory nor the cores that events are acknowledged on.
+var easels = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
+
 // Draw returns the chart of a result, or nil if none suits it.
 func Draw(q agent.Query) (*Chart, error) {
 	s := layoutOf(q)
@@ -32,13 +37,15 @@ func Draw(q agent.Query) (*Chart, error) {
 	if !legible(figure.words()) {
 		return nil, nil
 	}
-	png, err := s.draw().Bytes()
+	easels <- struct{}{}
+	defer func() { <-easels }()
+	png, err := s.draw().encode()
 	return &Chart{Title: figure.Title, PNG: png}, err
 }
 
 // A layout is bars or lines.
 type layout interface {
-	draw() *charts.Painter
+	draw() canvas
 	figure() *Figure
 }
 

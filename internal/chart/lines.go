@@ -121,8 +121,8 @@ func calendar(times []time.Time) ([]time.Time, step, bool) {
 	return nil, step{}, false
 }
 
-func (l lines) draw() *charts.Painter {
-	p := canvas(lineHeight, l.title, l.subtitle)
+func (l lines) draw() canvas {
+	p := newCanvas(lineHeight, l.title, l.subtitle)
 	style, top, bottom := font(13, faint), titleHeight+gap, lineHeight-margin-2*gap
 	if len(l.series) > 1 {
 		l.legend(p, top)
@@ -132,7 +132,7 @@ func (l lines) draw() *charts.Painter {
 	levels, figures, left := ticks(span(slices.Concat(l.series...))), []string{}, 0
 	for _, level := range levels {
 		figure := l.tickLabel(level)
-		figures, left = append(figures, figure), max(left, margin+textWidth(p, figure, style)+gap)
+		figures, left = append(figures, figure), max(left, margin+p.textWidth(figure, style)+gap)
 	}
 	low, high := levels[0], levels[len(levels)-1]
 	y := func(value float64) int { return bottom - int(math.Round((value-low)/(high-low)*float64(bottom-top))) }
@@ -141,16 +141,16 @@ func (l lines) draw() *charts.Painter {
 		if level == 0 {
 			colour = faint
 		}
-		p.LineStroke([]charts.Point{{X: left, Y: y(level)}, {X: width - margin, Y: y(level)}}, colour, 1)
-		p.Text(figures[n], left-gap-textWidth(p, figures[n], style), y(level)+6, 0, style)
+		p.line(left, y(level), width-margin, y(level), colour, 1)
+		p.text(figures[n], left-gap-p.textWidth(figures[n], style), y(level)+6, style)
 	}
 
-	label := textWidth(p, l.periods[0], style)
+	label := p.textWidth(l.periods[0], style)
 	first, room := left+label/2, width-margin-left-label
 	x := func(period int) int { return first + period*room/(len(l.periods)-1) }
 	for n := 0; n < len(l.periods); n += 1 + (len(l.periods)-1)*(label+2*gap)/room {
-		p.LineStroke([]charts.Point{{X: x(n), Y: bottom}, {X: x(n), Y: bottom + 6}}, faint, 1)
-		p.Text(l.periods[n], x(n)-label/2, bottom+2*gap+4, 0, style)
+		p.line(x(n), bottom, x(n), bottom+6, faint, 1)
+		p.text(l.periods[n], x(n)-label/2, bottom+2*gap+4, style)
 	}
 	for i, values := range l.series {
 		trace(p, values, palette[i], x, y)
@@ -163,26 +163,26 @@ func (l lines) tickLabel(level float64) string {
 }
 
 // trace joins each value to its neighbour, if it has one.
-func trace(p *charts.Painter, values []float64, colour charts.Color, x func(int) int, y func(float64) int) {
+func trace(p canvas, values []float64, colour charts.Color, x func(int) int, y func(float64) int) {
 	radius := min(4, max(1.5, 150/float64(len(values))))
 	for n, value := range values {
 		if math.IsNaN(value) {
 			continue
 		}
-		p.Circle(radius, x(n), y(value), colour, colour, 0)
+		p.dot(x(n), y(value), radius, colour)
 		if n > 0 && !math.IsNaN(values[n-1]) {
-			p.LineStroke([]charts.Point{{X: x(n - 1), Y: y(values[n-1])}, {X: x(n), Y: y(value)}}, colour, 3)
+			p.line(x(n-1), y(values[n-1]), x(n), y(value), colour, 3)
 		}
 	}
 }
 
-func (l lines) legend(p *charts.Painter, baseline int) {
+func (l lines) legend(p canvas, baseline int) {
 	style, x := font(13, ink), margin
 	for i, name := range l.names {
-		name = shorten(p, name, style, (width-2*margin)/len(l.names)-4*gap)
-		p.FilledRect(x, baseline-gap, x+gap, baseline, palette[i], palette[i], 0)
-		p.Text(name, x+gap+6, baseline, 0, style)
-		x += textWidth(p, name, style) + 4*gap
+		name = p.shorten(name, style, (width-2*margin)/len(l.names)-4*gap)
+		p.rectangle(x, baseline-gap, x+gap, baseline, palette[i])
+		p.text(name, x+gap+6, baseline, style)
+		x += p.textWidth(name, style) + 4*gap
 	}
 }
 

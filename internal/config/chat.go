@@ -52,7 +52,7 @@ type Redis struct {
 func (c *Config) defaultChat() {
 	const day = 24 * time.Hour
 	c.Chat = Chat{
-		Workers: 128, Inbox: 5000, TakeoverAfter: 15 * time.Second, Drain: 25 * time.Second,
+		Workers: 256, Inbox: 5000, TakeoverAfter: 15 * time.Second, Drain: 25 * time.Second,
 		ConversationTTL: 7 * day, ChoiceTTL: 90 * day, Charts: true,
 	}
 	c.Redis.Prefix = "footnote"

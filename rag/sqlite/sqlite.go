@@ -34,6 +34,9 @@ func Open(ctx context.Context, path string) (rag.Index, error) {
 	if err != nil {
 		return nil, err
 	}
+	// By default, all but two would be closed after each search and opened again.
+	db.SetMaxOpenConns(8)
+	db.SetMaxIdleConns(8)
 	return &store{db: db}, nil
 }
 
