@@ -76,6 +76,7 @@ func TestOurFiguresAreNotTakenFromDocuments(t *testing.T) {
 
 func TestBrokenSQLIsAFailure(t *testing.T) {
 	startBot(t, Options{Model: llmtest.Script("SELECT FROM WHERE")}, "shop").ask(hardQuestion).is(Failed).says("SQL", "3 attempts").tookCalls(3)
+	startBot(t, Options{Model: llmtest.Script("SELECT COUNT(*) FROM forklifts")}, "shop").ask("How many forklifts are there?").is(NoData).says("forklifts")
 }
 
 func TestChangesAreRefused(t *testing.T) {

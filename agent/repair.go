@@ -66,9 +66,19 @@ func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
 	case best != nil:
 		f.gap = nil
 		in.accept(f, best, attempt)
-	case f.gap == nil:
+	case f.gap != nil:
+	case in.guessedNames(f, last):
+		f.gap = in.notInDatabase(f, "I found nothing on "+quotedList(f.db.Missing)+", and no query for it worked.")
+	default:
 		f.gap = new(in.queryFailure(last, attempt))
 	}
+}
+
+// guessedNames reports whether the attempts most likely failed for want of data:
+// the question's words do not fit, and the model made up names in their place.
+func (in *inquiry) guessedNames(f *finding, last error) bool {
+	fault, ok := errors.AsType[*sql.QueryError](last)
+	return ok && fault.Cause == sql.Invalid && f.db.Fit < in.options.Router.Floor && len(f.db.Missing) > 0
 }
 
 func (in *inquiry) try(ctx context.Context, f *finding, d draft) (*trial, error) {

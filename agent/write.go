@@ -79,8 +79,7 @@ func (in *inquiry) withoutSQL(d draft, f *finding, last error) *Answer {
 	case d.Kind == "no_data" && fault != nil && fault.Cause == sql.Closed:
 		return new(in.queryFailure(last, 1))
 	case d.Kind == "no_data", d.Kind == "sql" && d.SQL == "" && last == nil && f.db.Fit < in.options.Router.Floor:
-		text := strings.TrimSpace("That is not in the database " + f.db.DB.Name + ". " + check.Disarm(sentence))
-		return &Answer{Outcome: NoData, Text: text, Suggestions: in.examples(f.db.DB, f.tables)}
+		return in.notInDatabase(f, sentence)
 	case d.Kind == "clarify" && !in.Assume && len(d.Options) > 1:
 		options := d.Options[:min(len(d.Options), mostOptions)]
 		for i, option := range options {
@@ -92,6 +91,11 @@ func (in *inquiry) withoutSQL(d draft, f *finding, last error) *Answer {
 		return &Answer{Outcome: Clarify, Text: cmp.Or(sentence, "Which do you mean?"), Topic: d.Topic, Options: options}
 	}
 	return nil
+}
+
+func (in *inquiry) notInDatabase(f *finding, reason string) *Answer {
+	text := strings.TrimSpace("That is not in the database " + f.db.DB.Name + ". " + check.Disarm(reason))
+	return &Answer{Outcome: NoData, Text: text, Suggestions: in.examples(f.db.DB, f.tables)}
 }
 
 var asksForFirst = regexp.MustCompile(`(?i)\b(?:\d{1,3}|two|three|four|five|ten|top|bottom|few)\b`)
