@@ -64,10 +64,12 @@ func (a *Adapter) find(ctx context.Context, channel, thread string, once message
 }
 
 // shared reports whether a file is known to have been shared after a message.
-func (a *Adapter) shared(ctx context.Context, ref adapters.Ref, file message.File) bool {
+func (a *Adapter) shared(ctx context.Context, ref adapters.Ref, file message.File) (bool, error) {
 	ts, err := a.search(ctx, ref, ref.Message, func(m past) bool { return slices.Contains(m.Files, attached{file.Name, len(file.Data)}) })
-	a.note(explain("look for an earlier copy of a file", err))
-	return ts != ""
+	if refused(err) {
+		return false, nil
+	}
+	return ts != "", err
 }
 
 // search returns the timestamp of a message of the bot's that is later than

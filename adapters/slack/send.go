@@ -2,6 +2,7 @@ package slack
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -121,30 +122,55 @@ func (a *Adapter) send(m message.Message, try func(rendering) error) (rendering,
 }
 
 // complete adds thumbs and files to a message. The message is out, so their
-// failure is reported rather than tried again.
+// failure is reported rather than returned.
 func (a *Adapter) complete(ctx context.Context, ref adapters.Ref, m message.Message, files []message.File) error {
+	// Thumbs meet Slack's rate limit before answers do, and are not worth waiting out.
+	brief, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
 	for _, reaction := range m.Reactions {
 		if name := emoji.Name(reaction); name != "" {
-			if err := a.api.AddReactionContext(ctx, name, slack.NewRefToMessage(ref.Channel, ref.Message)); code(err) != "already_reacted" {
+			if err := a.api.AddReactionContext(brief, name, slack.NewRefToMessage(ref.Channel, ref.Message)); code(err) != "already_reacted" {
 				a.note(explain("reactions.add", err))
 			}
 		}
 	}
 	for _, file := range files {
-		if m.Once.Again && a.shared(ctx, ref, file) {
-			continue
-		}
-		_, err := a.api.UploadFileContext(ctx, slack.UploadFileParameters{
-			Reader: bytes.NewReader(file.Data), FileSize: len(file.Data), Filename: file.Name,
-			Title: escape(message.Clip(file.Title, 100)), Channel: ref.Channel, ThreadTimestamp: ref.Detail,
-		})
-		if err != nil && ctx.Err() == nil && !a.shared(ctx, ref, file) {
+		if err := a.attach(ctx, ref, file, m.Once.Again); err != nil && ctx.Err() == nil {
 			a.note(explain("upload "+file.Name, err))
 			_, err = a.post(ctx, ref.Channel, ref.Detail, message.Say("I could not attach "+file.Name+"; the cause is in my log."))
 			a.note(err)
 		}
 	}
 	return ctx.Err()
+}
+
+// attach uploads a file under a message. After a fault it looks first, and
+// waits before it does, since Slack shares a file a moment after taking it.
+func (a *Adapter) attach(ctx context.Context, ref adapters.Ref, file message.File, again bool) (err error) {
+	const tries = 5
+	for try := 1; ; try, again = try+1, true {
+		var found bool
+		var unsure error
+		if again {
+			found, unsure = a.shared(ctx, ref, file)
+		}
+		switch {
+		case found:
+			return nil
+		case try > tries, unsure == nil && refused(err):
+			return cmp.Or(err, unsure)
+		case unsure == nil:
+			if _, err = a.api.UploadFileContext(ctx, slack.UploadFileParameters{
+				Reader: bytes.NewReader(file.Data), FileSize: len(file.Data), Filename: file.Name,
+				Title: escape(message.Clip(file.Title, 100)), Channel: ref.Channel, ThreadTimestamp: ref.Detail,
+			}); err == nil {
+				return nil
+			}
+		}
+		if err := patient.Sleep(ctx, time.Second); err != nil {
+			return err
+		}
+	}
 }
 
 // whisper shows a message to one person, where they are.

@@ -37,18 +37,23 @@ func TestAFullDisk(t *testing.T) {
 	arrived := make(chan struct{})
 	go func() {
 		defer close(arrived)
-		c.arrive(ctx, storm{seed: 1, questions: 300, visitors: 100, between: 50 * time.Millisecond})
+		c.arrive(ctx, storm{seed: 1, questions: 600, visitors: 100, between: 50 * time.Millisecond})
 	}()
-	time.Sleep(time.Second)
-	ballast := filepath.Join(dir, "ballast")
-	fill(t, ballast)
 	const complaint = "the disk that holds data_dir is full"
-	chattest.Eventually(t, "the log names the cause", func() bool { return r.logged(complaint) > 0 })
-	time.Sleep(3 * time.Second)
-	r.replicas[0].signal(syscall.SIGKILL)
-	time.Sleep(5 * time.Second)
-	must(t, os.Remove(ballast))
-
+	ballast := filepath.Join(dir, "ballast")
+	for _, crash := range []bool{false, true} {
+		time.Sleep(time.Second)
+		complaints := r.logged(complaint)
+		fill(t, ballast)
+		chattest.Eventually(t, "the log names the cause", func() bool { return r.logged(complaint) > complaints })
+		if time.Sleep(2 * time.Second); crash {
+			r.replicas[0].signal(syscall.SIGKILL)
+			time.Sleep(5 * time.Second)
+		}
+		must(t, os.Remove(ballast))
+		answered := r.logged("msg=answered")
+		chattest.Eventually(t, "the bot carries on", func() bool { return r.logged("msg=answered") > answered })
+	}
 	<-arrived
 	c.audit(chattest.Patience)
 	r.checkFiles()

@@ -64,6 +64,11 @@ func load(b *testing.B, r *rig, rate int, length time.Duration) {
 	b.ReportMetric(float64(questions)/took.Seconds(), "questions/s")
 	b.ReportMetric(1000*(busy[cpu]-before[cpu])/float64(questions), "cpu-ms/question")
 	b.ReportMetric(float64(calls)/float64(questions), "model-calls/question")
+	const tokens = `footnote_model_tokens_total{direction="input"}`
+	b.ReportMetric((busy[tokens]-before[tokens])/float64(questions), "tokens/question")
+	state, answers := r.bytesStored()
+	b.ReportMetric(float64(state)/float64(questions), "state-B/question")
+	b.ReportMetric(float64(answers)/float64(questions), "log-B/question")
 	b.ReportMetric(bot.peakMegabytes(), "peak-MB")
 	for _, p := range []int{50, 99} {
 		b.ReportMetric(percentile(acked, p), fmt.Sprintf("ack-p%d-ms", p))
@@ -72,6 +77,18 @@ func load(b *testing.B, r *rig, rate int, length time.Duration) {
 	for _, name := range []string{"go_goroutines", "sockets", "process_open_fds", "go_memstats_heap_alloc_bytes"} {
 		b.Logf("%s: %.0f before, %.0f at the end, %.0f at rest", name, before[name], busy[name], after[name])
 	}
+}
+
+var usedMemory = regexp.MustCompile(`used_memory:(\d+)`)
+
+func (r *rig) bytesStored() (state, answers int) {
+	if r.redis == nil {
+		const size = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+		return number(r, r.query("state.sqlite", size)), number(r, r.query("answers.sqlite", size))
+	}
+	must(r, r.postgres.Open(r, "postgres").QueryRowContext(r.Context(),
+		"SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables").Scan(&answers))
+	return number(r, usedMemory.FindStringSubmatch(r.redis.Do("info", "memory"))[1]), answers
 }
 
 // atRest returns the metrics once idle connections have had time to close.

@@ -96,7 +96,7 @@ func (p *replica) examineLog() {
 	if !p.Failed() {
 		return
 	}
-	kept, err := os.CreateTemp("", "soak-*.log") //nolint:usetesting // it has to outlast the test
+	kept, err := os.CreateTemp("", "soak-*.log")
 	must(p, err)
 	defer kept.Close()
 	_, err = kept.WriteString(log)
@@ -115,7 +115,7 @@ func (p *replica) signal(s syscall.Signal) {
 
 var address = regexp.MustCompile(`Open (http://[\d.:]+)/`)
 
-// metrics returns the unlabelled figures of /metrics, and the number of "sockets".
+// metrics returns the figures of /metrics, and the number of "sockets".
 func (p *replica) metrics() map[string]float64 {
 	links := address.FindAllStringSubmatch(p.log(), -1)
 	request, err := http.NewRequestWithContext(p.Context(), http.MethodGet, links[len(links)-1][1]+"/metrics", nil)
