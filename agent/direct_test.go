@@ -90,6 +90,25 @@ func TestDirectAbstains(t *testing.T) {
 	}
 }
 
+func TestARefusedReadingIsNotSwappedForAFartherOne(t *testing.T) {
+	path := createDatabase(t, filepath.Join(t.TempDir(), "saas.sqlite"), `
+		CREATE TABLE subscriptions (account TEXT, taken_on DATE, mrr REAL, new_mrr REAL, tier TEXT, support_tier TEXT);
+		INSERT INTO subscriptions VALUES ('a', '2025-01-31', 10, 10, 'gold', 'x'), ('a', '2025-02-28', 15, 5, 'gold', 'y'), ('b', '2025-02-28', 7, 7, 'gold', 'z');
+		CREATE TABLE deals (signed_on DATE, quoted_mrr REAL);
+		INSERT INTO deals VALUES ('2025-01-10', 99)`)
+	start := func(snapshot string) bot {
+		catalog := writeCatalog(t, "tables: {subscriptions: {snapshot: "+snapshot+"}}")
+		return startBot(t, Options{Databases: []Database{openDatabase(t, path, catalog)}})
+	}
+	b := start("{date: taken_on, flows: [new_mrr]}")
+	same(t, "the level", b.ask("total mrr").rows(), "22")
+	same(t, "the flow", b.ask("total new mrr by month").rows(), "2025-01 10; 2025-02 12")
+	for _, question := range []string{"total mrr and total new mrr", "total mrr by month", "List the tier"} {
+		b.ask(question).is(NeedsModel)
+	}
+	same(t, "both", start("false").ask("total mrr and total new mrr").rows(), "32 22")
+}
+
 func TestAnswerSaysWhatItCounted(t *testing.T) {
 	b := startBot(t, Options{}, "shop", "billing")
 	got := b.ask("Tea revenue last month").says("[1]")

@@ -130,10 +130,12 @@ func (o *ownWords) compile(db *atlas.Database, req Request) (*Reading, error) {
 	return reading, nil
 }
 
-// read returns every reading, cheapest first.
+// read returns every reading, cheapest first. If the plainest has a hazard there
+// is none: a dearer one would answer another question.
 func read(l *lattice, zone *time.Location) ([]*Reading, error) {
 	p := parser{lattice: l, steps: maxSteps}
 	var readings []*Reading
+	var hazardous *plan
 	for _, root := range l.roots() {
 		p.reach = root.Ancestors()
 		p.accept = func(s state) {
@@ -142,19 +144,23 @@ func read(l *lattice, zone *time.Location) ([]*Reading, error) {
 				p.objection = cmp.Or(p.objection, err)
 				return
 			}
-			reading := plan.reading(l.db, zone)
-			reading.Cost = s.cost + plan.cost
-			readings = append(readings, reading)
+			if plan.cost += s.cost; plan.hazard == nil {
+				readings = append(readings, plan.reading(l.db, zone))
+			} else if hazardous == nil || plan.cost < hazardous.cost {
+				hazardous = plan
+			}
 		}
 		p.parse(state{lead: asking})
 	}
-	if p.steps < 0 {
+	slices.SortStableFunc(readings, func(a, b *Reading) int { return a.Cost - b.Cost })
+	switch {
+	case p.steps < 0:
 		return nil, errLong
-	}
-	if len(readings) == 0 {
+	case hazardous != nil && (len(readings) == 0 || hazardous.cost <= readings[0].Cost):
+		return nil, hazardous.hazard
+	case len(readings) == 0:
 		return nil, p.failure()
 	}
-	slices.SortStableFunc(readings, func(a, b *Reading) int { return a.Cost - b.Cost })
 	return readings, nil
 }
 

@@ -76,7 +76,7 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 	}
 	l.dropCopies()
 	for start := range tokens {
-		l.columns[start] = slices.DeleteFunc(l.columns[start], l.isOutranked)
+		l.columns[start] = preferWholeNames(slices.DeleteFunc(l.columns[start], l.isOutranked))
 		l.values[start] = slices.DeleteFunc(slices.Clone(l.values[start]), l.endsInItsKind)
 		// Words that are one table's whole name are not part of another's, nor a value.
 		for _, exact := range slices.Clone(l.tables[start]) {
@@ -89,6 +89,16 @@ func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) 
 		}
 	}
 	return l
+}
+
+// preferWholeNames keeps one column's whole name from standing for part of the
+// name of a column beside it: where there is an mrr, "mrr" is never new_mrr.
+func preferWholeNames(columns []ref) []ref {
+	return slices.DeleteFunc(slices.Clone(columns), func(r ref) bool {
+		return r.cost >= costOfPart && slices.ContainsFunc(columns, func(whole ref) bool {
+			return whole.cost == 0 && whole.end == r.end && whole.table == r.table
+		})
+	})
 }
 
 // dropCopies leaves the staging tables and copies of others out, unless the question names them.

@@ -29,7 +29,9 @@ type plan struct {
 	absence *atlas.Join
 	// snapshot is set when only the root's latest rows count.
 	snapshot *atlas.Snapshot
-	cost     int
+	// hazard is set when the words make sense, but their SQL would give a wrong figure.
+	hazard error
+	cost   int
 }
 
 func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*plan, error) {
@@ -45,11 +47,12 @@ func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*pl
 	} else {
 		p.focus = cmp.Or(q.subject(), q.outputs[0].table)
 	}
-	for _, step := range []func() error{p.join, p.checkOutputs, p.checkRoot, p.checkMentions, p.checkValues, p.joinAbsent, p.readSnapshots} {
+	for _, step := range []func() error{p.join, p.checkOutputs, p.checkRoot, p.checkMentions, p.checkValues, p.joinAbsent} {
 		if err := step(); err != nil {
 			return nil, err
 		}
 	}
+	p.hazard = cmp.Or(p.checkDoubleCount(), p.readSnapshots())
 	return p, nil
 }
 
@@ -163,7 +166,7 @@ func (p *plan) checkOutputs() error {
 }
 
 // checkRoot allows a root other than the focus only where the question calls
-// for it and repeated rows do no harm.
+// for it and repeated rows leave its meaning clear.
 func (p *plan) checkRoot() error {
 	if p.root == p.focus {
 		return nil
@@ -191,7 +194,11 @@ func (p *plan) checkRoot() error {
 	if len(p.aggregates()) == 0 && slices.ContainsFunc(plus(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
 		return errGrouping
 	}
-	if slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.function == sum || t.function == average || t.function == measured }) {
+	return nil
+}
+
+func (p *plan) checkDoubleCount() error {
+	if p.root != p.focus && slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.function == sum || t.function == average || t.function == measured }) {
 		return errDoubleCount
 	}
 	return nil

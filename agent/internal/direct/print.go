@@ -28,7 +28,10 @@ type field struct {
 func (p *plan) reading(db *atlas.Database, zone *time.Location) *Reading {
 	pr := printer{p, db, zone}
 	fields := pr.fields()
-	r := &Reading{SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Warnings: p.warnings(), Tables: p.tables(), picks: p.picks, parts: p.parts}
+	r := &Reading{
+		SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Warnings: p.warnings(), Tables: p.tables(),
+		Cost: p.cost, picks: p.picks, parts: p.parts,
+	}
 	if p.absent != nil {
 		r.Tables = append(r.Tables, p.absent)
 	}
