@@ -22,7 +22,7 @@ func (a *Agent) CheckCatalog(ctx context.Context, database string) (mistakes []e
 		return nil, err
 	}
 	s.quiet.Store(true) // the caller reports them
-	db, err := s.atlas(ctx, surveyor, 0)
+	db, err := s.fullAtlas(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 		return false, err
 	}
 	s.quiet.Store(true)
-	db, err := s.atlas(ctx, surveyor, 0)
+	db, err := s.fullAtlas(ctx)
 	if err != nil {
 		return false, err
 	}

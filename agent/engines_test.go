@@ -77,14 +77,26 @@ func sharedText(t testing.TB, path string) string {
 	return string(text)
 }
 
+// startSampled starts a bot that has its samples, however busy the server is.
+func startSampled(t *testing.T, options Options) bot {
+	t.Helper()
+	b := startBot(t, options)
+	for _, s := range b.sources {
+		if _, err := s.fullAtlas(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return b
+}
+
 // testServer asks an engine what TestDirectAnswers and TestReview ask SQLite.
 func testServer(t *testing.T, s server) {
 	shop, wallet := s.fixture(t, "shop"), s.fixture(t, "wallet")
-	testDirectAnswers(startBot(t, Options{Databases: []Database{shop}}))
-	testReview(startBot(t, Options{Databases: []Database{shop, wallet}}))
-	testFiscalAnswers(startBot(t, Options{Databases: []Database{shop}, FiscalYearStart: time.April, WeekStart: 7}))
+	testDirectAnswers(startSampled(t, Options{Databases: []Database{shop}}))
+	testReview(startSampled(t, Options{Databases: []Database{shop, wallet}}))
+	testFiscalAnswers(startSampled(t, Options{Databases: []Database{shop}, FiscalYearStart: time.April, WeekStart: 7}))
 	wallet.Catalog = writeCatalog(t, "tables: {daily_balances: {snapshot: {date: updated_at, per: account_id}}}")
-	same(t, "latest balances", startBot(t, Options{Databases: []Database{wallet}}).ask("Total balance of daily balances").rows(), "38.00")
+	same(t, "latest balances", startSampled(t, Options{Databases: []Database{wallet}}).ask("Total balance of daily balances").rows(), "38.00")
 }
 
 // chinookScript is the PostgreSQL edition, without the part that makes its database.
@@ -98,19 +110,19 @@ func TestOnPostgreSQL(t *testing.T) {
 	s := startPostgres(t)
 	testServer(t, s)
 	t.Run("Chinook", func(t *testing.T) {
-		testChinookFaults(startBot(t, Options{Databases: []Database{s.create(t, "chinook", chinookScript(t))}}), strings.NewReplacer())
+		testChinookFaults(startSampled(t, Options{Databases: []Database{s.create(t, "chinook", chinookScript(t))}}), strings.NewReplacer())
 	})
 	t.Run("dbt", func(t *testing.T) { testBakery(t, s) })
 	t.Run("ewallet", func(t *testing.T) {
 		const question = "What is the total user balance?"
 		db := s.create(t, "ewallet", sharedText(t, "data/defog/databases/ewallet.sql"))
-		b := startBot(t, Options{Databases: []Database{db}})
+		b := startSampled(t, Options{Databases: []Database{db}})
 		b.ask(question).is(NeedsModel)
 		contains(t, b.critique(admin, "ewallet", "SELECT SUM(balance) FROM consumer_div.wallet_user_balance_daily").repair, "latest updated_at for each user_id")
 		db.Catalog = writeCatalog(t, `
 metrics: {user balance: SUM(wallet_user_balance_daily.balance)}
 tables: {consumer_div.wallet_user_balance_daily: {snapshot: {date: updated_at, per: user_id}}}`)
-		same(t, "rows", startBot(t, Options{Databases: []Database{db}}).ask(question).rows(), "8,868.31")
+		same(t, "rows", startSampled(t, Options{Databases: []Database{db}}).ask(question).rows(), "8,868.31")
 	})
 }
 
@@ -120,7 +132,7 @@ func TestOnMySQL(t *testing.T) {
 	testServer(t, s)
 	t.Run("Chinook", func(t *testing.T) {
 		script := strings.NewReplacer("TIMESTAMP", "DATETIME", `\`, `\\`).Replace(chinookScript(t))
-		testChinookFaults(startBot(t, Options{Databases: []Database{s.create(t, "chinook", script)}}), strings.NewReplacer())
+		testChinookFaults(startSampled(t, Options{Databases: []Database{s.create(t, "chinook", script)}}), strings.NewReplacer())
 	})
 }
 

@@ -129,6 +129,17 @@ func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Du
 	return drawn.Database, nil
 }
 
+// fullAtlas returns the whole database, once a slow one has given all its samples.
+func (s *source) fullAtlas(ctx context.Context) (*atlas.Database, error) {
+	if _, err := s.atlas(ctx, surveyor, 0); err != nil {
+		return nil, err
+	}
+	if err := s.values.Wait(ctx); err != nil {
+		return nil, err
+	}
+	return s.atlas(ctx, surveyor, 0)
+}
+
 func (s *source) drawn(who access.Principal) drawnMap {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -25,6 +25,8 @@ const (
 	freshFor, usableFor = 15 * time.Minute, 24 * time.Hour
 	// A sample that took longer than this is not retaken on every change of rows.
 	quick = 250 * time.Millisecond
+	// A database is left alone for this many times as long as its sample took.
+	restFactor = 20
 )
 
 // A Keeper keeps one database's index current, in memory and on disk.
@@ -33,16 +35,33 @@ type Keeper struct {
 	path string
 	log  *slog.Logger
 
-	mu         sync.Mutex
-	held       cached
-	index      *Index
-	refreshing bool
+	mu    sync.Mutex
+	held  cached
+	index *Index
+	// refreshed is closed when the work in the background ends, and nil while
+	// there is none. None starts before restUntil.
+	refreshed chan struct{}
+	restUntil time.Time
 }
 
 type cached struct {
 	Version string
 	Took    time.Duration
 	Sample  *Sample
+	// Partial is set until what a brisk run left has had a patient one.
+	Partial bool
+}
+
+// rest returns the time until which a database that gave c is left alone.
+func (c cached) rest() time.Time {
+	if c.Partial {
+		return time.Time{}
+	}
+	return c.Sample.Taken.Add(restFactor * c.Took)
+}
+
+func (c cached) isStale() bool {
+	return time.Since(c.Sample.Taken) > freshFor && time.Now().After(c.rest())
 }
 
 // NewKeeper keeps its file in dir, or none when that is empty.
@@ -54,7 +73,8 @@ func NewKeeper(db *sql.DB, dir string, log *slog.Logger) *Keeper {
 	return k
 }
 
-// Index returns an index of the database at the given version.
+// Index returns an index of the database at the given version. It waits for a
+// brisk run at most, and leaves the rest to the background.
 func (k *Keeper) Index(ctx context.Context, version string) (*Index, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -62,43 +82,75 @@ func (k *Keeper) Index(ctx context.Context, version string) (*Index, error) {
 	if k.index == nil {
 		k.load(version)
 	}
-	changed := k.held.Version != version
-	switch {
-	case k.index == nil, time.Since(k.index.Taken) > usableFor, changed && k.held.Took < quick:
-		fresh, err := k.take(ctx, version)
+	var begun *sampling
+	if k.index == nil || time.Since(k.index.Taken) > usableFor || k.held.Version != version && k.held.Took < quick {
+		s, sample, err := begin(ctx, k.db)
 		if err != nil {
 			return nil, err
 		}
+		fresh := cached{Version: version, Took: time.Since(sample.Taken), Sample: sample, Partial: !s.isDone()}
+		k.save(fresh)
 		k.hold(fresh)
-	case !k.refreshing && (time.Since(k.index.Taken) > freshFor || changed && time.Since(k.index.Taken) > 20*k.held.Took):
-		k.refreshing = true
-		go k.refresh(context.WithoutCancel(ctx), version)
+		begun = s
+	}
+	if due := k.held.Partial || k.held.Version != version || k.held.isStale(); due && k.refreshed == nil && time.Now().After(k.restUntil) {
+		k.refreshed = make(chan struct{})
+		go k.refresh(context.WithoutCancel(ctx), version, begun)
 	}
 	return k.index, nil
 }
 
-func (k *Keeper) hold(c cached) { k.held, k.index = c, NewIndex(c.Sample) }
-
-// refresh ends by itself, within the sample's time budget.
-func (k *Keeper) refresh(ctx context.Context, version string) {
-	fresh, err := k.take(ctx, version)
+// Wait returns when the work that Index has left to the background is done.
+func (k *Keeper) Wait(ctx context.Context) error {
 	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.refreshing = false; err == nil {
-		k.hold(fresh)
+	refreshed := k.refreshed
+	k.mu.Unlock()
+	if refreshed == nil {
+		return nil
+	}
+	select {
+	case <-refreshed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
-func (k *Keeper) take(ctx context.Context, version string) (cached, error) {
-	sample, err := Take(ctx, k.db)
+func (k *Keeper) hold(c cached) { k.held, k.index, k.restUntil = c, NewIndex(c.Sample), c.rest() }
+
+func begin(ctx context.Context, db *sql.DB) (*sampling, *Sample, error) {
+	s, err := newSampling(ctx, db)
 	if err != nil {
-		return cached{}, err
+		return nil, nil, err
 	}
-	fresh := cached{Version: version, Took: time.Since(sample.Taken), Sample: sample}
-	if err := k.save(fresh); err != nil {
-		k.log.Warn("cannot keep the sample of values, so the next start will be slower", "error", err)
+	sample, err := s.run(ctx, brisk)
+	return s, sample, err
+}
+
+// refresh finishes s, or a new sampling if that is nil. It ends by itself, within the budgets.
+func (k *Keeper) refresh(ctx context.Context, version string, s *sampling) {
+	started := time.Now()
+	var sample *Sample
+	var err error
+	if s == nil {
+		s, _, err = begin(ctx, k.db)
 	}
-	return fresh, nil
+	if err == nil {
+		sample, err = s.run(ctx, patient)
+	}
+	fresh := cached{Version: version, Sample: sample}
+	if err == nil {
+		fresh.Took = time.Since(sample.Taken)
+		k.save(fresh)
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	close(k.refreshed)
+	if k.refreshed = nil; err != nil {
+		k.restUntil = started.Add(restFactor * time.Since(started))
+		return
+	}
+	k.hold(fresh)
 }
 
 // load takes only a fresh file: a short-lived process would end before it had
@@ -106,18 +158,21 @@ func (k *Keeper) take(ctx context.Context, version string) (cached, error) {
 func (k *Keeper) load(version string) {
 	var c cached
 	data, err := os.ReadFile(k.path)
-	if err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&c) == nil && c.Version == version && time.Since(c.Sample.Taken) < freshFor {
+	if err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&c) == nil && c.Version == version && !c.isStale() {
 		k.hold(c)
 	}
 }
 
-func (k *Keeper) save(c cached) error {
+func (k *Keeper) save(c cached) {
 	if k.path == "" {
-		return nil
+		return
 	}
 	var data bytes.Buffer
-	if err := errors.Join(gob.NewEncoder(&data).Encode(c), os.MkdirAll(filepath.Dir(k.path), 0o700)); err != nil {
-		return err
+	err := errors.Join(gob.NewEncoder(&data).Encode(c), os.MkdirAll(filepath.Dir(k.path), 0o700))
+	if err == nil {
+		err = safefile.Write(k.path, data.Bytes(), 0o600)
 	}
-	return safefile.Write(k.path, data.Bytes(), 0o600)
+	if err != nil {
+		k.log.Warn("cannot keep the sample of values, so the next start will be slower", "error", err)
+	}
 }

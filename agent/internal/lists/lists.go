@@ -1,0 +1,59 @@
+// Package lists has what package slices lacks. Nothing here changes the list
+// that it is given, which others may share.
+package lists
+
+import "slices"
+
+// Plus returns list followed by more.
+func Plus[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
+
+// Including returns list followed by those of more that it lacks.
+func Including[T comparable](list []T, more ...T) []T {
+	list = slices.Clip(list)
+	for _, element := range more {
+		if !slices.Contains(list, element) {
+			list = append(list, element)
+		}
+	}
+	return list
+}
+
+// Map returns each element converted.
+func Map[T, U any](list []T, convert func(T) U) []U {
+	converted := make([]U, len(list))
+	for i, element := range list {
+		converted[i] = convert(element)
+	}
+	return converted
+}
+
+// All reports whether every element fits.
+func All[T any](list []T, fits func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(element T) bool { return !fits(element) })
+}
+
+// Subset reports whether whole holds every element of part.
+func Subset[T comparable](part, whole []T) bool {
+	return All(part, func(element T) bool { return slices.Contains(whole, element) })
+}
+
+// First returns the first element that fits, or nil.
+func First[T any](list []*T, fits func(*T) bool) *T {
+	if i := slices.IndexFunc(list, fits); i >= 0 {
+		return list[i]
+	}
+	return nil
+}
+
+// Only returns the one element that fits, or nil when none or several do.
+func Only[T any](list []*T, fits func(*T) bool) (found *T) {
+	for _, element := range list {
+		if fits(element) {
+			if found != nil {
+				return nil
+			}
+			found = element
+		}
+	}
+	return found
+}
