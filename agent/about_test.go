@@ -2,6 +2,7 @@ package agent
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -69,4 +70,9 @@ func TestJoinsAreInferredAndListed(t *testing.T) {
 
 	db.Catalog = writeCatalog(t, strings.Replace(string(written), "\ninferred_joins:", "\nnot_joins:", 1))
 	startBot(t, Options{Databases: []Database{db}}).ask(question).is(NeedsModel)
+}
+
+func TestStagingTablesAreListedWhereThereAreNoOthers(t *testing.T) {
+	path := createDatabase(t, filepath.Join(t.TempDir(), "lake.sqlite"), "CREATE TABLE stg_orders (id INTEGER); CREATE TABLE stg_users (id INTEGER)")
+	startBot(t, Options{Databases: []Database{openDatabase(t, path, "")}}).ask("What tables are there?").says("stg_orders, stg_users")
 }

@@ -49,6 +49,7 @@ func testDirectAnswers(b bot) {
 		"How many orders from larkspur?":                                "3",
 		"What is the country of O'Hare Grocers?":                        "Ireland",
 		"What is the minimum, maximum and average price of products?":   "€4.00 €10.00 €6.67",
+		"How many products with price over 4 and price under 10?":       "1",
 		"What is the cheapest product?":                                 "House Blend €4.00",
 		"List the names of products with a price over 5 by price desc":  "Sencha; House Blend",
 		"Total shipping cost by country":                                "Spain €14.00; Germany €11.00",
@@ -70,19 +71,21 @@ func testDirectAnswers(b bot) {
 func TestDirectAbstains(t *testing.T) {
 	b := startBot(t, Options{}, "shop")
 	for why, question := range map[string]string{
-		"an unknown word":             "How many loyal customers are there?",
-		"a double count":              "Total shipping cost by category",
-		"an average of totals":        "What is the average revenue per customer?",
-		"two things to count":         "How many customers and products are there?",
-		"the best in each group":      "Top product by revenue in each category",
-		"those with none":             "Which customer has the fewest orders?",
-		"numbers kept as text":        "What is the highest barcode of products?",
-		"no date to go by":            "How many products in 2024?",
-		"a capital that is no filler": "How many customers are in the US?",
-		"a number that is no year":    "orders over 2000",
-		"a yes or no":                 "Are there customers in Spain?",
-		"two questions":               "How many customers are in Spain and how many customers are active?",
-		"an unrelated table":          "What is the average price of customers?",
+		"an unknown word":                "How many loyal customers are there?",
+		"a double count":                 "Total shipping cost by category",
+		"an average of totals":           "What is the average revenue per customer?",
+		"two things to count":            "How many customers and products are there?",
+		"the best in each group":         "Top product by revenue in each category",
+		"those with none":                "Which customer has the fewest orders?",
+		"numbers kept as text":           "What is the highest barcode of products?",
+		"no date to go by":               "How many products in 2024?",
+		"a capital that is no filler":    "How many customers are in the US?",
+		"a number that is no year":       "orders over 2000",
+		"a yes or no":                    "Are there customers in Spain?",
+		"two questions":                  "How many customers are in Spain and how many customers are active?",
+		"one metric's filter on another": "Revenue and units",
+		"two values at once":             "How many products with price 4 and price 10?",
+		"an unrelated table":             "What is the average price of customers?",
 	} {
 		if got := b.ask(question); got.Outcome != NeedsModel && got.Outcome != NoData {
 			t.Errorf("%s: %q is %s: %s", why, question, got.Outcome, got.Text)
@@ -107,6 +110,17 @@ func TestARefusedReadingIsNotSwappedForAFartherOne(t *testing.T) {
 		b.ask(question).is(NeedsModel)
 	}
 	same(t, "both", start("false").ask("total mrr and total new mrr").rows(), "32 22")
+}
+
+func TestMetricsShareAPeriodOnlyIfTheyShareADate(t *testing.T) {
+	path := createDatabase(t, filepath.Join(t.TempDir(), "books.sqlite"), `
+		CREATE TABLE invoices (sent_on DATE, paid_on DATE, amount REAL);
+		INSERT INTO invoices VALUES ('2024-12-20', '2025-01-10', 10), ('2024-03-01', '2024-03-05', 5)`)
+	catalog := writeCatalog(t, "metrics: {billings: {sql: SUM(amount), date: sent_on}, collections: {sql: SUM(amount), date: paid_on}}")
+	b := startBot(t, Options{Databases: []Database{openDatabase(t, path, catalog)}})
+	same(t, "with no period", b.ask("billings and collections").rows(), "15 15")
+	b.ask("billings and collections in 2024").is(NeedsModel)
+	b.ask("billings and collections by year").is(NeedsModel)
 }
 
 func TestAnswerSaysWhatItCounted(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 )
 
@@ -104,13 +105,15 @@ func (d *Database) Locate(subject string) []Entry {
 	return described
 }
 
-// List returns the entry that names the finished "tables", or the "metrics".
+// List returns the entry that names the "tables" or the "metrics". Finished
+// tables hide the others.
 func (d *Database) List(what string) []Entry {
 	var names []string
 	switch what = strings.ToLower(what); what {
 	case "tables":
-		for _, table := range d.frontFirst() {
-			if !table.IsBackstage() || len(names) == 0 {
+		anyFinished := !lists.All(d.Tables, (*Table).IsBackstage)
+		for _, table := range d.Tables {
+			if !table.IsBackstage() || !anyFinished {
 				names = append(names, table.ID())
 			}
 		}

@@ -87,9 +87,9 @@ func (p *plan) title() string {
 			title += " for " + strings.Join(trimmed(f.texts), " or ")
 		case f.operator == "IN":
 			title += " excluding " + strings.Join(trimmed(f.texts), " and ")
-		case f.operator == "" && p.isUsualDate(f.column):
+		case f.isPeriod() && p.isUsualDate(f.column):
 			title += " " + f.period.String()
-		case f.operator == "":
+		case f.isPeriod():
 			title += " with " + f.column.Name + " " + f.period.String()
 		default:
 			title += " where " + p.label(f.term) + " " + f.test()
@@ -208,7 +208,7 @@ var operatorNames = map[string]string{
 }
 
 func (f filter) test() string {
-	if f.operator == "" {
+	if f.isPeriod() {
 		return "is " + f.period.String()
 	}
 	verb := "is "

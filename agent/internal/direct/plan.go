@@ -11,6 +11,7 @@ import (
 
 var (
 	errDoubleCount = errors.New("the join that it needs would count rows twice")
+	errOtherRows   = errors.New("its figures are defined over different rows")
 	errTwoJoins    = errors.New("its tables can be joined in two ways")
 	errUnrelated   = errors.New("it is not clear how its tables are related")
 )
@@ -52,7 +53,7 @@ func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*pl
 			return nil, err
 		}
 	}
-	p.hazard = cmp.Or(p.checkDoubleCount(), p.readSnapshots())
+	p.hazard = cmp.Or(p.checkDoubleCount(), p.checkSameRows(), p.readSnapshots())
 	return p, nil
 }
 
@@ -67,7 +68,7 @@ func (p *plan) columns() (columns []*atlas.Column) {
 		}
 	}
 	for _, f := range p.filters {
-		if f.operator != "" {
+		if !f.isPeriod() {
 			columns = append(columns, f.column)
 		}
 	}
@@ -200,6 +201,22 @@ func (p *plan) checkRoot() error {
 func (p *plan) checkDoubleCount() error {
 	if p.root != p.focus && slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.function == sum || t.function == average || t.function == measured }) {
 		return errDoubleCount
+	}
+	return nil
+}
+
+// checkSameRows keeps one metric's filters and date from narrowing another figure.
+func (p *plan) checkSameRows() error {
+	timed := slices.ContainsFunc(p.filters, filter.isPeriod) || slices.ContainsFunc(p.groups, func(g group) bool { return g.unit != "" || g.column != nil && g.column.IsYear() })
+	figures := p.aggregates()
+	for _, figure := range figures {
+		var own []string
+		if figure.metric != nil {
+			own = figure.metric.Filters
+		}
+		if !subset(p.standingFilters(), own) || timed && figure.date() != figures[0].date() {
+			return errOtherRows
+		}
 	}
 	return nil
 }

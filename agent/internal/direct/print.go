@@ -158,7 +158,7 @@ func singular(noun string) string {
 // period cuts calendar years into their own quarters, whatever the fiscal year.
 func (p printer) period(g group) string {
 	calendar := p.db.Calendar
-	if slices.ContainsFunc(p.filters, func(f filter) bool { return f.operator == "" && f.period.WholeYears() }) {
+	if slices.ContainsFunc(p.filters, func(f filter) bool { return f.isPeriod() && f.period.WholeYears() }) {
 		calendar.YearStart = 0
 	}
 	return p.db.PeriodSQL(g.column, p.column(g.column), g.unit, calendar, p.zone)

@@ -158,6 +158,8 @@ type filter struct {
 	several bool
 }
 
+func (f filter) isPeriod() bool { return f.operator == "" }
+
 // A part is a piece of the question that a follow-up can replace.
 type part struct {
 	kind       partKind

@@ -221,7 +221,7 @@ func (q *query) settleDates() error {
 		}
 	}
 	for i, f := range q.filters {
-		if f.operator != "" {
+		if !f.isPeriod() {
 			continue
 		}
 		date := f.column
@@ -252,6 +252,14 @@ func (q *query) date() *atlas.Column {
 		}
 	}
 	return dateOf(cmp.Or(q.subject(), q.outputs[0].table))
+}
+
+// date returns the column by which a figure is dated, or nil.
+func (t term) date() *atlas.Column {
+	if t.metric != nil && t.metric.Date != nil {
+		return t.metric.Date
+	}
+	return dateOf(t.table)
 }
 
 // dateOfState dates "cancelled orders" by cancelled_at, where there is one.
@@ -291,11 +299,14 @@ func dateOf(table *atlas.Table) *atlas.Column {
 func (q *query) checkFilters() error {
 	for i, f := range q.filters {
 		for _, other := range q.filters[:i] {
-			isRange := f.operator != "" && other.operator != "" && f.operator[0]+other.operator[0] == '<'+'>'
-			if other.term == f.term && !isRange {
+			if other.term == f.term && !isRange(f, other) && !isRange(other, f) {
 				return errFilters
 			}
 		}
 	}
 	return nil
+}
+
+func isRange(from, to filter) bool {
+	return strings.HasPrefix(from.operator, ">") && strings.HasPrefix(to.operator, "<")
 }

@@ -73,7 +73,7 @@ func (p printer) latest() string {
 	date, per := p.snapshot.Date, p.snapshot.Per
 	var periods []string
 	for _, f := range p.filters {
-		if f.operator == "" && f.column == date {
+		if f.isPeriod() && f.column == date {
 			periods = append(periods, p.during(f, inner(date)))
 		}
 	}
