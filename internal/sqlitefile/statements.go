@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
+	"strings"
 )
 
 // maxStatements is more than any one store has.
@@ -80,7 +81,7 @@ func (c *connection) ExecContext(ctx context.Context, text string, args []driver
 }
 
 func (c *connection) QueryContext(ctx context.Context, text string, args []driver.NamedValue) (driver.Rows, error) {
-	if len(args) == 0 {
+	if len(args) == 0 && !strings.HasPrefix(text, "SELECT") {
 		return c.driverConn.QueryContext(ctx, text, args)
 	}
 	s, err := c.take(ctx, text)

@@ -120,13 +120,15 @@ func describe(description string, names []Name) []string {
 	return notes
 }
 
+var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`)
+
 // comment keeps what it is given on one line, whatever that holds.
 func comment(notes []string) string {
 	text := strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 	if text == "" {
 		return ""
 	}
-	return " -- " + strings.NewReplacer("\n", `\n`, "\r", `\r`).Replace(text)
+	return " -- " + oneLine.Replace(text)
 }
 
 func (d *Database) names(columns []*Column) string {
@@ -155,7 +157,10 @@ func (d *Database) samples(column *Column, s Sketch, detailed bool) string {
 		room = 1
 	}
 	for _, value := range known {
-		if len(shown) < room && !slices.Contains(shown, value) {
+		if len(shown) == room {
+			break
+		}
+		if !slices.Contains(shown, value) {
 			shown = append(shown, value)
 		}
 	}

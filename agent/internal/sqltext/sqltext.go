@@ -3,7 +3,6 @@
 package sqltext
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,43 +31,12 @@ type Token struct {
 
 // Is reports whether t is one of the given keywords or symbols, in upper case.
 func (t Token) Is(texts ...string) bool {
-	return (t.Kind == Bare || t.Kind == Symbol) && slices.Contains(texts, strings.ToUpper(t.Text))
+	return (t.Kind == Bare || t.Kind == Symbol) &&
+		slices.ContainsFunc(texts, func(text string) bool { return len(text) == len(t.Text) && strings.EqualFold(text, t.Text) })
 }
 
 // IsName reports whether t could name a table or column.
 func (t Token) IsName() bool { return t.Kind == Bare || t.Kind == Quoted }
-
-var pieces = regexp.MustCompile(`(--[^\n]*|/\*(?s:.*?)\*/)|([\pL_][\pL\pN_$]*)|("(?:[^"]|"")*"|` + "`[^`]*`" +
-	`|\[[\pL_][^\]\n]*\])|('(?:[^']|'')*')|(\d+(?:\.\d+)?)|\S`)
-
-// Split cuts text into tokens, without its comments.
-func Split(text string) (tokens []Token) {
-	depth := 0
-	for _, m := range pieces.FindAllStringSubmatchIndex(text, -1) {
-		if m[2] >= 0 {
-			continue
-		}
-		t := Token{Kind: Symbol, Text: text[m[0]:m[1]], Start: m[0], End: m[1]}
-		for group, kind := range []Kind{Bare, Quoted, String, Number} {
-			if m[4+2*group] >= 0 {
-				t.Kind = kind
-			}
-		}
-		if t.Kind == Quoted || t.Kind == String {
-			quote := t.Text[:1]
-			t.Text = strings.ReplaceAll(t.Text[1:len(t.Text)-1], quote+quote, quote)
-		}
-		if t.Is(")") {
-			depth--
-		}
-		t.Depth = depth
-		if t.Is("(") {
-			depth++
-		}
-		tokens = append(tokens, t)
-	}
-	return tokens
-}
 
 // Conditions returns the text of each WHERE and HAVING clause that is not
 // inside another.
