@@ -7,4 +7,4 @@ if [ "$(golangci-lint version --short 2>/dev/null)" != "$lint_version" ]; then
 fi
 
 [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
-"$tools/python/bin/pip" install --quiet -r bench/requirements.txt
+"$tools/python/bin/pip" install --quiet -r bench/requirements.txt -r bench/peers/requirements.txt

@@ -4,6 +4,7 @@ Usage: langgraph_peer.py DATABASE. It answers each line of standard input with o
 """
 
 import sys
+from itertools import pairwise
 from typing import Any
 
 from langchain_community.agent_toolkits.sql.toolkit import SQLDatabaseToolkit
@@ -47,10 +48,14 @@ def build(path: str) -> StateGraph[MessagesState]:
         return {"messages": [checked]}
 
     graph = StateGraph(MessagesState)
-    graph.add_sequence([list_tables, choose, ("schema", ToolNode([tools["sql_db_schema"]])), write])
-    graph.add_sequence([check, ("run", ToolNode([tools["sql_db_query"]]))])
-    graph.add_edge(START, "list_tables")
+    for step in (list_tables, choose, write, check):
+        graph.add_node(step)
+    graph.add_node("schema", ToolNode([tools["sql_db_schema"]]))
+    graph.add_node("run", ToolNode([tools["sql_db_query"]]))
+    for start, end in pairwise([START, "list_tables", "choose", "schema", "write"]):
+        graph.add_edge(start, end)
     graph.add_conditional_edges("write", lambda state: "check" if last_call(state) else END)
+    graph.add_edge("check", "run")
     graph.add_edge("run", "write")
     return graph
 

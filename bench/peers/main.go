@@ -27,20 +27,31 @@ const (
 	warmUp = 25
 )
 
+type contestant struct {
+	name    string
+	command []string
+}
+
 // figures are what one contestant takes. Calls and cpuMS are for one question.
 type figures struct{ calls, cpuMS, startMS, mebibytes float64 }
 
 func main() {
 	bot := flag.String("bot", "bot", "the built `binary`")
-	python := flag.String("python", "", "the `interpreter` of an environment with bench/peers/requirements.txt")
+	python := flag.String("python", "", "the `interpreter` of an environment with bench/peers/requirements.txt; without it, only Footnote runs")
 	database := flag.String("db", "../shared/data/chinook/chinook.sqlite", "Chinook as a SQLite `file`")
 	questions := flag.Int("n", 500, "how many questions are measured")
 	flag.Parse()
-	if *python == "" || *questions < 1 {
+	if *questions < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
-	if err := compare(context.Background(), absolute(*bot), absolute(*python), absolute(*database), *questions); err != nil {
+	contestants := []contestant{{"Footnote", []string{absolute(*bot), "ask", "--json", "--db", absolute(*database), "-"}}}
+	if *python != "" {
+		contestants = append(contestants,
+			contestant{"LangGraph", []string{absolute(*python), absolute("bench/peers/langgraph_peer.py"), absolute(*database)}},
+			contestant{"Vanna", []string{absolute(*python), absolute("bench/peers/vanna_peer.py"), absolute(*database)}})
+	}
+	if err := compare(context.Background(), contestants, *questions); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -56,27 +67,23 @@ func absolute(path string) string {
 	return whole
 }
 
-func compare(ctx context.Context, bot, python, database string, questions int) error {
-	names := []string{"Footnote", "LangGraph", "Vanna"}
-	commands := [][]string{
-		{bot, "ask", "--json", "--db", database, "-"},
-		{python, absolute("bench/peers/langgraph_peer.py"), database},
-		{python, absolute("bench/peers/vanna_peer.py"), database},
-	}
+func compare(ctx context.Context, contestants []contestant, questions int) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
 	fmt.Fprintln(table, "\tmodel calls\tCPU ms\tstart ms\tpeak MiB")
-	var all []figures
-	for i, name := range names {
-		f, err := measure(ctx, commands[i], questions)
+	var own figures
+	for i, c := range contestants {
+		f, err := measure(ctx, c.command, questions)
 		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		all = append(all, f)
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.0f\t%.0f\n", name, f.calls, f.cpuMS, f.startMS, f.mebibytes)
+		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.0f\t%.0f\n", c.name, f.calls, f.cpuMS, f.startMS, f.mebibytes)
+		if i == 0 {
+			own = f
+			continue
+		}
+		fmt.Fprintf(table, "  Footnote's share\t%.2f\t%.2f\t%.2f\t%.2f\n",
+			own.calls/f.calls, own.cpuMS/f.cpuMS, own.startMS/f.startMS, own.mebibytes/f.mebibytes)
 	}
-	own, a, b := all[0], all[1], all[2]
-	fmt.Fprintf(table, "share of the better peer\t%.2f\t%.2f\t%.2f\t%.2f\n", own.calls/min(a.calls, b.calls),
-		own.cpuMS/min(a.cpuMS, b.cpuMS), own.startMS/min(a.startMS, b.startMS), own.mebibytes/min(a.mebibytes, b.mebibytes))
 	return table.Flush()
 }
 

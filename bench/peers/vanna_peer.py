@@ -8,7 +8,14 @@ import sqlite3
 import sys
 from contextlib import closing
 
-from vanna import Agent, AgentConfig, DefaultSystemPromptBuilder, RichTextComponent, ToolRegistry, User
+from vanna import (
+    Agent,
+    AgentConfig,
+    DefaultSystemPromptBuilder,
+    RichTextComponent,
+    ToolRegistry,
+    User,
+)
 from vanna.core.user import RequestContext, UserResolver
 from vanna.integrations.local.agent_memory import DemoAgentMemory
 from vanna.integrations.openai import OpenAILlmService
