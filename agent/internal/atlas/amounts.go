@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/currency"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 )
 
@@ -72,7 +73,7 @@ func (c *Column) IsUnitPrice() bool {
 // one. When t holds the lines of another table, it may be there, through header.
 func (t *Table) Status() (status *Column, header *Join) {
 	own := func(t *Table) *Column {
-		return find(t.Columns, func(c *Column) bool {
+		return lists.First(t.Columns, func(c *Column) bool {
 			rest := slices.DeleteFunc(c.Names[0].Beyond(t.Names[0]), func(stem string) bool { return codes[stem] })
 			return len(rest) == 1 && (states[rest[0]] || len(c.Names[0].Stems) == 1 && strings.HasSuffix(c.Names[0].Key, "status")) && len(c.VoidValues()) > 0
 		})
@@ -90,7 +91,7 @@ func (t *Table) Status() (status *Column, header *Join) {
 
 // leadsToHeader holds from order_lines to orders.
 func (j *Join) leadsToHeader() bool {
-	return j.Child() != j.Parent() && len(j.From) == 1 && subset(j.Parent().Names[0].Stems, j.Child().Names[0].Stems)
+	return j.Child() != j.Parent() && len(j.From) == 1 && lists.Subset(j.Parent().Names[0].Stems, j.Child().Names[0].Stems)
 }
 
 // VoidValues returns those of c's values that mean cancelled, failed or the like.

@@ -11,6 +11,7 @@ import (
 
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/layers"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/values"
 	"footnote/agent/internal/words"
 	"footnote/sql"
@@ -129,7 +130,7 @@ func (d *Database) Table(name string) *Table {
 
 // Column finds a column by name, ignoring case.
 func (t *Table) Column(name string) *Column {
-	return find(t.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, name) })
+	return lists.First(t.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 // Noun is what a sentence calls the table.
@@ -190,7 +191,7 @@ func (d *Database) visible(hits []values.Hit) []Value {
 func (d *Database) MetricsIn(text string) (named []*Metric) {
 	stems := words.Stems(text)
 	for _, metric := range d.Metrics {
-		if slices.ContainsFunc(metric.Names, func(n Name) bool { return subset(n.Stems, stems) }) {
+		if slices.ContainsFunc(metric.Names, func(n Name) bool { return lists.Subset(n.Stems, stems) }) {
 			named = append(named, metric)
 		}
 	}
@@ -200,14 +201,14 @@ func (d *Database) MetricsIn(text string) (named []*Metric) {
 // IsNamedIn reports whether text has any of t's names.
 func (t *Table) IsNamedIn(text string) bool {
 	stems := words.Stems(text)
-	return slices.ContainsFunc(t.Names, func(n Name) bool { return subset(n.Stems, stems) })
+	return slices.ContainsFunc(t.Names, func(n Name) bool { return lists.Subset(n.Stems, stems) })
 }
 
 // NotesFor returns the glossary's notes on the terms that text uses.
 func (d *Database) NotesFor(text string) (notes []Note) {
 	stems := words.Stems(text)
 	for _, note := range d.Glossary {
-		if subset(note.Stems, stems) {
+		if lists.Subset(note.Stems, stems) {
 			notes = append(notes, note)
 		}
 	}
@@ -219,34 +220,10 @@ func ClosedIn(text string, tables []*Table) *Column {
 	stems := words.Stems(text)
 	for _, table := range tables {
 		for _, column := range table.Closed {
-			if own := column.Names[0].Beyond(table.Names[0]); len(own) > 0 && subset(own, stems) {
+			if own := column.Names[0].Beyond(table.Names[0]); len(own) > 0 && lists.Subset(own, stems) {
 				return column
 			}
 		}
 	}
 	return nil
-}
-
-func subset(part, whole []string) bool {
-	return !slices.ContainsFunc(part, func(stem string) bool { return !slices.Contains(whole, stem) })
-}
-
-func find[T any](list []*T, fits func(*T) bool) *T {
-	if i := slices.IndexFunc(list, fits); i >= 0 {
-		return list[i]
-	}
-	return nil
-}
-
-// only returns the one element that fits, or nil when none or several do.
-func only[T any](list []*T, fits func(*T) bool) (found *T) {
-	for _, element := range list {
-		if fits(element) {
-			if found != nil {
-				return nil
-			}
-			found = element
-		}
-	}
-	return found
 }

@@ -193,11 +193,7 @@ func (b builder) column(table *Table, name string, keys ...string) *Column {
 }
 
 func unknownColumn(table *Table, name string) error {
-	var known []string
-	for _, column := range table.Columns {
-		known = append(known, column.Name)
-	}
-	return unknown("column in "+table.ID()+" named", name, known)
+	return unknown("column in "+table.ID()+" named", name, columnNames(table.Columns))
 }
 
 func (b builder) addClosedColumns() {

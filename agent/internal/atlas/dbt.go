@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/layers"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 	"footnote/internal/catalog"
 	"footnote/internal/catalog/dbt"
@@ -30,7 +31,7 @@ func (b builder) placeModels() {
 	}
 	for _, model := range project.Models {
 		namesakes := byName[strings.ToLower(model.Name)]
-		table := find(namesakes, func(t *sql.Table) bool { return strings.EqualFold(t.Schema, model.Schema) || t.Schema == "" })
+		table := lists.First(namesakes, func(t *sql.Table) bool { return strings.EqualFold(t.Schema, model.Schema) || t.Schema == "" })
 		if len(namesakes) > 0 && layers.OfSchema(model.Schema) == layers.Personal {
 			table = slices.MaxFunc(namesakes, func(a, b *sql.Table) int { return cmp.Compare(layers.OfSchema(a.Schema), layers.OfSchema(b.Schema)) })
 		}

@@ -55,7 +55,7 @@ func (d *Database) Define(subject string) (entries []Entry) {
 func (d *Database) MetricsLike(subject string) (entries []Entry) {
 	stems := words.Stems(subject)
 	for _, metric := range d.Metrics {
-		if len(stems) > 0 && slices.ContainsFunc(metric.Names, func(n Name) bool { return subset(stems, n.Stems) }) {
+		if len(stems) > 0 && slices.ContainsFunc(metric.Names, func(n Name) bool { return lists.Subset(stems, n.Stems) }) {
 			entries = append(entries, metric.entry())
 		}
 	}
@@ -75,15 +75,17 @@ func (d *Database) Locate(subject string) []Entry {
 			continue
 		}
 		holds := func(names []Name, beside ...string) bool {
-			return slices.ContainsFunc(names, func(n Name) bool { return subset(stems, slices.Concat(n.Stems, beside)) })
+			return slices.ContainsFunc(names, func(n Name) bool { return lists.Subset(stems, slices.Concat(n.Stems, beside)) })
 		}
-		says := func(description string) bool { return description != "" && subset(stems, words.Stems(description)) }
+		says := func(description string) bool {
+			return description != "" && lists.Subset(stems, words.Stems(description))
+		}
 		metric := cmp.Or(
-			find(d.Metrics, func(m *Metric) bool { return m.Table == table && sameStems(m.Names[0].Stems, stems) }),
-			find(d.Metrics, func(m *Metric) bool { return m.Table == table && holds(m.Names) }),
+			lists.First(d.Metrics, func(m *Metric) bool { return m.Table == table && sameStems(m.Names[0].Stems, stems) }),
+			lists.First(d.Metrics, func(m *Metric) bool { return m.Table == table && holds(m.Names) }),
 		)
-		column := find(table.Columns, func(c *Column) bool { return c.Join == nil && holds(c.Names, table.Names[0].Stems...) })
-		switch explained := find(table.Columns, func(c *Column) bool { return says(c.Description) }); {
+		column := lists.First(table.Columns, func(c *Column) bool { return c.Join == nil && holds(c.Names, table.Names[0].Stems...) })
+		switch explained := lists.First(table.Columns, func(c *Column) bool { return says(c.Description) }); {
 		case holds(table.Names) && slices.ContainsFunc(table.Names, func(n Name) bool { return sameStems(n.Stems, stems) }) && !table.IsBackstage():
 			named = slices.Insert(named, 0, table.entry())
 		case holds(table.Names):
@@ -139,7 +141,7 @@ func someOf(names []string) string {
 // Principal returns the dated table that says most about how fresh d is: that
 // of its first metric, or else its longest. It is nil if none has a date.
 func (d *Database) Principal() (principal *Table) {
-	if metric := find(d.Metrics, func(m *Metric) bool { return len(m.Table.Freshness()) > 0 }); metric != nil {
+	if metric := lists.First(d.Metrics, func(m *Metric) bool { return len(m.Table.Freshness()) > 0 }); metric != nil {
 		return metric.Table
 	}
 	for _, table := range d.Tables {
@@ -179,7 +181,7 @@ func (d *Database) frontFirst() []*Table {
 	})
 }
 
-func sameStems(a, b []string) bool { return subset(a, b) && subset(b, a) }
+func sameStems(a, b []string) bool { return lists.Subset(a, b) && lists.Subset(b, a) }
 
 // sentences leaves the last one open, for a marker to follow.
 func sentences(first, second string) string {

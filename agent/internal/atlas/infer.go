@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 	"footnote/sql"
 )
@@ -85,11 +86,8 @@ func (t *Table) holdingKeyOf(parent *Table) []*Column {
 	return columns
 }
 
-func columnNames(columns []*Column) (names []string) {
-	for _, column := range columns {
-		names = append(names, column.Name)
-	}
-	return names
+func columnNames(columns []*Column) []string {
+	return lists.Map(columns, func(c *Column) string { return c.Name })
 }
 
 // A targetIndex keeps the work in step with the number of columns.
@@ -107,7 +105,7 @@ func (b builder) indexTargets() targetIndex {
 	x := targetIndex{byStart: map[string][]*target{}, byMark: map[uint32][]*target{}}
 	for _, table := range b.Tables {
 		subject := without(table.Names[0].Stems, tableWords)
-		if len(table.Key) > 1 && !slices.ContainsFunc(table.Key, func(c *Column) bool { return !subset(table.Names[0].Stems, c.Names[0].Stems) }) {
+		if len(table.Key) > 1 && lists.All(table.Key, func(c *Column) bool { return lists.Subset(table.Names[0].Stems, c.Names[0].Stems) }) {
 			x.compound = append(x.compound, table)
 		}
 		for _, column := range table.Columns {
@@ -149,7 +147,7 @@ func (x targetIndex) candidates(c *Column, least clue) (found []*target) {
 		found = x.byStart[start(own[len(own)-1])]
 	}
 	if least == byValues && len(c.Sample.Marks) > 0 && c.IsText() {
-		found = append(slices.Clip(found), x.byMark[c.Sample.Marks[0]]...)
+		found = lists.Plus(found, x.byMark[c.Sample.Marks[0]]...)
 	}
 	return found
 }
@@ -250,13 +248,13 @@ func (t *Table) guessOwnID() *Column {
 	subject := t.Names[0]
 	isUnique := func(c *Column) bool { return c.Sample.Distinct == c.Sample.Seen }
 	return cmp.Or(
-		find(t.Columns, func(c *Column) bool { return c.Names[0].Is("id") && isUnique(c) }),
-		find(t.Columns, func(c *Column) bool {
+		lists.First(t.Columns, func(c *Column) bool { return c.Names[0].Is("id") && isUnique(c) }),
+		lists.First(t.Columns, func(c *Column) bool {
 			own := without(c.Names[0].Stems, keyWords)
 			return (c.lastStem() == "id" || c.lastStem() == "key") && slices.Equal(own, subject.Stems) && isUnique(c)
 		}),
 		// As aid is in author.
-		find(t.Columns, func(c *Column) bool {
+		lists.First(t.Columns, func(c *Column) bool {
 			return len(subject.Stems) == 1 && c.Names[0].Key == fmt.Sprintf("%.1sid", subject.Text) && c.Sample.IsUnique()
 		}),
 	)

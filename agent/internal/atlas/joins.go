@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltext"
 	"footnote/sql"
 )
@@ -78,9 +79,7 @@ func (b builder) parseJoin(text string) (*Join, error) {
 
 func identifies(columns []*Column) bool {
 	table := columns[0].Table
-	within := func(key []*Column) bool {
-		return len(key) > 0 && !slices.ContainsFunc(key, func(c *Column) bool { return !slices.Contains(columns, c) })
-	}
+	within := func(key []*Column) bool { return len(key) > 0 && lists.Subset(key, columns) }
 	return within(table.Key) || slices.ContainsFunc(table.unique, within)
 }
 
@@ -109,7 +108,7 @@ func (t *Table) Ancestors() map[*Table]Path {
 			switch {
 			case len(here.Joins) == maxHops || !join.ToOne():
 			case !seen:
-				paths[join.Parent()] = Path{Joins: append(slices.Clip(here.Joins), join), Ambiguous: here.Ambiguous}
+				paths[join.Parent()] = Path{Joins: lists.Plus(here.Joins, join), Ambiguous: here.Ambiguous}
 				queue = append(queue, join.Parent())
 			case len(known.Joins) == len(here.Joins)+1:
 				paths[join.Parent()] = Path{Joins: known.Joins, Ambiguous: true}

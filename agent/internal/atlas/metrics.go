@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltext"
 	"footnote/internal/catalog"
 )
@@ -55,7 +56,7 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 		m.Date = columns[0]
 	}
 	ancestors := m.Table.Ancestors()
-	for _, column := range append(slices.Clip(m.Columns), cmp.Or(m.Date, m.Table.Columns[0])) {
+	for _, column := range lists.Plus(m.Columns, cmp.Or(m.Date, m.Table.Columns[0])) {
 		if _, ok := ancestors[column.Table]; !ok {
 			return nil, fmt.Errorf("no join leads from %s to %s; add one under joins", m.Table.ID(), column.Table.ID())
 		}
@@ -95,7 +96,7 @@ func (b builder) home(entry catalog.Metric) (*Table, error) {
 	if len(b.Tables) == 1 {
 		return b.Tables[0], nil
 	}
-	return only(b.Tables, func(t *Table) bool {
+	return lists.Only(b.Tables, func(t *Table) bool {
 		_, columns, err := b.resolve(entry.SQL, t)
 		_, _, unaided := b.resolve(entry.SQL, nil)
 		return err == nil && unaided != nil && finest(columns) == t
@@ -106,11 +107,7 @@ func (b builder) table(name string) (*Table, error) {
 	if table := b.Table(name); table != nil {
 		return table, nil
 	}
-	var known []string
-	for _, table := range b.Tables {
-		known = append(known, table.ID())
-	}
-	return nil, unknown("table", name, known)
+	return nil, unknown("table", name, lists.Map(b.Tables, (*Table).ID))
 }
 
 // finest returns the table among those of columns from which all the others
@@ -118,7 +115,7 @@ func (b builder) table(name string) (*Table, error) {
 func finest(columns []*Column) *Table {
 	for _, candidate := range columns {
 		ancestors := candidate.Table.Ancestors()
-		if !slices.ContainsFunc(columns, func(c *Column) bool { _, ok := ancestors[c.Table]; return !ok }) {
+		if lists.All(columns, func(c *Column) bool { _, ok := ancestors[c.Table]; return ok }) {
 			return candidate.Table
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 	"footnote/internal/catalog"
 )
@@ -83,7 +84,7 @@ func (b builder) snapshot(table *Table, entry tableEntry) *Snapshot {
 func (t *Table) guessSnapshot() *Snapshot {
 	stems := t.Names[0].Stems
 	subject := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return periodic[stem] })
-	taken := find(t.Columns, func(c *Column) bool {
+	taken := lists.First(t.Columns, func(c *Column) bool {
 		return (slices.Contains(c.Names[0].Stems, "snapshot") || strings.HasPrefix(c.Names[0].Key, "asof") || strings.HasSuffix(c.Names[0].Key, "validfrom")) && c.IsDate()
 	})
 	named := taken != nil && !strings.HasSuffix(taken.Names[0].Key, "validfrom") || slices.Contains(stems, "snapshot")
@@ -93,7 +94,7 @@ func (t *Table) guessSnapshot() *Snapshot {
 	if !named && (!hasLevels && !s.Throughout || len(t.Key) == 1 && !t.Key[0].IsDate() && !periodic.Any(stems) && (!s.Throughout || !hasLevels)) {
 		return nil
 	}
-	for _, date := range []*Column{taken, find(t.Key, (*Column).IsDate), t.commonestDate()} {
+	for _, date := range []*Column{taken, lists.First(t.Key, (*Column).IsDate), t.commonestDate()} {
 		if s.Date == nil {
 			s.Date = date
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 	"footnote/internal/display"
 	"footnote/sql"
@@ -171,7 +172,7 @@ func (t *Table) columns(names []string) []*Column {
 
 func (t *Table) guessLabel() []*Column {
 	named := func(texts ...string) *Column {
-		return find(t.Columns, func(c *Column) bool {
+		return lists.First(t.Columns, func(c *Column) bool {
 			own := Name{Stems: c.Names[0].Beyond(t.Names[0])}
 			return c.Kind == sql.Text && slices.ContainsFunc(texts, own.Is)
 		})
@@ -182,7 +183,7 @@ func (t *Table) guessLabel() []*Column {
 	if first, last := named("first name", "fname", "forename", "fore name", "given name"), named("last name", "lname", "l name", "surname", "family name"); first != nil && last != nil {
 		return []*Column{first, last}
 	}
-	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), only(t.Columns, func(c *Column) bool {
+	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), lists.Only(t.Columns, func(c *Column) bool {
 		return c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil && c.Sample.Seen > 0 && !c.Sample.Repeats
 	})} {
 		if label != nil {
@@ -193,10 +194,10 @@ func (t *Table) guessLabel() []*Column {
 }
 
 func (t *Table) guessDate() *Column {
-	if own := only(t.Columns, func(c *Column) bool { return c.IsDate() && timing.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
+	if own := lists.Only(t.Columns, func(c *Column) bool { return c.IsDate() && timing.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
 		return own
 	}
-	return only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
+	return lists.Only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
 }
 
 var loading = words.NewSet("updated modified loaded synced refreshed ingested extracted")
@@ -204,12 +205,12 @@ var loading = words.NewSet("updated modified loaded synced refreshed ingested ex
 // Freshness returns the dates, of t or else of the rows that it belongs to,
 // whose latest values say how far its data goes.
 func (t *Table) Freshness() (dates []*Column) {
-	loaded := find(t.Columns, func(c *Column) bool { return c.IsDate() && loading.Any(c.Names[0].Stems) })
-	dates = slices.Compact([]*Column{cmp.Or(t.Date, find(t.Columns, (*Column).IsEventDate)), loaded})
+	loaded := lists.First(t.Columns, func(c *Column) bool { return c.IsDate() && loading.Any(c.Names[0].Stems) })
+	dates = slices.Compact([]*Column{cmp.Or(t.Date, lists.First(t.Columns, (*Column).IsEventDate)), loaded})
 	if dates = slices.DeleteFunc(dates, func(c *Column) bool { return c == nil }); len(dates) > 0 {
 		return dates
 	}
-	if header := find(t.Parents, (*Join).leadsToHeader); header != nil && header.Parent().Date != nil {
+	if header := lists.First(t.Parents, (*Join).leadsToHeader); header != nil && header.Parent().Date != nil {
 		return []*Column{header.Parent().Date}
 	}
 	return nil

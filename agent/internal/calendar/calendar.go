@@ -2,6 +2,7 @@
 package calendar
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -97,14 +98,7 @@ func (r reader) word(i int) string {
 	return r.tokens[i].Text
 }
 
-func (r reader) is(i int, texts ...string) bool {
-	for _, text := range texts {
-		if r.word(i) == text {
-			return true
-		}
-	}
-	return false
-}
+func (r reader) is(i int, texts ...string) bool { return slices.Contains(texts, r.word(i)) }
 
 func (r reader) unit(i int) sql.Unit { return Units[strings.TrimSuffix(r.word(i), "s")] }
 
@@ -267,10 +261,8 @@ var numberWords = strings.Fields("zero one two three four five six seven eight n
 
 // Count reads a whole number, in digits or as a word.
 func Count(word string) (int, bool) {
-	for n, name := range numberWords {
-		if word == name {
-			return n, true
-		}
+	if n := slices.Index(numberWords, word); n >= 0 {
+		return n, true
 	}
 	n, err := strconv.Atoi(word)
 	return n, err == nil && n >= 0

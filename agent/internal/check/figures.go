@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -33,7 +34,7 @@ type figure struct {
 type reading struct{ value, precision float64 }
 
 var (
-	numeral = regexp.MustCompile(`(?i)(\d{1,3}(?:[\x{a0}\x{202f}]\d{3})+(?:,\d+)?|\d+(?:[.,]\d+)*|\B\.\d+|\b(?:` + strings.Join(spelledWords(), "|") + `)\b(?:-(?:one|two|three|four|five|six|seven|eight|nine)\b)?)` +
+	numeral = regexp.MustCompile(`(?i)(\d{1,3}(?:[\x{a0}\x{202f}]\d{3})+(?:,\d+)?|\d+(?:[.,]\d+)*|\B\.\d+|\b(?:` + strings.Join(slices.Sorted(maps.Keys(spelled)), "|") + `)\b(?:-(?:one|two|three|four|five|six|seven|eight|nine)\b)?)` +
 		`\)?(?:[ \x{a0}\x{202f}]?(%|percent\b|per cent\b|thousand\b|million(?:s|es)?\b|billions?\b|trillions?\b|bn\b|mn\b)|([kmbt])\b)?`)
 	hedge    = regexp.MustCompile(`(?i)(about|around|roughly|nearly|almost|approximately|some|over|above|under|below|(?:more|less|fewer) than|~)\s*\S{0,3}$`)
 	bounds   = map[string]int{"over": 1, "above": 1, "more than": 1, "under": -1, "below": -1, "less than": -1, "fewer than": -1}
@@ -47,14 +48,6 @@ var (
 		"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90, "hundred": 100,
 	}
 )
-
-func spelledWords() (list []string) {
-	for word := range spelled {
-		list = append(list, word)
-	}
-	slices.Sort(list)
-	return list
-}
 
 func figuresIn(text string) (figures []figure) {
 	for _, m := range numeral.FindAllStringSubmatchIndex(text, -1) {

@@ -7,6 +7,7 @@ import (
 
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 	"footnote/sql"
 )
@@ -16,7 +17,7 @@ import (
 // filter adds a comparison of figure with numbers, and goes on at end.
 func (p *parser) filter(s state, f filter, figure term, end int) {
 	if f.term = figure; s.absent == nil && (figure.isAggregate() || figure.column.IsNumber()) {
-		s.filters = plus(s.filters, f)
+		s.filters = lists.Plus(s.filters, f)
 		p.next(s, end, nothing)
 	}
 }
@@ -103,7 +104,7 @@ func (p *parser) condition(s state) {
 		column := r.column
 		if r.meansRow && p.leadsThrough(column.Join) {
 			column = column.Join.Parent().Label[0]
-			named.mentions = plus(named.mentions, mention{table: column.Table})
+			named.mentions = lists.Plus(named.mentions, mention{table: column.Table})
 		}
 		p.valuesOf(named, pos, filter{negated: negated}, func(c *atlas.Column) bool { return c == column })
 		p.text(named, pos, filter{term: plain(column), negated: negated})
@@ -149,7 +150,7 @@ func (p *parser) text(s state, pos int, f filter) {
 		pattern = "?"
 	}
 	f.operator, f.texts = "LIKE", []string{strings.Replace(pattern, "?", t.Raw, 1)}
-	s.filters = plus(s.filters, f)
+	s.filters = lists.Plus(s.filters, f)
 	p.next(s, pos+1, nothing)
 }
 
@@ -174,7 +175,7 @@ func (p *parser) valuesOf(s state, pos int, f filter, fits func(*atlas.Column) b
 		found, first := p.using(s, r, qualifier), f
 		first.term, first.operator, first.texts, first.snippet = plain(r.column), "IN", r.values, r.snippet
 		if f.bare || r.snippet {
-			found.picks = plus(found.picks, p.pick(r))
+			found.picks = lists.Plus(found.picks, p.pick(r))
 		}
 		p.moreValues(found, first, r, r.end)
 	}
@@ -196,14 +197,14 @@ func (p *parser) moreValues(s state, f filter, first ref, end int) {
 		for _, r := range p.values[p.skipAny(after, "in", "from", "the")] {
 			if r.column == f.column && !r.snippet {
 				more := f
-				more.texts, more.several = including(f.texts, r.values...), f.several || p.word(after-1) != "or" && p.word(after-1) != ","
+				more.texts, more.several = lists.Including(f.texts, r.values...), f.several || p.word(after-1) != "or" && p.word(after-1) != ","
 				p.moreValues(p.using(s, r, qualifier), more, first, r.end)
 			}
 		}
 	}
-	s.parts = plus(s.parts, part{kind: valuePart, start: first.start, end: end, column: f.column})
+	s.parts = lists.Plus(s.parts, part{kind: valuePart, start: first.start, end: end, column: f.column})
 	finish := func(s state, f filter, end int, lead lead) {
-		s.filters = plus(s.filters, f)
+		s.filters = lists.Plus(s.filters, f)
 		p.next(s, end, lead)
 	}
 	if !f.bare {
@@ -256,7 +257,7 @@ func (p *parser) flag(s state) {
 			continue
 		}
 		flagged := p.using(s, r, subject)
-		flagged.filters, flagged.cost = plus(s.filters, f), flagged.cost+1
+		flagged.filters, flagged.cost = lists.Plus(s.filters, f), flagged.cost+1
 		p.next(flagged, r.end, modifying)
 	}
 }
@@ -282,9 +283,9 @@ func (p *parser) during(s state, column *atlas.Column, start int) {
 		if !ok {
 			return
 		}
-		f.period, end, s.groups = both, at+p.periods[at].length, including(s.groups, group{unit: sql.Year})
+		f.period, end, s.groups = both, at+p.periods[at].length, lists.Including(s.groups, group{unit: sql.Year})
 	}
-	s.filters, s.parts = plus(s.filters, f), plus(s.parts, part{kind: periodPart, start: start, end: end})
+	s.filters, s.parts = lists.Plus(s.filters, f), lists.Plus(s.parts, part{kind: periodPart, start: start, end: end})
 	p.next(s, end, modifying)
 }
 

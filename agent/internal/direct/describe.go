@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltext"
 )
 
@@ -60,7 +61,7 @@ func (q *query) groupLabel(g group) string {
 func (p *plan) title() string {
 	rows := p.noun(p.focus)
 	if len(p.groups) > 0 {
-		rows = strings.Join(each(p.groups, p.groupLabel), " and ")
+		rows = strings.Join(lists.Map(p.groups, p.groupLabel), " and ")
 	}
 	var title string
 	switch figures := p.aggregates(); {
@@ -73,11 +74,11 @@ func (p *plan) title() string {
 	case len(p.groups) > 0 && p.groups[0].asked:
 		title = plural(rows)
 	case len(p.groups) > 0:
-		title = strings.Join(each(figures, p.label), " and ") + " by " + rows
+		title = strings.Join(lists.Map(figures, p.label), " and ") + " by " + rows
 	case len(figures) > 0:
-		title = strings.Join(each(figures, p.label), " and ")
+		title = strings.Join(lists.Map(figures, p.label), " and ")
 	case len(p.outputs) <= 3 && !slices.Equal(p.outputs, plainAll(p.focus.Label)):
-		title = strings.Join(each(p.outputs, p.label), " and ") + " of " + rows
+		title = strings.Join(lists.Map(p.outputs, p.label), " and ") + " of " + rows
 	default:
 		title = plural(rows)
 	}
@@ -134,15 +135,15 @@ func (p *plan) counted() string {
 	if len(shown) == 0 {
 		shown = p.outputs
 	}
-	what := strings.Join(each(shown, p.exact), " and ")
+	what := strings.Join(lists.Map(shown, p.exact), " and ")
 	if len(shown) > 4 {
 		what = "Rows"
 	}
 	clauses := []string{what + " in " + p.focus.ID()}
 	if len(p.groups) > 0 {
-		clauses = append(clauses, "by "+strings.Join(each(p.groups, p.exactGroup), " and "))
+		clauses = append(clauses, "by "+strings.Join(lists.Map(p.groups, p.exactGroup), " and "))
 	}
-	conditions := append(each(p.filters, func(f filter) string { return p.exact(f.term) + " " + f.test() }), p.standingFilters()...)
+	conditions := append(lists.Map(p.filters, func(f filter) string { return p.exact(f.term) + " " + f.test() }), p.standingFilters()...)
 	if p.absent != nil {
 		conditions = append(conditions, "there is no "+p.absent.ID())
 	}
@@ -156,7 +157,7 @@ func (p *plan) counted() string {
 		clauses = append(clauses, "first "+strconv.Itoa(p.limit)+" by "+p.label(p.order))
 	}
 	if joined := slices.DeleteFunc(p.tables(), func(t *atlas.Table) bool { return t == p.focus }); len(joined) > 0 {
-		clauses = append(clauses, "joining "+strings.Join(each(joined, (*atlas.Table).ID), ", "))
+		clauses = append(clauses, "joining "+strings.Join(lists.Map(joined, (*atlas.Table).ID), ", "))
 	}
 	return capitalised(strings.Join(clauses, ", "))
 }
@@ -164,7 +165,7 @@ func (p *plan) counted() string {
 func (p *plan) standingFilters() (filters []string) {
 	for _, figure := range p.aggregates() {
 		if figure.metric != nil {
-			filters = including(filters, figure.metric.Filters...)
+			filters = lists.Including(filters, figure.metric.Filters...)
 		}
 	}
 	return filters
@@ -200,7 +201,7 @@ func (p *plan) exactGroup(g group) string {
 	case g.column != nil:
 		return p.exactColumn(g.column)
 	}
-	return strings.Join(each(identity(g.table), p.exactColumn), " and ")
+	return strings.Join(lists.Map(identity(g.table), p.exactColumn), " and ")
 }
 
 var operatorNames = map[string]string{
@@ -218,14 +219,8 @@ func (f filter) test() string {
 	return verb + operatorNames[f.operator] + strings.Join(f.numbers, " and ") + strings.Join(trimmed(f.texts), " or ")
 }
 
-func trimmed(texts []string) []string { return including(nil, each(texts, strings.TrimSpace)...) }
-
-func each[T any](list []T, name func(T) string) []string {
-	names := make([]string, len(list))
-	for i, x := range list {
-		names[i] = name(x)
-	}
-	return names
+func trimmed(texts []string) []string {
+	return lists.Including(nil, lists.Map(texts, strings.TrimSpace)...)
 }
 
 func capitalised(text string) string {

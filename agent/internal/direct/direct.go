@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 )
 
@@ -167,7 +168,7 @@ func read(l *lattice, zone *time.Location) ([]*Reading, error) {
 func choose(readings []*Reading, req Request) (*Reading, error) {
 	var chosen, assumed []Pick
 	for {
-		doubt := firstDoubt(readings, append(slices.Clip(chosen), assumed...))
+		doubt := firstDoubt(readings, lists.Plus(chosen, assumed...))
 		if doubt == nil {
 			break
 		}
@@ -232,7 +233,7 @@ func MatchOption(reply string, options []string) (match string) {
 		}
 	}
 	for _, option := range options {
-		if len(said) > 0 && subset(said, words.Stems(option)) {
+		if len(said) > 0 && lists.Subset(said, words.Stems(option)) {
 			if match != "" {
 				return ""
 			}
@@ -240,21 +241,4 @@ func MatchOption(reply string, options []string) (match string) {
 		}
 	}
 	return match
-}
-
-func subset[T comparable](part, whole []T) bool {
-	return !slices.ContainsFunc(part, func(x T) bool { return !slices.Contains(whole, x) })
-}
-
-// plus appends without touching list, which other readings share.
-func plus[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
-
-// including adds to list what it lacks.
-func including[T comparable](list []T, more ...T) []T {
-	for _, x := range more {
-		if !slices.Contains(list, x) {
-			list = plus(list, x)
-		}
-	}
-	return list
 }

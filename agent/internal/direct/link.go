@@ -8,6 +8,7 @@ import (
 
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 )
 
@@ -198,7 +199,7 @@ func (l *lattice) linkNames(start int) {
 
 func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.Term) {
 	for _, key := range keys {
-		terms = plus(terms, l.db.Terms(key)...)
+		terms = lists.Plus(terms, l.db.Terms(key)...)
 	}
 	for _, term := range terms {
 		if term.Name == nil || term.Table == nil || term.Closed {
@@ -212,7 +213,7 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.
 				keep(&l.events[start], r) // "signed up" for signed_up_on
 			}
 		case term.Metric != nil:
-			if exact || subset(s.stems, term.Name.Stems) && subset(term.Name.Stems, s.stems) {
+			if exact || lists.Subset(s.stems, term.Name.Stems) && lists.Subset(term.Name.Stems, s.stems) {
 				keep(&l.metrics[start], r)
 			}
 		case term.Column != nil:
@@ -236,7 +237,7 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.
 func (l *lattice) byModifier(column *atlas.Column, stems []string, name atlas.Name) [][]ref {
 	missing := name.Beyond(atlas.Name{Stems: stems})
 	switch {
-	case len(missing) != 1 || !subset(stems, name.Stems):
+	case len(missing) != 1 || !lists.Subset(stems, name.Stems):
 	case column.IsDate() || column.IsYear():
 		return l.events
 	case missing[0] == "id" && column.Join == nil && len(l.db.Tables) == 1:
@@ -263,10 +264,10 @@ func (r *ref) fitTable(stems []string, name atlas.Name) bool {
 	if len(own) == 0 {
 		own = name.Stems
 	}
-	if !subset(stems, name.Stems) || !slices.Contains(stems, own[len(own)-1]) {
+	if !lists.Subset(stems, name.Stems) || !slices.Contains(stems, own[len(own)-1]) {
 		return false
 	}
-	if !subset(own, stems) {
+	if !lists.Subset(own, stems) {
 		r.cost = 2 * costOfPart
 	} else if len(stems) < len(name.Stems) {
 		r.cost = costOfSuffix
@@ -284,19 +285,19 @@ func (r *ref) fitColumn(s span, name atlas.Name) bool {
 			break
 		}
 	}
-	if !subset(s.stems, slices.Concat(name.Stems, tableName.Stems)) {
+	if !lists.Subset(s.stems, slices.Concat(name.Stems, tableName.Stems)) {
 		return false
 	}
 	own := name.Beyond(tableName)
 	if len(own) == 0 { // a column that is named as its table is
 		r.cost = costOfPart
-		return len(s.stems) == len(name.Stems) && subset(name.Stems, s.stems)
+		return len(s.stems) == len(name.Stems) && lists.Subset(name.Stems, s.stems)
 	}
 	missing := slices.DeleteFunc(slices.Clone(own), func(stem string) bool { return slices.Contains(s.stems, stem) })
 	tableWords := slices.DeleteFunc(slices.Clone(s.stems), func(stem string) bool { return slices.Contains(own, stem) })
 	r.namesTable = len(tableWords) > 0 && new(ref).fitTable(tableWords, tableName)
-	r.ofTable = r.namesTable && s.beforeOf > 0 && subset(s.stems[s.beforeOf:], tableName.Stems)
-	if len(missing) == len(own) || !r.namesTable && !subset(tableWords, name.Stems) {
+	r.ofTable = r.namesTable && s.beforeOf > 0 && lists.Subset(s.stems[s.beforeOf:], tableName.Stems)
+	if len(missing) == len(own) || !r.namesTable && !lists.Subset(tableWords, name.Stems) {
 		return false
 	}
 	r.meansRow = r.column.Join != nil && len(r.column.Join.Parent().Label) > 0 && !slices.Contains(s.stems, "id") &&

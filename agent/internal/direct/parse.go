@@ -8,6 +8,7 @@ import (
 
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 )
 
@@ -113,11 +114,11 @@ func (p *parser) using(s state, r ref, role role) state {
 	switch {
 	case r.values != nil || r.metric != nil:
 	case r.column == nil:
-		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role, p.isPlural(r) && s.lead != relating})
+		s.mentions = lists.Plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role, p.isPlural(r) && s.lead != relating})
 	case r.ofTable:
-		s.mentions = plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role, false})
+		s.mentions = lists.Plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role, false})
 	case r.namesTable:
-		s.mentions = plus(s.mentions, mention{table: r.table})
+		s.mentions = lists.Plus(s.mentions, mention{table: r.table})
 	}
 	return s
 }
@@ -207,7 +208,7 @@ func (p *parser) output(s state) {
 	}
 	if unit, end := p.db.Calendar.Unit(p.tokens, s.pos); unit != "" {
 		timed := s
-		timed.groups, timed.cost = plus(s.groups, group{unit: unit, asked: true}), s.cost+costPerJoin
+		timed.groups, timed.cost = lists.Plus(s.groups, group{unit: unit, asked: true}), s.cost+costPerJoin
 		p.next(timed, end, nothing)
 	}
 	for _, r := range p.reachable(p.columns[s.pos]) {
@@ -217,13 +218,13 @@ func (p *parser) output(s state) {
 				continue
 			}
 			parent := r.column.Join.Parent()
-			shown.mentions = plus(shown.mentions, mention{table: parent})
-			shown.outputs = including(s.outputs, plainAll(parent.Label)...)
+			shown.mentions = lists.Plus(shown.mentions, mention{table: parent})
+			shown.outputs = lists.Including(s.outputs, plainAll(parent.Label)...)
 		} else {
-			shown.outputs = including(s.outputs, plain(r.column))
+			shown.outputs = lists.Including(s.outputs, plain(r.column))
 		}
 		if r.cost >= costOfPart || !r.namesTable && generic.All(r.column.Names[0].Stems) {
-			shown.vague = plus(s.vague, r.column)
+			shown.vague = lists.Plus(s.vague, r.column)
 		}
 		if !p.mayShareOwner(s, r) {
 			p.next(shown, r.end, nothing)
@@ -255,8 +256,8 @@ func (p *parser) wholeName(s state) {
 	for table := range p.reach {
 		if len(table.Label) == 2 || len(table.Label) == 1 && end == s.pos+1 && table.Label[0].Noun() == "title" {
 			named := s
-			named.vague, named.cost = plus(s.vague, table.Label...), s.cost+costOfSuffix
-			named.outputs = including(s.outputs, plainAll(table.Label)...)
+			named.vague, named.cost = lists.Plus(s.vague, table.Label...), s.cost+costOfSuffix
+			named.outputs = lists.Including(s.outputs, plainAll(table.Label)...)
 			p.next(named, end, nothing)
 		}
 	}
@@ -270,7 +271,7 @@ func (p *parser) leadsThrough(join *atlas.Join) bool {
 func (p *parser) grouping(s state) {
 	if unit, end := periodicals.at(p.tokens, s.pos); end > 0 {
 		timed := s
-		timed.groups, timed.parts = plus(s.groups, group{unit: unit}), plus(s.parts, part{kind: groupPart, start: s.pos, end: end})
+		timed.groups, timed.parts = lists.Plus(s.groups, group{unit: unit}), lists.Plus(s.parts, part{kind: groupPart, start: s.pos, end: end})
 		p.next(timed, end, unchanged)
 	}
 	if each, end := groupings.at(p.tokens, s.pos); end > 0 {
@@ -286,11 +287,11 @@ func (p *parser) dimension(s state, pos int, each bool) {
 	pos = p.skip(pos)
 	grouped := func(s state, g group, end int) {
 		g.each = each
-		s.groups = plus(s.groups, g)
+		s.groups = lists.Plus(s.groups, g)
 		if word := p.word(end); word == "and" || word == "," || word == "per" {
 			p.dimension(s, end+1, each)
 		}
-		s.parts, s.cost = plus(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
+		s.parts, s.cost = lists.Plus(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
 		p.next(s, end, nothing)
 	}
 	if unit, end := p.db.Calendar.Unit(p.tokens, pos); unit != "" {
@@ -304,7 +305,7 @@ func (p *parser) dimension(s state, pos int, each bool) {
 	for _, r := range p.reachable(p.columns[pos]) {
 		switch named := p.using(s, r, qualifier); {
 		case r.meansRow && p.leadsThrough(r.column.Join):
-			named.mentions = plus(named.mentions, mention{table: r.column.Join.Parent()})
+			named.mentions = lists.Plus(named.mentions, mention{table: r.column.Join.Parent()})
 			grouped(named, group{table: r.column.Join.Parent()}, r.end)
 		case !r.column.IsAdditive() && !r.meansRow:
 			grouped(named, group{column: r.column}, r.end)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 )
 
 var (
@@ -59,7 +60,7 @@ func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*pl
 
 // columns returns the columns that the question itself refers to.
 func (p *plan) columns() (columns []*atlas.Column) {
-	for _, t := range plus(p.outputs, p.order) {
+	for _, t := range lists.Plus(p.outputs, p.order) {
 		columns = append(columns, t.column)
 	}
 	for _, g := range p.groups {
@@ -72,25 +73,25 @@ func (p *plan) columns() (columns []*atlas.Column) {
 			columns = append(columns, f.column)
 		}
 	}
-	return including(nil, slices.DeleteFunc(columns, func(c *atlas.Column) bool { return c == nil })...)
+	return lists.Including(nil, slices.DeleteFunc(columns, func(c *atlas.Column) bool { return c == nil })...)
 }
 
 // needed returns the tables that the SQL reads a column of.
 func (p *plan) needed() []*atlas.Table {
 	tables := []*atlas.Table{p.focus}
 	for _, column := range p.columns() {
-		tables = including(tables, column.Table)
+		tables = lists.Including(tables, column.Table)
 	}
 	for _, g := range p.groups {
-		tables = including(tables, g.home())
+		tables = lists.Including(tables, g.home())
 	}
 	for _, f := range p.filters {
-		tables = including(tables, f.table)
+		tables = lists.Including(tables, f.table)
 	}
 	for _, figure := range p.aggregates() {
 		if figure.metric != nil {
 			for _, column := range figure.metric.Columns {
-				tables = including(tables, column.Table)
+				tables = lists.Including(tables, column.Table)
 			}
 		}
 	}
@@ -113,7 +114,7 @@ func (p *plan) join() error {
 		if path.Ambiguous {
 			return errTwoJoins
 		}
-		p.joins = including(p.joins, path.Joins...)
+		p.joins = lists.Including(p.joins, path.Joins...)
 	}
 	for _, column := range p.columns() {
 		distance := p.distance(column.Table)
@@ -182,7 +183,7 @@ func (p *plan) checkRoot() error {
 	own := p.focus.Ancestors()
 	beyond := func(table *atlas.Table) bool { _, ok := own[table]; return !ok }
 	for table, path := range own {
-		if slices.Contains(p.needed(), table) && len(path.Joins) > 0 && !subset(path.Joins, p.joins) {
+		if slices.Contains(p.needed(), table) && len(path.Joins) > 0 && !lists.Subset(path.Joins, p.joins) {
 			return errTwoJoins
 		}
 	}
@@ -192,7 +193,7 @@ func (p *plan) checkRoot() error {
 	if len(p.groups) > 0 && !p.root.IsBridge() {
 		return errGrouping // to count each row once, or once for each of the root's
 	}
-	if len(p.aggregates()) == 0 && slices.ContainsFunc(plus(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
+	if len(p.aggregates()) == 0 && slices.ContainsFunc(lists.Plus(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
 		return errGrouping
 	}
 	return nil
@@ -214,7 +215,7 @@ func (p *plan) checkSameRows() error {
 		if figure.metric != nil {
 			own = figure.metric.Filters
 		}
-		if !subset(p.standingFilters(), own) || timed && figure.date() != figures[0].date() {
+		if !lists.Subset(p.standingFilters(), own) || timed && figure.date() != figures[0].date() {
 			return errOtherRows
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 	"footnote/internal/display"
 )
 
@@ -222,10 +223,7 @@ func (p printer) condition(f filter) string {
 	case "LIKE":
 		text = "LOWER(" + subject + ") LIKE LOWER(" + p.db.Dialect.String(f.texts[0]) + ")"
 	case "IN":
-		quoted := make([]string, len(f.texts))
-		for i, value := range f.texts {
-			quoted[i] = p.db.Dialect.String(value)
-		}
+		quoted := lists.Map(f.texts, p.db.Dialect.String)
 		if text = subject + " = " + quoted[0]; len(quoted) > 1 {
 			text = subject + " IN (" + strings.Join(quoted, ", ") + ")"
 		}
@@ -264,7 +262,7 @@ func (p printer) during(f filter, column string) string {
 func (p printer) groupBy() (keys []string) {
 	add := func(columns ...*atlas.Column) {
 		for _, column := range columns {
-			keys = including(keys, p.column(column))
+			keys = lists.Including(keys, p.column(column))
 		}
 	}
 	if len(p.aggregates()) == 0 && (p.root == p.focus || p.distinct) {
@@ -283,7 +281,7 @@ func (p printer) groupBy() (keys []string) {
 			add(slices.Concat(g.table.Key, identity(g.table))...)
 		}
 	}
-	for _, t := range plus(p.outputs, p.order) {
+	for _, t := range lists.Plus(p.outputs, p.order) {
 		if t.isPlain() {
 			add(t.column)
 		}
@@ -312,7 +310,7 @@ func (p printer) orderBy(fields []field) (keys []string) {
 	}
 	for _, f := range fields {
 		if key := position(f.sql); len(p.groups) > 0 && p.order == (term{}) && !f.figure {
-			keys = including(keys, key)
+			keys = lists.Including(keys, key)
 		}
 	}
 	return keys

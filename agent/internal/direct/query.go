@@ -5,6 +5,7 @@ import (
 
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/lists"
 	"footnote/sql"
 )
 
@@ -91,12 +92,7 @@ type term struct {
 
 func plain(column *atlas.Column) term { return term{table: column.Table, column: column} }
 
-func plainAll(columns []*atlas.Column) (terms []term) {
-	for _, column := range columns {
-		terms = append(terms, plain(column))
-	}
-	return terms
-}
+func plainAll(columns []*atlas.Column) []term { return lists.Map(columns, plain) }
 
 func metricTerm(metric *atlas.Metric) term {
 	return term{function: measured, table: metric.Table, metric: metric}
@@ -201,11 +197,11 @@ func (q *query) noun(table *atlas.Table) string {
 
 // aggregates returns every figure that q computes.
 func (q *query) aggregates() (terms []term) {
-	all := plus(q.outputs, q.order)
+	all := lists.Plus(q.outputs, q.order)
 	for _, f := range q.filters {
 		all = append(all, f.term)
 	}
-	return including(terms, slices.DeleteFunc(all, func(t term) bool { return !t.isAggregate() })...)
+	return lists.Including(terms, slices.DeleteFunc(all, func(t term) bool { return !t.isAggregate() })...)
 }
 
 func (q *query) plainOutputs() []term {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 	"footnote/sql"
 )
@@ -107,7 +108,7 @@ func mostlyRepeats(c *atlas.Column) bool {
 // settleList completes a query that returns rows as they are.
 func (q *query) settleList() error {
 	if len(q.groups) == 1 && q.groups[0].each && q.groups[0].table != nil && len(q.outputs) > 0 && !q.ranked && q.subject() == nil {
-		q.mentions, q.groups = plus(q.mentions, mention{table: q.groups[0].table, role: subject}), nil
+		q.mentions, q.groups = lists.Plus(q.mentions, mention{table: q.groups[0].table, role: subject}), nil
 	}
 	if len(q.groups) > 0 {
 		return errGrouping
@@ -126,7 +127,7 @@ func (q *query) settleList() error {
 	case len(subject.Label) > 0 && !q.everything:
 		q.outputs = plainAll(subject.Label)
 		if q.ranked {
-			q.outputs = including(q.outputs, q.order)
+			q.outputs = lists.Including(q.outputs, q.order)
 		}
 	case len(subject.Columns) <= maxListColumns || q.everything:
 		q.outputs = plainAll(subject.Columns)
@@ -163,7 +164,7 @@ func (q *query) settleGroups() error {
 			q.groups = append(q.groups, group{column: f.column})
 		}
 	}
-	if len(q.groups) == 0 && (picksGroups || q.order != term{}) || slices.ContainsFunc(plus(plains, q.order), q.variesInGroup) {
+	if len(q.groups) == 0 && (picksGroups || q.order != term{}) || slices.ContainsFunc(lists.Plus(plains, q.order), q.variesInGroup) {
 		return errGrouping
 	}
 	for _, g := range q.groups {
@@ -173,7 +174,7 @@ func (q *query) settleGroups() error {
 	}
 	// A figure that picks the rows is shown, unless the question lists what to show.
 	if len(plains) == 0 || q.groups[0].table == nil {
-		q.outputs = including(q.outputs, figures...)
+		q.outputs = lists.Including(q.outputs, figures...)
 	}
 	return nil
 }
@@ -239,11 +240,9 @@ func (q *query) settleDates() error {
 // date returns the column that an unqualified period refers to, or nil.
 func (q *query) date() *atlas.Column {
 	if figures := q.aggregates(); len(figures) > 0 {
-		if metric := figures[0].metric; metric != nil && metric.Date != nil {
-			return metric.Date
-		}
-		if !slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == companion }) {
-			return dateOf(figures[0].table)
+		ownDate := figures[0].metric != nil && figures[0].metric.Date != nil
+		if ownDate || !slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == companion }) {
+			return figures[0].date()
 		}
 	}
 	for _, m := range q.mentions {
@@ -270,7 +269,7 @@ func (q *query) dateOfState(usual *atlas.Column) *atlas.Column {
 		}
 		state := words.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
 		for _, column := range f.table.Columns {
-			if column.IsDate() && len(state) > 0 && subset(state, column.Names[0].Stems) {
+			if column.IsDate() && len(state) > 0 && lists.Subset(state, column.Names[0].Stems) {
 				return column
 			}
 		}
@@ -287,7 +286,7 @@ func dateOf(table *atlas.Table) *atlas.Column {
 		return table.Date
 	}
 	for _, join := range table.Parents {
-		if subset(join.Parent().Names[0].Stems, table.Names[0].Stems) {
+		if lists.Subset(join.Parent().Names[0].Stems, table.Names[0].Stems) {
 			return join.Parent().Date
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 )
 
 var errSnapshotsOverTime = errors.New("snapshots over time need more than their latest rows")
@@ -49,8 +50,7 @@ func (t term) amounts() []*atlas.Column {
 
 // spansDates reports whether a figure is known to take in all of a table's snapshots.
 func (t term) spansDates(table *atlas.Table) bool {
-	isOther := func(c *atlas.Column) bool { return !slices.Contains(table.Snapshot.Flows, c) }
-	return t.metric != nil && t.metric.SpansDates && t.metric.Table == table || len(t.amounts()) > 0 && !slices.ContainsFunc(t.amounts(), isOther)
+	return t.metric != nil && t.metric.SpansDates && t.metric.Table == table || len(t.amounts()) > 0 && lists.Subset(t.amounts(), table.Snapshot.Flows)
 }
 
 // readsLevels is false for a metric with filters, which is how a catalog may pick the current rows.
@@ -84,6 +84,6 @@ func (p printer) latest() string {
 	if len(per) == 0 {
 		return fmt.Sprintf("%s = (SELECT MAX(%s) FROM %s)", p.column(date), inner(date), from)
 	}
-	subjects := strings.Join(each(per, inner), ", ")
-	return fmt.Sprintf("(%s, %s) IN (SELECT %s, MAX(%s) FROM %s GROUP BY %[3]s)", strings.Join(each(per, p.column), ", "), p.column(date), subjects, inner(date), from)
+	subjects := strings.Join(lists.Map(per, inner), ", ")
+	return fmt.Sprintf("(%s, %s) IN (SELECT %s, MAX(%s) FROM %s GROUP BY %[3]s)", strings.Join(lists.Map(per, p.column), ", "), p.column(date), subjects, inner(date), from)
 }

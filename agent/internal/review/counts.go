@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/words"
 )
@@ -26,7 +27,7 @@ func (r *reviewer) checkCount(ctx context.Context, b *block) {
 		noun = noun[:end]
 	}
 	stems := words.Stems(strings.Join(noun, " "))
-	counted := first(b.relations, func(relation *relation) bool {
+	counted := lists.First(b.relations, func(relation *relation) bool {
 		return relation.table != nil && len(relation.table.Key) == 1 && slices.Equal(relation.table.Names[0].Stems, stems)
 	})
 	if counted == nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/sqltree"
 	"footnote/sql"
@@ -50,7 +51,7 @@ func (r *reviewer) parts(e *sqltree.Expr) (kept []sql.Unit) {
 		return r.parts(e.Args[0])
 	}
 	var word string
-	if literal := first(e.Args, func(arg *sqltree.Expr) bool { return arg.Kind == sqltree.String }); literal != nil {
+	if literal := lists.First(e.Args, func(arg *sqltree.Expr) bool { return arg.Kind == sqltree.String }); literal != nil {
 		word = literal.Text
 	}
 	switch {
@@ -74,7 +75,7 @@ func (r *reviewer) parts(e *sqltree.Expr) (kept []sql.Unit) {
 
 // finest returns the unit that parts cut time into. Without the year they are seasons, and cut nothing.
 func finest(parts []sql.Unit) (sql.Unit, bool) {
-	if !slices.Contains(parts, sql.Year) || !all(parts, func(unit sql.Unit) bool { return slices.Contains(units, unit) }) {
+	if !slices.Contains(parts, sql.Year) || !lists.All(parts, func(unit sql.Unit) bool { return slices.Contains(units, unit) }) {
 		return "", false
 	}
 	return units[slices.IndexFunc(units, func(unit sql.Unit) bool { return slices.Contains(parts, unit) })], true

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltree"
 )
 
@@ -49,8 +50,8 @@ func (s *statement) keys(r *relation) (keys [][]*field) {
 	case b.Distinct:
 		return [][]*field{r.fields}
 	case len(grain) > 0:
-		key := each(grain, func(e *sqltree.Expr) *field {
-			return first(r.fields, func(f *field) bool {
+		key := lists.Map(grain, func(e *sqltree.Expr) *field {
+			return lists.First(r.fields, func(f *field) bool {
 				return f.origin != nil && f.origin == s.fields[e] || f.expr != nil && f.expr.In(s.source) == e.In(s.source)
 			})
 		})
@@ -100,9 +101,9 @@ func (s *statement) loose(b *block, relations []*relation, fields []*field) []*r
 			}
 		}
 		loose = slices.DeleteFunc(loose, func(r *relation) bool {
-			fixed := slices.ContainsFunc(s.keys(r), func(key []*field) bool { return all(key, isKnown) })
+			fixed := slices.ContainsFunc(s.keys(r), func(key []*field) bool { return lists.All(key, isKnown) })
 			if fixed {
-				relations, changed = append(slices.Clip(relations), r), true
+				relations, changed = lists.Plus(relations, r), true
 			}
 			return fixed
 		})
@@ -111,7 +112,7 @@ func (s *statement) loose(b *block, relations []*relation, fields []*field) []*r
 }
 
 func (s *statement) groupFields(b *block) []*field {
-	return each(b.groups, func(e *sqltree.Expr) *field { return s.fields[e] })
+	return lists.Map(b.groups, func(e *sqltree.Expr) *field { return s.fields[e] })
 }
 
 // amounts returns the fields whose values make up e, without those that only
@@ -136,9 +137,7 @@ func (s *statement) amounts(e *sqltree.Expr) (fields []*field) {
 
 func relationsOf(fields []*field) (relations []*relation) {
 	for _, f := range fields {
-		if !slices.Contains(relations, f.relation) {
-			relations = append(relations, f.relation)
-		}
+		relations = lists.Including(relations, f.relation)
 	}
 	return relations
 }
@@ -148,7 +147,7 @@ func joinBetween(child, parent *relation) *atlas.Join {
 	if child.table == nil {
 		return nil
 	}
-	return first(child.table.Parents, func(j *atlas.Join) bool { return j.Parent() == parent.table })
+	return lists.First(child.table.Parents, func(j *atlas.Join) bool { return j.Parent() == parent.table })
 }
 
 // contributing returns the conditions under which a row changes an aggregate.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltree"
 	"footnote/sql"
 )
@@ -168,7 +169,7 @@ func clause(keyword, separator string, parts ...string) string {
 
 func (r *reviewer) text(e *sqltree.Expr) string { return e.In(r.SQL) }
 
-func (r *reviewer) texts(exprs []*sqltree.Expr) []string { return each(exprs, r.text) }
+func (r *reviewer) texts(exprs []*sqltree.Expr) []string { return lists.Map(exprs, r.text) }
 
 // quote shows a piece of the statement in a sentence.
 func (r *reviewer) quote(e *sqltree.Expr) string {
@@ -184,16 +185,4 @@ func (r *reviewer) quote(e *sqltree.Expr) string {
 func (r *reviewer) isEmpty() bool {
 	rows := r.Result.Rows
 	return len(rows) == 0 || len(rows) == 1 && !slices.ContainsFunc(rows[0], func(cell any) bool { return cell != nil && cell != any(int64(0)) })
-}
-
-func each[T, U any](list []T, convert func(T) U) []U {
-	converted := make([]U, len(list))
-	for i, element := range list {
-		converted[i] = convert(element)
-	}
-	return converted
-}
-
-func all[T any](list []T, fits func(T) bool) bool {
-	return !slices.ContainsFunc(list, func(element T) bool { return !fits(element) })
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/sqltree"
 )
@@ -41,7 +42,7 @@ func (r *reviewer) checkTotals(ctx context.Context, b *block) {
 // isMetric reports whether the catalog has agreed on what call adds up.
 func (r *reviewer) isMetric(call *sqltree.Expr) bool {
 	return slices.ContainsFunc(r.DB.Metrics, func(m *atlas.Metric) bool {
-		return sqltext.Contains(m.SQL, r.text(call)) && all(m.Columns, r.reads)
+		return sqltext.Contains(m.SQL, r.text(call)) && lists.All(m.Columns, r.reads)
 	})
 }
 
@@ -57,7 +58,7 @@ func (r *reviewer) checkSnapshots(ctx context.Context, b *block, call *sqltree.E
 	if spansDates || slices.Contains(r.mentioned(call), date) || slices.Contains(r.groupFields(b), date) {
 		return
 	}
-	found, ok := r.anyGroup(ctx, b, r.contributing(call), each(per, (*field).qualified), "COUNT(DISTINCT "+date.qualified()+") > 1")
+	found, ok := r.anyGroup(ctx, b, r.contributing(call), lists.Map(per, (*field).qualified), "COUNT(DISTINCT "+date.qualified()+") > 1")
 	if !ok {
 		found = !r.reads(date.column)
 	}
@@ -76,13 +77,13 @@ func (r *reviewer) checkDailyTotals(ctx context.Context, b *block, call *sqltree
 		return
 	}
 	snapshot := level.Table.Snapshot
-	date := first(total.relation.fields, func(f *field) bool {
+	date := lists.First(total.relation.fields, func(f *field) bool {
 		return f.sql != "" && !f.expr.Has(isAggregate) && slices.ContainsFunc(r.mentioned(f.expr), func(f *field) bool { return f.column == snapshot.Date })
 	})
 	if date == nil {
 		return
 	}
-	per := each(total.relation.holding(snapshot.Per...), (*field).qualified)
+	per := lists.Map(total.relation.holding(snapshot.Per...), (*field).qualified)
 	// Each subject's latest row may be of another date, which is sound.
 	if len(per) == 0 && len(total.relation.inner.conditions()) > 0 {
 		return
@@ -107,7 +108,7 @@ func (r *reviewer) checkCurrencies(ctx context.Context, b *block, call *sqltree.
 	var currency *field
 	for _, holder := range append([]*relation{amount.relation}, b.relations...) {
 		if currency == nil && !slices.Contains(loose, holder) {
-			currency = first(holder.fields, func(f *field) bool { return f.column != nil && f.column.IsCurrency() && f.column.MayVary() })
+			currency = lists.First(holder.fields, func(f *field) bool { return f.column != nil && f.column.IsCurrency() && f.column.MayVary() })
 		}
 	}
 	converts := slices.ContainsFunc(r.mentioned(call), func(f *field) bool { return f == currency || f.column == nil || f.column.IsRate() })
@@ -130,7 +131,7 @@ func (r *reviewer) checkStatuses(ctx context.Context, b *block, call *sqltree.Ex
 		return
 	}
 	void := status.VoidValues()
-	list := " IN (" + strings.Join(each(void, r.DB.Dialect.String), ", ") + ")"
+	list := " IN (" + strings.Join(lists.Map(void, r.DB.Dialect.String), ", ") + ")"
 	var test string
 	if own := amount.relation.holding(status); own != nil {
 		test = own[0].qualified() + list

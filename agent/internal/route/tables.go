@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/lists"
 )
 
 // Tables returns the tables to show a model, best first: those that account for
@@ -21,13 +22,13 @@ func (c *Candidate) Tables(room int) []*atlas.Table {
 	chosen := Connect(covered)
 	for _, metric := range c.metrics {
 		for _, column := range metric.Columns {
-			chosen = Connect(appendNew(chosen, column.Table))
+			chosen = Connect(lists.Including(chosen, column.Table))
 		}
 	}
 	// Two tables may be linked in several ways, and words seldom say which.
 	for _, table := range ranked {
 		if links(table, covered) {
-			chosen = appendNew(chosen, table)
+			chosen = lists.Including(chosen, table)
 		}
 	}
 	// A table beside a chosen one may hold what an unknown word means.
@@ -40,7 +41,7 @@ func (c *Candidate) Tables(room int) []*atlas.Table {
 	slices.SortStableFunc(ranked, func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	for _, table := range ranked {
 		if len(chosen) < room && (scores[table] > 0 || len(c.Found) == 0 || len(c.Missing) > 0) {
-			chosen = appendNew(chosen, table)
+			chosen = lists.Including(chosen, table)
 		}
 	}
 	return chosen[:min(len(chosen), 2*room)]
@@ -51,7 +52,7 @@ func links(table *atlas.Table, others []*atlas.Table) bool {
 	var parents []*atlas.Table
 	for _, join := range table.Parents {
 		if slices.Contains(others, join.Parent()) {
-			parents = appendNew(parents, join.Parent())
+			parents = lists.Including(parents, join.Parent())
 		}
 	}
 	return len(parents) > 1
@@ -83,7 +84,7 @@ func (c *Candidate) cover(ranked []*atlas.Table) (chosen []*atlas.Table) {
 // Connect returns tables with those that lie on the shortest joins between them.
 func Connect(tables []*atlas.Table) (connected []*atlas.Table) {
 	for _, table := range tables {
-		connected = appendNew(connected, pathTo(connected, table)...)
+		connected = lists.Including(connected, pathTo(connected, table)...)
 	}
 	return connected
 }
@@ -99,20 +100,11 @@ func pathTo(goals []*atlas.Table, start *atlas.Table) []*atlas.Table {
 		}
 		for _, next := range queue[0].Neighbours() {
 			if paths[next] == nil && len(path) <= longest {
-				paths[next], queue = append(slices.Clip(path), next), append(queue, next)
+				paths[next], queue = lists.Plus(path, next), append(queue, next)
 			}
 		}
 	}
 	return paths[start]
-}
-
-func appendNew(tables []*atlas.Table, more ...*atlas.Table) []*atlas.Table {
-	for _, table := range more {
-		if !slices.Contains(tables, table) {
-			tables = append(tables, table)
-		}
-	}
-	return tables
 }
 
 // Suggest adds another signal's evidence for a table, from 0 to 1, as if it
@@ -128,7 +120,7 @@ func (c *Candidate) Likeliest(n int) []*atlas.Table {
 	tables := c.Tables(n)
 	for _, table := range c.DB.Tables {
 		if len(tables) < n && (!c.isSpare(table) || len(tables) == 0 && table.Original == nil) {
-			tables = appendNew(tables, table)
+			tables = lists.Including(tables, table)
 		}
 	}
 	return tables[:min(n, len(tables))]
