@@ -32,7 +32,7 @@ services:
 
   redis:
     image: redis:7.4-alpine
-    command: [redis-server, --appendonly, "yes"]
+    command: [redis-server, --appendonly, "yes", --appendfsync, always]
     restart: unless-stopped
     volumes: ["redis:/data"]
     networks: [storage]
