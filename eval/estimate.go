@@ -2,6 +2,7 @@ package eval
 
 import (
 	"context"
+	"slices"
 
 	"footnote/agent"
 	"footnote/llm"
@@ -21,9 +22,7 @@ func (r Runner) Estimate(ctx context.Context, cases []Case, inputUSD, outputUSD 
 		prompts = append(prompts, standardPrompt+tablePrompt*r.tablesShownToRival(ctx))
 	}
 	if r.Judge != nil {
-		for range len(prompts) {
-			prompts = append(prompts, judgePrompt)
-		}
+		prompts = append(prompts, slices.Repeat([]int{judgePrompt}, len(prompts))...)
 	}
 	var usage llm.Usage
 	for _, tokens := range prompts {
