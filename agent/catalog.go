@@ -85,6 +85,7 @@ type description struct {
 func outline(table *sql.Table, d description) catalog.Outline {
 	const mostSynonyms = 3
 	o := catalog.Outline{ID: table.ID(), Description: cmp.Or(table.Comment, fmt.Sprintf("%.200s", d.Description)), Synonyms: d.Synonyms[:min(len(d.Synonyms), mostSynonyms)]}
+	o.WholeName = table.Schema + "." + table.Name
 	for _, column := range table.Columns {
 		o.Columns = append(o.Columns, catalog.ColumnOutline{Name: column.Name, Type: column.Type, Description: column.Comment})
 	}

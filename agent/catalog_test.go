@@ -51,6 +51,7 @@ tables:
 func TestCatalogMistakesGiveTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"tables:\n  orders:\n    synonym: [x]":                                 `line 3: unknown key "synonym" in tables.orders; did you mean "synonyms"?`,
+		"tables:\n  Orders: {}\n  orders: {}":                                  `line 2: "Orders" and "orders" are one table`,
 		"version: 2\nnew_key: 1":                                               "line 1: this release reads catalog version 1",
 		"tables:\n  orders: {}\n  custmers: {}":                                `line 3: there is no table "custmers"; did you mean "customers"?`,
 		"\nmetrics:\n  cost: SUM(orders.shipping_cots)":                        `line 3: metric cost: there is no column in orders named "shipping_cots"; did you mean "shipping_cost"?`,
@@ -70,4 +71,20 @@ func TestCatalogMistakesGiveTheirLine(t *testing.T) {
 		}
 		contains(t, err.Error(), "shop.yaml, "+want)
 	}
+}
+
+func TestMetricMayHoldAnExponent(t *testing.T) {
+	db := withCatalog(t, "metrics: {loads: 1e0 * SUM(order_lines.quantity) / 1.27e2}")
+	same(t, "rows", startBot(t, Options{Databases: []Database{db}}).ask("loads").rows(), "1")
+}
+
+// testWholeNamesInCatalog needs an engine that has schemas.
+func testWholeNamesInCatalog(t *testing.T, s server) {
+	db := s.create(t, "named", "CREATE TABLE users (id INTEGER); INSERT INTO users VALUES (1)")
+	db.Catalog = writeCatalog(t, "tables: {public.users: {synonyms: [members]}}")
+	b := startSampled(t, Options{Databases: []Database{db}})
+	if _, err := b.WriteCatalog(t.Context(), "named"); err != nil {
+		t.Fatal(err)
+	}
+	same(t, "rows", b.ask("How many members are there?").rows(), "1")
 }

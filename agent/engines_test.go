@@ -113,6 +113,7 @@ func TestOnPostgreSQL(t *testing.T) {
 		testChinookFaults(startSampled(t, Options{Databases: []Database{s.create(t, "chinook", chinookScript(t))}}), strings.NewReplacer())
 	})
 	t.Run("dbt", func(t *testing.T) { testBakery(t, s) })
+	t.Run("catalog", func(t *testing.T) { testWholeNamesInCatalog(t, s) })
 	t.Run("ewallet", func(t *testing.T) {
 		const question = "What is the total user balance?"
 		db := s.create(t, "ewallet", sharedText(t, "data/defog/databases/ewallet.sql"))

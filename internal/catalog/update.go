@@ -36,9 +36,10 @@ and a table may have synonyms, label, date, snapshot, or hidden: true.`
 
 // An Outline is what a database says about one of its tables.
 type Outline struct {
-	ID, Description string
-	Synonyms        []string
-	Columns         []ColumnOutline
+	// WholeName has the schema, even where ID goes without.
+	ID, WholeName, Description string
+	Synonyms                   []string
+	Columns                    []ColumnOutline
 }
 
 // A ColumnOutline is what a database says about a column.
@@ -66,7 +67,11 @@ func (f *File) Update(tables []Outline, inferredJoins []string) (changed bool, e
 		e.listInferred(root, inferredJoins)
 	}
 	for _, table := range tables {
-		e.table(e.mapping(e.entry(e.mapping(e.entry(root, "tables")), table.ID)), table)
+		entries, key := e.mapping(e.entry(root, "tables")), table.ID
+		if valueOf(entries, table.WholeName) != nil {
+			key = table.WholeName
+		}
+		e.table(e.mapping(e.entry(entries, key)), table)
 	}
 	if !e.changed {
 		return false, nil
@@ -154,7 +159,17 @@ func (e *editor) entry(node *yaml.Node, key string) *yaml.Node {
 	if node.Kind != yaml.MappingNode {
 		return &yaml.Node{}
 	}
-	if _, value := yamlfile.Find(node, key); value != nil {
+	if value := valueOf(node, key); value != nil {
+		return value
+	}
+	node.Content, e.changed = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: key}, empty), true
+	node.Style = 0
+	return empty
+}
+
+// valueOf finds a key as it is spelt, or else in any case.
+func valueOf(node *yaml.Node, key string) *yaml.Node {
+	if _, value := yamlfile.Find(node, key); value != nil || node.Kind != yaml.MappingNode {
 		return value
 	}
 	for pair := range slices.Chunk(node.Content, 2) {
@@ -162,9 +177,7 @@ func (e *editor) entry(node *yaml.Node, key string) *yaml.Node {
 			return pair[1]
 		}
 	}
-	node.Content, e.changed = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: key}, empty), true
-	node.Style = 0
-	return empty
+	return nil
 }
 
 func (e *editor) mapping(node *yaml.Node) *yaml.Node {

@@ -132,11 +132,15 @@ func (b builder) tableEntries() map[string]tableEntry {
 	}
 	entries := map[string]tableEntry{}
 	for _, key := range slices.Sorted(maps.Keys(b.from.Catalog.Tables)) {
-		if id := cmp.Or(byName[key], byName[strings.ToLower(key)]); id != "" {
-			entries[id] = tableEntry{b.from.Catalog.Tables[key], key}
-		} else {
+		id := cmp.Or(byName[key], byName[strings.ToLower(key)])
+		if id == "" {
 			b.fault(unknown("table", key, ids), "tables", key)
+			continue
 		}
+		if other, twice := entries[id]; twice {
+			b.fault(fmt.Errorf("%q and %q are one table, and only the second is used; merge them", other.key, key), "tables", other.key)
+		}
+		entries[id] = tableEntry{b.from.Catalog.Tables[key], key}
 	}
 	return entries
 }

@@ -161,7 +161,8 @@ func namesColumn(tokens []sqltext.Token, i int, home *Table) bool {
 	t := tokens[i]
 	isFunction := i+1 < len(tokens) && (tokens[i+1].Is("(") || tokens[i+1].Kind == sqltext.String)
 	isType := i > 0 && tokens[i-1].Is("AS", ":")
-	if !t.IsName() || isFunction || isType {
+	isExponent := i > 0 && tokens[i-1].Kind == sqltext.Number && tokens[i-1].End == t.Start // as in 1e6
+	if !t.IsName() || isFunction || isType || isExponent {
 		return false
 	}
 	isField := i+1 < len(tokens) && tokens[i+1].Is("FROM") && t.Is(keywords...) // as in EXTRACT(YEAR FROM x)

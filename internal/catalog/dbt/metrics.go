@@ -213,7 +213,8 @@ func (s semantics) translate(m metric, filters []filter, depth int) (_ Metric, o
 		return s.simple(params.Measure.Name, append(filters, params.Measure.Filter), depth > 0)
 	case m.Type == "ratio":
 		params.Numerator.Alias, params.Denominator.Alias = "a", "b"
-		return s.derived("1.0 * a / NULLIF(b, 0)", []input{params.Numerator, params.Denominator}, filters, depth)
+		// With 1.0, Trino would round the ratio to one decimal.
+		return s.derived("1e0 * a / NULLIF(b, 0)", []input{params.Numerator, params.Denominator}, filters, depth)
 	case m.Type == "derived":
 		return s.derived(params.Expr, params.Metrics, filters, depth)
 	}
