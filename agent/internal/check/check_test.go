@@ -89,3 +89,10 @@ func TestMarkersAreRenumbered(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestDigitsTooLongForANumberAreNoFigure(t *testing.T) {
+	passage := Source{N: 1, Text: "Its key is " + strings.Repeat("7", 400) + ", and it has 12 seats."}
+	if faults := Answer("It has 12 seats [1].", "", []Source{passage}, nil); faults != nil {
+		t.Error(faults)
+	}
+}

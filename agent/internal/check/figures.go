@@ -68,7 +68,9 @@ func figuresIn(text string) (figures []figure) {
 			continue
 		}
 		for piece := range strings.FieldsFuncSeq(digits, func(r rune) bool { return r == '.' || r == ',' }) { // "1,2,3" or "31.12.2025"
-			figures = append(figures, figure{text: piece, start: m[0], scale: 1, readings: readingsOf(piece)})
+			if readings := readingsOf(piece); readings != nil { // or it is too long for a number
+				figures = append(figures, figure{text: piece, start: m[0], scale: 1, readings: readings})
+			}
 		}
 	}
 	return figures
