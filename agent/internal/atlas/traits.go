@@ -61,7 +61,13 @@ func (c *Column) IsEventDate() bool {
 }
 
 // IsYear reports whether c holds years as numbers.
-func (c *Column) IsYear() bool { return c.IsNumber() && slices.Contains(c.Names[0].Stems, "year") }
+func (c *Column) IsYear() bool { return c.IsNumber() && namesYear(strings.Fields(c.Noun())) }
+
+// namesYear is false for years_of_service, yearly_income and last_year_sales.
+func namesYear(name []string) bool {
+	return (slices.Contains(name, "year") || slices.Contains(name, "yr")) && !slices.Contains(name, "per") &&
+		!monetary[words.Stem(name[len(name)-1])] && !additive[words.Stem(name[len(name)-1])]
+}
 
 // IsText reports whether c holds words, as opposed to numbers or dates kept as text.
 func (c *Column) IsText() bool {
@@ -92,15 +98,13 @@ func (t *Table) IsBridge() bool { return len(t.Parents) >= 2 && len(t.Columns) <
 // Format says how to show the values of a column of the given name, where the
 // catalog does not.
 func (d *Database) Format(name string) string {
-	var stems []string
-	for _, word := range words.Name(name) {
-		stems = append(stems, words.Stem(word))
-	}
+	parts := words.Name(name)
+	stems := lists.Map(parts, words.Stem)
 	switch {
 	case len(stems) == 0 || stems[0] == "count":
 		return display.Number
 	case identifying[stems[len(stems)-1]], len(stems) > 1 && numbering[stems[len(stems)-1]] && stems[0] != "total",
-		stems[0] == "year" || stems[len(stems)-1] == "year" && !slices.Contains(stems, "per") && !monetary.Any(stems):
+		namesYear(parts) && (stems[0] == "year" || stems[len(stems)-1] == "year" && !monetary.Any(stems)):
 		return display.Plain
 	case monetary.Any(stems) && !counting.Any(stems):
 		return d.withCurrency(display.Money)

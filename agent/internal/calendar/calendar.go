@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/words"
 	"footnote/sql"
 )
@@ -53,11 +54,14 @@ func (c Calendar) Parse(tokens []words.Token, now time.Time) (Period, int) {
 		if next == 0 {
 			return Period{}, 0
 		}
+		if r.is(next, "onward", "onwards") || r.is(next, "on") && (next+1 == len(tokens) || tokens[next+1].Kind == words.Mark) {
+			return Period{From: first.From}, next + 1
+		}
 		if !r.is(next, "and", "to", "through", "until", "-") {
 			break
 		}
 		last, end := r.span(next + 1)
-		if end > 0 && next == 2 && (r.monthName(1) > 0 || r.word(1)[0] == 'q') { // "January to March 2023" share a year
+		if end > 0 && c.lacksYear(tokens[1:next]) { // "January to March 2023" share a year
 			first, _ = reader{r.Calendar, r.tokens, last.From}.span(1)
 		}
 		if end > 0 && first.From.Before(last.To) {
@@ -83,6 +87,14 @@ func (c Calendar) Parse(tokens []words.Token, now time.Time) (Period, int) {
 		}
 	}
 	return r.span(0)
+}
+
+// LacksYear reports whether text is a period, such as "in March", that a year could follow.
+func (c Calendar) LacksYear(text string) bool { return c.lacksYear(words.Split(text)) }
+
+func (c Calendar) lacksYear(tokens []words.Token) bool {
+	_, length := c.Parse(lists.Plus(tokens, words.Token{Kind: words.Number, Text: "2000"}), time.Time{})
+	return length > len(tokens)
 }
 
 type reader struct {

@@ -39,6 +39,11 @@ func (c Calendar) Around(day time.Time, unit sql.Unit) Period {
 	return Period{day, shift(day, unit, 1)}
 }
 
+// InOneYear reports whether two days share both their calendar and their fiscal year.
+func (c Calendar) InOneYear(a, b time.Time) bool {
+	return a.Year() == b.Year() && c.Around(a, sql.Year) == c.Around(b, sql.Year)
+}
+
 var months = map[sql.Unit]int{sql.Year: 12, sql.Quarter: 3, sql.Month: 1}
 
 // Unit reads "month" or "fiscal years" at i, and returns the index after it.

@@ -54,7 +54,11 @@ func (p *parser) comparison(pos int) (f filter, end int) {
 		if p.word(end) != "and" {
 			return filter{}, 0
 		}
+		_, firstScaled := multipliers.at(p.tokens, end-1)
 		number, end = p.number(end + 1)
+		if _, scaled := multipliers.at(p.tokens, max(0, end-1)); scaled > 0 && firstScaled == 0 {
+			return filter{}, 0 // "between 1 and 5 million" may start at one, or at a million
+		}
 		f.numbers = append(f.numbers, number)
 	case operator == "" && more > 0:
 		f.operator, end = bound, more
@@ -202,7 +206,9 @@ func (p *parser) moreValues(s state, f filter, first ref, end int) {
 			}
 		}
 	}
-	s.parts = lists.Plus(s.parts, part{kind: valuePart, start: first.start, end: end, column: f.column})
+	if !f.negated { // "and for Spain?" must not come to exclude it
+		s.parts = lists.Plus(s.parts, part{kind: valuePart, start: first.start, end: end, column: f.column})
+	}
 	finish := func(s state, f filter, end int, lead lead) {
 		s.filters = lists.Plus(s.filters, f)
 		p.next(s, end, lead)
@@ -246,20 +252,27 @@ func (p *parser) standsAlone(r ref) bool {
 func (p *parser) flag(s state) {
 	negated, pos := p.negation(s.pos)
 	for _, r := range p.reachable(p.columns[pos]) {
-		name := r.column.Noun()
-		f := filter{term: plain(r.column), operator: "=", numbers: []string{"TRUE"}, negated: negated}
-		switch {
-		case s.absent != nil || len(r.column.Sample.Values) > 0 || r.cost > costOfSuffix:
-			continue
-		case r.column.Kind == sql.Integer && (strings.HasPrefix(name, "is ") || strings.HasPrefix(name, "has ")):
-			f.numbers = []string{"1"}
-		case r.column.Kind != sql.Boolean:
+		truth := truthOf(r.column)
+		if truth == "" || s.absent != nil || r.cost > costOfSuffix {
 			continue
 		}
+		f := filter{term: plain(r.column), operator: "=", numbers: []string{truth}, negated: negated}
 		flagged := p.using(s, r, subject)
 		flagged.filters, flagged.cost = lists.Plus(s.filters, f), flagged.cost+1
 		p.next(flagged, r.end, modifying)
 	}
+}
+
+// truthOf returns the literal for yes in a yes-or-no column, and otherwise "".
+func truthOf(c *atlas.Column) string {
+	switch {
+	case len(c.Sample.Values) > 0:
+	case c.Kind == sql.Boolean:
+		return "TRUE"
+	case c.Kind == sql.Integer && (strings.HasPrefix(c.Noun(), "is ") || strings.HasPrefix(c.Noun(), "has ")):
+		return "1"
+	}
+	return ""
 }
 
 func (p *parser) period(s state) {
@@ -270,7 +283,7 @@ func (p *parser) period(s state) {
 }
 
 func (p *parser) during(s state, column *atlas.Column, start int) {
-	if s.absent != nil {
+	if s.absent != nil || p.word(start-1) == "by" || p.word(start-1) == "to" { // "by 2024" is not in 2024
 		return
 	}
 	f, end := filter{period: p.periods[start].Period}, start+p.periods[start].length
@@ -285,13 +298,16 @@ func (p *parser) during(s state, column *atlas.Column, start int) {
 		}
 		f.period, end, s.groups = both, at+p.periods[at].length, lists.Including(s.groups, group{unit: sql.Year})
 	}
-	s.filters, s.parts = lists.Plus(s.filters, f), lists.Plus(s.parts, part{kind: periodPart, start: start, end: end})
+	s.filters, s.parts = lists.Plus(s.filters, f), lists.Plus(s.parts, part{kind: periodPart, start: start, end: end, period: f.period})
 	p.next(s, end, modifying)
 }
 
 // absence reads "without orders". No condition may follow, since it could be
-// about either table.
+// about either table, and so could a period before it that names no column.
 func (p *parser) absence(s state) {
+	if slices.ContainsFunc(s.filters, func(f filter) bool { return f.isPeriod() && f.column == nil }) {
+		return
+	}
 	if _, end := absences.at(p.tokens, s.pos); end > 0 && s.absent == nil {
 		for _, r := range p.tables[p.skip(end)] {
 			without := s

@@ -129,7 +129,7 @@ func (s slot) ofColumn(r ref) (figures []term) {
 	if slices.Contains(functions, count) {
 		if s.distinct || !quantity {
 			// "How many products" are the rows of products, not those that were ordered.
-			if !lists.Subset(functions, []function{sum, count}) || (column.IsDate() || r.meansRow) && !s.distinct {
+			if !lists.Subset(functions, []function{sum, count}) || (column.IsDate() || r.meansRow || truthOf(column) != "") && !s.distinct {
 				return nil
 			}
 			return []term{{function: count, table: column.Table, column: column}}

@@ -20,6 +20,15 @@ type change struct {
 	// when it has none.
 	text, added string
 	columns     []*atlas.Column
+	// yearless is set for a period such as "in March", which is read as the latest.
+	yearless calendar.Period
+}
+
+// undoes holds for the halves of "Spain and Ireland", of which only the second would be left.
+func (c change) undoes(earlier change) bool {
+	return c.kind == earlier.kind && (c.kind != valuePart || slices.ContainsFunc(c.columns, func(column *atlas.Column) bool {
+		return slices.Contains(earlier.columns, column)
+	}))
 }
 
 // FollowUp applies a fragment such as "and for Spain?" or "by month instead"
@@ -37,7 +46,7 @@ func FollowUp(db *atlas.Database, earlier Request, fragment string) (string, boo
 		if err != nil {
 			return "", false
 		}
-		if earlier.Text = c.apply(earlier.Text, reading.parts); earlier.Text == "" {
+		if earlier.Text = c.apply(earlier.Text, reading.parts, db.Calendar); earlier.Text == "" {
 			return "", false
 		}
 	}
@@ -50,6 +59,8 @@ func readChanges(l *lattice) (changes []change) {
 	for pos := 0; pos < len(l.tokens); {
 		c, end := l.changeAt(pos)
 		switch {
+		case end > 0 && slices.ContainsFunc(changes, c.undoes):
+			return nil
 		case end > 0:
 			changes, pos = append(changes, c), end
 		case glue[l.tokens[pos].Text]:
@@ -67,7 +78,11 @@ func (l *lattice) changeAt(pos int) (change, int) {
 		if l.tokens[pos].Kind == words.Number {
 			text = "in " + text
 		}
-		return change{kind: periodPart, text: text, added: text}, pos + length
+		c := change{kind: periodPart, text: text, added: text}
+		if l.db.Calendar.LacksYear(text) {
+			c.yearless = l.periods[pos].Period
+		}
+		return c, pos + length
 	}
 	if _, end := periodicals.at(l.tokens, pos); end > 0 {
 		return change{kind: groupPart, text: l.said(pos, end), added: l.said(pos, end)}, end
@@ -121,9 +136,12 @@ func longest(refs []ref) (end int) {
 }
 
 // apply returns question with c made, or "" when c has no place in it.
-func (c change) apply(question string, parts []part) string {
+func (c change) apply(question string, parts []part, by calendar.Calendar) string {
 	tokens := words.Split(question)
 	for _, p := range parts {
+		if p.kind == periodPart && !c.yearless.From.IsZero() && !by.InOneYear(c.yearless.From, p.period.To.AddDate(0, 0, -1)) {
+			return "" // after "in Q1 2023", "and Q2?" is not the latest one
+		}
 		if p.kind == c.kind && (c.kind != valuePart || slices.Contains(c.columns, p.column)) {
 			return question[:tokens[p.start].Start] + c.text + question[tokens[p.end-1].End:]
 		}

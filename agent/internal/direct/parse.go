@@ -140,7 +140,7 @@ func (p *parser) connective(s state) {
 	if word == "," {
 		p.next(s, s.pos+1, adding)
 	}
-	if lead, end := connectives.at(p.tokens, s.pos); end > 0 {
+	if lead, end := connectives.at(p.tokens, s.pos); end > 0 && (lead != having || !p.saysAll(end)) {
 		after := s
 		if lead == relating {
 			after.cost++ // so that "name of customer" is read as one name where it can be
@@ -163,6 +163,11 @@ func (p *parser) connective(s state) {
 		}
 		p.next(s, end, unchanged)
 	}
+}
+
+// saysAll finds the "all" in "customers whose orders are all paid", which is no filler.
+func (p *parser) saysAll(from int) bool {
+	return slices.ContainsFunc(p.tokens[from:], func(t words.Token) bool { return t.Kind == words.Word && t.Raw == "all" })
 }
 
 func (p *parser) distinct(s state) {
@@ -192,8 +197,16 @@ func (p *parser) mention(s state) {
 		role = qualifier
 	}
 	for _, r := range p.reachable(p.tables[start]) {
-		p.next(p.using(s, r, role), r.end, nothing)
+		if s.lead != modifying || !s.namesTwoKinds(r.table) {
+			p.next(p.using(s, r, role), r.end, nothing)
+		}
 	}
+}
+
+// namesTwoKinds holds at the end of "web orders and cancelled orders", which need not be the same rows.
+func (q *query) namesTwoKinds(table *atlas.Table) bool {
+	own := slices.DeleteFunc(slices.Clone(q.filters), func(f filter) bool { return f.table != table })
+	return len(own) > 1 && slices.ContainsFunc(q.mentions, func(m mention) bool { return m.table == table && m.said != "" })
 }
 
 // output reads something to show.
@@ -212,12 +225,16 @@ func (p *parser) output(s state) {
 		p.next(timed, end, nothing)
 	}
 	for _, r := range p.reachable(p.columns[s.pos]) {
+		if p.isAdjective(r) {
+			continue
+		}
 		shown := p.using(s, r, subject)
 		if r.meansRow {
-			if !p.leadsThrough(r.column.Join) {
+			// "Customers with web orders" are listed once each, and not once for each order.
+			parent := r.column.Join.Parent()
+			if lead, _ := connectives.at(p.tokens, p.skipAny(r.end, "that", "who", "which")); !p.leadsThrough(r.column.Join) || lead == having && p.namesTable(s.pos, parent) {
 				continue
 			}
-			parent := r.column.Join.Parent()
 			shown.mentions = lists.Plus(shown.mentions, mention{table: parent})
 			shown.outputs = lists.Including(s.outputs, plainAll(parent.Label)...)
 		} else {
@@ -231,6 +248,22 @@ func (p *parser) output(s state) {
 		}
 	}
 	p.wholeName(s)
+}
+
+// isAdjective reports whether r's words pick rows, and ask for no column:
+// "cancelled orders" are not every order's cancelled_at, nor "active users" their is_active.
+func (p *parser) isAdjective(r ref) bool {
+	name, last := strings.Fields(r.column.Noun()), p.tokens[r.end-1]
+	if r.column.IsDate() && len(name) > 1 && words.Function[name[len(name)-1]] {
+		return last.Text != name[len(name)-1]
+	}
+	endsInTable := !slices.ContainsFunc(r.column.Names, func(n atlas.Name) bool { return slices.Contains(n.Stems, last.Stem) || n.Key == last.Text })
+	if truthOf(r.column) == "" {
+		return r.namesTable && !r.ofTable && endsInTable
+	}
+	next := p.skipAny(r.end, "and", ",")
+	more := len(p.values[next])+len(p.tables[r.end]) > 0 || slices.ContainsFunc(p.columns[next], func(r ref) bool { return truthOf(r.column) != "" })
+	return !r.ofTable && (r.namesTable || more)
 }
 
 // mayShareOwner reports whether r's "of" could reach back to the output before

@@ -172,7 +172,7 @@ func (p printer) joinLines() (lines []string) {
 	for _, join := range p.joins {
 		filtered := slices.ContainsFunc(p.filters, func(f filter) bool { return slices.Contains(p.reach[f.table].Joins, join) && !f.negated })
 		mayLack := optional[join.Child()] || slices.ContainsFunc(join.From, func(c *atlas.Column) bool { return !c.NotNull })
-		picks := slices.ContainsFunc(p.groups, func(g group) bool { return g.asked }) || p.ranked && len(p.groups) > 0
+		picks := slices.ContainsFunc(p.groups, group.isAsked) || p.ranked && len(p.groups) > 0
 		keyword := "JOIN "
 		if mayLack && !filtered && !picks && p.root == p.focus {
 			keyword, optional[join.Parent()] = "LEFT JOIN ", true

@@ -161,6 +161,7 @@ type part struct {
 	kind       partKind
 	start, end int // in tokens
 	column     *atlas.Column
+	period     calendar.Period
 }
 
 type partKind int

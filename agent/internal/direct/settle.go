@@ -148,9 +148,13 @@ func (q *query) settleGroups() error {
 		return errGrouping
 	}
 	picksGroups := q.order.isAggregate() || slices.ContainsFunc(q.filters, filter.isAggregate)
+	otherSubject := subject != nil && subject != fact
+	asked := slices.ContainsFunc(q.groups, group.isAsked)
 	switch {
-	case len(q.groups) > 0 && !q.groups[0].asked && q.ranked && (subject != nil && subject != fact || len(plains) > 0):
+	case q.ranked && !lists.All(q.groups, group.isAsked) && (asked || otherSubject || len(plains) > 0):
 		return errGrouping // the best within each group
+	case len(q.groups) > 0 && !asked && otherSubject && slices.ContainsFunc(q.filters, filter.isAggregate) && !q.groupsFix(subject):
+		return errGrouping // "customers with 2 orders per month" are no months
 	case len(q.groups) > 0 || !picksGroups:
 	case subject != nil && (subject != fact || len(plains) == 0):
 		q.groups = []group{{table: subject, asked: true}}
@@ -161,6 +165,9 @@ func (q *query) settleGroups() error {
 	}
 	for _, f := range q.filters {
 		if f.several && !f.negated && !slices.Contains(q.groups, group{column: f.column}) {
+			if q.ranked && !q.groupsFix(f.table) && !slices.Contains(q.groups, group{column: f.column, asked: true}) {
+				return errGrouping // the best in each, or in both together
+			}
 			q.groups = append(q.groups, group{column: f.column})
 		}
 	}
@@ -177,6 +184,19 @@ func (q *query) settleGroups() error {
 		q.outputs = lists.Including(q.outputs, figures...)
 	}
 	return nil
+}
+
+func (g group) isAsked() bool { return g.asked }
+
+// groupsFix reports whether each group belongs to one row of table.
+func (q *query) groupsFix(table *atlas.Table) bool {
+	return slices.ContainsFunc(q.groups, func(g group) bool {
+		if g.table == nil {
+			return false
+		}
+		_, ok := g.table.Ancestors()[table]
+		return ok
+	})
 }
 
 func (q *query) variesInGroup(t term) bool {
@@ -210,7 +230,7 @@ func (q *query) settleDates() error {
 	for i, g := range q.groups {
 		switch {
 		case g.unit != "":
-			date := q.date()
+			date := q.groupDate()
 			if date == nil || date.IsYear() && g.unit != sql.Year {
 				return errDate
 			}
@@ -237,11 +257,21 @@ func (q *query) settleDates() error {
 	return nil
 }
 
+// groupDate cuts "orders shipped in 2024 by month" into the months of shipping.
+func (q *query) groupDate() *atlas.Column {
+	figure := q.aggregates()[0]
+	for _, f := range q.filters {
+		if f.isPeriod() && f.table == figure.table && !figure.hasOwnDate() {
+			return f.column
+		}
+	}
+	return q.dateOfState(q.date())
+}
+
 // date returns the column that an unqualified period refers to, or nil.
 func (q *query) date() *atlas.Column {
 	if figures := q.aggregates(); len(figures) > 0 {
-		ownDate := figures[0].metric != nil && figures[0].metric.Date != nil
-		if ownDate || !slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == companion }) {
+		if figures[0].hasOwnDate() || !slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == companion }) {
 			return figures[0].date()
 		}
 	}
@@ -253,9 +283,11 @@ func (q *query) date() *atlas.Column {
 	return dateOf(cmp.Or(q.subject(), q.outputs[0].table))
 }
 
+func (t term) hasOwnDate() bool { return t.metric != nil && t.metric.Date != nil }
+
 // date returns the column by which a figure is dated, or nil.
 func (t term) date() *atlas.Column {
-	if t.metric != nil && t.metric.Date != nil {
+	if t.hasOwnDate() {
 		return t.metric.Date
 	}
 	return dateOf(t.table)
@@ -264,12 +296,12 @@ func (t term) date() *atlas.Column {
 // dateOfState dates "cancelled orders" by cancelled_at, where there is one.
 func (q *query) dateOfState(usual *atlas.Column) *atlas.Column {
 	for _, f := range q.filters {
-		if usual == nil || !f.isPlain() || f.table != usual.Table {
+		if usual == nil || !f.isPlain() || f.isPeriod() || f.table != usual.Table {
 			continue
 		}
 		state := words.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
 		for _, column := range f.table.Columns {
-			if column.IsDate() && len(state) > 0 && lists.Subset(state, column.Names[0].Stems) {
+			if column.IsDate() && !f.negated && len(state) > 0 && lists.Subset(state, column.Names[0].Stems) {
 				return column
 			}
 		}

@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,12 +19,12 @@ func (l *lattice) linkValues(start int) {
 	key, content := "", false
 	for end := start + 1; end <= min(len(l.tokens), start+longestValue); end++ {
 		t := l.tokens[end-1]
-		if t.Kind == words.Mark {
+		if t.Kind == words.Mark && !l.isMinus(end-1) {
 			continue
 		}
 		key += words.Key(t.Text)
 		content = content || l.stressed[end-1] || t.Kind != words.Number && (t.Kind != words.Word || !words.Function[t.Text])
-		if content || end == start+1 && t.Kind == words.Number {
+		if (content || end == start+1 && t.Kind == words.Number) && !l.isMinus(end) {
 			l.linkValue(start, end, key)
 		}
 		if first.Kind == words.Quoted {
@@ -32,11 +33,20 @@ func (l *lattice) linkValues(start int) {
 	}
 }
 
+// isMinus holds for the dash that ends a word, as in the grade B-.
+func (l *lattice) isMinus(i int) bool {
+	touches := func(i int) bool { return i < len(l.tokens) && l.tokens[i-1].End == l.tokens[i].Start }
+	return touches(i) && l.tokens[i].Text == "-" && (!touches(i+1) || l.tokens[i+1].Kind == words.Mark)
+}
+
 func (l *lattice) linkValue(start, end int, key string) {
 	found, snippet := l.db.Values(key), false
 	if len(found) == 0 && len(key) > 3 {
-		found = l.db.Values(strings.TrimSuffix(key, "s"))
+		// Williams is no plural of William.
+		found = slices.DeleteFunc(l.db.Values(strings.TrimSuffix(key, "s")), func(v atlas.Value) bool { return v.Column.IsLabel() && l.tokens[end-1].Capital() })
 	}
+	said := words.Fold(strings.Trim(l.said(start, end), `"'“”‘’`))
+	found = slices.DeleteFunc(found, func(v atlas.Value) bool { return signs(v.Text) != signs(said) })
 	if phrase := words.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
 		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v atlas.Value) bool {
 			return !v.Column.IsText() || !strings.HasPrefix(words.Key(v.Text), key)
@@ -59,11 +69,18 @@ func (l *lattice) linkValue(start, end int, key string) {
 		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, snippet: snippet}
 		if snippet {
 			r.cost = costOfSnippet
-		} else if id.plain != words.Fold(strings.Trim(l.said(start, end), `"'“”‘’`)) {
+		} else if id.plain != said {
 			r.cost = costOfSuffix
 		}
 		places[id], l.values[start] = len(l.values[start]), append(l.values[start], r)
 	}
+}
+
+var signed = regexp.MustCompile(`\d+(?:\.\d+)+|\S-$`)
+
+// signs returns the punctuation that words.Key drops, though it tells 1.5 from 15 and B- from B.
+func signs(text string) string {
+	return strings.Join(signed.FindAllString(words.Fold(strings.TrimSpace(text)), -1), " ")
 }
 
 // mayBeSnippet keeps words that mean something else from matching part of a name.
