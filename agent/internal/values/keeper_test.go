@@ -5,6 +5,7 @@ import (
 	stdsql "database/sql"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -68,7 +69,7 @@ func TestASlowDatabaseIsSampledInTheBackground(t *testing.T) {
 			}
 			// The second starts from the partial sample that the first has saved.
 			first, second := NewKeeper(db, dir, log), NewKeeper(db, dir, log)
-			if knowsLost(first) || knowsLost(first) || knowsLost(second) {
+			if slices.ContainsFunc([]*Keeper{first, first, second}, knowsLost) {
 				t.Error("a value is known before the database has given it")
 			}
 			close(engine.open)
