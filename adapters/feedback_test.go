@@ -69,8 +69,12 @@ func theReviewChannelApproves(s *stage) {
 		s.Errorf("the channel was told too much: %s", m.Text)
 	}
 	s.ask(analyst, finance, "sales")
-	s.React(analyst, s.Await("Rock leads sales"), "👍", true)
+	answer := s.Await("Rock leads sales")
+	s.React(analyst, answer, "👍", true)
 	nomination := s.Await("nominated", "SELECT genre", "React here with")
+	// The nomination takes reactions a moment after it shows, and before the next rating is handled.
+	s.React(colleague, answer, "👍", true)
+	s.AwaitRatings(s.LastID(), feedback.Up, feedback.Up)
 	s.React(analyst, nomination, "📌", true)
 	s.Await("Only a role with verify")
 	s.React(manager, nomination, "📌", true)

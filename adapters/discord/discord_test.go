@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"footnote/adapters/discord"
 	"footnote/adapters/internal/flowtest"
@@ -164,6 +165,29 @@ func TestWhatIsSentBetweenTwoProcessesIsCaughtUpWith(t *testing.T) {
 	if board.Await("Rock leads later sales"); len(board.All()) != 3 {
 		t.Errorf("%d messages, want 3", len(board.All()))
 	}
+}
+
+// A process can die after it has resumed, and before its bookmark says so.
+func TestCatchingUpGoesPastAnEarlierResumption(t *testing.T) {
+	t.Parallel()
+	bot, server := flowtest.New(t, ""), discordtest.Start(t)
+	board, stop := server.Seen(), bot.OnDiscord(server, true)
+	var early map[string]string
+	chattest.Eventually(t, "there is a bookmark", func() bool {
+		early, _ = bot.Config.State.Fields(t.Context(), "discord:sessions")
+		return len(early) == 1
+	})
+	server.Drop()
+	server.Say(mention(analyst, "", "sales"))
+	board.Await("Rock leads")
+	stop()
+	for session, bookmark := range early {
+		abandoned := strings.Replace(bookmark, "{", `{"left": true, `, 1)
+		flowtest.Must(t, bot.Config.State.SetField(t.Context(), "discord:sessions", session, []byte(abandoned), time.Hour))
+	}
+	server.Say(mention(analyst, "", "missed sales"))
+	bot.OnDiscord(server, true)
+	board.Await("Rock leads missed sales")
 }
 
 // discordgo deadlocks when it is asked to reconnect in reply to its login.

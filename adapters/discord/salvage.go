@@ -134,7 +134,7 @@ func (l *listener) salvage(b bookmark) {
 // replay resumes a session for just long enough to hear what it missed. The
 // library can resume only sessions that it began.
 func (l *listener) replay(b bookmark) (events []*discordgo.Event, err error) {
-	const opDispatch, opResume, opInvalidSession, opHello = 0, 6, 9, 10
+	const opDispatch, opHeartbeat, opResume, opInvalidSession, opHello, opHeard = 0, 1, 6, 9, 10, 11
 	ctx, cancel := context.WithTimeout(l.ctx, replayTimeout)
 	defer cancel()
 	address := strings.TrimSuffix(b.URL, "/") + "/?v=" + discordgo.APIVersion + "&encoding=json"
@@ -157,6 +157,11 @@ func (l *listener) replay(b bookmark) (events []*discordgo.Event, err error) {
 				return nil, err
 			}
 		case event.Type == "RESUMED":
+			// It may be the replay of an earlier one, so read on until a heartbeat is answered.
+			if err := socket.WriteJSON(map[string]any{"op": opHeartbeat, "d": event.Sequence}); err != nil {
+				return events, err
+			}
+		case event.Operation == opHeard:
 			return events, nil
 		case event.Operation == opDispatch:
 			events = append(events, event)

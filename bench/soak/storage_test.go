@@ -148,11 +148,11 @@ func (h *history) restore(folder string) (answers string) {
 func carryOn(t *testing.T, folder, documents string, verifies bool) {
 	_, err := os.Stat(filepath.Join(folder, "store.dump"))
 	h := newHistory(t, err == nil, documents)
-	close(h.hold)
 	answers := h.restore(folder)
 	h.start(1)
 	h.checkLog(answers)
 
+	close(h.hold) // only now, since its answer adds to the log
 	h.Await(ticket(heldQuestion))
 	h.Await(ticket(19))
 	h.say(doubter, "1")
