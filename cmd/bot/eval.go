@@ -6,9 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -42,10 +43,36 @@ func (c evalCommand) Validate() error {
 		return errors.New("--fail-under is a percentage from 1 to 100, as in 80")
 	case c.Calibrate < 0:
 		return errors.New("--calibrate takes how many answers to judge, as in 100")
-	case c.HTML != "" && slices.Contains(append([]string{c.Saved}, c.Cases...), c.HTML):
-		return errors.New("--html names a file that the run reads; name another")
+	case c.HTML != "":
+		return c.checkPage()
 	}
 	return nil
+}
+
+// checkPage finds out before a long run that its report has nowhere to go, or
+// would replace something else, as the cases do in "bot eval --html cases.jsonl".
+func (c evalCommand) checkPage() error {
+	if folder, err := os.Stat(filepath.Dir(c.HTML)); err != nil || !folder.IsDir() {
+		return fmt.Errorf("--html names a file in %s, and there is no such folder", filepath.Dir(c.HTML))
+	}
+	page, _ := filepath.Abs(c.HTML)
+	if saved, _ := filepath.Abs(c.Saved); c.Saved != "" && saved == page {
+		return errors.New("--html and --run name the same file; name two")
+	}
+	if old, err := os.Stat(c.HTML); err == nil && (!old.Mode().IsRegular() || old.Size() > 0 && !isPage(c.HTML)) {
+		return fmt.Errorf("--html would replace %s, which is not a page; name a file such as report.html", c.HTML)
+	}
+	return nil
+}
+
+func isPage(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, 512))
+	return err == nil && strings.HasPrefix(http.DetectContentType(start), "text/html")
 }
 
 func (c evalCommand) Run(ctx context.Context, a *app) error {
@@ -56,7 +83,7 @@ func (c evalCommand) Run(ctx context.Context, a *app) error {
 		return errors.New("--regrade needs a saved run; name its file with --run")
 	}
 	if len(c.Cases) == 0 && !c.Regrade && !a.cfg.Demo {
-		return errors.New("name a file of cases; the built-in suite is for the demo only")
+		return errors.New("name a file of cases, or a saved run with --regrade --run FILE; the built-in suite is for the demo only")
 	}
 	all, cases, err := c.read()
 	if err != nil {

@@ -1,8 +1,9 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"footnote/eval"
@@ -30,18 +31,47 @@ func (f caseFlags) read() (all, chosen []eval.Case, err error) {
 		all, chosen = append(all, cases...), append(chosen, f.choose(cases, i)...)
 	}
 	if len(f.Cases) == 0 {
-		return eval.DemoCases(), f.choose(eval.DemoCases(), 0), nil
+		all = eval.DemoCases()
+		chosen = f.choose(all, 0)
+	}
+	if err := f.checkSplit(all); err != nil {
+		return nil, nil, err
 	}
 	if len(chosen) == 0 {
-		return nil, nil, errors.New("no case is in that tier or split")
+		return nil, nil, fmt.Errorf("no case is in that tier or split; the tiers are %q", labels(all, tierOf))
 	}
 	return all, chosen, nil
+}
+
+// checkSplit catches a misspelt split, which would leave only the unanswerable
+// cases, and so an accuracy that proves nothing.
+func (f caseFlags) checkSplit(all []eval.Case) error {
+	splits := labels(all, func(c eval.Case) string { return c.Split })
+	if f.Split == "" || slices.Contains(splits, f.Split) || !slices.ContainsFunc(all, answerable) {
+		return nil
+	}
+	return fmt.Errorf("no case is in the split %.40q; the splits are %q", f.Split, splits)
+}
+
+func answerable(c eval.Case) bool { return c.Route != "unanswerable" }
+
+// tierOf names a case's tier as the report does.
+func tierOf(c eval.Case) string { return cmp.Or(c.Tier, c.Route) }
+
+// labels lists the different labels that cases have.
+func labels(cases []eval.Case, of func(eval.Case) string) []string {
+	found := map[string]bool{}
+	for _, c := range cases {
+		found[of(c)] = true
+	}
+	delete(found, "")
+	return slices.Sorted(maps.Keys(found))
 }
 
 // choose picks among the cases of the file at the given place.
 func (f caseFlags) choose(cases []eval.Case, file int) []eval.Case {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c eval.Case) bool {
-		return len(f.Tier) > 0 && !slices.Contains(f.Tier, c.Tier) || f.Split != "" && c.Split != f.Split && c.Route != "unanswerable"
+		return len(f.Tier) > 0 && !slices.Contains(f.Tier, tierOf(c)) || f.Split != "" && c.Split != f.Split && answerable(c)
 	})
 	if len(f.Sample) == 0 {
 		return cases

@@ -39,6 +39,31 @@ func TestTheDemoSuiteRunsWithNoKey(t *testing.T) {
 	}
 }
 
+func TestThePageReplacesOnlyAPage(t *testing.T) {
+	f := newFolder(t, "")
+	const text = `{"question": "How many customers are there?", "route": "sql", "gold_sql": ["SELECT count(*) FROM customers"]}`
+	cases, page := f.write("cases.jsonl", text), filepath.Join(f.dir, "report.html")
+	f.expect(2, "is not a page", "eval", "--html", cases)
+	f.expect(2, "is not a page", "eval", cases, "--html", f.dir)
+	f.expect(2, "no such folder", "eval", cases, "--html", filepath.Join(f.dir, "absent", "report.html"))
+	f.expect(2, "the same file", "eval", cases, "--html", page, "--run", f.dir+"/./report.html")
+	for range 2 {
+		f.expect(0, "1 of 1", "eval", cases, "--html", page)
+	}
+}
+
+func TestTiersAndSplitsChooseCases(t *testing.T) {
+	f := newFolder(t, "")
+	const unanswerable = `{"question": "What is the weather?", "route": "unanswerable"}`
+	cases := f.write("cases.jsonl", unanswerable+`
+		{"question": "How many customers are there?", "route": "sql", "split": "dev", "gold_sql": ["SELECT count(*) FROM customers"]}`)
+	f.expect(0, `"accuracy":{"met":1,"of":1,`, "eval", "--json", cases, "--tier", "sql")
+	f.expect(0, `"accuracy":{"met":2,"of":2,`, "eval", "--json", cases, "--split", "dev")
+	f.expect(1, `the tiers are ["sql" "unanswerable"]`, "eval", cases, "--tier", "easy")
+	f.expect(1, `the splits are ["dev"]`, "eval", cases, "--split", "dve", "--fail-under", "90")
+	f.expect(0, "1 of 1", "eval", f.write("none.jsonl", unanswerable), "--split", "dev")
+}
+
 func TestVerifiedQueriesDoNotAnswerTheirOwnCases(t *testing.T) {
 	s := newSchool(t, "") // its model is always wrong
 	const right = "SELECT sum(amount - refund) FROM sales"
