@@ -61,6 +61,18 @@ func TestVariablesStayText(t *testing.T) {
 	}
 }
 
+func TestAVariableNeedsItsBraces(t *testing.T) {
+	for _, text := range []string{"http: {tokens: [{token: $TEST_SET}]}", "store: {url: 'postgres://u:$TEST_SET@db/x'}"} {
+		if _, err := load(t, text, "TEST_SET=x", Flags{}); err == nil || !strings.Contains(err.Error(), "line 1: write $TEST_SET with braces, as ${TEST_SET}") {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+	c := mustLoad(t, "model: {api_key: $TEST_UNSET}\njudge: {api_key: '${TEST_SET}'}", "TEST_SET=$TEST_SET", Flags{})
+	if c.Model.APIKey != "$TEST_UNSET" || c.Judge.APIKey != "$TEST_SET" {
+		t.Errorf("%q, %q", c.Model.APIKey, c.Judge.APIKey)
+	}
+}
+
 func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 	for text, want := range map[string]string{
 		"model:\n  api_key: hunter2\n  naame: x":       `line 3: unknown key "naame" in model; did you mean "name"?`,
@@ -78,6 +90,8 @@ func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 		"time_zone: Mars":                              `time_zone "Mars" is unknown`,
 		"databases:\n  - {name: a, url: ${TEST_NONE}}": "database a has no url",
 		"databases: [{url: a.db}, {url: x/a.db}]":      `two databases are named "a"`,
+		"databases: [{url: 'u:hunter2@tcp(db)/x'}]":    "database 1 looks like a connection string",
+		"databases: [{url: 'Server=a;Pwd=hunter2'}]":   "database 1 looks like a connection string",
 		"documents: [reports]":                         `documents must hold keys with values, as in "path: ..."`,
 		"access: {default_role: boss}":                 `there is no role "boss"`,
 		"access:\n  roles:\n    x: {deny: [payroll]}":  `line 3: role x: "payroll" is not a pattern`,

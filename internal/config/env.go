@@ -103,3 +103,20 @@ func (e environment) mark(text string) (marked string, fill func(*yaml.Node)) {
 	}
 	return marked, fill
 }
+
+// braceless finds $NAME as a whole value, or as the password in a URL.
+var braceless = regexp.MustCompile(`(?:^|:)\$([A-Z][A-Z0-9_]+)(?:$|@)`)
+
+// checkBraces refuses a variable that is set but written without braces. Taken
+// literally, its name would become the key or the token.
+func (e environment) checkBraces(node *yaml.Node) error {
+	if match := braceless.FindStringSubmatch(node.Value); match != nil && e.get(match[1], "") != "" {
+		return fmt.Errorf("line %d: write $%s with braces, as ${%[2]s}", node.Line, match[1])
+	}
+	for _, child := range node.Content {
+		if err := e.checkBraces(child); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -86,6 +86,9 @@ func decode(text string, env environment) (*Config, *yaml.Node, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := env.checkBraces(document); err != nil {
+		return nil, nil, err
+	}
 	fill(document)
 	c := defaults()
 	c.HTTP.Listen = env.listenAddress()

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,9 @@ func (c *Config) locateSources(dir string) error {
 		db := &c.Databases[i]
 		if db.URL == "" && !c.Overridden {
 			return fmt.Errorf("database %s has no url; set one, or the variable that it names", cmp.Or(db.Name, fmt.Sprint(i+1)))
+		}
+		if isConnectionString(dir, db.URL) && !c.Overridden {
+			return fmt.Errorf("the url of database %s %s", cmp.Or(db.Name, fmt.Sprint(i+1)), notAURL)
 		}
 		db.URL = databaseLocation(dir, db.URL)
 		db.Name = cmp.Or(db.Name, databaseName(db.URL))
@@ -57,6 +61,9 @@ func (c *Config) override(flags Flags) error {
 	dir, err := os.Getwd()
 	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(flags.Databases, func(location string) bool { return isConnectionString(dir, location) }) {
+		return fmt.Errorf("--db %s", notAURL)
 	}
 	c.Databases = overrideDatabases(c.Databases, dir, flags.Databases)
 	c.Documents = overrideDocuments(c.Documents, dir, flags.Documents)
@@ -108,6 +115,20 @@ func overrideDocuments(configured []Documents, dir string, paths []string) (sour
 func contains(folder, path string) bool {
 	below, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(below)
+}
+
+const notAURL = "looks like a connection string; write it as a URL, such as postgres://user:password@host:5432/database"
+
+var connectionString = regexp.MustCompile(`(?i)(?:^|[ ;])(?:host|server|dbname|password|pwd)\s*=|^[^/\\:]+:[^/\\].*@`)
+
+// isConnectionString knows the forms that other programs take. Taken for a path,
+// one would be quoted in errors with its password.
+func isConnectionString(dir, location string) bool {
+	if strings.Contains(location, "://") || !connectionString.MatchString(location) {
+		return false
+	}
+	_, err := os.Stat(absolute(dir, location))
+	return err != nil
 }
 
 func databaseLocation(dir, location string) string {
