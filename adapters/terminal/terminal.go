@@ -130,8 +130,10 @@ func (t *Terminal) hear(ctx context.Context, flow *adapters.Flow, line string) e
 	}
 	gesture, isRating := map[string]adapters.Gesture{"good": adapters.Good, "bad": adapters.Bad, "unrate": ""}[command]
 	switch reason, explained := strings.CutPrefix(command, "bad "); {
-	case t.last == (adapters.Ref{}) && (isRating || explained || command == "approve"):
+	case t.last == (adapters.Ref{}) && (isRating || explained):
 		return t.show(message.Say("There is no answer to rate yet."))
+	case t.last == (adapters.Ref{}) && command == "approve":
+		return t.show(message.Say("There is no answer to approve yet."))
 	case isRating:
 		return t.rate(ctx, flow, gesture)
 	case explained:

@@ -42,11 +42,12 @@ func ExampleRender() {
 func TestInputFromAFile(t *testing.T) {
 	bot, folder := flowtest.New(t, ""), t.TempDir()
 	var out strings.Builder
-	in := strings.NewReader("\ufeff/good\r\n\r\n/sql\rsales\r\n/csv\r\n/csv\r\n" + strings.Repeat("x", 1<<20) + "\r\nlast\u00a0sales")
+	in := strings.NewReader("\ufeff/good\r\n/approve\r\n\r\n/sql\rsales\r\n/csv\r\n/csv\r\n" + strings.Repeat("x", 1<<20) + "\r\nlast\u00a0sales")
 	session := terminal.New(terminal.Config{Person: "me", Role: "admin", In: in, Out: &out, Folder: folder})
 	flowtest.Must(t, session.Run(t.Context(), bot.Flow(session)))
 	for _, want := range []string{
-		"no answer to rate yet", "/sql does nothing just now", filepath.Join(folder, "result-1-2.csv"), "1,048,576 characters", "Rock leads last sales",
+		"no answer to rate yet", "no answer to approve yet",
+		"/sql does nothing just now", filepath.Join(folder, "result-1-2.csv"), "1,048,576 characters", "Rock leads last sales",
 	} {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in:\n%s", want, out.String())

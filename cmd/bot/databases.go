@@ -120,7 +120,7 @@ func (a *app) checkDenyPatterns(ctx context.Context) error {
 	}
 	for _, role := range a.cfg.Directory.Roles() {
 		for _, pattern := range role.Deny {
-			if err := a.checkDeny(ctx, databases, pattern); err != nil {
+			if err := checkPattern(ctx, databases, pattern); err != nil {
 				return fmt.Errorf("access.roles.%s.deny: %w", role.Name, err)
 			}
 		}
@@ -128,7 +128,22 @@ func (a *app) checkDenyPatterns(ctx context.Context) error {
 	return nil
 }
 
-func (a *app) checkDeny(ctx context.Context, databases []*sql.DB, pattern access.Pattern) error {
+// idleSensitivePatterns names the entries of guard.sensitive that close nothing.
+// They only warn, since one such as *.*.salary may be there for the future.
+func (a *app) idleSensitivePatterns(ctx context.Context) (findings []string) {
+	databases, err := a.databases(ctx)
+	if err != nil {
+		return nil // it is reported with the databases
+	}
+	for _, pattern := range a.cfg.Guard.SensitivePatterns {
+		if err := checkPattern(ctx, databases, pattern); err != nil {
+			findings = append(findings, err.Error())
+		}
+	}
+	return findings
+}
+
+func checkPattern(ctx context.Context, databases []*sql.DB, pattern access.Pattern) error {
 	named := slices.DeleteFunc(slices.Clone(databases), func(db *sql.DB) bool { return !pattern.MatchesDatabase(db.Name()) })
 	if len(named) == 0 {
 		return fmt.Errorf("%s names no database in use; start it with one of %s", pattern, databaseNames(databases))
@@ -172,10 +187,25 @@ func (a *app) examineDatabases(ctx context.Context, report *checkup) {
 	}
 	for _, found := range surveyAll(ctx, databases) {
 		found.examine(ctx, report)
+		a.examineTables(found, report)
 	}
 	if len(databases) == len(a.cfg.Databases) {
 		if err := a.checkDenyPatterns(ctx); err != nil {
 			report.fail("roles", err)
+		}
+		for _, finding := range a.idleSensitivePatterns(ctx) {
+			report.warn("guard.sensitive", finding)
+		}
+	}
+}
+
+// examineTables names the entries of a database's tables that open nothing.
+func (a *app) examineTables(found survey, report *checkup) {
+	for _, source := range a.cfg.Databases {
+		for i, pattern := range source.TablePatterns {
+			if source.Name == found.db.Name() && found.err == nil && !found.matches(pattern) {
+				report.warn("database "+source.Name, fmt.Sprintf("tables lists %s, which matches no table; correct its spelling, or remove it", source.Tables[i]))
+			}
 		}
 	}
 }

@@ -39,11 +39,15 @@ func (a *app) library(ctx context.Context) (*rag.Library, error) {
 			return library, library.CheckSources(ctx)
 		}
 		report, err := a.ingest(ctx, library, rag.IngestOptions{})
+		empty := report.Added+report.Changed+report.Unchanged == 0
 		for _, notice := range report.Notices {
 			// An old notice is repeated only where it explains why nothing is found.
-			if !notice.Known || report.Added+report.Changed+report.Unchanged == 0 {
+			if !notice.Known || empty {
 				fmt.Fprintln(a.stderr, notice.Text)
 			}
+		}
+		if empty && err == nil && len(report.Notices) == 0 {
+			fmt.Fprintf(a.stderr, "There are no documents in %s; add PDF, docx, pptx, HTML, Markdown or text files.\n", a.cfg.Documents[0].Path)
 		}
 		return library, err
 	})

@@ -91,6 +91,7 @@ func TestMistakesWithDocuments(t *testing.T) {
 	}
 	p := newDocumentsProject(t, nestedDocuments)
 	p.expect(1, "the question is empty", "search", " ")
+	p.expect(0, "There are no documents in", "search", "--docs", t.TempDir(), "tea")
 	p.expect(1, "it is not a file", "extract", p.dir)
 	p.expect(1, "would remove the configured documents", "ingest", "--prune", "--docs", p.dir)
 }

@@ -126,6 +126,9 @@ func (a *app) examineHTTP(ctx context.Context, report *checkup) {
 			report.ok(subject, "has the role "+t.Role)
 		}
 	}
+	if _, err := a.benchCases(); err != nil && len(a.cfg.HTTP.BenchCases) > 0 {
+		report.warn("http.bench_cases", err.Error())
+	}
 	if collector := telemetry.Collector(a.cfg.Telemetry.OTLP); collector.Endpoint == "" {
 		report.ok("telemetry", "no collector; set telemetry.otlp.endpoint to send spans")
 	} else if err := collector.Ping(ctx); err != nil {

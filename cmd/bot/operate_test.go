@@ -139,3 +139,11 @@ func TestRatingsOverHTTPReachTheReviewChannel(t *testing.T) {
 	rate(answered.FindStringSubmatch(bot.stderr.String())[1], "down", "some have left")
 	board.Await("http:admin rated an answer down", "some have left", "SELECT")
 }
+
+func TestServingWarnsOfASensitivePatternThatClosesNothing(t *testing.T) {
+	f := newFolder(t, anyPort+"guard: {sensitive: [store.customers.city, customers.country]}")
+	log := f.serve().stderr.String()
+	if f.holds(log, "guard.sensitive: customers.country names no database"); strings.Contains(log, "customers.city") {
+		t.Errorf("a sound pattern is named:\n%s", log)
+	}
+}

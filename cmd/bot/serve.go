@@ -80,6 +80,9 @@ func (a *app) service(ctx context.Context) (s service, err error) {
 	if err := a.checkDenyPatterns(ctx); err != nil {
 		return s, err
 	}
+	for _, finding := range a.idleSensitivePatterns(ctx) {
+		a.log.WarnContext(ctx, "guard.sensitive: "+finding)
+	}
 	if s.config, err = a.flowConfig(ctx); err != nil {
 		return s, err
 	}

@@ -47,6 +47,7 @@ func TestSQLAndDoctor(t *testing.T) {
 		{"    tables: [other]", "sql|--|SELECT name FROM shop", 3, "closed to everyone"},
 		{"    date_order: ymd", "sql|--|SELECT 1", 1, "write dmy for day first"},
 		{"", "--db|absent.sqlite|sql|--|SELECT 1", 1, "there is no file"},
+		{"", "--db|host=db dbname=x password=hunter2|sql|--|SELECT 1", 1, "write it as a URL"},
 		{"", "--db|oracle://bot:hunter2@db/x|sql|--|SELECT 1", 1, "start with postgres://"},
 		{"", "--db|mysql://bot:hunter2@[/x|sql|--|SELECT 1", 1, "write it as mysql://"},
 
@@ -59,6 +60,10 @@ func TestSQLAndDoctor(t *testing.T) {
 		{"access: {roles: {analyst: {deny: [shop.shop.total]}}}", "doctor", 0, "ok"},
 		{"access: {roles: {analyst: {deny: [shop.shop.totl]}}}", "doctor", 1, "shop.shop.totl matches no table or column"},
 		{"access: {roles: {analyst: {deny: [shpo.shop]}}}", "doctor", 1, "shpo.shop names no database"},
+		{"guard: {sensitive: [shop.shop.totl]}", "doctor", 0, "warn  guard.sensitive: shop.shop.totl matches no table or column"},
+		{"guard: {sensitive: [orders.total]}", "doctor", 0, "warn  guard.sensitive: orders.total names no database"},
+		{"    tables: [shop, ordres]", "doctor", 0, "sensitive: shop.email\nwarn  database shop: tables lists ordres,"},
+		{"http: {bench_cases: [absent.jsonl]}", "doctor", 0, "warn  http.bench_cases: cannot read the cases"},
 	} {
 		status, output := withShop(t, test.config, strings.Split(test.command, "|")...)
 		if status != test.status || !strings.Contains(output, test.output) || strings.Contains(output, "hunter2") {
