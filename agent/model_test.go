@@ -174,6 +174,11 @@ func TestDocumentsAreQuotedWithoutAModel(t *testing.T) {
 	same(t, "document", got.Citations[0].Document, "tea.md")
 }
 
+func TestAWordInADocumentIsNotCalledAbsent(t *testing.T) {
+	got := startBot(t, Options{Library: ragtest.Library(t, reports)}, "billing").ask("Which astronauts smuggled tea aboard submarines?").is(NoData).says("no document answers it")
+	lacks(t, got.Text, "nothing on")
+}
+
 func TestProseIsCheckedAndRetriedOnce(t *testing.T) {
 	library := ragtest.Library(t, reports)
 	mended := llmtest.Script("It grew 7% [1].", `{"found":true,"answer":"It grew 4.8% [1].","quotes":[{"n":1,"quote":"words that are not on the page"}]}`)

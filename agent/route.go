@@ -210,7 +210,7 @@ func (in *inquiry) planNothing(ctx context.Context, v view, candidates []*route.
 	}
 	p := plan{ending: new(in.noData(ctx, candidates)), why: "No database or document fits the question."}
 	if len(candidates) > 0 && len(candidates[0].Missing) > 0 {
-		p.why = "Nothing that you can read matches " + quotedList(candidates[0].Missing) + "."
+		p.why = "No table that you can read matches " + quotedList(candidates[0].Missing) + "."
 	}
 	return p
 }

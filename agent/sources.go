@@ -72,8 +72,12 @@ func (in *inquiry) noData(ctx context.Context, candidates []*route.Candidate) An
 	var nearest []string
 	if len(candidates) > 0 {
 		best := candidates[0]
-		if len(best.Missing) > 0 {
-			answer.Text = "That is not in the data: I found nothing on " + quotedList(best.Missing) + "."
+		switch missing := quotedList(best.Missing); {
+		case len(best.Missing) == 0:
+		case in.hasDocuments(): // they may well hold some of the words
+			answer.Text = "That is not in the data: no document answers it, and I found no table with " + missing + "."
+		default:
+			answer.Text = "That is not in the data: I found nothing on " + missing + "."
 		}
 		if len(best.Missing) > 0 && in.options.Model == nil {
 			answer.Text += " If the data has another word for it, try that."
@@ -90,7 +94,7 @@ func (in *inquiry) noData(ctx context.Context, candidates []*route.Candidate) An
 		}
 	}
 	if len(nearest) == 0 {
-		answer.Text += " No database or document is open to you."
+		answer.Text += " No source has a table or document that you can read."
 	} else {
 		answer.Text += " Of what is there, " + strings.Join(nearest, "; ") + "."
 	}

@@ -81,6 +81,7 @@ func TestMistakesAreNamedWithoutSecrets(t *testing.T) {
 		"limits:\n  rows: \"3\"":                       "without quotes",
 		"data_dir:\u00a0a\ncatalog_dir: b":             "line 1: a no-break space",
 		"```yaml\ndata_dir: a\n```":                    "line 1: remove the ```",
+		"databases: [{location: a.sqlite}]":            `unknown key "location" in databases; the keys there are`,
 		"limits:\n  query_timeout: 10":                 "line 2: limits.query_timeout must be a time with its unit",
 		"limits: {rows: 0}":                            "limits.rows is 0; set it between 1 and",
 		"model:\n\tapi_key: hunter2":                   "line 2: ",

@@ -200,11 +200,14 @@ func unknownKey(key *yaml.Node, path string, known []string) error {
 	if name, _, glued := strings.Cut(key.Value, ":"); glued {
 		return fmt.Errorf("line %d: put a space after \"%s:\"", key.Line, name)
 	}
-	nearest, _ := spelling.Nearest(key.Value, known)
-	if nearest == "" {
-		return fmt.Errorf("line %d: unknown key %q in %s; remove it", key.Line, key.Value, orTop(path))
+	advice := "remove it"
+	switch nearest, edits := spelling.Nearest(key.Value, known); {
+	case nearest != "" && 2*edits <= max(len(key.Value), len(nearest)):
+		advice = fmt.Sprintf("did you mean %q?", nearest)
+	case nearest != "":
+		advice = "the keys there are " + strings.Join(known, ", ")
 	}
-	return fmt.Errorf("line %d: unknown key %q in %s; did you mean %q?", key.Line, key.Value, orTop(path), nearest)
+	return fmt.Errorf("line %d: unknown key %q in %s; %s", key.Line, key.Value, orTop(path), advice)
 }
 
 func fieldsOf(t reflect.Type) map[string]reflect.Type {
@@ -226,7 +229,7 @@ func fieldsOf(t reflect.Type) map[string]reflect.Type {
 func describe(t reflect.Type) string {
 	switch {
 	case t == reflect.TypeFor[time.Duration]():
-		return "a time with its unit, such as 10s or 2m"
+		return "a time with its unit, such as 10s, 2m or 48h; there is none for days"
 	case t.Kind() == reflect.Bool:
 		return "true or false"
 	case t.Kind() == reflect.String:
