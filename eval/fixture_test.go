@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"footnote/agent"
 	"footnote/internal/access"
@@ -24,7 +25,7 @@ func must[T any](value T, err error) T {
 }
 
 func openDatabase(t *testing.T, name, path string) agent.Database {
-	db := sql.New(name, must(sqlite.Open(path)), sql.Options{Logger: slog.New(slog.DiscardHandler)})
+	db := sql.New(name, must(sqlite.Open(path)), sql.Options{Timeout: 2 * time.Minute, Logger: slog.New(slog.DiscardHandler)})
 	t.Cleanup(func() { db.Close() })
 	return agent.Database{DB: db}
 }
