@@ -121,7 +121,7 @@ func (c *Config) mark(ctx context.Context, platform Platform, shown feedback.Mes
 	a.Queries[0].Approval, a.Why = nil, ""
 	var m message.Message
 	m.Add(message.Warning, "This answer rested on a verified query whose approval has been withdrawn. Ask again before you rely on it.")
-	m.Add(message.Heading, message.Clip(a.Question, 500))
+	m.AddQuestion(a)
 	m.AddAnswer(a, platform.Traits().Room)
 	m.Buttons = buttons(a)
 

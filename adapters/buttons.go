@@ -119,7 +119,7 @@ func reasons(a agent.Answer) (m message.Message) {
 // export runs an answer's queries afresh, as the person who clicked.
 func (j *job) export(ctx context.Context, a agent.Answer) (m message.Message) {
 	results := a.Queries[:min(len(a.Queries), maxResults)]
-	m.Add(message.Heading, message.Clip(a.Question, 500))
+	m.AddQuestion(a)
 	for _, q := range results {
 		full, err := j.Agent.Export(ctx, j.asker, q, j.Limits.CSVRows)
 		if err != nil {

@@ -78,11 +78,11 @@ func (j *job) allowances() (list []allowance, renewal time.Time) {
 func (j *job) budget(ctx context.Context) (*delay, error) {
 	list, renewal := j.allowances()
 	for _, a := range list {
-		spent, _, err := j.State.Count(ctx, a.key, 0, time.Until(renewal)+time.Hour)
+		spent, err := j.charge(ctx, a, 0, renewal)
 		if err != nil {
 			return nil, err
 		}
-		if spent >= int64(a.tokens) {
+		if spent >= a.tokens {
 			return &delay{time.Until(renewal), fmt.Sprintf("%s budget of %s a day is used up. Please try again in %s, after midnight %s.",
 				a.whose, count(a.tokens, "model token"), inWords(time.Until(renewal)), j.Limits.Location)}, nil
 		}
@@ -93,10 +93,17 @@ func (j *job) budget(ctx context.Context) (*delay, error) {
 func (j *job) spend(ctx context.Context, usage llm.Usage) (err error) {
 	list, renewal := j.allowances()
 	for _, a := range list {
-		_, _, failed := j.State.Count(ctx, a.key, int64(usage.InputTokens+usage.OutputTokens), time.Until(renewal)+time.Hour)
+		_, failed := j.charge(ctx, a, usage.InputTokens+usage.OutputTokens, renewal)
 		err = errors.Join(err, failed)
 	}
 	return err
+}
+
+// charge adds to what an allowance has used today, and returns the total. The
+// count outlasts the day, in case replicas' clocks differ.
+func (j *job) charge(ctx context.Context, a allowance, tokens int, renewal time.Time) (int, error) {
+	total, _, err := j.State.Count(ctx, a.key, int64(tokens), time.Until(renewal)+time.Hour)
+	return int(total), err
 }
 
 // inWords rounds a wait up, so that trying again after it works.

@@ -24,7 +24,7 @@ func (j *job) present(a agent.Answer) message.Message {
 	e, traits := j.event, j.platform.Traits()
 	var m message.Message
 	if seen := e.Kind == Said || e.Kind == Overheard; !seen || e.Private || j.progress.Diverted || !sameWords(a.Question, e.Text) {
-		m.Add(message.Heading, message.Clip(a.Question, 500))
+		m.AddQuestion(a)
 	}
 	if j.progress.Request.ThinkHarder && direct(a) {
 		m.Add(message.Warning, "There is no model to ask, so this is the direct answer again.")

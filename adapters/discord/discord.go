@@ -57,6 +57,8 @@ func Connect(ctx context.Context, config Config) (*Adapter, error) {
 		transport = redirect{base, transport}
 	}
 	a := &Adapter{config: config, http: &http.Client{Transport: transport}}
+	// A client takes kilobytes, and forgetting one costs at worst a 429 that is waited out.
+	a.sessions.Capacity = 1000
 	var err error
 	if a.self, err = a.rest("").User("@me", discordgo.WithContext(ctx)); status(err) == http.StatusUnauthorized {
 		return nil, errBadToken

@@ -11,6 +11,9 @@ import (
 
 const maxURL = 500
 
+// AddQuestion appends an answer's question, as a heading.
+func (m *Message) AddQuestion(a agent.Answer) { m.Add(Heading, Clip(a.Question, 500)) }
+
 // AddAnswer appends an answer: the sentence first, then its tables, what may
 // mislead, and the numbered sources.
 func (m *Message) AddAnswer(a agent.Answer, room Room) {

@@ -3,6 +3,7 @@
 package recent
 
 import (
+	"cmp"
 	"maps"
 	"sync"
 	"time"
@@ -14,11 +15,14 @@ const (
 	// Usual is how stale a person's or a channel's details may be.
 	Usual = time.Minute
 
-	capacity = 20_000
+	usualCapacity = 20_000
 )
 
 // A Cache holds a bounded number of values. Its zero value is ready to use.
 type Cache[V any] struct {
+	// Capacity, when set, is the most values held. It suits large ones.
+	Capacity int
+
 	mu      sync.Mutex
 	entries map[string]entry[V]
 	flights singleflight.Group
@@ -61,7 +65,7 @@ func (c *Cache[V]) Set(key string, value V) {
 	if c.entries == nil {
 		c.entries = map[string]entry[V]{}
 	}
-	if len(c.entries) >= capacity {
+	if capacity := cmp.Or(c.Capacity, usualCapacity); len(c.entries) >= capacity {
 		// Any half will do: what is missed is fetched again.
 		maps.DeleteFunc(c.entries, func(string, entry[V]) bool { return len(c.entries) > capacity/2 })
 	}
