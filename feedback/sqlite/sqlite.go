@@ -14,9 +14,12 @@ import (
 //go:embed migrations
 var migrations embed.FS
 
+// A log is mostly appended to, so a larger cache would only keep old answers in memory.
+const smallCache = "cache_size(64)" // pages
+
 // Open opens or creates the store at path.
 func Open(ctx context.Context, path string) (feedback.Store, error) {
-	db, err := sqlitefile.Open(ctx, path, migrations)
+	db, err := sqlitefile.Open(ctx, path, migrations, smallCache)
 	if err != nil {
 		return nil, err
 	}
@@ -25,7 +28,7 @@ func Open(ctx context.Context, path string) (feedback.Store, error) {
 	if err := sqlstore.FillKeys(ctx, db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	reports, err := sqlitefile.Open(ctx, path, migrations)
+	reports, err := sqlitefile.Open(ctx, path, migrations, smallCache)
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}

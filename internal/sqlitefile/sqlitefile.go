@@ -37,8 +37,8 @@ func URI(path string, options url.Values) (string, error) {
 // Open opens or creates the file at path. The format's version is the number
 // of files migrations/*.sql, which are applied in order of name. Several
 // processes may open one file at once; a commit survives a power cut.
-func Open(ctx context.Context, path string, migrations fs.FS) (*sql.DB, error) {
-	db, err := open(path)
+func Open(ctx context.Context, path string, migrations fs.FS, pragmas ...string) (*sql.DB, error) {
+	db, err := open(path, pragmas)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open %s: %w; check that data_dir is a folder you can write to", path, err)
 	}
@@ -48,13 +48,13 @@ func Open(ctx context.Context, path string, migrations fs.FS) (*sql.DB, error) {
 	return db, nil
 }
 
-func open(path string) (*sql.DB, error) {
+func open(path string, pragmas []string) (*sql.DB, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
 	uri, err := URI(path, url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "journal_mode(wal)", "foreign_keys(on)"},
+		"_pragma": append([]string{fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "journal_mode(wal)", "foreign_keys(on)"}, pragmas...),
 	})
 	if err != nil {
 		return nil, err
