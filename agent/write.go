@@ -11,6 +11,7 @@ import (
 
 	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/check"
+	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/words"
 	"footnote/sql"
@@ -61,7 +62,7 @@ func (in *inquiry) choicesFor(text string) []Choice {
 
 func uses(text, topic string) bool {
 	have, want := words.Stems(text), words.Stems(topic)
-	return len(want) > 0 && !slices.ContainsFunc(want, func(stem string) bool { return !slices.Contains(have, stem) })
+	return len(want) > 0 && lists.Subset(want, have)
 }
 
 // withoutSQL returns the answer to a draft that offers no query, or nil. last
@@ -148,7 +149,7 @@ func counted(db *atlas.Database, question, statement string, tables []string) st
 	line := reads(statement, tables)
 	var followed []string
 	for _, metric := range db.Metrics {
-		if !slices.ContainsFunc(append([]string{metric.SQL}, metric.Filters...), func(text string) bool { return !sqltext.Contains(statement, text) }) &&
+		if lists.All(lists.Plus(metric.Filters, metric.SQL), func(text string) bool { return sqltext.Contains(statement, text) }) &&
 			slices.Contains(tables, metric.Table.ID()) {
 			followed = append(followed, metric.Name)
 		}
