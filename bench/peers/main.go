@@ -33,7 +33,7 @@ type contestant struct {
 }
 
 // figures are what one contestant takes. Calls and cpuMS are for one question.
-type figures struct{ calls, cpuMS, startMS, mebibytes float64 }
+type figures struct{ calls, cpuMS, startMS, peakMiB, privateMiB float64 }
 
 func main() {
 	bot := flag.String("bot", "bot", "the built `binary`")
@@ -69,20 +69,20 @@ func absolute(path string) string {
 
 func compare(ctx context.Context, contestants []contestant, questions int) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "\tmodel calls\tCPU ms\tstart ms\tpeak MiB")
+	fmt.Fprintln(table, "\tmodel calls\tCPU ms\tstart ms\tpeak MiB\tprivate MiB")
 	var own figures
 	for i, c := range contestants {
 		f, err := measure(ctx, c.command, questions)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.0f\t%.0f\n", c.name, f.calls, f.cpuMS, f.startMS, f.mebibytes)
+		fmt.Fprintf(table, "%s\t%.2f\t%.2f\t%.0f\t%.0f\t%.0f\n", c.name, f.calls, f.cpuMS, f.startMS, f.peakMiB, f.privateMiB)
 		if i == 0 {
 			own = f
 			continue
 		}
-		fmt.Fprintf(table, "  Footnote's share\t%.2f\t%.2f\t%.2f\t%.2f\n",
-			own.calls/f.calls, own.cpuMS/f.cpuMS, own.startMS/f.startMS, own.mebibytes/f.mebibytes)
+		fmt.Fprintf(table, "  Footnote's share\t%.2f\t%.2f\t%.2f\t%.2f\t%.2f\n",
+			own.calls/f.calls, own.cpuMS/f.cpuMS, own.startMS/f.startMS, own.peakMiB/f.peakMiB, own.privateMiB/f.privateMiB)
 	}
 	return table.Flush()
 }
@@ -113,10 +113,11 @@ func measure(ctx context.Context, command []string, questions int) (f figures, e
 			return err
 		}
 		calls := model.Calls()
-		before, _, usageErr := p.usage()
+		before, usageErr := p.usage()
 		askErr := p.ask(questions)
-		after, peak, err := p.usage()
-		f.calls, f.cpuMS, f.mebibytes = float64(model.Calls()-calls)/float64(questions), 1000*(after-before)/float64(questions), peak
+		after, err := p.usage()
+		f.calls, f.cpuMS = float64(model.Calls()-calls)/float64(questions), 1000*(after.seconds-before.seconds)/float64(questions)
+		f.peakMiB, f.privateMiB = after.peakMiB, after.privateMiB
 		return errors.Join(usageErr, askErr, err)
 	})
 	return f, err

@@ -45,15 +45,17 @@ func (p *process) ask(n int) error {
 	return nil
 }
 
-// usage returns the CPU time so far, and the most memory held.
-func (p *process) usage() (seconds, mebibytes float64, err error) {
+// A usage is the CPU time so far, the most memory held, and the memory that no file backs.
+type usage struct{ seconds, peakMiB, privateMiB float64 }
+
+func (p *process) usage() (usage, error) {
 	proc, err := procfs.NewProc(p.command.Process.Pid)
 	if err != nil {
-		return 0, 0, err
+		return usage{}, err
 	}
 	stat, statErr := proc.Stat()
 	status, statusErr := proc.NewStatus()
-	return stat.CPUTime(), float64(status.VmHWM) / (1 << 20), errors.Join(statErr, statusErr)
+	return usage{stat.CPUTime(), float64(status.VmHWM) / (1 << 20), float64(status.RssAnon) / (1 << 20)}, errors.Join(statErr, statusErr)
 }
 
 func (p *process) stop() error { return errors.Join(p.in.Close(), p.command.Wait()) }
