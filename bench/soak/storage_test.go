@@ -234,11 +234,16 @@ func TestBackupAndRestore(t *testing.T) {
 				documents = fixtureDocuments
 			}
 			must(t, os.CopyFS(documents, os.DirFS("testdata/sources/handbook")))
+			backedUp := false
 			t.Run("before", func(t *testing.T) {
 				h := newHistory(t, setUp == "shared", documents)
 				h.live()
 				h.backUp(folder)
+				backedUp = true
 			})
+			if !backedUp {
+				t.Skip("there is no backup to restore")
+			}
 			must(t, os.RemoveAll(documents))
 			carryOn(t, folder, documents, true)
 		})
