@@ -14,6 +14,9 @@ import (
 	"footnote/internal/redact"
 )
 
+// The stores in data_dir.
+const stateFile, answersFile, documentsFile = "state.sqlite", "answers.sqlite", "documents.sqlite"
+
 // An app is what a command runs in: its configuration and streams. Its
 // methods, spread over this package by subject, choose the implementations.
 type app struct {

@@ -23,7 +23,7 @@ func (c backupCommand) Run(ctx context.Context, a *app) error {
 	}
 	copied := 0
 	// The state goes first, so that every answer that it names is in the copy.
-	for _, name := range []string{"state.sqlite", "answers.sqlite", "documents.sqlite"} {
+	for _, name := range []string{stateFile, answersFile, documentsFile} {
 		from, to := filepath.Join(a.cfg.DataDir, name), filepath.Join(c.Folder, name)
 		if _, err := os.Stat(from); errors.Is(err, fs.ErrNotExist) {
 			continue

@@ -84,7 +84,7 @@ func (a *app) documentIndex(ctx context.Context) (rag.Index, error) {
 	if a.cfg.Weaviate.URL != "" && !a.cfg.Demo {
 		return weaviate.Open(ctx, weaviate.Options(a.cfg.Weaviate))
 	}
-	return sqlite.Open(ctx, filepath.Join(a.cfg.DataDir, "documents.sqlite"))
+	return sqlite.Open(ctx, filepath.Join(a.cfg.DataDir, documentsFile))
 }
 
 // reading shares the compiled PDF engine between a user's projects if it can.

@@ -15,7 +15,7 @@ import (
 func (a *app) answers(ctx context.Context) (feedback.Store, error) {
 	return once(a, "answers", func() (store feedback.Store, err error) {
 		if url := a.cfg.Store.URL; url == "" {
-			store, err = sqlite.Open(ctx, filepath.Join(a.cfg.DataDir, "answers.sqlite"))
+			store, err = sqlite.Open(ctx, filepath.Join(a.cfg.DataDir, answersFile))
 		} else {
 			suffix := ""
 			if a.cfg.Demo {

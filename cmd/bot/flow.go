@@ -30,7 +30,7 @@ func (a *app) state(ctx context.Context) (state.Store, error) {
 		// One person may keep a quarter of a process's workers busy.
 		options := state.Options{Capacity: a.cfg.Chat.Inbox, Share: max(1, a.cfg.Chat.Workers/4), Lease: a.cfg.Chat.TakeoverAfter}
 		if server := state.Redis(a.cfg.Redis); server.URL == "" {
-			store, err = state.OpenFile(ctx, filepath.Join(a.cfg.DataDir, "state.sqlite"), options)
+			store, err = state.OpenFile(ctx, filepath.Join(a.cfg.DataDir, stateFile), options)
 		} else {
 			if a.cfg.Demo {
 				server.Prefix += ":demo"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -13,7 +12,7 @@ import (
 // Copy writes a file as it is at one moment, while others go on using it. It
 // leaves the format as it is, and leaves nothing at to if it fails.
 func Copy(ctx context.Context, from, to string) error {
-	uri, err := URI(from, url.Values{"mode": {"rw"}, "_pragma": {fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds())}})
+	uri, err := URI(from, url.Values{"mode": {"rw"}, "_pragma": {waitForLock}})
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,8 @@ const ApplicationID = 0x46746e74
 
 const lockWait = 15 * time.Second
 
+var waitForLock = fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds())
+
 // URI returns the driver's name for the file at path, with the given options.
 func URI(path string, options url.Values) (string, error) {
 	abs, err := filepath.Abs(path)
@@ -54,7 +56,7 @@ func open(path string, pragmas []string) (*sql.DB, error) {
 	}
 	uri, err := URI(path, url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": append([]string{fmt.Sprintf("busy_timeout(%d)", lockWait.Milliseconds()), "journal_mode(wal)", "foreign_keys(on)"}, pragmas...),
+		"_pragma": append([]string{waitForLock, "journal_mode(wal)", "foreign_keys(on)"}, pragmas...),
 	})
 	if err != nil {
 		return nil, err

@@ -23,14 +23,16 @@ type Entry struct {
 // Define returns the entries that go by exactly the given words, the most authoritative first.
 func (d *Database) Define(subject string) (entries []Entry) {
 	stems := words.Stems(subject)
-	is := func(n Name) bool { return len(stems) > 0 && sameStems(n.Stems, stems) || n.Key == words.Key(subject) }
+	is := func(n Name) bool {
+		return len(stems) > 0 && lists.SameSet(n.Stems, stems) || n.Key == words.Key(subject)
+	}
 	for _, metric := range d.Metrics {
 		if slices.ContainsFunc(metric.Names, is) {
 			entries = append(entries, metric.entry())
 		}
 	}
 	for _, note := range d.Glossary {
-		if sameStems(note.Stems, stems) {
+		if lists.SameSet(note.Stems, stems) {
 			entries = append(entries, note.entry())
 		}
 	}
@@ -43,7 +45,7 @@ func (d *Database) Define(subject string) (entries []Entry) {
 			entries = append(entries, table.entry())
 		}
 		for _, column := range table.Columns {
-			if slices.ContainsFunc(column.Names, is) || sameStems(slices.Concat(table.Names[0].Stems, column.Names[0].Stems), stems) && len(column.Names[0].Beyond(table.Names[0])) > 0 {
+			if slices.ContainsFunc(column.Names, is) || lists.SameSet(slices.Concat(table.Names[0].Stems, column.Names[0].Stems), stems) && len(column.Names[0].Beyond(table.Names[0])) > 0 {
 				entries = append(entries, column.entry())
 			}
 		}
@@ -81,12 +83,12 @@ func (d *Database) Locate(subject string) []Entry {
 			return description != "" && lists.Subset(stems, words.Stems(description))
 		}
 		metric := cmp.Or(
-			lists.First(d.Metrics, func(m *Metric) bool { return m.Table == table && sameStems(m.Names[0].Stems, stems) }),
+			lists.First(d.Metrics, func(m *Metric) bool { return m.Table == table && lists.SameSet(m.Names[0].Stems, stems) }),
 			lists.First(d.Metrics, func(m *Metric) bool { return m.Table == table && holds(m.Names) }),
 		)
 		column := lists.First(table.Columns, func(c *Column) bool { return c.Join == nil && holds(c.Names, table.Names[0].Stems...) })
 		switch explained := lists.First(table.Columns, func(c *Column) bool { return says(c.Description) }); {
-		case holds(table.Names) && slices.ContainsFunc(table.Names, func(n Name) bool { return sameStems(n.Stems, stems) }) && !table.IsBackstage():
+		case holds(table.Names) && slices.ContainsFunc(table.Names, func(n Name) bool { return lists.SameSet(n.Stems, stems) }) && !table.IsBackstage():
 			named = slices.Insert(named, 0, table.entry())
 		case holds(table.Names):
 			named = append(named, table.entry())
@@ -180,8 +182,6 @@ func (d *Database) frontFirst() []*Table {
 		return int(truth(a.IsBackstage()) + truth(a.Original != nil) - truth(b.IsBackstage()) - truth(b.Original != nil))
 	})
 }
-
-func sameStems(a, b []string) bool { return lists.Subset(a, b) && lists.Subset(b, a) }
 
 // sentences leaves the last one open, for a marker to follow.
 func sentences(first, second string) string {

@@ -213,7 +213,7 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.
 				keep(&l.events[start], r) // "signed up" for signed_up_on
 			}
 		case term.Metric != nil:
-			if exact || lists.Subset(s.stems, term.Name.Stems) && lists.Subset(term.Name.Stems, s.stems) {
+			if exact || lists.SameSet(s.stems, term.Name.Stems) {
 				keep(&l.metrics[start], r)
 			}
 		case term.Column != nil:

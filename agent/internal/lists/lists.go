@@ -37,6 +37,9 @@ func Subset[T comparable](part, whole []T) bool {
 	return All(part, func(element T) bool { return slices.Contains(whole, element) })
 }
 
+// SameSet reports whether a and b hold the same elements, in any order and number.
+func SameSet[T comparable](a, b []T) bool { return Subset(a, b) && Subset(b, a) }
+
 // First returns the first element that fits, or nil.
 func First[T any](list []*T, fits func(*T) bool) *T {
 	if i := slices.IndexFunc(list, fits); i >= 0 {

@@ -57,10 +57,14 @@ func next(text string) (Kind, int) {
 			size += 1 + span(rest, isDigit)
 		}
 		return Number, size
-	case first == '\'' && quoted(text) > 0:
-		return String, quoted(text)
-	case (first == '"' || first == '`') && quoted(text) > 0:
-		return Quoted, quoted(text)
+	case first == '\'':
+		if end := quoted(text); end > 0 {
+			return String, end
+		}
+	case first == '"' || first == '`':
+		if end := quoted(text); end > 0 {
+			return Quoted, end
+		}
 	case first == '[': // a name, unless it is an array's index
 		second, _ := utf8.DecodeRuneInString(text[1:])
 		if end := strings.IndexAny(text, "]\n"); startsName(second) && end > 0 && text[end] == ']' {
