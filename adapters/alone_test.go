@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"footnote/feedback"
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 // alone are conversations between the bot and one person.

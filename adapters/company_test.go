@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"footnote/feedback"
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 // inCompany are conversations in which it matters who asks and who reads.

@@ -8,9 +8,9 @@ import (
 	"footnote/adapters/discord"
 	"footnote/adapters/internal/flowtest"
 	"footnote/adapters/slack"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/slacktest"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/slacktest"
 )
 
 func TestAPlatformKnowsWhetherItIsConnected(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 // throughFaults are conversations during which something goes wrong.

@@ -7,7 +7,7 @@ import (
 	"footnote/adapters/internal/flowtest"
 	"footnote/agent"
 	"footnote/feedback"
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 // teaching are conversations about answers that were given.

@@ -15,9 +15,9 @@ import (
 	"footnote/adapters/slack"
 	"footnote/adapters/terminal"
 	"footnote/agent"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/slacktest"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/slacktest"
 )
 
 var seeds = flag.Uint64("seeds", 100, "how many arbitrary answers to render")

@@ -17,10 +17,10 @@ import (
 	"footnote/adapters/terminal"
 	"footnote/agent"
 	"footnote/internal/access"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/redistest"
-	"footnote/internal/slacktest"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/redistest"
+	"footnote/internal/testkit/slacktest"
 )
 
 // A stage is one bot on one platform, as a conversation sees it.

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 	"footnote/internal/access"
 	"footnote/internal/display"
@@ -61,11 +61,11 @@ func (f form) subject(question string) string {
 
 // A lookup is an entry and its database.
 type lookup struct {
-	atlas.Entry
+	schema.Entry
 	db *route.Candidate
 }
 
-func lookUp(candidates []*route.Candidate, subject string, find func(*atlas.Database, string) []atlas.Entry, keep func(atlas.Entry) bool) (found []lookup) {
+func lookUp(candidates []*route.Candidate, subject string, find func(*schema.Database, string) []schema.Entry, keep func(schema.Entry) bool) (found []lookup) {
 	if subject == "" {
 		return nil
 	}
@@ -79,29 +79,29 @@ func lookUp(candidates []*route.Candidate, subject string, find func(*atlas.Data
 	return found
 }
 
-func isTable(e atlas.Entry) bool { return e.Table != nil && e.Place == e.Table.ID() }
+func isTable(e schema.Entry) bool { return e.Table != nil && e.Place == e.Table.ID() }
 
 // planAbout leaves a question that the catalogs have no word on to the usual
 // route, since a document may answer it.
 func (in *inquiry) planAbout(ctx context.Context, candidates []*route.Candidate) (plan, bool) {
-	define, anything := (*atlas.Database).Define, func(atlas.Entry) bool { return true }
+	define, anything := (*schema.Database).Define, func(schema.Entry) bool { return true }
 	if route.AsksOfDocuments(in.Text) {
 		return plan{}, false
 	}
 	meant := asksMeaning.subject(in.Text)
 	found := slices.Concat(
-		lookUp(candidates, meant, define, func(e atlas.Entry) bool { return e.Defined }),
+		lookUp(candidates, meant, define, func(e schema.Entry) bool { return e.Defined }),
 		lookUp(candidates, asksContents.subject(in.Text), define, isTable),
-		lookUp(candidates, asksPlace.subject(in.Text), (*atlas.Database).Locate, anything),
+		lookUp(candidates, asksPlace.subject(in.Text), (*schema.Database).Locate, anything),
 	)
 	// A restaurant has tables of its own.
 	if listed := asksList.subject(in.Text); len(lookUp(candidates, listed, define, anything)) == 0 {
-		found = append(found, lookUp(candidates, listed, (*atlas.Database).List, anything)...)
+		found = append(found, lookUp(candidates, listed, (*schema.Database).List, anything)...)
 	}
 	if len(found) > 0 {
 		return in.planQuoting(found, Answer{Outcome: Answered}), true
 	}
-	near := slices.Concat(lookUp(candidates, meant, (*atlas.Database).MetricsLike, anything), lookUp(candidates, meant, define, anything))
+	near := slices.Concat(lookUp(candidates, meant, (*schema.Database).MetricsLike, anything), lookUp(candidates, meant, define, anything))
 	if len(near) > 0 && len(in.search(ctx, in.Text, nil).passages) == 0 {
 		return in.planQuoting(near, Answer{Outcome: NoData, Text: undefined(meant)}), true
 	}
@@ -132,12 +132,12 @@ func (in *inquiry) planQuoting(found []lookup, answer Answer) plan {
 
 // planFreshness reads the latest date of the table that subject names.
 func (in *inquiry) planFreshness(candidates []*route.Candidate, subject string) (plan, bool) {
-	named := lookUp(candidates, subject, func(db *atlas.Database, subject string) []atlas.Entry {
+	named := lookUp(candidates, subject, func(db *schema.Database, subject string) []schema.Entry {
 		if key := words.Key(subject); (key == "data" || key == "database" || key == words.Key(db.Name)) && db.Principal() != nil {
-			return []atlas.Entry{{Place: db.Principal().ID(), Table: db.Principal()}}
+			return []schema.Entry{{Place: db.Principal().ID(), Table: db.Principal()}}
 		}
 		return db.Define(subject)
-	}, func(e atlas.Entry) bool { return isTable(e) || strings.HasPrefix(e.Place, "metric ") })
+	}, func(e schema.Entry) bool { return isTable(e) || strings.HasPrefix(e.Place, "metric ") })
 	var rivals []part
 	for _, entry := range named {
 		dates := entry.Table.Freshness()
@@ -156,9 +156,9 @@ func (in *inquiry) planFreshness(candidates []*route.Candidate, subject string) 
 	return plan{}, false
 }
 
-func latestOf(db *atlas.Database, dates []*atlas.Column) *direct.Reading {
+func latestOf(db *schema.Database, dates []*schema.Column) *direct.Reading {
 	table := dates[0].Table
-	reading := &direct.Reading{Tables: []*atlas.Table{table}, Figures: len(dates)}
+	reading := &direct.Reading{Tables: []*schema.Table{table}, Figures: len(dates)}
 	var items, names []string
 	for _, date := range dates {
 		items = append(items, fmt.Sprintf("MAX(%s) AS %s", db.Dialect.Ident(date.Name), db.Dialect.Ident("latest_"+strings.Join(words.Name(date.Name), "_"))))

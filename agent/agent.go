@@ -129,7 +129,7 @@ func (a *Agent) conduct(ctx context.Context, q Question, work func(*inquiry, con
 	answer.Question, answer.Notice, answer.ElapsedMS = in.Text, a.options.Notice, time.Since(started).Milliseconds()
 	answer.Route = cmp.Or(answer.Route, RouteNone)
 	in.notes.copyTo(&answer)
-	answer.hide(a.options.Secrets)
+	hide(&answer, a.options.Secrets)
 	answer.Options, answer.Warnings = orEmpty(answer.Options), orEmpty(answer.Warnings)
 	answer.Queries, answer.Citations = orEmpty(answer.Queries), orEmpty(answer.Citations)
 	return answer
@@ -233,7 +233,7 @@ func (a *Agent) Export(ctx context.Context, who access.Principal, q Query, maxRo
 	if err != nil {
 		return Query{}, s.publicError(err)
 	}
-	q.setResult(result)
+	setResult(&q, result)
 	return q, nil
 }
 

@@ -1,205 +1,69 @@
 package agent
 
-import (
-	"footnote/internal/access"
-	"footnote/llm"
-)
+import "footnote/internal/answer"
 
 // MaxQuestionLength is the most characters that a question may have.
-const MaxQuestionLength = 4000
+const MaxQuestionLength = answer.MaxQuestionLength
 
-// A Question is what someone asks, with all the context that it needs.
-type Question struct {
-	Text string
-	// Who holds the rights under which the answer is found.
-	Who access.Principal
-	// Database, when set, is the only source consulted.
-	Database string
-	// MaxRows, when set, lowers the row cap.
-	MaxRows int
-	// History holds earlier turns of the conversation, oldest first, so that
-	// a follow-up can be made whole. Who must be allowed to read them all.
-	History []Turn
-	// Choices holds what the asker chose when asked back, now or earlier.
-	// Those that do not bear on the question are ignored.
-	Choices []Choice
-	// Assume forbids asking back: the likeliest reading is taken and stated.
-	Assume bool
-	// ThinkHarder goes to the model even where a direct answer exists.
-	ThinkHarder bool
-	// SQL, when set, is a person's own query for the question. It runs on
-	// Database as Who, and no other is tried.
-	SQL string
-	// LeaveOut, when set, picks by their questions the verified queries that
-	// must not be used, not even as examples.
-	LeaveOut func(question string) bool
-	// Watch, when set, is told of each step as it ends. Steps may end at once.
-	Watch func(Step)
-	// Routed, when set, is told where the question is looked up.
-	Routed func(Routing)
-}
-
-// A Turn is an earlier question, made whole, and how it was answered.
-type Turn struct {
-	Question string `json:"question"`
-	Database string `json:"database,omitempty"`
-	SQL      string `json:"sql,omitempty"`
-}
-
-// A Choice settles a question that was asked back.
-type Choice struct {
-	// Topic is the Topic of the Answer that asked.
-	Topic string `json:"topic"`
-	// Option is one of that Answer's Options, or the asker's own words.
-	Option string `json:"option"`
-}
-
-// An AnswerID is what ratings and traces refer to.
-type AnswerID string
-
-// An Answer is the one reply that every question gets. It is data: all of its
-// strings are plain text, and adapters own the markup.
-type Answer struct {
-	ID      AnswerID `json:"id"`
-	Outcome Outcome  `json:"outcome"`
-	Route   Route    `json:"route"`
-	// Question is the whole question. It differs from what was asked when
-	// that was a follow-up.
-	Question string `json:"question"`
-	// Text holds a marker [n] for each Query and Citation that it rests on.
-	Text string `json:"text"`
-	// Why gives the reason for the route.
-	Why string `json:"why"`
-	// Options are the possible replies when Outcome is Clarify, and Topic is
-	// the words in doubt.
-	Options []string `json:"options"`
-	Topic   string   `json:"topic,omitempty"`
-	// Choices are those of the question's Choices that shaped the answer.
-	Choices []Choice `json:"choices,omitempty"`
-	// Suggestions are questions that can be answered, when this one cannot.
-	Suggestions []string `json:"suggestions,omitempty"`
-	// Warnings say why the answer may mislead. A sound one has none.
-	Warnings []string `json:"warnings"`
-	// Notice applies to every answer of this bot, such as that its data is
-	// the built-in demo.
-	Notice       string     `json:"notice,omitempty"`
-	Conversation string     `json:"conversation"`
-	ElapsedMS    int64      `json:"elapsed_ms"`
-	Queries      []Query    `json:"queries"`
-	Citations    []Citation `json:"citations"`
-	Usage        llm.Usage  `json:"usage"`
-	// Trace is always filled. Leave it out unless it was asked for.
-	Trace []Step `json:"trace,omitempty"`
-}
-
-// Turn returns a as history for the next question.
-func (a Answer) Turn() Turn {
-	turn := Turn{Question: a.Question}
-	if len(a.Queries) > 0 {
-		turn.Database, turn.SQL = a.Queries[0].Database, a.Queries[0].SQL
-	}
-	return turn
-}
-
-// An Outcome says how a question ended.
-type Outcome string
+type (
+	// A Question is what someone asks, with all the context that it needs.
+	Question = answer.Question
+	// A Turn is an earlier question, made whole, and how it was answered.
+	Turn = answer.Turn
+	// A Choice settles a question that was asked back.
+	Choice = answer.Choice
+	// An Answer is the one reply that every question gets.
+	Answer = answer.Answer
+	// An AnswerID is what ratings and traces refer to.
+	AnswerID = answer.AnswerID
+	// An Outcome says how a question ended.
+	Outcome = answer.Outcome
+	// A Route says where the answer was looked for.
+	Route = answer.Route
+	// A Routing says where a question would be looked up.
+	Routing = answer.Routing
+	// Ranked is a database and how it suits a question, from 0 to 1.
+	Ranked = answer.Ranked
+	// A Query is a statement that an answer rests on, with its result.
+	Query = answer.Query
+	// An Origin says who wrote a Query.
+	Origin = answer.Origin
+	// A Citation is a place in a document that an answer rests on.
+	Citation = answer.Citation
+	// A Step is one entry in the trace of an answer.
+	Step = answer.Step
+	// A Source is a database or a set of documents that someone may ask about.
+	Source = answer.Source
+	// Approvals holds the queries that trusted people have approved.
+	Approvals = answer.Approvals
+	// An Approval says who approved a query.
+	Approval = answer.Approval
+	// A VerifiedQuery is a whole question with the SQL that was approved for it.
+	VerifiedQuery = answer.VerifiedQuery
+)
 
 // The outcomes. A refusal or a question back is an outcome, not an error.
 const (
-	Answered   Outcome = "answered"
-	Clarify    Outcome = "clarify"
-	NoData     Outcome = "no_data"
-	Refused    Outcome = "refused"
-	NeedsModel Outcome = "needs_model"
-	Failed     Outcome = "failed"
+	Answered   = answer.Answered
+	Clarify    = answer.Clarify
+	NoData     = answer.NoData
+	Refused    = answer.Refused
+	NeedsModel = answer.NeedsModel
+	Failed     = answer.Failed
 )
-
-// A Route says where the answer was looked for.
-type Route string
 
 // The routes.
 const (
-	RouteSQL  Route = "sql"
-	RouteDocs Route = "docs"
-	RouteBoth Route = "both"
-	RouteNone Route = "none"
+	RouteSQL  = answer.RouteSQL
+	RouteDocs = answer.RouteDocs
+	RouteBoth = answer.RouteBoth
+	RouteNone = answer.RouteNone
 )
-
-// A Query is a statement that an answer rests on, with its result.
-type Query struct {
-	N        int    `json:"n"`
-	Database string `json:"database"`
-	Source   Origin `json:"source"`
-	SQL      string `json:"sql"`
-	// Counted says in one line what the query counted: tables, filters,
-	// dates, and where a metric's definition came from.
-	Counted string   `json:"counted"`
-	Columns []string `json:"columns"`
-	// Formats says for each column how to show it: "number", "plain",
-	// "percent", "ratio", "money" or "money:USD".
-	Formats   []string `json:"formats"`
-	Rows      [][]any  `json:"rows"`
-	RowCount  int      `json:"row_count"`
-	Truncated bool     `json:"truncated"`
-	Attempts  int      `json:"attempts"`
-	ElapsedMS int64    `json:"elapsed_ms"`
-	// Approval is set when Source is Verified.
-	Approval *Approval `json:"approval,omitempty"`
-}
-
-// An Origin says who wrote a Query.
-type Origin string
 
 // The writers of SQL.
 const (
-	Verified Origin = "verified"
-	Direct   Origin = "direct"
-	ByModel  Origin = "model"
-	ByPerson Origin = "correction"
+	Verified = answer.Verified
+	Direct   = answer.Direct
+	ByModel  = answer.ByModel
+	ByPerson = answer.ByPerson
 )
-
-// A Citation is a place in a document that an answer rests on.
-type Citation struct {
-	N        int    `json:"n"`
-	Source   string `json:"source"`
-	Document string `json:"document"`
-	// Page counts from 1, and is 0 for a document without pages.
-	Page    int    `json:"page,omitempty"`
-	Heading string `json:"heading,omitempty"`
-	// Quote stands in the document word for word.
-	Quote string `json:"quote"`
-	URL   string `json:"url,omitempty"`
-}
-
-// A Step is one entry in the trace of an answer.
-type Step struct {
-	// Name is one of: screen, follow_up, route, search, verified, direct, model,
-	// sql, review, evidence, check.
-	Name string `json:"name"`
-	// Input is what the step worked on, such as the text searched for or the
-	// statement tried.
-	Input  string `json:"input,omitempty"`
-	Output string `json:"output,omitempty"`
-	Error  string `json:"error,omitempty"`
-	// Code is the database's or the model's code for Error.
-	Code string `json:"code,omitempty"`
-	// Prompt is kept only when the asker is an admin.
-	Prompt []llm.Message `json:"prompt,omitempty"`
-	// StartMS counts from when the question was asked.
-	StartMS   float64 `json:"start_ms"`
-	ElapsedMS float64 `json:"elapsed_ms"`
-}
-
-// A Source is a database or a set of documents that someone may ask about.
-type Source struct {
-	Name string `json:"name"`
-	// Kind is RouteSQL for a database and RouteDocs for documents.
-	Kind        Route  `json:"kind"`
-	Description string `json:"description,omitempty"`
-	// Contents names its tables or documents.
-	Contents []string `json:"contents"`
-	// Examples are questions that this source is known to answer.
-	Examples []string `json:"examples"`
-	// Down is set when the source cannot be reached just now.
-	Down bool `json:"down,omitempty"`
-}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 	"footnote/internal/access"
 	"footnote/internal/catalog"
 	"footnote/sql"
@@ -64,7 +64,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 		}
 		for _, join := range table.Parents {
 			if join.Inferred && !table.IsBackstage() {
-				inferred = append(inferred, db.JoinSQL(&atlas.Join{From: join.To, To: join.From})) // the many side first
+				inferred = append(inferred, db.JoinSQL(&schema.Join{From: join.To, To: join.From})) // the many side first
 			}
 		}
 	}
@@ -75,7 +75,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 }
 
 // needsEntry is false for what dbt describes already, and for copies.
-func needsEntry(table *atlas.Table) bool { return !table.Modelled && table.Original == nil }
+func needsEntry(table *schema.Table) bool { return !table.Modelled && table.Original == nil }
 
 type description struct {
 	Name, Description string
@@ -104,7 +104,7 @@ func (a *Agent) describe(ctx context.Context, s *source) (map[string]description
 		return nil, err
 	}
 	described := map[string]description{}
-	undescribed := slices.DeleteFunc(slices.Clone(db.Tables), func(t *atlas.Table) bool { return t.Description != "" || !needsEntry(t) })
+	undescribed := slices.DeleteFunc(slices.Clone(db.Tables), func(t *schema.Table) bool { return t.Description != "" || !needsEntry(t) })
 	for tables := range slices.Chunk(undescribed, tablesPerDescription) {
 		var listing strings.Builder
 		for _, table := range tables {

@@ -71,7 +71,7 @@ func (in *inquiry) word(ctx context.Context, e evidence) Answer {
 	if in.options.WithholdRows && len(e.results) > 0 {
 		return in.wordPlainly(e)
 	}
-	hasRows := slices.ContainsFunc(e.results, func(f finding) bool { return !f.query.isEmpty() })
+	hasRows := slices.ContainsFunc(e.results, func(f finding) bool { return !isEmpty(f.query) })
 	if in.options.Model == nil || e.isVouched() || len(e.passages) == 0 && (!hasRows || len(e.results) == 1 && !wantsProse.MatchString(in.Text)) {
 		return in.wordPlainly(e)
 	}
@@ -170,12 +170,12 @@ func (in *inquiry) present(e evidence) (shown, checked []check.Source) {
 				break
 			}
 			source.Rows = append(source.Rows, row)
-			table.WriteString("\n" + strings.Join(q.cells(row), " | "))
+			table.WriteString("\n" + strings.Join(cellsOf(q, row), " | "))
 		}
 		switch source.Cut = q.Truncated || len(source.Rows) < len(q.Rows); {
 		case source.Cut:
 			table.WriteString("\n(cut: there are more rows)")
-		case q.isEmpty():
+		case isEmpty(q):
 			table.WriteString("\n(no rows match)")
 		}
 		shown, checked = append(shown, check.Source{N: q.N, Text: fenced(source.Text + table.String())}), append(checked, source)
@@ -196,7 +196,7 @@ var sourceTag = regexp.MustCompile(`(?i)<(/?\s*source)`)
 // fenced keeps data from closing its own tag, or from passing for a marker.
 func fenced(text string) string { return check.Disarm(sourceTag.ReplaceAllString(text, "‹$1")) }
 
-func (q *Query) cells(row []any) []string {
+func cellsOf(q *Query, row []any) []string {
 	const longestCell = 200
 	cells := make([]string, len(row))
 	for i, cell := range row {
@@ -220,7 +220,7 @@ func (in *inquiry) cite(e evidence, written prose) Answer {
 	answer.Text = strings.TrimSpace(check.Renumber(written.Answer, numbers))
 	// What the model left out of a result is still reported.
 	for _, f := range e.results {
-		if !slices.Contains(cited, f.query.N) || f.query.isEmpty() {
+		if !slices.Contains(cited, f.query.N) || isEmpty(f.query) {
 			answer.Text += "\n\n" + in.sentence(f)
 		}
 	}

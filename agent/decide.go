@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/llm"
 )
 
@@ -32,7 +32,7 @@ const (
 type offer struct {
 	Name, Description string
 	db                *route.Candidate
-	table             *atlas.Table
+	table             *schema.Table
 }
 
 // A decision is the offers that were picked, and words to look for in them.
@@ -95,7 +95,7 @@ func (in *inquiry) partsFor(ctx context.Context, d decision) (parts []part) {
 	}
 	for i, p := range parts {
 		if p.db != nil {
-			translated := route.Rank([]*atlas.Database{p.db.DB}, in.Text+" "+d.keywords)[0]
+			translated := route.Rank([]*schema.Database{p.db.DB}, in.Text+" "+d.keywords)[0]
 			p.db.Values = translated.Values
 			parts[i].tables = route.Connect(slices.Concat(p.tables, translated.Tables(in.options.Router.MaxTables)))
 		}
@@ -230,7 +230,7 @@ func databaseOffer(c *route.Candidate) offer {
 	return offer{Name: c.DB.Name, Description: strings.TrimSpace(fmt.Sprintf("%.200s %s", c.DB.Description, tables)), db: c}
 }
 
-func tableOffers(c *route.Candidate, tables []*atlas.Table) (offers []offer) {
+func tableOffers(c *route.Candidate, tables []*schema.Table) (offers []offer) {
 	for _, table := range tables {
 		offers = append(offers, offer{Name: c.DB.Name + "." + table.ID(), Description: table.Summary(), db: c, table: table})
 	}

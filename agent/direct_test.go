@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 )
 
 func TestDirectAnswers(t *testing.T) { testDirectAnswers(startBot(t, Options{}, "shop")) }

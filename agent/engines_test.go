@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"footnote/internal/testdb"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testdb"
+	"footnote/internal/testkit/testenv"
 	"footnote/sql"
 	"footnote/sql/mysql"
 	"footnote/sql/postgres"

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/sql"
 )
 
@@ -96,7 +96,7 @@ func (in *inquiry) query(ctx context.Context, f *finding, shared bool) {
 // explainClosed tells data that is closed to the asker from data that is absent.
 // The guard words the refusal, as it does all others.
 func (in *inquiry) explainClosed(ctx context.Context, f *finding) {
-	db, column := f.db.DB, atlas.ClosedIn(f.text, f.tables)
+	db, column := f.db.DB, schema.ClosedIn(f.text, f.tables)
 	s, err := in.source(db.Name)
 	if column == nil || err != nil {
 		return
@@ -124,7 +124,7 @@ func (in *inquiry) runDirect(ctx context.Context, f *finding) error {
 		in.assumed(pick.Topic, pick.Option)
 	}
 	f.query = &Query{Database: f.db.DB.Name, Source: Direct, SQL: reading.SQL, Counted: reading.Counted, Formats: reading.Formats, Attempts: 1}
-	f.query.setResult(result)
+	setResult(f.query, result)
 	f.title, f.figures = reading.Title, reading.Figures
 	for _, warning := range in.review(ctx, f, reading.SQL, result).warnings {
 		in.notes.warn(warning)
@@ -169,7 +169,7 @@ func (in *inquiry) queryFailure(err error, attempts int) Answer {
 	return Answer{Outcome: Failed, Text: "The SQL query failed: " + fault.Hint}
 }
 
-func (q *Query) setResult(result *sql.Result) {
+func setResult(q *Query, result *sql.Result) {
 	q.Columns, q.Rows, q.RowCount, q.Truncated = result.Columns, orEmpty(result.Rows), len(result.Rows), result.Truncated
 	q.ElapsedMS = result.Elapsed.Milliseconds()
 	// A float holds 15 digits. The rest, as in 826.6500000000001, is noise.
@@ -183,6 +183,6 @@ func (q *Query) setResult(result *sql.Result) {
 }
 
 // isEmpty also holds for the one row of NULLs that a sum over nothing gives.
-func (q *Query) isEmpty() bool {
+func isEmpty(q *Query) bool {
 	return len(q.Rows) == 0 || len(q.Rows) == 1 && !slices.ContainsFunc(q.Rows[0], func(cell any) bool { return cell != nil })
 }

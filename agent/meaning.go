@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/llm"
 )
 
@@ -58,7 +58,7 @@ func (in *inquiry) rankByMeaning(ctx context.Context, candidates []*route.Candid
 	}
 	type neighbour struct {
 		db         *route.Candidate
-		table      *atlas.Table
+		table      *schema.Table
 		similarity float64
 	}
 	var neighbours []neighbour

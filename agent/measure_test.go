@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/review"
-	"footnote/internal/testenv"
+	"footnote/agent/internal/schema"
+	"footnote/internal/testkit/testenv"
 	"footnote/sql"
 )
 
@@ -96,7 +96,7 @@ func loader(t testing.TB, set string) func(t testing.TB, name, script string) Da
 type bench struct {
 	t testing.TB
 	*Agent
-	db *atlas.Database
+	db *schema.Database
 }
 
 func newBench(t testing.TB, db Database) bench {
@@ -255,7 +255,7 @@ func TestInferredJoinsOnSpider(t *testing.T) {
 			}
 			without := from
 			without.Whole, without.Visible = bare, bare
-			inferred := joinsOf(atlas.Build(without))
+			inferred := joinsOf(schema.Build(without))
 			for _, join := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(declared, inferred)))) {
 				verdict := cmp.Or(map[[2]bool]string{{true, true}: "found", {true, false}: "missed"}[[2]bool{slices.Contains(declared, join), slices.Contains(inferred, join)}], "undeclared")
 				if counts.add(d.group(), verdict); verdict != "found" && primaryKeys {
@@ -269,8 +269,8 @@ func TestInferredJoinsOnSpider(t *testing.T) {
 	atLeast(t, "precision", counts.share("found", "undeclared"), 0.95)
 }
 
-func joinsOf(db *atlas.Database) (joins []string) {
-	names := func(columns []*atlas.Column) (names []string) {
+func joinsOf(db *schema.Database) (joins []string) {
+	names := func(columns []*schema.Column) (names []string) {
 		for _, column := range columns {
 			names = append(names, column.Name)
 		}

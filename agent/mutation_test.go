@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/review"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 	"footnote/sql"
 )
 
@@ -32,7 +32,7 @@ type original struct {
 type mutation struct {
 	kind    review.Kind
 	mutate  func(original) []mutant
-	prepare func(bench, *atlas.Table) string
+	prepare func(bench, *schema.Table) string
 }
 
 var mutations = []mutation{
@@ -138,7 +138,7 @@ func (o original) filtered(condition string) string {
 // A use is a stored table in the outermost FROM.
 type use struct {
 	*sqltree.Relation
-	table *atlas.Table
+	table *schema.Table
 	name  string
 }
 
@@ -155,7 +155,7 @@ func (o original) uses() (uses []use) {
 	return uses
 }
 
-func (o original) owner(e *sqltree.Expr) (use, *atlas.Column) {
+func (o original) owner(e *sqltree.Expr) (use, *schema.Column) {
 	for _, u := range o.uses() {
 		if n := len(e.Name); e.Kind == sqltree.Column && (n == 1 || strings.EqualFold(e.Name[n-2].Text, u.name)) && u.table.Column(e.Name[n-1].Text) != nil {
 			return u, u.table.Column(e.Name[n-1].Text)
@@ -165,7 +165,7 @@ func (o original) owner(e *sqltree.Expr) (use, *atlas.Column) {
 }
 
 // added calls visit for each column that one of the given aggregates takes whole.
-func (o original) added(visit func(use, *atlas.Column), aggregates ...string) {
+func (o original) added(visit func(use, *schema.Column), aggregates ...string) {
 	for e := range o.Exprs() {
 		if e.Is(aggregates...) && len(e.Args) == 1 {
 			if u, column := o.owner(e.Args[0]); column != nil {
@@ -176,7 +176,7 @@ func (o original) added(visit func(use, *atlas.Column), aggregates ...string) {
 }
 
 func (o original) joinChild() (mutants []mutant) {
-	o.added(func(u use, _ *atlas.Column) {
+	o.added(func(u use, _ *schema.Column) {
 		for _, join := range u.table.Children {
 			child, key := o.db.TableSQL(join.Child()), u.name+"."+join.To[0].Name
 			condition := "extra." + join.From[0].Name + " = " + key
@@ -290,7 +290,7 @@ func (o original) filterYear(later int) (mutants []mutant) {
 var nameColumn = regexp.MustCompile(`(?i)(name|title)$`)
 
 // shareNames gives the first two rows one name.
-func shareNames(b bench, table *atlas.Table) (script string) {
+func shareNames(b bench, table *schema.Table) (script string) {
 	for _, column := range table.Columns {
 		if len(table.PrimaryKey) == 1 && nameColumn.MatchString(column.Name) && !column.IsKey() && !slices.ContainsFunc(table.Unique, func(key []string) bool { return slices.Contains(key, column.Name) }) {
 			script += fmt.Sprintf("UPDATE %s SET %s = (SELECT %[2]s FROM %[1]s ORDER BY %[3]s LIMIT 1) WHERE %[3]s IN (SELECT %[3]s FROM %[1]s ORDER BY %[3]s LIMIT 2);",
@@ -327,12 +327,12 @@ func (o original) groupByName() (mutants []mutant) {
 // snapshotNames are ways to name a table of snapshots, and its date.
 var snapshotNames = [][2]string{{"_snapshots", "taken_on"}, {"_daily", "as_of_date"}, {"_history", "snapshot_date"}}
 
-func snapshotsOf(db *atlas.Database, table *atlas.Table) (name, date string) {
+func snapshotsOf(db *schema.Database, table *schema.Table) (name, date string) {
 	names := snapshotNames[len(table.Name)%len(snapshotNames)]
 	return db.TableSQL(table) + names[0], names[1]
 }
 
-func takeSnapshots(b bench, table *atlas.Table) string {
+func takeSnapshots(b bench, table *schema.Table) string {
 	name, date := snapshotsOf(b.db, table)
 	if strings.Contains(name, `"`) || table.Column(date) != nil {
 		return ""
@@ -341,7 +341,7 @@ func takeSnapshots(b bench, table *atlas.Table) string {
 }
 
 func (o original) readSnapshots() (mutants []mutant) {
-	o.added(func(u use, _ *atlas.Column) {
+	o.added(func(u use, _ *schema.Column) {
 		name, _ := snapshotsOf(o.db, u.table)
 		mutants = append(mutants, mutant{o.replace(u.Span, name+" "+u.name), o.text})
 	}, "SUM")
@@ -349,8 +349,8 @@ func (o original) readSnapshots() (mutants []mutant) {
 }
 
 // addColumn gives about every third row the odd value.
-func addColumn(name, usual, odd string) func(bench, *atlas.Table) string {
-	return func(b bench, table *atlas.Table) string {
+func addColumn(name, usual, odd string) func(bench, *schema.Table) string {
+	return func(b bench, table *schema.Table) string {
 		if table.Column(name) != nil {
 			return ""
 		}
@@ -366,7 +366,7 @@ var money = regexp.MustCompile(`(?i)amount|price|cost|sales|profit|earnings|spen
 
 // mix leaves the query as it is: the fault is in the data that it now adds up.
 func (o original) mix(column, usual string, applies *regexp.Regexp) (mutants []mutant) {
-	o.added(func(u use, added *atlas.Column) {
+	o.added(func(u use, added *schema.Column) {
 		if c := u.table.Column(column); c != nil && slices.Contains(c.Sample.Values, strings.Trim(usual, "'")) && (applies == nil || applies.MatchString(added.Name)) {
 			mutants = append(mutants, mutant{o.text, o.filtered(u.name + "." + column + " = " + usual)})
 		}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/rag"
 )
 
@@ -27,7 +27,7 @@ type plan struct {
 type part struct {
 	text   string
 	db     *route.Candidate
-	tables []*atlas.Table
+	tables []*schema.Table
 	// compiled is the direct reading, or why there is none.
 	compiled compiled
 	// vouched, when set, is the only query to run.
@@ -75,7 +75,7 @@ func (p part) why() string {
 	return fmt.Sprintf("The database %s has %s, in %s.", p.db.DB.Name, quotedList(p.db.Found), list(tableIDs(tables), "and"))
 }
 
-func tableIDs(tables []*atlas.Table) []string {
+func tableIDs(tables []*schema.Table) []string {
 	ids := make([]string, len(tables))
 	for i, table := range tables {
 		ids[i] = table.ID()

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/mend"
+	"footnote/agent/internal/schema"
 	"footnote/llm"
 	"footnote/sql"
 )
@@ -102,7 +102,7 @@ func (in *inquiry) try(ctx context.Context, f *finding, d draft) (*trial, error)
 
 // faultForModel words a statement's fault. One met while rows were read may
 // quote them, so it is only named when rows are withheld.
-func (in *inquiry) faultForModel(ctx context.Context, db *atlas.Database, statement string, fault error) string {
+func (in *inquiry) faultForModel(ctx context.Context, db *schema.Database, statement string, fault error) string {
 	if !in.options.WithholdRows || statement == "" {
 		return fault.Error()
 	}

@@ -11,7 +11,7 @@ import (
 	"footnote/agent/internal/review"
 	"footnote/agent/internal/route"
 	"footnote/internal/access"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 	"footnote/llm/llmtest"
 	"footnote/sql"
 )

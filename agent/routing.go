@@ -12,24 +12,6 @@ import (
 // ownWords mark a question as being about the asker's own business.
 var ownWords = regexp.MustCompile(`(?i)\b(?:our|ours|we|my)\b`)
 
-// A Routing says where a question would be looked up.
-type Routing struct {
-	Route Route `json:"route"`
-	// Databases come best first, also when none of them fits.
-	Databases []Ranked `json:"databases"`
-	// Tables are those that a model would be shown, as "db.table".
-	Tables []string `json:"tables"`
-	Why    string   `json:"why"`
-}
-
-// Ranked is a database and how it suits a question, from 0 to 1.
-type Ranked struct {
-	Name string `json:"name"`
-	// Score orders databases. Fit is what the router's thresholds apply to.
-	Score float64 `json:"score"`
-	Fit   float64 `json:"fit"`
-}
-
 // Route says where Ask would look, without running any query.
 func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
 	in := a.inquire(q)

@@ -4,7 +4,7 @@ import "footnote/internal/redact"
 
 // hide takes secrets out of the words that came from servers, which may quote
 // a key or a password back.
-func (a *Answer) hide(secrets redact.Secrets) {
+func hide(a *Answer, secrets redact.Secrets) {
 	a.Text, a.Why = secrets.Hide(a.Text), secrets.Hide(a.Why)
 	for _, sentences := range [][]string{a.Warnings, a.Options} {
 		for i := range sentences {

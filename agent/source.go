@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/values"
 	"footnote/internal/access"
 	"footnote/internal/catalog"
@@ -49,9 +49,9 @@ type source struct {
 }
 
 type drawnMap struct {
-	from    atlas.Materials
+	from    schema.Materials
 	checked time.Time
-	*atlas.Database
+	*schema.Database
 }
 
 func newSource(db Database, options Options) (*source, error) {
@@ -99,11 +99,11 @@ func (s *source) currentCatalog() *catalog.File {
 }
 
 // atlas returns the database as who may see it, as of at most maxAge ago.
-func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Duration) (_ *atlas.Database, err error) {
+func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Duration) (_ *schema.Database, err error) {
 	if drawn := s.drawn(who); time.Since(drawn.checked) < maxAge {
 		return drawn.Database, nil
 	}
-	from, checked := atlas.Materials{Name: s.Name(), Dialect: s.Dialect(), Calendar: s.calendar}, time.Now()
+	from, checked := schema.Materials{Name: s.Name(), Dialect: s.Dialect(), Calendar: s.calendar}, time.Now()
 	if from.Whole, err = s.Schema(ctx, surveyor); err != nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Du
 	}
 	drawn := s.maps[who.Rights()]
 	if drawn.from.Visible != from.Visible || drawn.from.Catalog != from.Catalog || drawn.from.Values != from.Values {
-		drawn.from, drawn.Database = from, atlas.Build(from)
+		drawn.from, drawn.Database = from, schema.Build(from)
 		s.warnOfFaults(from, drawn.Faults)
 	}
 	drawn.checked = checked
@@ -130,7 +130,7 @@ func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Du
 }
 
 // fullAtlas returns the whole database, once a slow one has given all its samples.
-func (s *source) fullAtlas(ctx context.Context) (*atlas.Database, error) {
+func (s *source) fullAtlas(ctx context.Context) (*schema.Database, error) {
 	if _, err := s.atlas(ctx, surveyor, 0); err != nil {
 		return nil, err
 	}
@@ -148,12 +148,12 @@ func (s *source) drawn(who access.Principal) drawnMap {
 
 // warnOfFaults logs a catalog's mistakes once. What a role's map lacks may only
 // be closed, so they are confirmed on the whole schema.
-func (s *source) warnOfFaults(from atlas.Materials, suspected []error) {
+func (s *source) warnOfFaults(from schema.Materials, suspected []error) {
 	if len(suspected) == 0 || s.warned == from.Catalog || s.quiet.Load() {
 		return
 	}
 	s.warned, from.Visible = from.Catalog, from.Whole
-	for _, fault := range atlas.Build(from).Faults {
+	for _, fault := range schema.Build(from).Faults {
 		s.log.Warn("part of the catalog is not used", "error", fault)
 	}
 }
@@ -183,7 +183,7 @@ func (a *Agent) source(name string) (*source, error) {
 
 // A view is the databases as one principal sees them at one moment.
 type view struct {
-	databases []*atlas.Database
+	databases []*schema.Database
 	// down says, by name, why each of the others cannot be read.
 	down map[string]error
 }
@@ -198,7 +198,7 @@ func (a *Agent) survey(ctx context.Context, who access.Principal, only string) (
 		}
 		sources = []*source{s}
 	}
-	maps, errs := make([]*atlas.Database, len(sources)), make([]error, len(sources))
+	maps, errs := make([]*schema.Database, len(sources)), make([]error, len(sources))
 	maxAge := min(time.Duration(len(sources)-1)*trustPerDatabase, longestTrust)
 	var next atomic.Int64
 	var group errgroup.Group

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/internal/access"
 )
 
@@ -54,7 +54,7 @@ func (in *inquiry) documentSources(ctx context.Context) (sources []Source) {
 }
 
 // examples returns questions about tables that compile, and so need no model.
-func (in *inquiry) examples(db *atlas.Database, tables []*atlas.Table) (examples []string) {
+func (in *inquiry) examples(db *schema.Database, tables []*schema.Table) (examples []string) {
 	for question := range direct.Examples(db, tables) {
 		if _, err := direct.Compile(db, direct.Request{Text: question, Now: in.now}); err == nil && !slices.Contains(examples, question) {
 			if examples = append(examples, question); len(examples) == examplesShown {

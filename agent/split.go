@@ -3,8 +3,8 @@ package agent
 import (
 	"context"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 )
 
 // planSplit looks for two halves that have different sources.
@@ -28,8 +28,8 @@ func (in *inquiry) planSplit(ctx context.Context, v view) (plan, bool) {
 
 // areApart reports whether neither half could be answered by the other's database.
 func areApart(a, b part) bool {
-	fits := func(db *atlas.Database, p part) bool {
-		return route.Rank([]*atlas.Database{db}, p.text)[0].Fit > p.db.Fit/2
+	fits := func(db *schema.Database, p part) bool {
+		return route.Rank([]*schema.Database{db}, p.text)[0].Fit > p.db.Fit/2
 	}
 	return !fits(a.db.DB, b) && !fits(b.db.DB, a)
 }

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltext"
 	"footnote/sql"
 )
@@ -74,7 +74,7 @@ type bareSchema struct{ Name, Dialect, Schema string }
 
 func bareSchemas(v view) (schemas []bareSchema) {
 	for _, db := range v.databases {
-		text := db.Draw(atlas.Sketch{Tables: db.Tables, Budget: math.MaxInt, NoValues: true})
+		text := db.Draw(schema.Sketch{Tables: db.Tables, Budget: math.MaxInt, NoValues: true})
 		schemas = append(schemas, bareSchema{db.Name, db.Dialect.Name(), text})
 	}
 	return schemas
@@ -87,9 +87,9 @@ var (
 )
 
 // databaseNamed falls back on the database that has most of the statement's names.
-func databaseNamed(v view, reply, statement string) *atlas.Database {
+func databaseNamed(v view, reply, statement string) *schema.Database {
 	named, tokens := databaseComment.FindStringSubmatch(reply), sqltext.Split(statement)
-	fit := func(db *atlas.Database) (n int) {
+	fit := func(db *schema.Database) (n int) {
 		if named != nil && strings.EqualFold(named[1], db.Name) {
 			return len(tokens) + 1
 		}
@@ -100,7 +100,7 @@ func databaseNamed(v view, reply, statement string) *atlas.Database {
 		}
 		return n
 	}
-	return slices.MaxFunc(v.databases, func(a, b *atlas.Database) int { return fit(a) - fit(b) })
+	return slices.MaxFunc(v.databases, func(a, b *schema.Database) int { return fit(a) - fit(b) })
 }
 
 // standardProse takes a reply at its word. If it cites nothing, it rests on
@@ -124,7 +124,7 @@ func standardProse(e evidence, reply string) Answer {
 	return answer
 }
 
-func (in *inquiry) standardRows(e evidence, reply string, db *atlas.Database, statement string, result *sql.Result, attempts int) Answer {
+func (in *inquiry) standardRows(e evidence, reply string, db *schema.Database, statement string, result *sql.Result, attempts int) Answer {
 	f := finding{query: modelQuery(db, in.Text, statement, result, attempts)}
 	f.query.N = len(e.passages) + 1
 	answer := Answer{Outcome: Answered, Route: RouteSQL, Text: in.sentence(f), Queries: []Query{*f.query}}

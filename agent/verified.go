@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltext"
 	"footnote/sql"
 )
@@ -21,7 +21,7 @@ const lookupTimeout = 5 * time.Second
 
 // A vouched query was approved for the question, or came with it.
 type vouched struct {
-	db        *atlas.Database
+	db        *schema.Database
 	statement string
 	// verified is nil for a person's correction.
 	verified *VerifiedQuery
@@ -81,7 +81,7 @@ func (in *inquiry) approved(ctx context.Context, v view) (usable []*vouched) {
 		in.notes.warn("I could not look for a verified query, so none was used.")
 	}
 	for _, q := range queries {
-		i := slices.IndexFunc(v.databases, func(db *atlas.Database) bool { return db.Name == q.Database })
+		i := slices.IndexFunc(v.databases, func(db *schema.Database) bool { return db.Name == q.Database })
 		if i < 0 || in.leavesOut(q) || in.meansOtherwise(q) {
 			continue
 		}
@@ -122,7 +122,7 @@ func (in *inquiry) statementOf(ctx context.Context, q VerifiedQuery) (string, er
 	if err != nil {
 		return "", err
 	}
-	if err := q.checkSchema(schema); err != nil {
+	if err := checkSchema(q, schema); err != nil {
 		return "", err
 	}
 	return in.statementOn(in.now, q)
@@ -187,7 +187,7 @@ func (in *inquiry) runVouched(ctx context.Context, f *finding) {
 	for _, warning := range in.review(ctx, f, statement, result).warnings {
 		in.notes.warn(warning)
 	}
-	f.query.setResult(result)
+	setResult(f.query, result)
 }
 
 // reads describes a statement by its tables and filters.

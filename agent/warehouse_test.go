@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"footnote/agent/internal/atlas"
-	"footnote/internal/testenv"
+	"footnote/agent/internal/schema"
+	"footnote/internal/testkit/testenv"
 )
 
 const bakeryManifest = "testdata/dbt/manifest.json"
@@ -253,7 +253,7 @@ func measureWarehouse(t *testing.T, w *warehouse) {
 			t.Fatal(err, v.down)
 		}
 		started := time.Now()
-		atlas.Build(b.sources[0].drawn(admin).from)
+		schema.Build(b.sources[0].drawn(admin).from)
 		t.Logf("%s: the map takes %v to build", variant, time.Since(started))
 		var times []time.Duration
 		for _, m := range w.marts {

@@ -79,15 +79,15 @@ func (in *inquiry) sentence(f finding) string {
 	}
 	text := in.fillPattern(f)
 	switch {
-	case q.isEmpty():
+	case isEmpty(q):
 		text = lead + "no rows match, so the result is empty"
 	case text != "":
 	case len(q.Rows) == 1 && len(q.Columns) == 1:
-		text = cmp.Or(lead, columnLabel(q.Columns[0])+": ") + q.cells(q.Rows[0])[0]
-	case len(q.Rows) == 1 && !q.hasLabels(f.figures):
-		text = lead + q.namedCells()
+		text = cmp.Or(lead, columnLabel(q.Columns[0])+": ") + cellsOf(q, q.Rows[0])[0]
+	case len(q.Rows) == 1 && !hasLabels(q, f.figures):
+		text = lead + namedCells(q)
 	default:
-		text = lead + q.firstRows(f.figures)
+		text = lead + firstRows(q, f.figures)
 	}
 	return fmt.Sprintf("%s [%d].", check.Disarm(strings.TrimSuffix(asSentence(text), ".")), q.N)
 }
@@ -113,7 +113,7 @@ func (in *inquiry) fillPattern(f finding) string {
 	if rescaled.MatchString(f.pattern) {
 		return ""
 	}
-	cells, whole := q.cells(q.Rows[0]), true
+	cells, whole := cellsOf(q, q.Rows[0]), true
 	text := placeholder.ReplaceAllStringFunc(f.pattern, func(name string) string {
 		i := slices.IndexFunc(q.Columns, func(column string) bool { return strings.EqualFold(column, name[1:len(name)-1]) })
 		value, _ := display.Float(q.Rows[0][max(0, i)])
@@ -131,16 +131,16 @@ func (in *inquiry) fillPattern(f finding) string {
 var doubledSign = regexp.MustCompile(`[$€£]([$€£])|(%)%`)
 
 // hasLabels reports whether rows are names followed by one figure.
-func (q *Query) hasLabels(figures int) bool {
+func hasLabels(q *Query, figures int) bool {
 	last := len(q.Columns) - 1
 	_, isNumber := display.Float(q.Rows[0][last])
 	_, isText := q.Rows[0][0].(string)
 	return last >= 1 && last <= 2 && (figures == 1 || q.Source == ByModel && isNumber && isText && last == 1)
 }
 
-func (q *Query) namedCells() string {
+func namedCells(q *Query) string {
 	const most = 6
-	cells := q.cells(q.Rows[0])
+	cells := cellsOf(q, q.Rows[0])
 	if len(cells) > most {
 		return "one row matches"
 	}
@@ -150,13 +150,13 @@ func (q *Query) namedCells() string {
 	return strings.Join(cells, ", ")
 }
 
-func (q *Query) firstRows(figures int) string {
+func firstRows(q *Query, figures int) string {
 	const most, allOf = 3, 5
 	count := display.Value(len(q.Rows), display.Number) + " rows"
 	if q.Truncated {
 		count = "more than " + count
 	}
-	labelled := q.hasLabels(figures)
+	labelled := hasLabels(q, figures)
 	if !labelled && len(q.Columns) > 2 {
 		return count + ", shown in the table"
 	}
@@ -166,7 +166,7 @@ func (q *Query) firstRows(figures int) string {
 	}
 	items := make([]string, len(rows))
 	for i, row := range rows {
-		cells := q.cells(row)
+		cells := cellsOf(q, row)
 		if items[i] = strings.Join(cells, " "); labelled {
 			items[i] = strings.Join(cells[:len(cells)-1], " ") + " (" + cells[len(cells)-1] + ")"
 		}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/words"
 	"footnote/sql"
@@ -43,7 +43,7 @@ func (in *inquiry) sqlFacts(ctx context.Context, f *finding, shared bool) map[st
 	const restOfPrompt = 2000
 	db := f.db.DB
 	budget := in.options.PromptTokens*bytesPerToken - restOfPrompt - len(in.Text)
-	schema := db.Draw(atlas.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values, NoValues: in.options.WithholdRows})
+	schema := db.Draw(schema.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values, NoValues: in.options.WithholdRows})
 	choices := in.choicesFor(in.Text)
 	for _, choice := range choices {
 		in.notes.used(choice)
@@ -101,9 +101,9 @@ func (in *inquiry) notInDatabase(f *finding, reason string) *Answer {
 
 var asksForFirst = regexp.MustCompile(`(?i)\b(?:\d{1,3}|two|three|four|five|ten|top|bottom|few)\b`)
 
-func modelQuery(db *atlas.Database, question, statement string, result *sql.Result, attempts int) *Query {
+func modelQuery(db *schema.Database, question, statement string, result *sql.Result, attempts int) *Query {
 	q := &Query{Database: db.Name, Source: ByModel, SQL: statement, Counted: counted(db, question, statement, result.Tables), Attempts: attempts}
-	q.setResult(result)
+	setResult(q, result)
 	for _, name := range result.Columns {
 		q.Formats = append(q.Formats, formatOf(db, result.Tables, name))
 	}
@@ -127,7 +127,7 @@ func (in *inquiry) accept(f *finding, t *trial, attempts int) {
 	}
 }
 
-func formatOf(db *atlas.Database, tables []string, name string) string {
+func formatOf(db *schema.Database, tables []string, name string) string {
 	for _, metric := range db.Metrics {
 		if words.Key(metric.Name) == words.Key(name) {
 			return metric.Format
@@ -145,7 +145,7 @@ func formatOf(db *atlas.Database, tables []string, name string) string {
 
 // counted describes a model's statement from its text, not from what the model
 // says of it.
-func counted(db *atlas.Database, question, statement string, tables []string) string {
+func counted(db *schema.Database, question, statement string, tables []string) string {
 	line := reads(statement, tables)
 	var followed []string
 	for _, metric := range db.Metrics {

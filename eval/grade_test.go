@@ -9,7 +9,7 @@ import (
 
 	"footnote/agent"
 	"footnote/internal/access"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 )
 
 func TestRowsAreComparedByValue(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"footnote/feedback/postgres"
-	"footnote/internal/testdb"
+	"footnote/internal/testkit/testdb"
 	"footnote/sql"
 	source "footnote/sql/postgres"
 )

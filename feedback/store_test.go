@@ -16,7 +16,7 @@ import (
 	"footnote/feedback"
 	"footnote/feedback/postgres"
 	"footnote/feedback/sqlite"
-	"footnote/internal/testdb"
+	"footnote/internal/testkit/testdb"
 	"footnote/llm"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"footnote/internal/testenv"
-	"footnote/internal/weaviatetest"
+	"footnote/internal/testkit/testenv"
+	"footnote/internal/testkit/weaviatetest"
 	"footnote/llm"
 	"footnote/llm/openai"
 	"footnote/rag"

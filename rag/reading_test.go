@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 	"footnote/rag"
 )
 

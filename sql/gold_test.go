@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"footnote/internal/sqlitefile"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 	"footnote/sql"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"footnote/internal/access"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 	"footnote/sql"
 	"footnote/sql/internal/guardtest"
 )

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"footnote/internal/access"
-	"footnote/internal/testdb"
+	"footnote/internal/testkit/testdb"
 	"footnote/sql"
 	"footnote/sql/internal/guardtest"
 	"footnote/sql/mysql"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The servers on which the engines in sql/ are tested. internal/testdb knows
+# The servers on which the engines in sql/ are tested. internal/testkit/testdb knows
 # where each is put.
 apt_install postgresql mariadb-server-core
 conda_install mysql mysql-server=9.6.0

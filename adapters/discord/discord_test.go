@@ -10,9 +10,9 @@ import (
 	"footnote/adapters/discord"
 	"footnote/adapters/internal/flowtest"
 	"footnote/feedback"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/testenv"
 )
 
 const analyst, manager, general = chattest.Analyst, chattest.Manager, chattest.General

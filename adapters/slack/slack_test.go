@@ -13,9 +13,9 @@ import (
 
 	"footnote/adapters/internal/flowtest"
 	"footnote/adapters/slack"
-	"footnote/internal/chattest"
-	"footnote/internal/slacktest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/slacktest"
+	"footnote/internal/testkit/testenv"
 )
 
 func setUp(t *testing.T) (*flowtest.Bot, *slacktest.Server, *chattest.Board) {

@@ -9,7 +9,7 @@ import (
 
 	"footnote/adapters"
 	"footnote/agent"
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 func TestAConversation(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"footnote/adapters/internal/flowtest"
-	"footnote/internal/chattest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/testenv"
 )
 
 var gallery = flag.String("gallery", "", "save a screenshot of each page in this folder: light and dark, wide and narrow")

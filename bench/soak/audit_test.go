@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"footnote/feedback"
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 // A tally is what came of a crowd's visits.

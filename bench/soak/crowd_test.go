@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"footnote/feedback"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
 )
 
 // A style is a way of asking.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"footnote/bench/modelstub"
-	"footnote/internal/chattest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/testenv"
 )
 
 // FOOTNOTE_SMALL_DISK is a folder on a small file system, which this fills.

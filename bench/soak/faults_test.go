@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"footnote/bench/modelstub"
-	"footnote/internal/chattest"
 	"footnote/internal/mishap"
+	"footnote/internal/testkit/chattest"
 )
 
 // A storm is the size and pace of a fault run.

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"footnote/bench/modelstub"
-	"footnote/internal/chattest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/testenv"
 )
 
 // BenchmarkLoad asks one process FOOTNOTE_RATE questions a second, for

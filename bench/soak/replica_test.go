@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 // A replica is "bot serve" under a supervisor, which starts it again whenever it ends.

@@ -21,12 +21,12 @@ import (
 	"footnote/feedback"
 	"footnote/feedback/postgres"
 	"footnote/feedback/sqlite"
-	"footnote/internal/discordtest"
-	"footnote/internal/redistest"
-	"footnote/internal/slacktest"
 	"footnote/internal/sqlitefile"
-	"footnote/internal/testdb"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/redistest"
+	"footnote/internal/testkit/slacktest"
+	"footnote/internal/testkit/testdb"
+	"footnote/internal/testkit/testenv"
 )
 
 var binDir string

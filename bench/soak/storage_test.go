@@ -18,8 +18,8 @@ import (
 	"footnote/agent"
 	"footnote/bench/modelstub"
 	"footnote/feedback"
-	"footnote/internal/chattest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/testenv"
 )
 
 // A history is a bot that stores something of every kind, or that is started

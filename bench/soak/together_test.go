@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"footnote/bench/modelstub"
-	"footnote/internal/chattest"
-	"footnote/internal/redistest"
-	"footnote/internal/weaviatetest"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/redistest"
+	"footnote/internal/testkit/weaviatetest"
 )
 
 func TestReplicasInOneFolderIngestOnce(t *testing.T) {

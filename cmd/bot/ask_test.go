@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"footnote/agent"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 	"footnote/rag/ragtest"
 )
 

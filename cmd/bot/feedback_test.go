@@ -19,11 +19,11 @@ import (
 	"footnote/eval"
 	"footnote/feedback"
 	"footnote/feedback/sqlite"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/slacktest"
-	"footnote/internal/testdb"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/slacktest"
+	"footnote/internal/testkit/testdb"
+	"footnote/internal/testkit/testenv"
 	"footnote/rag/ragtest"
 )
 

@@ -16,12 +16,12 @@ import (
 	"testing"
 	"time"
 
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/redistest"
-	"footnote/internal/slacktest"
-	"footnote/internal/testdb"
-	"footnote/internal/weaviatetest"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/redistest"
+	"footnote/internal/testkit/slacktest"
+	"footnote/internal/testkit/testdb"
+	"footnote/internal/testkit/weaviatetest"
 	"footnote/rag/ragtest"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 )
 
 // mayImport says, for each part of the product, which others it may import.

@@ -14,10 +14,10 @@ import (
 	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"footnote/internal/chattest"
 	"footnote/internal/config"
-	"footnote/internal/slacktest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/slacktest"
+	"footnote/internal/testkit/testenv"
 	"footnote/rag/ragtest"
 )
 

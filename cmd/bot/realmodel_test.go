@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"footnote/agent"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 )
 
 // startLlama serves a GGUF file on loopback, and returns its base URL.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"footnote/internal/chattest"
+	"footnote/internal/testkit/chattest"
 )
 
 // A transcript is written by a running command and read by its test.

@@ -14,9 +14,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"footnote/internal/redistest"
-	"footnote/internal/testdb"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/redistest"
+	"footnote/internal/testkit/testdb"
+	"footnote/internal/testkit/testenv"
 	"footnote/rag/ragtest"
 )
 

@@ -16,11 +16,11 @@ import (
 
 	"footnote/feedback"
 	feedbacksqlite "footnote/feedback/sqlite"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/redistest"
-	"footnote/internal/slacktest"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/redistest"
+	"footnote/internal/testkit/slacktest"
+	"footnote/internal/testkit/testenv"
 )
 
 // TestServe drives the built binary, with its real agent, as a team would.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 )
 
 // withShop runs the program on a small spreadsheet and more configuration, and

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"footnote/agent"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/slacktest"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/slacktest"
 	"footnote/rag/ragtest"
 )
 

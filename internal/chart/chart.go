@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-analyze/charts"
 
-	"footnote/agent"
+	"footnote/internal/answer"
 	"footnote/internal/display"
 )
 
@@ -28,7 +28,7 @@ type Chart struct {
 var easels = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
 
 // Draw returns the chart of a result, or nil if none suits it.
-func Draw(q agent.Query) (*Chart, error) {
+func Draw(q answer.Query) (*Chart, error) {
 	s := layoutOf(q)
 	if s == nil {
 		return nil, nil
@@ -49,7 +49,7 @@ type layout interface {
 	figure() *Figure
 }
 
-func layoutOf(q agent.Query) layout {
+func layoutOf(q answer.Query) layout {
 	d, ok := read(q)
 	if !ok {
 		return nil
@@ -88,7 +88,7 @@ func (d data) subtitle(shown int) string {
 	return ""
 }
 
-func read(q agent.Query) (data, bool) {
+func read(q answer.Query) (data, bool) {
 	ragged := func(row []any) bool { return len(row) != len(q.Columns) }
 	if len(q.Rows) < 2 || slices.ContainsFunc(q.Rows, ragged) {
 		return data{}, false
@@ -122,7 +122,7 @@ func read(q agent.Query) (data, bool) {
 
 // classify sorts columns into those that label and those that measure. Ids
 // label a row only when nothing else does.
-func classify(q agent.Query, formats []string) (dimensions, measures []int) {
+func classify(q answer.Query, formats []string) (dimensions, measures []int) {
 	var ids []int
 	for i := range q.Columns {
 		numbers, others, years := 0, 0, 0
@@ -151,7 +151,7 @@ func classify(q agent.Query, formats []string) (dimensions, measures []int) {
 	return dimensions, measures
 }
 
-func column(q agent.Query, i int) []float64 {
+func column(q answer.Query, i int) []float64 {
 	values := make([]float64, len(q.Rows))
 	for n, row := range q.Rows {
 		values[n] = math.NaN()

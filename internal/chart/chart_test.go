@@ -11,14 +11,14 @@ import (
 	"strings"
 	"testing"
 
-	"footnote/agent"
+	"footnote/internal/answer"
 )
 
 var gallery = flag.String("gallery", "", "write the charts to this `folder`, to be looked at")
 
 // result takes its columns as "name" or "name=format".
-func result(columns string, rows ...[]any) agent.Query {
-	q := agent.Query{Rows: rows}
+func result(columns string, rows ...[]any) answer.Query {
+	q := answer.Query{Rows: rows}
 	for column := range strings.FieldsSeq(columns) {
 		name, format, _ := strings.Cut(column, "=")
 		q.Columns, q.Formats = append(q.Columns, name), append(q.Formats, format)
@@ -37,7 +37,7 @@ func rows(n int, each func(int) []any) (all [][]any) {
 
 func month(i int) string { return fmt.Sprintf("%d-%02d", 2018+i/12, i%12+1) }
 
-func shape(q agent.Query) string {
+func shape(q answer.Query) string {
 	if figure := Describe(q); figure != nil {
 		return figure.Kind
 	}
@@ -48,7 +48,7 @@ func TestShapes(t *testing.T) {
 	long := "The Royal Philharmonic Orchestra and Chorus of the Western Provinces, "
 	for name, c := range map[string]struct {
 		want string
-		q    agent.Query
+		q    answer.Query
 	}{
 		"long labels": {"bars", result("artist total_revenue=money:USD", row(long+"first season", 1234567.5), row(long+"second season", 800000), row("U2", 12.5))},
 		"negative":    {"bars", result("region margin=percent", row("North", 12.5), row("East", 0), row("West", nil), row("South", -7.25))},

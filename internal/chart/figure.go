@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent"
+	"footnote/internal/answer"
 	"footnote/internal/display"
 )
 
@@ -33,7 +33,7 @@ type Point struct {
 }
 
 // Describe returns the chart that Draw would draw, or nil if none suits.
-func Describe(q agent.Query) *Figure {
+func Describe(q answer.Query) *Figure {
 	if s := layoutOf(q); s != nil {
 		return s.figure()
 	}

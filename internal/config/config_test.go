@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"footnote/internal/access"
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 )
 
 // load reads text and dotenv from a new folder, which is not the working one.

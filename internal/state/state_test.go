@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"footnote/internal/redistest"
 	"footnote/internal/state"
+	"footnote/internal/testkit/redistest"
 )
 
 // An opener connects once more to the same state, as another process would.

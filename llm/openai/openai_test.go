@@ -18,7 +18,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
-	"footnote/internal/testenv"
+	"footnote/internal/testkit/testenv"
 	"footnote/internal/textfile"
 	"footnote/llm"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/weaviate/weaviate/entities/models"
 
-	"footnote/internal/testenv"
-	"footnote/internal/weaviatetest"
+	"footnote/internal/testkit/testenv"
+	"footnote/internal/testkit/weaviatetest"
 	"footnote/rag"
 	"footnote/rag/internal/index"
 	"footnote/rag/internal/indextest"

@@ -21,10 +21,10 @@ import (
 	"footnote/feedback"
 	"footnote/feedback/sqlite"
 	"footnote/internal/access"
-	"footnote/internal/chattest"
-	"footnote/internal/discordtest"
-	"footnote/internal/slacktest"
 	"footnote/internal/state"
+	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/discordtest"
+	"footnote/internal/testkit/slacktest"
 )
 
 // A Bot is what outlasts a bot's processes: its agent, settings and stores.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 	"footnote/sql"
 )
@@ -110,17 +110,17 @@ func (p *parser) condition(s state) {
 			column = column.Join.Parent().Label[0]
 			named.mentions = lists.Plus(named.mentions, mention{table: column.Table})
 		}
-		p.valuesOf(named, pos, filter{negated: negated}, func(c *atlas.Column) bool { return c == column })
+		p.valuesOf(named, pos, filter{negated: negated}, func(c *schema.Column) bool { return c == column })
 		p.text(named, pos, filter{term: plain(column), negated: negated})
 	}
 	if _, end := lacking.at(p.tokens, s.pos); end > 0 {
 		for _, r := range p.reachable(p.columns[p.skip(end)]) {
-			p.valuesOf(p.using(s, r, qualifier), p.afterCopula(r.end), filter{negated: true}, func(c *atlas.Column) bool { return c == r.column })
+			p.valuesOf(p.using(s, r, qualifier), p.afterCopula(r.end), filter{negated: true}, func(c *schema.Column) bool { return c == r.column })
 		}
 	}
 	for _, r := range p.reachable(p.tables[s.pos]) {
 		named, pos := p.using(s, r, qualifier), p.skipAny(r.end, "named", "called", "titled", "is", "#")
-		p.valuesOf(named, pos, filter{}, func(c *atlas.Column) bool { return c.Table == r.table && (c.IsLabel() || c.IsKey()) })
+		p.valuesOf(named, pos, filter{}, func(c *schema.Column) bool { return c.Table == r.table && (c.IsLabel() || c.IsKey()) })
 		if p.periods[pos].length == 0 && len(r.table.Key) == 1 && !p.isPlural(r) {
 			if number, end := p.number(pos); end > 0 {
 				p.filter(named, filter{operator: "=", numbers: []string{number}}, plain(r.table.Key[0]), end)
@@ -161,14 +161,14 @@ func (p *parser) text(s state, pos int, f filter) {
 // value reads a value that does not follow the name of its column.
 func (p *parser) value(s state) {
 	negated, pos := p.negation(s.pos)
-	p.valuesOf(s, p.skip(pos), filter{negated: negated, bare: true}, func(*atlas.Column) bool { return true })
+	p.valuesOf(s, p.skip(pos), filter{negated: negated, bare: true}, func(*schema.Column) bool { return true })
 	if pos != p.skip(pos) { // "The" may be part of the value
-		p.valuesOf(s, pos, filter{negated: negated, bare: true}, func(*atlas.Column) bool { return true })
+		p.valuesOf(s, pos, filter{negated: negated, bare: true}, func(*schema.Column) bool { return true })
 	}
 }
 
 // valuesOf reads one or more values, at pos, of a column that fits.
-func (p *parser) valuesOf(s state, pos int, f filter, fits func(*atlas.Column) bool) {
+func (p *parser) valuesOf(s state, pos int, f filter, fits func(*schema.Column) bool) {
 	if s.absent != nil {
 		return
 	}
@@ -264,7 +264,7 @@ func (p *parser) flag(s state) {
 }
 
 // truthOf returns the literal for yes in a yes-or-no column, and otherwise "".
-func truthOf(c *atlas.Column) string {
+func truthOf(c *schema.Column) string {
 	switch {
 	case len(c.Sample.Values) > 0:
 	case c.Kind == sql.Boolean:
@@ -282,7 +282,7 @@ func (p *parser) period(s state) {
 	}
 }
 
-func (p *parser) during(s state, column *atlas.Column, start int) {
+func (p *parser) during(s state, column *schema.Column, start int) {
 	if s.absent != nil || p.word(start-1) == "by" || p.word(start-1) == "to" { // "by 2024" is not in 2024
 		return
 	}

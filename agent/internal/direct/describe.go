@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltext"
 )
 
@@ -106,11 +106,11 @@ func (p *plan) title() string {
 }
 
 // isUsualDate reports whether a period is understood without naming its column.
-func (p *plan) isUsualDate(date *atlas.Column) bool {
+func (p *plan) isUsualDate(date *schema.Column) bool {
 	if slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.metric != nil && t.metric.Date == date }) {
 		return true
 	}
-	return date == dateOf(p.focus) && !slices.ContainsFunc(date.Table.Columns, func(c *atlas.Column) bool { return c != date && c.IsDate() })
+	return date == dateOf(p.focus) && !slices.ContainsFunc(date.Table.Columns, func(c *schema.Column) bool { return c != date && c.IsDate() })
 }
 
 func (p *plan) warnings() (warnings []string) {
@@ -156,8 +156,8 @@ func (p *plan) counted() string {
 	if p.ranked {
 		clauses = append(clauses, "first "+strconv.Itoa(p.limit)+" by "+p.label(p.order))
 	}
-	if joined := slices.DeleteFunc(p.tables(), func(t *atlas.Table) bool { return t == p.focus }); len(joined) > 0 {
-		clauses = append(clauses, "joining "+strings.Join(lists.Map(joined, (*atlas.Table).ID), ", "))
+	if joined := slices.DeleteFunc(p.tables(), func(t *schema.Table) bool { return t == p.focus }); len(joined) > 0 {
+		clauses = append(clauses, "joining "+strings.Join(lists.Map(joined, (*schema.Table).ID), ", "))
 	}
 	return capitalised(strings.Join(clauses, ", "))
 }
@@ -187,7 +187,7 @@ func (p *plan) exact(t term) string {
 	return functionNames[t.function].exact + " of " + p.exactColumn(t.column)
 }
 
-func (p *plan) exactColumn(c *atlas.Column) string {
+func (p *plan) exactColumn(c *schema.Column) string {
 	if c.Table == p.focus {
 		return c.Name
 	}

@@ -17,8 +17,8 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 )
 
@@ -54,7 +54,7 @@ type Reading struct {
 	Formats []string
 	// Figures is how many columns are aggregates, or the value ranked by.
 	Figures int
-	Tables  []*atlas.Table
+	Tables  []*schema.Table
 	// Chosen and Assumed are the doubts that were settled, and how.
 	Chosen, Assumed []Pick
 	// Cost grows with all that the reading had to take as meant but unsaid.
@@ -89,7 +89,7 @@ var (
 )
 
 // Compile reads a question. Every error but a *Doubt says why it abstains.
-func Compile(db *atlas.Database, req Request) (*Reading, error) {
+func Compile(db *schema.Database, req Request) (*Reading, error) {
 	tokens := words.Split(req.Text)
 	if len(tokens) > maxTokens {
 		return nil, errLong
@@ -112,7 +112,7 @@ type ownWords struct {
 }
 
 // compile puts the reply into the question, and reads that.
-func (o *ownWords) compile(db *atlas.Database, req Request) (*Reading, error) {
+func (o *ownWords) compile(db *schema.Database, req Request) (*Reading, error) {
 	at := strings.Index(strings.ToLower(req.Text), strings.ToLower(o.Topic))
 	if at < 0 || at+len(o.Topic) > len(req.Text) {
 		return nil, errNoReading

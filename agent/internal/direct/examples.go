@@ -4,14 +4,14 @@ import (
 	"iter"
 	"slices"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 )
 
 // Examples yields questions about tables, the most telling first. Not all of
 // them compile.
-func Examples(db *atlas.Database, tables []*atlas.Table) iter.Seq[string] {
+func Examples(db *schema.Database, tables []*schema.Table) iter.Seq[string] {
 	const mostTables = 12
-	tables = slices.DeleteFunc(slices.Clone(tables[:min(len(tables), mostTables)]), (*atlas.Table).IsBridge)
+	tables = slices.DeleteFunc(slices.Clone(tables[:min(len(tables), mostTables)]), (*schema.Table).IsBridge)
 	var questions []string
 	for _, metric := range db.Metrics[:min(len(db.Metrics), 1)] {
 		name := metric.Names[0].Text
@@ -34,7 +34,7 @@ func Examples(db *atlas.Database, tables []*atlas.Table) iter.Seq[string] {
 }
 
 // category returns what a table's rows fall into few groups by, or "".
-func category(table *atlas.Table) string {
+func category(table *schema.Table) string {
 	const few = 30
 	for _, column := range table.Columns {
 		if n := len(column.Sample.Values); column.IsText() && column.Sample.Repeats && n > 1 && n <= few && !column.IsLabel() {

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 	"footnote/internal/display"
 )
@@ -107,9 +107,9 @@ func (p *parser) metric(s state, r ref) {
 	p.fill(s, r.end, metricTerm(r.metric))
 }
 
-func (s slot) ofTable(table *atlas.Table) (term, bool) {
+func (s slot) ofTable(table *schema.Table) (term, bool) {
 	switch {
-	case slices.ContainsFunc(table.Columns, func(c *atlas.Column) bool { return c.IsNumber() && c.Noun() == "count" }):
+	case slices.ContainsFunc(table.Columns, func(c *schema.Column) bool { return c.IsNumber() && c.Noun() == "count" }):
 		return term{}, false // its rows are tallies already
 	case s.distinct && len(table.Key) != 1:
 		return term{}, false // it is not clear what makes two of its rows the same
@@ -209,7 +209,7 @@ func (p *parser) threshold(s state) {
 }
 
 // qualified returns the columns that an adjective could be about.
-func (p *parser) qualified(q quality) (columns []*atlas.Column) {
+func (p *parser) qualified(q quality) (columns []*schema.Column) {
 	nouns := words.NewSet(q.nouns)
 	for table := range p.reach {
 		if q.nouns == "" && table.Date != nil {
@@ -306,7 +306,7 @@ func (p *parser) mayBeLimit(s state) bool {
 	return p.periods[s.pos].length == 0 && p.word(s.pos-1) != "all" && (s.lead == asking || s.lead == modifying || afterOf)
 }
 
-func (p *parser) namesTable(pos int, table *atlas.Table) bool {
+func (p *parser) namesTable(pos int, table *schema.Table) bool {
 	return slices.ContainsFunc(p.tables[pos], func(r ref) bool { return r.table == table })
 }
 
@@ -335,7 +335,7 @@ func (p *parser) merit(s state, end int) {
 	}
 }
 
-func (p *parser) merits(table *atlas.Table) (figures []term) {
+func (p *parser) merits(table *schema.Table) (figures []term) {
 	for _, metric := range p.db.Metrics {
 		if metric.Table != table {
 			figures = append(figures, metricTerm(metric))

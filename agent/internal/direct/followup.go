@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 )
 
@@ -19,14 +19,14 @@ type change struct {
 	// text replaces the same part of the earlier question; added is appended
 	// when it has none.
 	text, added string
-	columns     []*atlas.Column
+	columns     []*schema.Column
 	// yearless is set for a period such as "in March", which is read as the latest.
 	yearless calendar.Period
 }
 
 // undoes holds for the halves of "Spain and Ireland", of which only the second would be left.
 func (c change) undoes(earlier change) bool {
-	return c.kind == earlier.kind && (c.kind != valuePart || slices.ContainsFunc(c.columns, func(column *atlas.Column) bool {
+	return c.kind == earlier.kind && (c.kind != valuePart || slices.ContainsFunc(c.columns, func(column *schema.Column) bool {
 		return slices.Contains(earlier.columns, column)
 	}))
 }
@@ -34,7 +34,7 @@ func (c change) undoes(earlier change) bool {
 // FollowUp applies a fragment such as "and for Spain?" or "by month instead"
 // to the question before it. It reports false unless both the earlier question
 // and the whole new one compile.
-func FollowUp(db *atlas.Database, earlier Request, fragment string) (string, bool) {
+func FollowUp(db *schema.Database, earlier Request, fragment string) (string, bool) {
 	earlier.Assume = true
 	tokens := words.Split(fragment)
 	if len(tokens) > maxTokens {

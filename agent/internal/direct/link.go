@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 )
 
@@ -30,9 +30,9 @@ const (
 // A ref is one thing that the words from start up to end could refer to.
 type ref struct {
 	start, end, cost int
-	table            *atlas.Table
-	column           *atlas.Column
-	metric           *atlas.Metric
+	table            *schema.Table
+	column           *schema.Column
+	metric           *schema.Metric
 	// values are spellings of one value in column.
 	values []string
 	// namesTable is set when the words name the column's table too, and
@@ -46,7 +46,7 @@ type ref struct {
 
 // A lattice holds, for each token, the refs that start there.
 type lattice struct {
-	db                               *atlas.Database
+	db                               *schema.Database
 	text                             string
 	tokens                           []words.Token
 	tables, columns, metrics, values [][]ref
@@ -64,7 +64,7 @@ type timeSpan struct {
 	length int
 }
 
-func link(db *atlas.Database, text string, tokens []words.Token, now time.Time) *lattice {
+func link(db *schema.Database, text string, tokens []words.Token, now time.Time) *lattice {
 	l := &lattice{db: db, text: text, tokens: tokens, stressed: stresses(tokens)}
 	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values, &l.events, &l.things} {
 		*refs = make([][]ref, len(tokens)+1)
@@ -104,7 +104,7 @@ func preferWholeNames(columns []ref) []ref {
 
 // dropCopies leaves the staging tables and copies of others out, unless the question names them.
 func (l *lattice) dropCopies() {
-	mention := atlas.Mentions(l.text)
+	mention := schema.Mentions(l.text)
 	for _, refs := range [][][]ref{l.tables, l.columns, l.values, l.events, l.things} {
 		for start := range refs {
 			refs[start] = slices.DeleteFunc(refs[start], func(r ref) bool { return r.table.Original != nil && !mention.Names(r.table) })
@@ -168,7 +168,7 @@ func (l *lattice) linkNames(start int) {
 		return
 	}
 	var s span
-	var terms []atlas.Term
+	var terms []schema.Term
 	for end := start + 1; end <= min(len(l.tokens), start+longestName); end++ {
 		t := l.tokens[end-1]
 		if t.Kind == words.Quoted || t.Kind == words.Mark && !insideNames[t.Text] {
@@ -197,7 +197,7 @@ func (l *lattice) linkNames(start int) {
 	}
 }
 
-func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.Term) {
+func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []schema.Term) {
 	for _, key := range keys {
 		terms = lists.Plus(terms, l.db.Terms(key)...)
 	}
@@ -234,8 +234,8 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []atlas.
 
 // byModifier returns where to file stems that are all of name but its "date",
 // "year" or "id", or nil.
-func (l *lattice) byModifier(column *atlas.Column, stems []string, name atlas.Name) [][]ref {
-	missing := name.Beyond(atlas.Name{Stems: stems})
+func (l *lattice) byModifier(column *schema.Column, stems []string, name schema.Name) [][]ref {
+	missing := name.Beyond(schema.Name{Stems: stems})
 	switch {
 	case len(missing) != 1 || !lists.Subset(stems, name.Stems):
 	case column.IsDate() || column.IsYear():
@@ -259,7 +259,7 @@ func keep(refs *[]ref, r ref) {
 }
 
 // fitTable accepts a name's last word for the whole: "lines" for invoice_line.
-func (r *ref) fitTable(stems []string, name atlas.Name) bool {
+func (r *ref) fitTable(stems []string, name schema.Name) bool {
 	own := slices.DeleteFunc(slices.Clone(name.Stems), func(stem string) bool { return decorations[stem] })
 	if len(own) == 0 {
 		own = name.Stems
@@ -277,7 +277,7 @@ func (r *ref) fitTable(stems []string, name atlas.Name) bool {
 
 // fitColumn accepts the words of a column's name and of its table's, as long
 // as they include the word that says what the column is.
-func (r *ref) fitColumn(s span, name atlas.Name) bool {
+func (r *ref) fitColumn(s span, name schema.Name) bool {
 	tableName := r.table.Names[0]
 	for _, candidate := range r.table.Names {
 		if slices.ContainsFunc(candidate.Stems, func(stem string) bool { return slices.Contains(s.stems, stem) }) {
@@ -329,8 +329,8 @@ func head(stems []string) string {
 }
 
 // roots returns the tables whose rows a query could be made of.
-func (l *lattice) roots() []*atlas.Table {
-	roots := map[*atlas.Table]bool{}
+func (l *lattice) roots() []*schema.Table {
+	roots := map[*schema.Table]bool{}
 	named := slices.Concat(slices.Concat(l.tables...), slices.Concat(l.metrics...))
 	for _, r := range slices.Concat(named, slices.Concat(l.columns...), slices.Concat(l.things...)) {
 		roots[r.table] = true
@@ -343,9 +343,9 @@ func (l *lattice) roots() []*atlas.Table {
 			roots[metric.Table] = true
 		}
 	}
-	maps.DeleteFunc(roots, func(root *atlas.Table, _ bool) bool {
+	maps.DeleteFunc(roots, func(root *schema.Table, _ bool) bool {
 		reach := root.Ancestors()
 		return len(named) > 0 && !slices.ContainsFunc(named, func(r ref) bool { _, ok := reach[r.table]; return ok })
 	})
-	return slices.SortedFunc(maps.Keys(roots), func(a, b *atlas.Table) int { return strings.Compare(a.ID(), b.ID()) })
+	return slices.SortedFunc(maps.Keys(roots), func(a, b *schema.Table) int { return strings.Compare(a.ID(), b.ID()) })
 }

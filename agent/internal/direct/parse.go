@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 )
 
@@ -20,7 +20,7 @@ const maxSteps = 30_000
 type parser struct {
 	*lattice
 	// reach holds the tables that the root being tried leads to.
-	reach  map[*atlas.Table]atlas.Path
+	reach  map[*schema.Table]schema.Path
 	accept func(state)
 
 	steps     int
@@ -204,7 +204,7 @@ func (p *parser) mention(s state) {
 }
 
 // namesTwoKinds holds at the end of "web orders and cancelled orders", which need not be the same rows.
-func (q *query) namesTwoKinds(table *atlas.Table) bool {
+func (q *query) namesTwoKinds(table *schema.Table) bool {
 	own := slices.DeleteFunc(slices.Clone(q.filters), func(f filter) bool { return f.table != table })
 	return len(own) > 1 && slices.ContainsFunc(q.mentions, func(m mention) bool { return m.table == table && m.said != "" })
 }
@@ -257,7 +257,7 @@ func (p *parser) isAdjective(r ref) bool {
 	if r.column.IsDate() && len(name) > 1 && words.Function[name[len(name)-1]] {
 		return last.Text != name[len(name)-1]
 	}
-	endsInTable := !slices.ContainsFunc(r.column.Names, func(n atlas.Name) bool { return slices.Contains(n.Stems, last.Stem) || n.Key == last.Text })
+	endsInTable := !slices.ContainsFunc(r.column.Names, func(n schema.Name) bool { return slices.Contains(n.Stems, last.Stem) || n.Key == last.Text })
 	if truthOf(r.column) == "" {
 		return r.namesTable && !r.ofTable && endsInTable
 	}
@@ -273,7 +273,7 @@ func (p *parser) mayShareOwner(s state, r ref) bool {
 		return false
 	}
 	before := s.outputs[len(s.outputs)-1].column
-	return before != nil && slices.ContainsFunc(r.table.Columns, func(c *atlas.Column) bool {
+	return before != nil && slices.ContainsFunc(r.table.Columns, func(c *schema.Column) bool {
 		return c != before && c != r.column && slices.Equal(c.Names[0].Beyond(before.Names[0]), []string{p.tokens[r.end-1].Stem})
 	})
 }
@@ -297,7 +297,7 @@ func (p *parser) wholeName(s state) {
 }
 
 // leadsThrough reports whether join is how the root reaches its parent.
-func (p *parser) leadsThrough(join *atlas.Join) bool {
+func (p *parser) leadsThrough(join *schema.Join) bool {
 	return slices.Contains(p.reach[join.Parent()].Joins, join)
 }
 

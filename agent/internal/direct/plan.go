@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 )
 
 var (
@@ -21,22 +21,22 @@ var (
 // to one row, so the root's rows are never multiplied.
 type plan struct {
 	query
-	root  *atlas.Table
-	reach map[*atlas.Table]atlas.Path
+	root  *schema.Table
+	reach map[*schema.Table]schema.Path
 	// focus is the table whose rows are listed or aggregated. When it is not the
 	// root, each of its rows may appear many times.
-	focus *atlas.Table
-	joins []*atlas.Join
+	focus *schema.Table
+	joins []*schema.Join
 	// absence leads from the absent table to the focus.
-	absence *atlas.Join
+	absence *schema.Join
 	// snapshot is set when only the root's latest rows count.
-	snapshot *atlas.Snapshot
+	snapshot *schema.Snapshot
 	// hazard is set when the words make sense, but their SQL would give a wrong figure.
 	hazard error
 	cost   int
 }
 
-func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*plan, error) {
+func newPlan(q query, root *schema.Table, reach map[*schema.Table]schema.Path) (*plan, error) {
 	if err := q.settle(); err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func newPlan(q query, root *atlas.Table, reach map[*atlas.Table]atlas.Path) (*pl
 }
 
 // columns returns the columns that the question itself refers to.
-func (p *plan) columns() (columns []*atlas.Column) {
+func (p *plan) columns() (columns []*schema.Column) {
 	for _, t := range lists.Plus(p.outputs, p.order) {
 		columns = append(columns, t.column)
 	}
@@ -73,12 +73,12 @@ func (p *plan) columns() (columns []*atlas.Column) {
 			columns = append(columns, f.column)
 		}
 	}
-	return lists.Including(nil, slices.DeleteFunc(columns, func(c *atlas.Column) bool { return c == nil })...)
+	return lists.Including(nil, slices.DeleteFunc(columns, func(c *schema.Column) bool { return c == nil })...)
 }
 
 // needed returns the tables that the SQL reads a column of.
-func (p *plan) needed() []*atlas.Table {
-	tables := []*atlas.Table{p.focus}
+func (p *plan) needed() []*schema.Table {
+	tables := []*schema.Table{p.focus}
 	for _, column := range p.columns() {
 		tables = lists.Including(tables, column.Table)
 	}
@@ -98,7 +98,7 @@ func (p *plan) needed() []*atlas.Table {
 	return tables
 }
 
-func (g group) home() *atlas.Table {
+func (g group) home() *schema.Table {
 	if g.table != nil {
 		return g.table
 	}
@@ -132,13 +132,13 @@ func (p *plan) join() error {
 	return nil
 }
 
-func (p *plan) isFiltered(column *atlas.Column) bool {
+func (p *plan) isFiltered(column *schema.Column) bool {
 	return slices.ContainsFunc(p.filters, func(f filter) bool { return f.column == column })
 }
 
 // distance counts the joins to table from the nearest one that the question is
 // about. It is negative when none of those leads there.
-func (p *plan) distance(table *atlas.Table) int {
+func (p *plan) distance(table *schema.Table) int {
 	if table == p.focus || p.mentioned(table) {
 		return 0
 	}
@@ -160,8 +160,8 @@ func (p *plan) checkOutputs() error {
 	if slices.ContainsFunc(p.outputs, func(t term) bool { return t.table != subject }) {
 		p.cost++
 	}
-	if slices.ContainsFunc(p.vague, func(c *atlas.Column) bool { return c.Table != subject }) ||
-		!slices.ContainsFunc(p.columns(), func(c *atlas.Column) bool { return c.Table == subject }) {
+	if slices.ContainsFunc(p.vague, func(c *schema.Column) bool { return c.Table != subject }) ||
+		!slices.ContainsFunc(p.columns(), func(c *schema.Column) bool { return c.Table == subject }) {
 		return errUnrelated
 	}
 	return nil
@@ -173,7 +173,7 @@ func (p *plan) checkRoot() error {
 	if p.root == p.focus {
 		return nil
 	}
-	bridged := p.root.IsBridge() && len(slices.DeleteFunc(slices.Clone(p.joins), func(j *atlas.Join) bool {
+	bridged := p.root.IsBridge() && len(slices.DeleteFunc(slices.Clone(p.joins), func(j *schema.Join) bool {
 		return j.Child() != p.root || j.Parent() != p.focus && !p.mentioned(j.Parent())
 	})) == 2
 	if !p.mentioned(p.root) && !bridged || len(p.focus.Key) != 1 || len(p.reach[p.focus].Joins) > 2 {
@@ -181,7 +181,7 @@ func (p *plan) checkRoot() error {
 	}
 	p.cost += costPerJoin
 	own := p.focus.Ancestors()
-	beyond := func(table *atlas.Table) bool { _, ok := own[table]; return !ok }
+	beyond := func(table *schema.Table) bool { _, ok := own[table]; return !ok }
 	for table, path := range own {
 		if slices.Contains(p.needed(), table) && len(path.Joins) > 0 && !lists.Subset(path.Joins, p.joins) {
 			return errTwoJoins
@@ -226,7 +226,7 @@ func (p *plan) checkSameRows() error {
 func (p *plan) checkMentions() error {
 	needed := p.needed()
 	for _, m := range p.mentions {
-		onPath := slices.ContainsFunc(p.joins, func(j *atlas.Join) bool { return j.Child() == m.table })
+		onPath := slices.ContainsFunc(p.joins, func(j *schema.Join) bool { return j.Child() == m.table })
 		switch {
 		case m.table == p.root && m.table != p.focus && m.role != companion && !slices.Contains(needed, m.table) && len(p.needed()) == 1,
 			!slices.Contains(needed, m.table) && !onPath:
@@ -251,7 +251,7 @@ func (p *plan) checkValues() error {
 		countsItself := slices.Contains(p.aggregates(), term{function: count, table: f.table}) && f.column.IsLabel() && len(f.table.Label) == 1
 		// With no employee in Germany, "employees in Germany" is still not about
 		// the country of their office.
-		nearer := f.table != p.focus && slices.ContainsFunc(p.focus.Columns, func(c *atlas.Column) bool {
+		nearer := f.table != p.focus && slices.ContainsFunc(p.focus.Columns, func(c *schema.Column) bool {
 			return c.IsText() && c.Join == nil && !generic[head(c.Names[0].Stems)] && head(c.Names[0].Stems) == head(f.column.Names[0].Stems)
 		})
 		if listsItself && (f.column.IsLabel() || len(p.outputs) == 1) || countsItself || nearer {
@@ -265,7 +265,7 @@ func (p *plan) joinAbsent() error {
 	if p.absent == nil {
 		return nil
 	}
-	joins := slices.DeleteFunc(slices.Clone(p.focus.Children), func(j *atlas.Join) bool { return j.Child() != p.absent })
+	joins := slices.DeleteFunc(slices.Clone(p.focus.Children), func(j *schema.Join) bool { return j.Child() != p.absent })
 	if len(joins) != 1 || slices.Contains(p.tables(), p.absent) {
 		return errUnrelated
 	}
@@ -274,8 +274,8 @@ func (p *plan) joinAbsent() error {
 }
 
 // tables returns the root and the tables joined to it.
-func (p *plan) tables() []*atlas.Table {
-	tables := []*atlas.Table{p.root}
+func (p *plan) tables() []*schema.Table {
+	tables := []*schema.Table{p.root}
 	for _, join := range p.joins {
 		tables = append(tables, join.Parent())
 	}

@@ -7,15 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/internal/display"
 )
 
 // A printer writes a plan as SQL in the database's dialect.
 type printer struct {
 	*plan
-	db   *atlas.Database
+	db   *schema.Database
 	zone *time.Location
 }
 
@@ -26,7 +26,7 @@ type field struct {
 	named, figure bool
 }
 
-func (p *plan) reading(db *atlas.Database, zone *time.Location) *Reading {
+func (p *plan) reading(db *schema.Database, zone *time.Location) *Reading {
 	pr := printer{p, db, zone}
 	fields := pr.fields()
 	r := &Reading{
@@ -72,7 +72,7 @@ func (p printer) statement(fields []field) string {
 	return strings.Join(lines, "\n")
 }
 
-func (p printer) column(c *atlas.Column) string {
+func (p printer) column(c *schema.Column) string {
 	if len(p.joins) == 0 && p.absent == nil && p.snapshot == nil {
 		return p.db.Dialect.Ident(c.Name)
 	}
@@ -117,7 +117,7 @@ func (p printer) fields() (fields []field) {
 }
 
 // identity returns the columns by which people know a table's rows.
-func identity(table *atlas.Table) []*atlas.Column {
+func identity(table *schema.Table) []*schema.Column {
 	if len(table.Label) > 0 {
 		return table.Label
 	}
@@ -133,7 +133,7 @@ func (p printer) field(t term) field {
 	case t.metric != nil:
 		f.format = t.metric.Format
 	case t.function == count:
-		f.name = strings.ReplaceAll(cmp.Or(t.column, &atlas.Column{Names: t.table.Names}).Noun(), " ", "_") + "_count"
+		f.name = strings.ReplaceAll(cmp.Or(t.column, &schema.Column{Names: t.table.Names}).Noun(), " ", "_") + "_count"
 	case t.column.IsKey() || t.column.IsYear():
 		f.format = display.Plain
 	default:
@@ -168,10 +168,10 @@ func (p printer) period(g group) string {
 // joinLines keeps rows whose parent is missing, so that groups add up to the
 // total, unless those rows could win a ranking or are filtered out anyway.
 func (p printer) joinLines() (lines []string) {
-	optional := map[*atlas.Table]bool{}
+	optional := map[*schema.Table]bool{}
 	for _, join := range p.joins {
 		filtered := slices.ContainsFunc(p.filters, func(f filter) bool { return slices.Contains(p.reach[f.table].Joins, join) && !f.negated })
-		mayLack := optional[join.Child()] || slices.ContainsFunc(join.From, func(c *atlas.Column) bool { return !c.NotNull })
+		mayLack := optional[join.Child()] || slices.ContainsFunc(join.From, func(c *schema.Column) bool { return !c.NotNull })
 		picks := slices.ContainsFunc(p.groups, group.isAsked) || p.ranked && len(p.groups) > 0
 		keyword := "JOIN "
 		if mayLack && !filtered && !picks && p.root == p.focus {
@@ -200,11 +200,11 @@ func (p printer) conditions() (where, having []string) {
 		where = append(where, "NOT EXISTS (SELECT 1 FROM "+p.db.TableSQL(p.absent)+" WHERE "+p.db.JoinSQL(p.absence)+")")
 	}
 	// Engines disagree on where NULL sorts, and it must win no ranking.
-	read := []*atlas.Column{p.order.column}
+	read := []*schema.Column{p.order.column}
 	if p.order.metric != nil {
 		read = p.order.metric.Columns
 	}
-	if p.ranked && p.order.function != count && slices.ContainsFunc(read, func(c *atlas.Column) bool { return !c.NotNull }) {
+	if p.ranked && p.order.function != count && slices.ContainsFunc(read, func(c *schema.Column) bool { return !c.NotNull }) {
 		if known := p.term(p.order) + " IS NOT NULL"; p.order.isPlain() {
 			where = append(where, known)
 		} else {
@@ -239,8 +239,8 @@ func (p printer) condition(f filter) string {
 	return text
 }
 
-func (p printer) mayBeNull(c *atlas.Column) bool {
-	return !c.NotNull || slices.ContainsFunc(p.reach[c.Table].Joins, func(j *atlas.Join) bool { return !j.From[0].NotNull })
+func (p printer) mayBeNull(c *schema.Column) bool {
+	return !c.NotNull || slices.ContainsFunc(p.reach[c.Table].Joins, func(j *schema.Join) bool { return !j.From[0].NotNull })
 }
 
 func (p printer) during(f filter, column string) string {
@@ -260,7 +260,7 @@ func (p printer) during(f filter, column string) string {
 
 // groupBy groups a table's rows by their key, so that namesakes stay apart.
 func (p printer) groupBy() (keys []string) {
-	add := func(columns ...*atlas.Column) {
+	add := func(columns ...*schema.Column) {
 		for _, column := range columns {
 			keys = lists.Including(keys, p.column(column))
 		}

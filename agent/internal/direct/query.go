@@ -3,9 +3,9 @@ package direct
 import (
 	"slices"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/sql"
 )
 
@@ -16,9 +16,9 @@ type query struct {
 	groups   []group
 	filters  []filter
 	// vague holds the outputs that were named in part, or by a word that fits many tables.
-	vague []*atlas.Column
+	vague []*schema.Column
 	// absent is a table in which the subject must have no rows.
-	absent *atlas.Table
+	absent *schema.Table
 
 	everything bool // all columns of the subject
 	distinct   bool
@@ -37,7 +37,7 @@ type query struct {
 
 // A mention is a table that the question names.
 type mention struct {
-	table *atlas.Table
+	table *schema.Table
 	said  string
 	role  role
 	// several is set when it asks for more than one row: "which genres".
@@ -83,18 +83,18 @@ const (
 // A term is a column, or with a function, a figure for many rows.
 type term struct {
 	function function
-	table    *atlas.Table
-	column   *atlas.Column
-	metric   *atlas.Metric
+	table    *schema.Table
+	column   *schema.Column
+	metric   *schema.Metric
 	// guessed is set when the question did not say how to aggregate.
 	guessed bool
 }
 
-func plain(column *atlas.Column) term { return term{table: column.Table, column: column} }
+func plain(column *schema.Column) term { return term{table: column.Table, column: column} }
 
-func plainAll(columns []*atlas.Column) []term { return lists.Map(columns, plain) }
+func plainAll(columns []*schema.Column) []term { return lists.Map(columns, plain) }
 
-func metricTerm(metric *atlas.Metric) term {
+func metricTerm(metric *schema.Metric) term {
 	return term{function: measured, table: metric.Table, metric: metric}
 }
 
@@ -112,14 +112,14 @@ func (t term) summed() (term, bool) {
 
 // size returns the figure that a table's name stands for: a count of orders,
 // but the amount of sales.
-func size(table *atlas.Table) (term, bool) {
+func size(table *schema.Table) (term, bool) {
 	if !table.IsMoney() {
 		return term{function: count, table: table}, true
 	}
-	amounts := slices.DeleteFunc(slices.Clone(table.Columns), func(c *atlas.Column) bool {
+	amounts := slices.DeleteFunc(slices.Clone(table.Columns), func(c *schema.Column) bool {
 		return !c.IsAdditive() || slices.Contains(c.Names[0].Stems, "quantiti") || slices.Contains(c.Names[0].Stems, "unit")
 	})
-	if i := slices.IndexFunc(amounts, func(c *atlas.Column) bool { return slices.Equal(c.Names[0].Stems, table.Names[0].Stems) }); i >= 0 {
+	if i := slices.IndexFunc(amounts, func(c *schema.Column) bool { return slices.Equal(c.Names[0].Stems, table.Names[0].Stems) }); i >= 0 {
 		amounts = amounts[i : i+1]
 	}
 	if len(amounts) != 1 {
@@ -130,8 +130,8 @@ func size(table *atlas.Table) (term, bool) {
 
 // A group is a column, a table's rows, or a unit of time.
 type group struct {
-	table  *atlas.Table
-	column *atlas.Column
+	table  *schema.Table
+	column *schema.Column
 	unit   sql.Unit
 	// each is set when the words also fit a plain list.
 	each bool
@@ -160,7 +160,7 @@ func (f filter) isPeriod() bool { return f.operator == "" }
 type part struct {
 	kind       partKind
 	start, end int // in tokens
-	column     *atlas.Column
+	column     *schema.Column
 	period     calendar.Period
 }
 
@@ -175,19 +175,19 @@ const (
 )
 
 // subject returns the first table whose rows are asked about, or nil.
-func (q *query) subject() *atlas.Table {
+func (q *query) subject() *schema.Table {
 	if i := slices.IndexFunc(q.mentions, func(m mention) bool { return m.role == subject }); i >= 0 {
 		return q.mentions[i].table
 	}
 	return nil
 }
 
-func (q *query) mentioned(table *atlas.Table) bool {
+func (q *query) mentioned(table *schema.Table) bool {
 	return slices.ContainsFunc(q.mentions, func(m mention) bool { return m.table == table })
 }
 
 // noun returns what the asker called table.
-func (q *query) noun(table *atlas.Table) string {
+func (q *query) noun(table *schema.Table) string {
 	for _, m := range q.mentions {
 		if m.table == table && m.said != "" {
 			return m.said

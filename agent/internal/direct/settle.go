@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 	"footnote/sql"
 )
@@ -101,7 +101,7 @@ func (q *query) isLookup() bool {
 	})
 }
 
-func mostlyRepeats(c *atlas.Column) bool {
+func mostlyRepeats(c *schema.Column) bool {
 	return c.IsText() && c.Sample.Complete && 3*len(c.Sample.Values) <= 2*c.Sample.Seen
 }
 
@@ -189,7 +189,7 @@ func (q *query) settleGroups() error {
 func (g group) isAsked() bool { return g.asked }
 
 // groupsFix reports whether each group belongs to one row of table.
-func (q *query) groupsFix(table *atlas.Table) bool {
+func (q *query) groupsFix(table *schema.Table) bool {
 	return slices.ContainsFunc(q.groups, func(g group) bool {
 		if g.table == nil {
 			return false
@@ -208,7 +208,7 @@ func (q *query) checkGroup(g group, figures []term) error {
 	switch {
 	case g.table != nil && len(g.table.Key) == 0, g.table == fact && figures[0].function != measured:
 		return errGrouping
-	case g.column != nil && g.column.Table == fact && (g.column.IsLabel() && !g.column.Sample.Repeats || slices.Equal(fact.Key, []*atlas.Column{g.column})) &&
+	case g.column != nil && g.column.Table == fact && (g.column.IsLabel() && !g.column.Sample.Repeats || slices.Equal(fact.Key, []*schema.Column{g.column})) &&
 		!slices.ContainsFunc(q.filters, func(f filter) bool { return f.several }) && figures[0].function != measured && !figures[0].guessed:
 		return errGrouping // each group would be one row
 	case g.each && g.column == nil && slices.ContainsFunc(figures, func(t term) bool { return t.function == average && t.column.IsAdditive() }):
@@ -258,7 +258,7 @@ func (q *query) settleDates() error {
 }
 
 // groupDate cuts "orders shipped in 2024 by month" into the months of shipping.
-func (q *query) groupDate() *atlas.Column {
+func (q *query) groupDate() *schema.Column {
 	figure := q.aggregates()[0]
 	for _, f := range q.filters {
 		if f.isPeriod() && f.table == figure.table && !figure.hasOwnDate() {
@@ -269,7 +269,7 @@ func (q *query) groupDate() *atlas.Column {
 }
 
 // date returns the column that an unqualified period refers to, or nil.
-func (q *query) date() *atlas.Column {
+func (q *query) date() *schema.Column {
 	if figures := q.aggregates(); len(figures) > 0 {
 		if figures[0].hasOwnDate() || !slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == companion }) {
 			return figures[0].date()
@@ -286,7 +286,7 @@ func (q *query) date() *atlas.Column {
 func (t term) hasOwnDate() bool { return t.metric != nil && t.metric.Date != nil }
 
 // date returns the column by which a figure is dated, or nil.
-func (t term) date() *atlas.Column {
+func (t term) date() *schema.Column {
 	if t.hasOwnDate() {
 		return t.metric.Date
 	}
@@ -294,7 +294,7 @@ func (t term) date() *atlas.Column {
 }
 
 // dateOfState dates "cancelled orders" by cancelled_at, where there is one.
-func (q *query) dateOfState(usual *atlas.Column) *atlas.Column {
+func (q *query) dateOfState(usual *schema.Column) *schema.Column {
 	for _, f := range q.filters {
 		if usual == nil || !f.isPlain() || f.isPeriod() || f.table != usual.Table {
 			continue
@@ -313,8 +313,8 @@ func (q *query) dateOfState(usual *atlas.Column) *atlas.Column {
 }
 
 // dateOf lets the lines of an order take the order's date.
-func dateOf(table *atlas.Table) *atlas.Column {
-	if slices.ContainsFunc(table.Columns, (*atlas.Column).IsDate) || table.Date != nil {
+func dateOf(table *schema.Table) *schema.Column {
+	if slices.ContainsFunc(table.Columns, (*schema.Column).IsDate) || table.Date != nil {
 		return table.Date
 	}
 	for _, join := range table.Parents {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 )
 
 var errSnapshotsOverTime = errors.New("snapshots over time need more than their latest rows")
@@ -25,7 +25,7 @@ func (p *plan) readSnapshots() error {
 		if len(figures) > 0 && len(levels) == 0 {
 			continue
 		}
-		onDate := func(c *atlas.Column) bool { return c == s.Date }
+		onDate := func(c *schema.Column) bool { return c == s.Date }
 		switch {
 		case !s.Declared:
 			return fmt.Errorf("%s looks like snapshots, and the catalog does not say how to read them", table.ID())
@@ -40,21 +40,21 @@ func (p *plan) readSnapshots() error {
 }
 
 // amounts returns the numbers that a figure is made of.
-func (t term) amounts() []*atlas.Column {
-	columns := []*atlas.Column{t.column}
+func (t term) amounts() []*schema.Column {
+	columns := []*schema.Column{t.column}
 	if t.metric != nil {
 		columns = slices.Clone(t.metric.Columns)
 	}
-	return slices.DeleteFunc(columns, func(c *atlas.Column) bool { return c == nil || !c.IsNumber() || c.IsKey() })
+	return slices.DeleteFunc(columns, func(c *schema.Column) bool { return c == nil || !c.IsNumber() || c.IsKey() })
 }
 
 // spansDates reports whether a figure is known to take in all of a table's snapshots.
-func (t term) spansDates(table *atlas.Table) bool {
+func (t term) spansDates(table *schema.Table) bool {
 	return t.metric != nil && t.metric.SpansDates && t.metric.Table == table || len(t.amounts()) > 0 && lists.Subset(t.amounts(), table.Snapshot.Flows)
 }
 
 // readsLevels is false for a metric with filters, which is how a catalog may pick the current rows.
-func (p *plan) readsLevels(table *atlas.Table) bool {
+func (p *plan) readsLevels(table *schema.Table) bool {
 	columns := p.columns()
 	for _, figure := range p.aggregates() {
 		if m := figure.metric; m != nil && len(m.Filters) > 0 && !table.Snapshot.Declared {
@@ -63,13 +63,13 @@ func (p *plan) readsLevels(table *atlas.Table) bool {
 			columns = append(columns, m.Columns...)
 		}
 	}
-	return table.Snapshot.Throughout || slices.ContainsFunc(columns, func(c *atlas.Column) bool { return c.Table == table && c.IsLevel() })
+	return table.Snapshot.Throughout || slices.ContainsFunc(columns, func(c *schema.Column) bool { return c.Table == table && c.IsLevel() })
 }
 
 // latest writes the condition for the last snapshot, within any period that is asked for.
 func (p printer) latest() string {
 	const alias = "snapshot_rows"
-	inner := func(c *atlas.Column) string { return alias + "." + p.db.Dialect.Ident(c.Name) }
+	inner := func(c *schema.Column) string { return alias + "." + p.db.Dialect.Ident(c.Name) }
 	date, per := p.snapshot.Date, p.snapshot.Per
 	var periods []string
 	for _, f := range p.filters {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 )
 
@@ -43,12 +43,12 @@ func (l *lattice) linkValue(start, end int, key string) {
 	found, snippet := l.db.Values(key), false
 	if len(found) == 0 && len(key) > 3 {
 		// Williams is no plural of William.
-		found = slices.DeleteFunc(l.db.Values(strings.TrimSuffix(key, "s")), func(v atlas.Value) bool { return v.Column.IsLabel() && l.tokens[end-1].Capital() })
+		found = slices.DeleteFunc(l.db.Values(strings.TrimSuffix(key, "s")), func(v schema.Value) bool { return v.Column.IsLabel() && l.tokens[end-1].Capital() })
 	}
 	said := words.Fold(strings.Trim(l.said(start, end), `"'“”‘’`))
-	found = slices.DeleteFunc(found, func(v atlas.Value) bool { return signs(v.Text) != signs(said) })
+	found = slices.DeleteFunc(found, func(v schema.Value) bool { return signs(v.Text) != signs(said) })
 	if phrase := words.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
-		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v atlas.Value) bool {
+		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v schema.Value) bool {
 			return !v.Column.IsText() || !strings.HasPrefix(words.Key(v.Text), key)
 		}), true
 		if len(found) > maxSnippets {
@@ -56,7 +56,7 @@ func (l *lattice) linkValue(start, end int, key string) {
 		}
 	}
 	type spelling struct {
-		column *atlas.Column
+		column *schema.Column
 		plain  string
 	}
 	places := map[spelling]int{}

@@ -10,20 +10,20 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/words"
 )
 
 type statement struct {
-	db     *atlas.Database
+	db     *schema.Database
 	text   string
 	tokens []sqltext.Token
 }
 
 // Names returns text, which the database rejected, with its columns under the
 // right tables and its joins on the declared keys.
-func Names(db *atlas.Database, text string) string {
+func Names(db *schema.Database, text string) string {
 	s := &statement{db, text, sqltext.Split(text)}
 	var out strings.Builder
 	copied := 0
@@ -48,7 +48,7 @@ func Names(db *atlas.Database, text string) string {
 	return out.String() + text[copied:]
 }
 
-func (s *statement) write(r ref, column *atlas.Column) string {
+func (s *statement) write(r ref, column *schema.Column) string {
 	return r.written + "." + s.db.Dialect.Ident(column.Name)
 }
 
@@ -82,7 +82,7 @@ func (s *statement) isJoin(a, b use) bool {
 }
 
 // meansKey reports whether name says no more than "the key between these tables".
-func meansKey(name string, join *atlas.Join) bool {
+func meansKey(name string, join *schema.Join) bool {
 	key := words.Key(name)
 	return key == "id" || slices.ContainsFunc([]string{join.From[0].Name, join.To[0].Name, join.Parent().Name + " id", join.Child().Name + " id"},
 		func(known string) bool { return words.Key(known) == key })
@@ -124,19 +124,19 @@ func (s *statement) has(keywords ...string) bool {
 	return slices.ContainsFunc(s.tokens, func(t sqltext.Token) bool { return t.Is(keywords...) })
 }
 
-func (s *statement) tablesWith(column string) []*atlas.Table {
-	return slices.DeleteFunc(slices.Clone(s.db.Tables), func(t *atlas.Table) bool { return t.Column(column) == nil })
+func (s *statement) tablesWith(column string) []*schema.Table {
+	return slices.DeleteFunc(slices.Clone(s.db.Tables), func(t *schema.Table) bool { return t.Column(column) == nil })
 }
 
 // Advice says, for a model, where the columns are that text looks for in the
 // wrong place among the tables shown, and which alias it gives twice.
-func Advice(db *atlas.Database, shown []*atlas.Table, text string) string {
+func Advice(db *schema.Database, shown []*schema.Table, text string) string {
 	const most = 4
 	s := &statement{db, text, sqltext.Split(text)}
 	var notes []string
 	for _, u := range s.uses() {
 		var note string
-		tables := slices.DeleteFunc(slices.Clone(shown), func(t *atlas.Table) bool { return t.Column(u.column) == nil })
+		tables := slices.DeleteFunc(slices.Clone(shown), func(t *schema.Table) bool { return t.Column(u.column) == nil })
 		switch {
 		case u.qualifier != "" && len(u.named()) > 1:
 			note = fmt.Sprintf("%s stands for two tables; write the tables' names instead.", u.qualifier)

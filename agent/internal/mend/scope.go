@@ -3,7 +3,7 @@ package mend
 import (
 	"strings"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltext"
 )
 
@@ -19,7 +19,7 @@ type scope struct {
 
 // A ref is a table in a FROM clause.
 type ref struct {
-	table *atlas.Table
+	table *schema.Table
 	// name is what qualifies its columns, and written how the statement spells that.
 	name, written string
 }

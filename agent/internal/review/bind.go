@@ -5,14 +5,14 @@ import (
 	"strconv"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 )
 
 // A statement is a parsed query whose names have been looked up.
 type statement struct {
-	db     *atlas.Database
+	db     *schema.Database
 	source string
 	root   *block
 	blocks []*block
@@ -40,7 +40,7 @@ type block struct {
 type relation struct {
 	*sqltree.Relation
 	owner  *block
-	table  *atlas.Table
+	table  *schema.Table
 	inner  *block
 	fields []*field
 	// name is what the statement calls it, and sql is that as written.
@@ -52,7 +52,7 @@ type field struct {
 	relation  *relation
 	name, sql string
 	// column is the stored column that it passes on unchanged, if any.
-	column *atlas.Column
+	column *schema.Column
 	// A field that is no table's is computed by expr, or else copies origin, or both.
 	expr   *sqltree.Expr
 	origin *field
@@ -79,7 +79,7 @@ func (r *relation) field(name string) *field {
 }
 
 // holding returns the fields that pass columns on, or nil unless all are there.
-func (r *relation) holding(columns ...*atlas.Column) (fields []*field) {
+func (r *relation) holding(columns ...*schema.Column) (fields []*field) {
 	for _, column := range columns {
 		fields = append(fields, lists.First(r.fields, func(f *field) bool { return f.column == column }))
 	}
@@ -96,7 +96,7 @@ type definition struct {
 	recursive bool
 }
 
-func bind(db *atlas.Database, source string, tree *sqltree.Query) *statement {
+func bind(db *schema.Database, source string, tree *sqltree.Query) *statement {
 	s := &statement{db: db, source: source, fields: map[*sqltree.Expr]*field{}, nested: map[*sqltree.Expr]*block{}}
 	s.root = s.bindBlock(tree, nil, nil)
 	return s
@@ -168,7 +168,7 @@ func (s *statement) bindRelation(from *sqltree.Relation, owner *block, reach []d
 		}
 	}
 	if r.table != nil {
-		r.fields = lists.Map(r.table.Columns, func(c *atlas.Column) *field {
+		r.fields = lists.Map(r.table.Columns, func(c *schema.Column) *field {
 			return &field{relation: r, name: c.Name, sql: s.db.Dialect.Ident(c.Name), column: c}
 		})
 	} else if r.inner != nil {
@@ -298,7 +298,7 @@ func (s *statement) mentioned(e *sqltree.Expr) (fields []*field) {
 }
 
 // column returns the stored column that e is, or nil.
-func (s *statement) column(e *sqltree.Expr) *atlas.Column {
+func (s *statement) column(e *sqltree.Expr) *schema.Column {
 	if f := s.fields[e]; f != nil {
 		return f.column
 	}
@@ -306,7 +306,7 @@ func (s *statement) column(e *sqltree.Expr) *atlas.Column {
 }
 
 // reads reports whether the statement names column anywhere.
-func (s *statement) reads(column *atlas.Column) bool {
+func (s *statement) reads(column *schema.Column) bool {
 	for e := range s.fields {
 		if s.column(e) == column {
 			return true

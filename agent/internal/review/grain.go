@@ -3,8 +3,8 @@ package review
 import (
 	"slices"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 )
 
@@ -143,11 +143,11 @@ func relationsOf(fields []*field) (relations []*relation) {
 }
 
 // joinBetween returns a known join from child to parent, or nil.
-func joinBetween(child, parent *relation) *atlas.Join {
+func joinBetween(child, parent *relation) *schema.Join {
 	if child.table == nil {
 		return nil
 	}
-	return lists.First(child.table.Parents, func(j *atlas.Join) bool { return j.Parent() == parent.table })
+	return lists.First(child.table.Parents, func(j *schema.Join) bool { return j.Parent() == parent.table })
 }
 
 // contributing returns the conditions under which a row changes an aggregate.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 )
 
@@ -65,7 +65,7 @@ func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
 	}
 }
 
-func (r *reviewer) latest(ctx context.Context, column *atlas.Column) (time.Time, bool) {
+func (r *reviewer) latest(ctx context.Context, column *schema.Column) (time.Time, bool) {
 	rows, _ := r.probe(ctx, "SELECT MAX("+r.DB.Dialect.Ident(column.Name)+") FROM "+r.DB.TableSQL(column.Table), 1)
 	if len(rows) == 0 {
 		return time.Time{}, false
@@ -80,7 +80,7 @@ func (r *reviewer) latest(ctx context.Context, column *atlas.Column) (time.Time,
 
 // fallsShort reports whether enough of a period is missing after latest to
 // matter. Once the period is over, a lull that is usual in this data is no gap.
-func (r *reviewer) fallsShort(column *atlas.Column, latest time.Time, period calendar.Period) bool {
+func (r *reviewer) fallsShort(column *schema.Column, latest time.Time, period calendar.Period) bool {
 	const leastShare, plainShare, lulls, longWeekend = 20, 4, 4, 3 * day
 	missing := period.To.Sub(latest) - day
 	if missing <= 0 || missing < period.To.Sub(period.From)/leastShare {

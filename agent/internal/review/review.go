@@ -14,8 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/sql"
 )
@@ -30,7 +30,7 @@ const (
 
 // A Subject is a statement that has run.
 type Subject struct {
-	DB            *atlas.Database
+	DB            *schema.Database
 	Question, SQL string
 	Result        *sql.Result
 	// Now is the present, in the zone in which days begin.

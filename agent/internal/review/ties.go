@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/internal/display"
 )
@@ -85,7 +85,7 @@ func (r *reviewer) rankedBy(b *block) (places []int, extra []string) {
 }
 
 // breaksTies holds for chance, and for names and keys, which rank nothing.
-func breaksTies(order sqltree.Order, column *atlas.Column, followsFigure bool) bool {
+func breaksTies(order sqltree.Order, column *schema.Column, followsFigure bool) bool {
 	return column != nil && (column.IsLabel() && column.IsText() || followsFigure && (column.IsText() || column.IsKey())) ||
 		order.Has(func(e *sqltree.Expr) bool { return e.Is("RANDOM", "RAND") })
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/sqltree"
 )
@@ -41,14 +41,14 @@ func (r *reviewer) checkTotals(ctx context.Context, b *block) {
 
 // isMetric reports whether the catalog has agreed on what call adds up.
 func (r *reviewer) isMetric(call *sqltree.Expr) bool {
-	return slices.ContainsFunc(r.DB.Metrics, func(m *atlas.Metric) bool {
+	return slices.ContainsFunc(r.DB.Metrics, func(m *schema.Metric) bool {
 		return sqltext.Contains(m.SQL, r.text(call)) && lists.All(m.Columns, r.reads)
 	})
 }
 
 func (r *reviewer) checkSnapshots(ctx context.Context, b *block, call *sqltree.Expr, amount *field) {
 	table := amount.column.Table
-	fields := amount.relation.holding(append([]*atlas.Column{table.Snapshot.Date}, table.Snapshot.Per...)...)
+	fields := amount.relation.holding(append([]*schema.Column{table.Snapshot.Date}, table.Snapshot.Per...)...)
 	if fields == nil {
 		return
 	}
@@ -93,7 +93,7 @@ func (r *reviewer) checkDailyTotals(ctx context.Context, b *block, call *sqltree
 	}
 }
 
-func (r *reviewer) reportSnapshots(call *sqltree.Expr, level *atlas.Column) {
+func (r *reviewer) reportSnapshots(call *sqltree.Expr, level *schema.Column) {
 	table := level.Table
 	r.report(Finding{
 		Kind:    Snapshots,

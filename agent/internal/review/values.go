@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/words"
 	"footnote/internal/spelling"
@@ -83,7 +83,7 @@ func (r *reviewer) checkValue(ctx context.Context, test, subject *sqltree.Expr, 
 
 // nearest returns the sampled value that text is most likely meant for. It is
 // sure when they differ only in form, or text is a part of that value alone.
-func nearest(column *atlas.Column, text string) (near string, sure bool) {
+func nearest(column *schema.Column, text string) (near string, sure bool) {
 	key, fields := words.Key(text), words.Fields(text)
 	if key == "" {
 		return "", false

@@ -3,7 +3,7 @@ package route
 import (
 	"slices"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 )
 
 // These scale a word's strength in a table that is not meant for questions. A
@@ -16,7 +16,7 @@ const (
 // preferFinished weakens the hits in staging tables and copies, unless the
 // question names one, which then takes its original's place.
 func (c *Candidate) preferFinished(q *question) {
-	scales := map[*atlas.Table]float64{}
+	scales := map[*schema.Table]float64{}
 	for _, m := range c.matches {
 		for _, h := range m.hits {
 			switch table := h.table; {
@@ -47,6 +47,6 @@ func (c *Candidate) preferFinished(q *question) {
 }
 
 // isSpare reports whether a table is worth showing only for a word that no other has.
-func (c *Candidate) isSpare(table *atlas.Table) bool {
+func (c *Candidate) isSpare(table *schema.Table) bool {
 	return table.IsBackstage() && !slices.Contains(c.pointed, table)
 }

@@ -3,7 +3,7 @@ package route
 import (
 	"slices"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 )
 
 // A match is how a database accounts for one term.
@@ -18,11 +18,11 @@ type match struct {
 }
 
 type hit struct {
-	table    *atlas.Table
+	table    *schema.Table
 	strength float64
 }
 
-func (m *match) add(table *atlas.Table, strength float64) {
+func (m *match) add(table *schema.Table, strength float64) {
 	if m.strength = max(m.strength, strength); table == nil {
 		return
 	}
@@ -36,7 +36,7 @@ func (m *match) add(table *atlas.Table, strength float64) {
 }
 
 // isBestIn reports whether table matches about as well as any.
-func (m *match) isBestIn(table *atlas.Table) bool {
+func (m *match) isBestIn(table *schema.Table) bool {
 	const nearly = 0.95
 	return slices.ContainsFunc(m.hits, func(h hit) bool { return h.table == table && h.strength >= nearly*(m.strength-m.discount) })
 }

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/atlas"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/words"
 	"footnote/internal/spelling"
 )
@@ -38,20 +38,20 @@ const longestValue = 10
 
 // A Candidate is a database and how well it suits a question.
 type Candidate struct {
-	DB *atlas.Database
+	DB *schema.Database
 	// Score orders the candidates, and Fit says whether the database can answer.
 	// Both run from 0 to 1.
 	Score, Fit float64
 	// Values are those of the database that the question names.
-	Values []atlas.Value
+	Values []schema.Value
 	// Found are the question's words that the database accounts for, and
 	// Missing the important ones that it does not.
 	Found, Missing []string
 
 	matches []match // one for each term
-	metrics []*atlas.Metric
+	metrics []*schema.Metric
 	// pointed holds the copies and unfinished tables that the question asks for by name.
-	pointed []*atlas.Table
+	pointed []*schema.Table
 }
 
 type question struct {
@@ -61,7 +61,7 @@ type question struct {
 	probes [][]probe // for each term
 	// phrases are the runs of words that could be values.
 	phrases []phrase
-	mention atlas.Mention
+	mention schema.Mention
 }
 
 type phrase struct {
@@ -70,7 +70,7 @@ type phrase struct {
 }
 
 // Rank returns every database, best first.
-func Rank(databases []*atlas.Database, text string) []*Candidate {
+func Rank(databases []*schema.Database, text string) []*Candidate {
 	q := newQuestion(text)
 	candidates := make([]*Candidate, len(databases))
 	for i, db := range databases {
@@ -109,7 +109,7 @@ func holding(candidates []*Candidate, term int) (holders float64) {
 }
 
 func newQuestion(text string) *question {
-	q := &question{tokens: words.Split(text), stems: map[string]bool{}, mention: atlas.Mentions(text)}
+	q := &question{tokens: words.Split(text), stems: map[string]bool{}, mention: schema.Mentions(text)}
 	q.terms = termsOf(q.tokens)
 	for _, t := range q.tokens {
 		q.stems[t.Stem] = true
@@ -201,7 +201,7 @@ func (c *Candidate) linkStem(q *question, i int, stem string, scale float64) {
 }
 
 // strength is greater the more of the name the question holds.
-func (q *question) strength(place atlas.Term, stem string) float64 {
+func (q *question) strength(place schema.Term, stem string) float64 {
 	switch {
 	case place.Name == nil:
 		return asDescription
@@ -251,7 +251,7 @@ func (c *Candidate) linkValues(q *question) {
 // isName reports whether the token at index is typed as names are.
 func isName(t words.Token, index int) bool { return t.Kind == words.Quoted || t.Capital() && index > 0 }
 
-func (c *Candidate) noteValue(value atlas.Value) {
+func (c *Candidate) noteValue(value schema.Value) {
 	const most = 24
 	if (len(c.Values) < most && value.Column.Table.Original == nil || len(c.Values) < most/2) && !slices.Contains(c.Values, value) {
 		c.Values = append(c.Values, value)

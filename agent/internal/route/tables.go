@@ -5,18 +5,18 @@ import (
 	"math"
 	"slices"
 
-	"footnote/agent/internal/atlas"
 	"footnote/agent/internal/lists"
+	"footnote/agent/internal/schema"
 )
 
 // Tables returns the tables to show a model, best first: those that account for
 // the question's words, those that join them, and then the likeliest others,
 // up to room in all. The ones that are needed may exceed room, up to twice.
-func (c *Candidate) Tables(room int) []*atlas.Table {
+func (c *Candidate) Tables(room int) []*schema.Table {
 	scores := c.tableScores()
-	ranked := slices.SortedStableFunc(slices.Values(c.DB.Tables), func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
+	ranked := slices.SortedStableFunc(slices.Values(c.DB.Tables), func(a, b *schema.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	covered := c.cover(ranked)
-	ranked = slices.DeleteFunc(ranked, func(t *atlas.Table) bool {
+	ranked = slices.DeleteFunc(ranked, func(t *schema.Table) bool {
 		return c.isSpare(t) && (t.Original != nil || len(covered) > 0 && !covered[0].IsBackstage())
 	})
 	chosen := Connect(covered)
@@ -38,7 +38,7 @@ func (c *Candidate) Tables(room int) []*atlas.Table {
 			scores[neighbour] += besideChosen
 		}
 	}
-	slices.SortStableFunc(ranked, func(a, b *atlas.Table) int { return cmp.Compare(scores[b], scores[a]) })
+	slices.SortStableFunc(ranked, func(a, b *schema.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	for _, table := range ranked {
 		if len(chosen) < room && (scores[table] > 0 || len(c.Found) == 0 || len(c.Missing) > 0) {
 			chosen = lists.Including(chosen, table)
@@ -48,8 +48,8 @@ func (c *Candidate) Tables(room int) []*atlas.Table {
 }
 
 // links reports whether table refers to at least two of others.
-func links(table *atlas.Table, others []*atlas.Table) bool {
-	var parents []*atlas.Table
+func links(table *schema.Table, others []*schema.Table) bool {
+	var parents []*schema.Table
 	for _, join := range table.Parents {
 		if slices.Contains(others, join.Parent()) {
 			parents = lists.Including(parents, join.Parent())
@@ -59,8 +59,8 @@ func links(table *atlas.Table, others []*atlas.Table) bool {
 }
 
 // tableScores shares each word among the tables that have it.
-func (c *Candidate) tableScores() map[*atlas.Table]float64 {
-	scores := map[*atlas.Table]float64{}
+func (c *Candidate) tableScores() map[*schema.Table]float64 {
+	scores := map[*schema.Table]float64{}
 	for _, m := range c.matches {
 		for _, hit := range m.hits {
 			scores[hit.table] += m.worth * hit.strength * hit.strength / math.Sqrt(float64(len(m.hits)))
@@ -70,7 +70,7 @@ func (c *Candidate) tableScores() map[*atlas.Table]float64 {
 }
 
 // cover takes, for each word, the best-ranked of the tables that match it best.
-func (c *Candidate) cover(ranked []*atlas.Table) (chosen []*atlas.Table) {
+func (c *Candidate) cover(ranked []*schema.Table) (chosen []*schema.Table) {
 	for _, table := range ranked {
 		for _, m := range c.matches {
 			if m.worth > worthOfOperator && m.isBestIn(table) && !slices.ContainsFunc(chosen, m.isBestIn) {
@@ -82,7 +82,7 @@ func (c *Candidate) cover(ranked []*atlas.Table) (chosen []*atlas.Table) {
 }
 
 // Connect returns tables with those that lie on the shortest joins between them.
-func Connect(tables []*atlas.Table) (connected []*atlas.Table) {
+func Connect(tables []*schema.Table) (connected []*schema.Table) {
 	for _, table := range tables {
 		connected = lists.Including(connected, pathTo(connected, table)...)
 	}
@@ -90,10 +90,10 @@ func Connect(tables []*atlas.Table) (connected []*atlas.Table) {
 }
 
 // pathTo returns start and the tables between it and the nearest of goals.
-func pathTo(goals []*atlas.Table, start *atlas.Table) []*atlas.Table {
+func pathTo(goals []*schema.Table, start *schema.Table) []*schema.Table {
 	const longest = 4
-	paths := map[*atlas.Table][]*atlas.Table{start: {start}}
-	for queue := []*atlas.Table{start}; len(queue) > 0 && len(goals) > 0; queue = queue[1:] {
+	paths := map[*schema.Table][]*schema.Table{start: {start}}
+	for queue := []*schema.Table{start}; len(queue) > 0 && len(goals) > 0; queue = queue[1:] {
 		path := paths[queue[0]]
 		if slices.Contains(goals, queue[0]) {
 			return path
@@ -109,14 +109,14 @@ func pathTo(goals []*atlas.Table, start *atlas.Table) []*atlas.Table {
 
 // Suggest adds another signal's evidence for a table, from 0 to 1, as if it
 // were one more word of the question.
-func (c *Candidate) Suggest(table *atlas.Table, strength float64) {
+func (c *Candidate) Suggest(table *schema.Table, strength float64) {
 	m := match{worth: 1}
 	m.add(table, strength)
 	c.matches = append(c.matches, m)
 }
 
 // Likeliest returns up to n tables, whether or not the question names them.
-func (c *Candidate) Likeliest(n int) []*atlas.Table {
+func (c *Candidate) Likeliest(n int) []*schema.Table {
 	tables := c.Tables(n)
 	for _, table := range c.DB.Tables {
 		if len(tables) < n && (!c.isSpare(table) || len(tables) == 0 && table.Original == nil) {

@@ -1,0 +1,107 @@
+package schema
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/currency"
+
+	"footnote/agent/internal/lists"
+	"footnote/agent/internal/words"
+)
+
+// This file guesses what decides whether amounts can be added up.
+
+var (
+	currencies = words.NewSet("currency ccy curr")
+	codes      = words.NewSet("code id iso")
+	converted  = words.NewSet("base home reporting converted normalized")
+	priced     = words.NewSet("value total subtotal gross net tax discount commission charge paid cents")
+	rates      = words.NewSet("rate fx exchange")
+	states     = words.NewSet("status state")
+	// PostgreSQL folds txAmount to txamount, which leaves only its ending to go by.
+	endsAsMoney    = regexp.MustCompile(`(amount|price|revenue|balance)$`)
+	endsAsCurrency = regexp.MustCompile(`(currency|ccy)(code)?$`)
+	// void are the statuses of what did not happen, or was undone.
+	void = words.NewSet(`cancelled canceled void voided fail failed failure refunded reversed returned rejected declined denied
+		draft deleted chargeback abandoned`)
+)
+
+// IsCurrency reports whether c says which currency a row's amounts are in.
+func (c *Column) IsCurrency() bool {
+	stems := c.Names[0].Stems
+	named := currencies.Any(stems) && (currencies[c.lastStem()] || codes[c.lastStem()]) || endsAsCurrency.MatchString(c.Names[0].Key)
+	return named && !converted.Any(stems) && (!c.IsNumber() || c.IsKey())
+}
+
+// MayVary is false when c is known to have one value at most.
+func (c *Column) MayVary() bool { return !c.Sample.Whole || c.Sample.Distinct > 1 }
+
+// MayBeMoney reports whether c is money if its table has a currency.
+func (c *Column) MayBeMoney() bool {
+	stems := c.Names[0].Stems
+	return (c.IsMoney() || priced.Any(stems) || endsAsMoney.MatchString(c.Names[0].Key)) && !counting.Any(stems)
+}
+
+// NamesCurrency reports whether c is in one currency throughout, as amount_usd is.
+func (c *Column) NamesCurrency() bool {
+	fields := strings.Fields(c.Noun())
+	return converted.Any(c.Names[0].Stems) || len(fields) > 1 && (isCurrencyCode(fields[0]) || isCurrencyCode(fields[len(fields)-1]))
+}
+
+func isCurrencyCode(word string) bool {
+	_, err := currency.ParseISO(word)
+	return err == nil && word != "all" && word != "top"
+}
+
+// IsRate reports whether c could convert one currency to another.
+func (c *Column) IsRate() bool {
+	return rates.Any(c.Names[0].Stems) || rates.Any(c.Table.Names[0].Stems)
+}
+
+// IsUnitPrice reports whether c is what one of a thing costs, and not what an event came to.
+func (c *Column) IsUnitPrice() bool {
+	stems := c.Names[0].Stems
+	if stems[0] == "unit" || stems[0] == "list" || strings.Contains(c.Noun(), " per ") {
+		return true
+	}
+	return (c.lastStem() == "price" || c.lastStem() == "cost") && stems[0] != "total" && !c.Table.IsMoney() && (c.Table.Date == nil || len(c.Table.Parents) == 0)
+}
+
+// Status returns the column that marks some of t's rows as void, if there is
+// one. When t holds the lines of another table, it may be there, through header.
+func (t *Table) Status() (status *Column, header *Join) {
+	own := func(t *Table) *Column {
+		return lists.First(t.Columns, func(c *Column) bool {
+			rest := slices.DeleteFunc(c.Names[0].Beyond(t.Names[0]), func(stem string) bool { return codes[stem] })
+			return len(rest) == 1 && (states[rest[0]] || len(c.Names[0].Stems) == 1 && strings.HasSuffix(c.Names[0].Key, "status")) && len(c.VoidValues()) > 0
+		})
+	}
+	if status := own(t); status != nil {
+		return status, nil
+	}
+	for _, join := range t.Parents {
+		if parent := join.Parent(); join.leadsToHeader() && own(parent) != nil {
+			return own(parent), join
+		}
+	}
+	return nil, nil
+}
+
+// leadsToHeader holds from order_lines to orders.
+func (j *Join) leadsToHeader() bool {
+	return j.Child() != j.Parent() && len(j.From) == 1 && lists.Subset(j.Parent().Names[0].Stems, j.Child().Names[0].Stems)
+}
+
+// VoidValues returns those of c's values that mean cancelled, failed or the like.
+func (c *Column) VoidValues() []string {
+	const mostStatuses = 30
+	if len(c.Sample.Values) > mostStatuses {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Sorted(slices.Values(c.Sample.Values)), func(value string) bool {
+		fields := words.Name(value)
+		return len(fields) == 0 || !void[words.Stem(fields[0])] && (len(fields) != 2 || !void[words.Stem(fields[1])] || words.Function[fields[0]])
+	})
+}

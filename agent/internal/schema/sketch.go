@@ -1,0 +1,245 @@
+package schema
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/words"
+)
+
+const (
+	// A wider table shows its keys and the columns that the question names first.
+	widestTable = 40
+	// A column with at most this many values shows them all.
+	wholeList   = 8
+	longestNote = 200
+)
+
+// A Sketch is the part of a database that a prompt shows.
+type Sketch struct {
+	Question string
+	// Tables come best first. The last are left out if they exceed Budget bytes.
+	Tables []*Table
+	Budget int
+	// Values are those that the question names.
+	Values []Value
+	// NoValues leaves out every value that the database stores.
+	NoValues bool
+}
+
+// Draw writes s as commented SQL. What depends on the question comes last, where
+// a model heeds it most and where it spoils no cached prefix.
+func (d *Database) Draw(s Sketch) string {
+	var out strings.Builder
+	if d.Description != "" {
+		fmt.Fprintf(&out, "-- %.*s\n", 2*longestNote, d.Description)
+	}
+	room, texts := s.Budget-out.Len()-len(d.drawNotes(s)), map[*Table]string{}
+	for i, table := range s.Tables {
+		text := d.drawTable(table, s, true)
+		if len(text) > room {
+			text = d.drawTable(table, s, false)
+		}
+		if room -= len(text); i > 0 && room < 0 {
+			s.Tables = s.Tables[:i]
+			break
+		}
+		texts[table] = text
+	}
+	for _, table := range d.Tables {
+		out.WriteString(texts[table])
+	}
+	return out.String() + d.drawNotes(s)
+}
+
+func (d *Database) drawTable(table *Table, s Sketch, detailed bool) string {
+	var out strings.Builder
+	notes := describe(table.Description, table.Names)
+	if table.Snapshot != nil {
+		notes = append(notes, "holds snapshots: for a total, keep "+table.Snapshot.Latest())
+		if flows := table.Snapshot.Flows; len(flows) > 0 {
+			notes = append(notes, "but add up "+strings.Join(columnNames(flows), ", ")+" over all dates")
+		}
+	}
+	fmt.Fprintf(&out, "CREATE TABLE %s (%s\n", d.TableSQL(table), comment(notes))
+	columns := table.mostRelevant(s)
+	for _, column := range columns {
+		fmt.Fprintf(&out, "  %s %s", d.Dialect.Ident(column.Name), column.Type)
+		if len(table.Key) == 1 && table.Key[0] == column {
+			out.WriteString(" PRIMARY KEY")
+		}
+		if join := column.Join; join != nil {
+			fmt.Fprintf(&out, " REFERENCES %s(%s)", d.TableSQL(join.Parent()), d.names(join.To))
+		}
+		notes := []string{d.samples(column, s, detailed)}
+		if detailed {
+			notes = append(describe(column.Description, column.Names), notes...)
+		}
+		fmt.Fprintf(&out, ",%s\n", comment(notes))
+	}
+	if len(table.Key) > 1 {
+		fmt.Fprintf(&out, "  PRIMARY KEY (%s),\n", d.names(table.Key))
+	}
+	for _, join := range table.Parents {
+		if len(join.From) > 1 || join.From[0].Join != join {
+			fmt.Fprintf(&out, "  FOREIGN KEY (%s) REFERENCES %s(%s),\n", d.names(join.From), d.TableSQL(join.Parent()), d.names(join.To))
+		}
+	}
+	if left := len(table.Columns) - len(columns); left > 0 {
+		fmt.Fprintf(&out, "  -- %d less relevant columns are not shown\n", left)
+	}
+	return out.String() + ");\n"
+}
+
+func (t *Table) mostRelevant(s Sketch) []*Column {
+	if len(t.Columns) <= widestTable {
+		return t.Columns
+	}
+	asked := words.Stems(s.Question)
+	relevance := func(c *Column) (n int) {
+		if c.Join != nil || c == t.Date || c.IsLabel() || slices.Contains(t.Key, c) || slices.ContainsFunc(s.Values, func(v Value) bool { return v.Column == c }) {
+			n += 4
+		}
+		for _, name := range c.Names {
+			n += 2 * (len(name.Stems) - len(name.Beyond(Name{Stems: asked})))
+		}
+		if slices.ContainsFunc(words.Stems(c.Description), func(stem string) bool { return slices.Contains(asked, stem) }) {
+			n++
+		}
+		return n
+	}
+	return slices.SortedStableFunc(slices.Values(t.Columns), func(a, b *Column) int { return relevance(b) - relevance(a) })[:widestTable]
+}
+
+func describe(description string, names []Name) []string {
+	notes := []string{fmt.Sprintf("%.*s", longestNote, description)}
+	for _, synonym := range names[1:] {
+		notes = append(notes, "also called "+synonym.Text)
+	}
+	return notes
+}
+
+var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`)
+
+// comment keeps what it is given on one line, whatever that holds.
+func comment(notes []string) string {
+	text := strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+	if text == "" {
+		return ""
+	}
+	return " -- " + oneLine.Replace(text)
+}
+
+func (d *Database) names(columns []*Column) string {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = d.Dialect.Ident(column.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (d *Database) samples(column *Column, s Sketch, detailed bool) string {
+	if s.NoValues {
+		return ""
+	}
+	var shown []string
+	known, label, room := column.Sample.Values, "e.g. ", 2
+	if len(column.Enum) > 0 {
+		known = column.Enum
+	}
+	switch {
+	case !detailed || column.Join != nil:
+		room = 0
+	case len(column.Enum) > 0 && len(known) <= 4*wholeList, column.Sample.Complete && column.Sample.Repeats && len(known) <= wholeList:
+		label, room = "one of ", len(known)
+	case !column.Sample.Repeats:
+		room = 1
+	}
+	for _, value := range known {
+		if len(shown) == room {
+			break
+		}
+		if !slices.Contains(shown, value) {
+			shown = append(shown, value)
+		}
+	}
+	if len(shown) == 0 {
+		return ""
+	}
+	for i, value := range shown {
+		shown[i] = d.Dialect.String(value)
+	}
+	return label + strings.Join(shown, ", ")
+}
+
+func (d *Database) drawNotes(s Sketch) string {
+	const mostMetrics = 12
+	var out strings.Builder
+	metrics := d.MetricsIn(s.Question)
+	for _, metric := range d.Metrics {
+		if len(metrics) < mostMetrics && !slices.Contains(metrics, metric) && slices.Contains(s.Tables, metric.Table) {
+			metrics = append(metrics, metric)
+		}
+	}
+	for _, metric := range metrics {
+		fmt.Fprintf(&out, "Metric %s = %s over %s", metric.Name, metric.SQL, d.TableSQL(metric.Table))
+		if len(metric.Filters) > 0 {
+			out.WriteString(", always where " + strings.Join(metric.Filters, " AND "))
+		}
+		if metric.Date != nil {
+			out.WriteString(", dated by " + d.ColumnSQL(metric.Date))
+		}
+		out.WriteString(comment(describe(metric.Description, metric.Names)) + "\n")
+	}
+	for _, note := range d.NotesFor(s.Question) {
+		fmt.Fprintf(&out, "Glossary, %s: %s\n", note.Term, note.Text)
+	}
+	var joins []string
+	for _, table := range d.Tables {
+		for _, join := range table.Parents {
+			if slices.Contains(s.Tables, table) && slices.Contains(s.Tables, join.Parent()) && s.Question != "" {
+				joins = append(joins, d.JoinSQL(join))
+			}
+		}
+	}
+	if len(joins) > 0 {
+		out.WriteString("Join on: " + strings.Join(joins, "; ") + "\n")
+	}
+	if links := d.links(s); len(links) > 0 {
+		out.WriteString("The question's words match:" + strings.TrimPrefix(comment(links), " --") + "\n")
+	}
+	return out.String()
+}
+
+// links lists the columns whose whole name is in the question, and its values as
+// they are stored.
+func (d *Database) links(s Sketch) (links []string) {
+	const most = 12
+	for _, value := range s.Values {
+		if !s.NoValues && len(links) < most && slices.Contains(s.Tables, value.Column.Table) {
+			links = append(links, d.ColumnSQL(value.Column)+" = "+d.Dialect.String(value.Text))
+		}
+	}
+	asked := Name{Stems: words.Stems(s.Question)}
+	for _, table := range s.Tables {
+		for _, column := range table.Columns {
+			if len(links) < most && slices.ContainsFunc(column.Names, func(n Name) bool { return len(n.Stems) > 0 && len(n.Beyond(asked)) == 0 }) {
+				links = append(links, d.ColumnSQL(column))
+			}
+		}
+	}
+	return links
+}
+
+// Summary describes t in one short line, for deciding whether it is relevant.
+func (t *Table) Summary() string {
+	const mostColumns = 12
+	var nouns []string
+	for _, column := range t.Columns {
+		if len(nouns) < mostColumns && !column.IsKey() {
+			nouns = append(nouns, column.Noun())
+		}
+	}
+	return strings.TrimPrefix(comment(append(describe(t.Description, t.Names), strings.Join(nouns, ", "))), " -- ")
+}

@@ -1,0 +1,221 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/lists"
+	"footnote/agent/internal/words"
+	"footnote/internal/display"
+	"footnote/sql"
+)
+
+// This file guesses what columns are for, from their names, types and samples.
+
+var (
+	identifying = words.NewSet("id key code uuid guid sku zip zipcode postcode")
+	numbering   = words.NewSet("number no")
+	naming      = words.NewSet("name title label subject")
+	timing      = words.NewSet("date time timestamp datetime ts day created placed occurred event utc")
+	// sideDates say when something else happened to a row.
+	sideDates = words.NewSet(`birth born dob updated modified deleted changed end ended expiry expires due closed cancelled canceled last left until
+		ship shipped delivery delivered resolved terminated termination returned`)
+	monetary = words.NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
+	counting = words.NewSet("count number quantity units rank share ratio rate growth percent days")
+	additive = words.NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost mrr arr")
+)
+
+func (c *Column) lastStem() string { return c.Names[0].Stems[len(c.Names[0].Stems)-1] }
+
+// IsKey reports whether c identifies something, so that arithmetic on it means nothing.
+func (c *Column) IsKey() bool {
+	return c.Join != nil || identifying[c.lastStem()] || len(c.Table.Key) == 1 && c.Table.Key[0] == c
+}
+
+// IsNumber reports whether c holds numbers only. A type does not settle that
+// where the engine lets any column hold anything.
+func (c *Column) IsNumber() bool {
+	typed := c.Kind == sql.Integer || c.Kind == sql.Decimal
+	return c.Sample.Numbers == c.Sample.Seen && (typed || c.Sample.Seen > 0 && c.Kind == sql.Other)
+}
+
+// IsDate reports whether c holds dates that compare and sort as dates.
+func (c *Column) IsDate() bool {
+	typed := c.Kind == sql.Date || c.Kind == sql.Timestamp || c.Kind == sql.Instant
+	return c.Sample.Dates == c.Sample.Seen && (typed || c.Sample.Seen > 0)
+}
+
+// DateKind takes dates that are kept as text for timestamps.
+func (c *Column) DateKind() sql.Kind {
+	if c.Kind == sql.Date || c.Kind == sql.Instant {
+		return c.Kind
+	}
+	return sql.Timestamp
+}
+
+// IsEventDate reports whether c says when its rows happened, so that its latest
+// value is how far the data goes.
+func (c *Column) IsEventDate() bool {
+	return c.IsDate() && (c == c.Table.Date || c.Table.Date == nil && !sideDates.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "date") && !sideDates.Any(c.Names[0].Stems))
+}
+
+// IsYear reports whether c holds years as numbers.
+func (c *Column) IsYear() bool { return c.IsNumber() && namesYear(strings.Fields(c.Noun())) }
+
+// namesYear is false for years_of_service, yearly_income and last_year_sales.
+func namesYear(name []string) bool {
+	return (slices.Contains(name, "year") || slices.Contains(name, "yr")) && !slices.Contains(name, "per") &&
+		!monetary[words.Stem(name[len(name)-1])] && !additive[words.Stem(name[len(name)-1])]
+}
+
+// IsText reports whether c holds words, as opposed to numbers or dates kept as text.
+func (c *Column) IsText() bool {
+	return (c.Kind == sql.Text || c.Kind == sql.Other && c.Sample.Seen > 0) && 2*(c.Sample.Numbers+c.Sample.Digits+c.Sample.Dates) <= c.Sample.Seen
+}
+
+// IsAdditive reports whether c's name says that its values are meant to be added up.
+func (c *Column) IsAdditive() bool {
+	perUnit := strings.Contains(c.Noun(), " per ") || strings.HasPrefix(c.Noun(), "unit ")
+	return c.IsNumber() && !c.IsKey() && additive[c.lastStem()] && !perUnit
+}
+
+// IsMoney reports whether c's name suggests an amount of money.
+func (c *Column) IsMoney() bool {
+	return monetary.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "amount") || c.Noun() == "total"
+}
+
+// IsMoney reports whether t's rows are named for the money in them, as sales
+// are, so that "total sales" is no count.
+func (t *Table) IsMoney() bool { return monetary[t.Names[0].Stems[len(t.Names[0].Stems)-1]] }
+
+// IsLabel reports whether c names its table's rows.
+func (c *Column) IsLabel() bool { return slices.Contains(c.Table.Label, c) }
+
+// IsBridge reports whether t does little but connect other tables.
+func (t *Table) IsBridge() bool { return len(t.Parents) >= 2 && len(t.Columns) <= len(t.Parents)+1 }
+
+// Format says how to show the values of a column of the given name, where the
+// catalog does not.
+func (d *Database) Format(name string) string {
+	parts := words.Name(name)
+	stems := lists.Map(parts, words.Stem)
+	switch {
+	case len(stems) == 0 || stems[0] == "count":
+		return display.Number
+	case identifying[stems[len(stems)-1]], len(stems) > 1 && numbering[stems[len(stems)-1]] && stems[0] != "total",
+		namesYear(parts) && (stems[0] == "year" || stems[len(stems)-1] == "year" && !monetary.Any(stems)):
+		return display.Plain
+	case monetary.Any(stems) && !counting.Any(stems):
+		return d.withCurrency(display.Money)
+	}
+	return display.Number
+}
+
+// ColumnFormat says how to show c's values.
+func (d *Database) ColumnFormat(c *Column) string {
+	if c.Format == "" && c.IsMoney() && c.Kind == sql.Decimal && !counting.Any(c.Names[0].Stems) {
+		return d.withCurrency(display.Money)
+	}
+	return cmp.Or(c.Format, d.Format(c.Name))
+}
+
+func (d *Database) withCurrency(format string) string {
+	if format == display.Money && d.Currency != "" {
+		return format + ":" + d.Currency
+	}
+	return format
+}
+
+// Keys returns every set of columns that is known to identify a row.
+func (t *Table) Keys() (keys [][]*Column) {
+	if len(t.Key) > 0 {
+		keys = append(keys, t.Key)
+	}
+	keys = append(keys, t.unique...)
+	for _, join := range t.Children {
+		if join.To[0].Sample.Whole && join.To[0].Sample.IsUnique() {
+			keys = append(keys, join.To)
+		}
+	}
+	return keys
+}
+
+// MayHaveNamesakes reports whether c names things, of which some could share a
+// name. A name that most rows share with others is a category.
+func (c *Column) MayHaveNamesakes() bool {
+	const leastDistinct = 0.6
+	names := c.IsLabel() || len(c.Table.Label) == 0 && c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil
+	return names && (!c.Sample.Whole || !c.Sample.IsUnique()) && float64(c.Sample.Distinct) >= leastDistinct*float64(c.Sample.Seen)
+}
+
+func (t *Table) guessKey() []*Column {
+	if len(t.PrimaryKey) > 0 && len(t.unique) > 0 {
+		return t.unique[0]
+	}
+	id := t.guessOwnID()
+	if len(t.unique) > 0 && !slices.ContainsFunc(t.unique, func(key []*Column) bool { return slices.Equal(key, []*Column{id}) }) {
+		return t.unique[0]
+	}
+	if id != nil {
+		return []*Column{id}
+	}
+	return nil
+}
+
+// columns returns the named columns, or nil unless all are there.
+func (t *Table) columns(names []string) []*Column {
+	columns := make([]*Column, len(names))
+	for i, name := range names {
+		if columns[i] = t.Column(name); columns[i] == nil {
+			return nil
+		}
+	}
+	return columns
+}
+
+func (t *Table) guessLabel() []*Column {
+	named := func(texts ...string) *Column {
+		return lists.First(t.Columns, func(c *Column) bool {
+			own := Name{Stems: c.Names[0].Beyond(t.Names[0])}
+			return c.Kind == sql.Text && slices.ContainsFunc(texts, own.Is)
+		})
+	}
+	if name := named("name", "full name"); name != nil {
+		return []*Column{name}
+	}
+	if first, last := named("first name", "fname", "forename", "fore name", "given name"), named("last name", "lname", "l name", "surname", "family name"); first != nil && last != nil {
+		return []*Column{first, last}
+	}
+	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), lists.Only(t.Columns, func(c *Column) bool {
+		return c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil && c.Sample.Seen > 0 && !c.Sample.Repeats
+	})} {
+		if label != nil {
+			return []*Column{label}
+		}
+	}
+	return nil
+}
+
+func (t *Table) guessDate() *Column {
+	if own := lists.Only(t.Columns, func(c *Column) bool { return c.IsDate() && timing.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
+		return own
+	}
+	return lists.Only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
+}
+
+var loading = words.NewSet("updated modified loaded synced refreshed ingested extracted")
+
+// Freshness returns the dates, of t or else of the rows that it belongs to,
+// whose latest values say how far its data goes.
+func (t *Table) Freshness() (dates []*Column) {
+	loaded := lists.First(t.Columns, func(c *Column) bool { return c.IsDate() && loading.Any(c.Names[0].Stems) })
+	dates = slices.Compact([]*Column{cmp.Or(t.Date, lists.First(t.Columns, (*Column).IsEventDate)), loaded})
+	if dates = slices.DeleteFunc(dates, func(c *Column) bool { return c == nil }); len(dates) > 0 {
+		return dates
+	}
+	if header := lists.First(t.Parents, (*Join).leadsToHeader); header != nil && header.Parent().Date != nil {
+		return []*Column{header.Parent().Date}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package answer defines questions and answers as data. Package agent exports
+// these types under the same names, so they are part of the released API.
+package answer
+
+import "footnote/llm"
+
+// PartlyAnswered is the warning on an answer that leaves part of its question open.
+const PartlyAnswered = "Only part of the question is answered."
+
+// An AnswerID is what ratings and traces refer to.
+type AnswerID string
+
+// An Answer is the one reply that every question gets. It is data: all of its
+// strings are plain text, and adapters own the markup.
+type Answer struct {
+	ID      AnswerID `json:"id"`
+	Outcome Outcome  `json:"outcome"`
+	Route   Route    `json:"route"`
+	// Question is the whole question. It differs from what was asked when
+	// that was a follow-up.
+	Question string `json:"question"`
+	// Text holds a marker [n] for each Query and Citation that it rests on.
+	Text string `json:"text"`
+	// Why gives the reason for the route.
+	Why string `json:"why"`
+	// Options are the possible replies when Outcome is Clarify, and Topic is
+	// the words in doubt.
+	Options []string `json:"options"`
+	Topic   string   `json:"topic,omitempty"`
+	// Choices are those of the question's Choices that shaped the answer.
+	Choices []Choice `json:"choices,omitempty"`
+	// Suggestions are questions that can be answered, when this one cannot.
+	Suggestions []string `json:"suggestions,omitempty"`
+	// Warnings say why the answer may mislead. A sound one has none.
+	Warnings []string `json:"warnings"`
+	// Notice applies to every answer of this bot, such as that its data is
+	// the built-in demo.
+	Notice       string     `json:"notice,omitempty"`
+	Conversation string     `json:"conversation"`
+	ElapsedMS    int64      `json:"elapsed_ms"`
+	Queries      []Query    `json:"queries"`
+	Citations    []Citation `json:"citations"`
+	Usage        llm.Usage  `json:"usage"`
+	// Trace is always filled. Leave it out unless it was asked for.
+	Trace []Step `json:"trace,omitempty"`
+}
+
+// Turn returns a as history for the next question.
+func (a Answer) Turn() Turn {
+	turn := Turn{Question: a.Question}
+	if len(a.Queries) > 0 {
+		turn.Database, turn.SQL = a.Queries[0].Database, a.Queries[0].SQL
+	}
+	return turn
+}
+
+// An Outcome says how a question ended.
+type Outcome string
+
+// The outcomes. A refusal or a question back is an outcome, not an error.
+const (
+	Answered   Outcome = "answered"
+	Clarify    Outcome = "clarify"
+	NoData     Outcome = "no_data"
+	Refused    Outcome = "refused"
+	NeedsModel Outcome = "needs_model"
+	Failed     Outcome = "failed"
+)
+
+// A Route says where the answer was looked for.
+type Route string
+
+// The routes.
+const (
+	RouteSQL  Route = "sql"
+	RouteDocs Route = "docs"
+	RouteBoth Route = "both"
+	RouteNone Route = "none"
+)
+
+// A Query is a statement that an answer rests on, with its result.
+type Query struct {
+	N        int    `json:"n"`
+	Database string `json:"database"`
+	Source   Origin `json:"source"`
+	SQL      string `json:"sql"`
+	// Counted says in one line what the query counted: tables, filters,
+	// dates, and where a metric's definition came from.
+	Counted string   `json:"counted"`
+	Columns []string `json:"columns"`
+	// Formats says for each column how to show it: "number", "plain",
+	// "percent", "ratio", "money" or "money:USD".
+	Formats   []string `json:"formats"`
+	Rows      [][]any  `json:"rows"`
+	RowCount  int      `json:"row_count"`
+	Truncated bool     `json:"truncated"`
+	Attempts  int      `json:"attempts"`
+	ElapsedMS int64    `json:"elapsed_ms"`
+	// Approval is set when Source is Verified.
+	Approval *Approval `json:"approval,omitempty"`
+}
+
+// An Origin says who wrote a Query.
+type Origin string
+
+// The writers of SQL.
+const (
+	Verified Origin = "verified"
+	Direct   Origin = "direct"
+	ByModel  Origin = "model"
+	ByPerson Origin = "correction"
+)
+
+// A Citation is a place in a document that an answer rests on.
+type Citation struct {
+	N        int    `json:"n"`
+	Source   string `json:"source"`
+	Document string `json:"document"`
+	// Page counts from 1, and is 0 for a document without pages.
+	Page    int    `json:"page,omitempty"`
+	Heading string `json:"heading,omitempty"`
+	// Quote stands in the document word for word.
+	Quote string `json:"quote"`
+	URL   string `json:"url,omitempty"`
+}
+
+// A Step is one entry in the trace of an answer.
+type Step struct {
+	// Name is one of: screen, follow_up, route, search, verified, direct, model,
+	// sql, review, evidence, check.
+	Name string `json:"name"`
+	// Input is what the step worked on, such as the text searched for or the
+	// statement tried.
+	Input  string `json:"input,omitempty"`
+	Output string `json:"output,omitempty"`
+	Error  string `json:"error,omitempty"`
+	// Code is the database's or the model's code for Error.
+	Code string `json:"code,omitempty"`
+	// Prompt is kept only when the asker is an admin.
+	Prompt []llm.Message `json:"prompt,omitempty"`
+	// StartMS counts from when the question was asked.
+	StartMS   float64 `json:"start_ms"`
+	ElapsedMS float64 `json:"elapsed_ms"`
+}
+
+// A Source is a database or a set of documents that someone may ask about.
+type Source struct {
+	Name string `json:"name"`
+	// Kind is RouteSQL for a database and RouteDocs for documents.
+	Kind        Route  `json:"kind"`
+	Description string `json:"description,omitempty"`
+	// Contents names its tables or documents.
+	Contents []string `json:"contents"`
+	// Examples are questions that this source is known to answer.
+	Examples []string `json:"examples"`
+	// Down is set when the source cannot be reached just now.
+	Down bool `json:"down,omitempty"`
+}

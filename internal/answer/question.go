@@ -1,0 +1,70 @@
+package answer
+
+import "footnote/internal/access"
+
+// MaxQuestionLength is the most characters that a question may have.
+const MaxQuestionLength = 4000
+
+// A Question is what someone asks, with all the context that it needs.
+type Question struct {
+	Text string
+	// Who holds the rights under which the answer is found.
+	Who access.Principal
+	// Database, when set, is the only source consulted.
+	Database string
+	// MaxRows, when set, lowers the row cap.
+	MaxRows int
+	// History holds earlier turns of the conversation, oldest first, so that
+	// a follow-up can be made whole. Who must be allowed to read them all.
+	History []Turn
+	// Choices holds what the asker chose when asked back, now or earlier.
+	// Those that do not bear on the question are ignored.
+	Choices []Choice
+	// Assume forbids asking back: the likeliest reading is taken and stated.
+	Assume bool
+	// ThinkHarder goes to the model even where a direct answer exists.
+	ThinkHarder bool
+	// SQL, when set, is a person's own query for the question. It runs on
+	// Database as Who, and no other is tried.
+	SQL string
+	// LeaveOut, when set, picks by their questions the verified queries that
+	// must not be used, not even as examples.
+	LeaveOut func(question string) bool
+	// Watch, when set, is told of each step as it ends. Steps may end at once.
+	Watch func(Step)
+	// Routed, when set, is told where the question is looked up.
+	Routed func(Routing)
+}
+
+// A Turn is an earlier question, made whole, and how it was answered.
+type Turn struct {
+	Question string `json:"question"`
+	Database string `json:"database,omitempty"`
+	SQL      string `json:"sql,omitempty"`
+}
+
+// A Choice settles a question that was asked back.
+type Choice struct {
+	// Topic is the Topic of the Answer that asked.
+	Topic string `json:"topic"`
+	// Option is one of that Answer's Options, or the asker's own words.
+	Option string `json:"option"`
+}
+
+// A Routing says where a question would be looked up.
+type Routing struct {
+	Route Route `json:"route"`
+	// Databases come best first, also when none of them fits.
+	Databases []Ranked `json:"databases"`
+	// Tables are those that a model would be shown, as "db.table".
+	Tables []string `json:"tables"`
+	Why    string   `json:"why"`
+}
+
+// Ranked is a database and how it suits a question, from 0 to 1.
+type Ranked struct {
+	Name string `json:"name"`
+	// Score orders databases. Fit is what the router's thresholds apply to.
+	Score float64 `json:"score"`
+	Fit   float64 `json:"fit"`
+}
