@@ -9,9 +9,9 @@ import (
 
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/direct"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
 	"footnote/internal/access"
 	"footnote/internal/display"
 )
@@ -133,8 +133,8 @@ func (in *inquiry) planQuoting(found []lookup, answer Answer) plan {
 // planFreshness reads the latest date of the table that subject names.
 func (in *inquiry) planFreshness(candidates []*route.Candidate, subject string) (plan, bool) {
 	named := lookUp(candidates, subject, func(db *schema.Database, subject string) []schema.Entry {
-		if key := words.Key(subject); (key == "data" || key == "database" || key == words.Key(db.Name)) && db.Principal() != nil {
-			return []schema.Entry{{Place: db.Principal().ID(), Table: db.Principal()}}
+		if key := english.Key(subject); (key == "data" || key == "database" || key == english.Key(db.Name)) && db.MainTable() != nil {
+			return []schema.Entry{{Place: db.MainTable().ID(), Table: db.MainTable()}}
 		}
 		return db.Define(subject)
 	}, func(e schema.Entry) bool { return isTable(e) || strings.HasPrefix(e.Place, "metric ") })
@@ -161,7 +161,7 @@ func latestOf(db *schema.Database, dates []*schema.Column) *direct.Reading {
 	reading := &direct.Reading{Tables: []*schema.Table{table}, Figures: len(dates)}
 	var items, names []string
 	for _, date := range dates {
-		items = append(items, fmt.Sprintf("MAX(%s) AS %s", db.Dialect.Ident(date.Name), db.Dialect.Ident("latest_"+strings.Join(words.Name(date.Name), "_"))))
+		items = append(items, fmt.Sprintf("MAX(%s) AS %s", db.Dialect.Ident(date.Name), db.Dialect.Ident("latest_"+strings.Join(english.SplitName(date.Name), "_"))))
 		names, reading.Formats = append(names, date.Name), append(reading.Formats, display.Plain)
 	}
 	reading.SQL = "SELECT " + strings.Join(items, ", ") + " FROM " + db.TableSQL(table)

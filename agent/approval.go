@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/redate"
+	"footnote/agent/internal/dateshift"
 	"footnote/internal/access"
 	"footnote/sql"
 )
@@ -33,7 +33,7 @@ func (a *Agent) Vet(ctx context.Context, who access.Principal, v VerifiedQuery) 
 	if v.Written.IsZero() {
 		v.Written = now
 	}
-	if err := redate.Check(a.options.calendar(), v.Resolved(), v.SQL, v.Written.In(now.Location())); err != nil {
+	if err := dateshift.Check(a.options.calendar(), v.Resolved(), v.SQL, v.Written.In(now.Location())); err != nil {
 		return v, err
 	}
 	schema, err := s.Schema(ctx, surveyor)
@@ -78,7 +78,7 @@ func (a *Agent) Statement(v VerifiedQuery) (string, error) {
 }
 
 func (a *Agent) statementOn(day time.Time, v VerifiedQuery) (string, error) {
-	return redate.Move(a.options.calendar(), v.Resolved(), v.SQL, v.Written.In(day.Location()), day)
+	return dateshift.Move(a.options.calendar(), v.Resolved(), v.SQL, v.Written.In(day.Location()), day)
 }
 
 // Suspensions says, by ID, why some of queries are not in use just now. It

@@ -143,7 +143,7 @@ func BenchmarkPromptSize(b *testing.B) {
 			v, _ := a.survey(b.Context(), admin, "")
 			whole := count(llmtest.Prompt(prompt("sql", a.inquire(Question{}).sqlFacts(b.Context(), &finding{part: part{db: &route.Candidate{DB: v.databases[0]}}}, false))))
 			for _, db := range v.databases {
-				whole += count(db.Draw(schema.Sketch{Tables: db.Tables, Budget: 1 << 30}))
+				whole += count(db.Render(schema.Excerpt{Tables: db.Tables, Budget: 1 << 30}))
 			}
 			b.ReportMetric(sent["sql"]/float64(b.N), "sql-tokens")
 			b.ReportMetric(sent["decide"]/float64(b.N), "decide-tokens")

@@ -28,7 +28,7 @@ func (a *Agent) CheckCatalog(ctx context.Context, database string) (mistakes []e
 	}
 	mistakes = slices.Clone(db.Faults)
 	for _, metric := range db.Metrics {
-		if err := s.Check(ctx, surveyor, db.Trial(metric)); err != nil {
+		if err := s.Check(ctx, surveyor, db.MetricQuery(metric)); err != nil {
 			mistakes = append(mistakes, s.currentCatalog().Fault(fmt.Errorf("metric %s: %w", metric.Name, err), "metrics", metric.Name))
 		}
 	}
@@ -63,7 +63,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 			outlines = append(outlines, outline(table.Table, described[table.ID()]))
 		}
 		for _, join := range table.Parents {
-			if join.Inferred && !table.IsBackstage() {
+			if join.Inferred && !table.IsIntermediate() {
 				inferred = append(inferred, db.JoinSQL(&schema.Join{From: join.To, To: join.From})) // the many side first
 			}
 		}

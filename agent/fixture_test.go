@@ -126,7 +126,7 @@ func (r reply) rows() string {
 	q := r.is(Answered).Queries[0]
 	var rows []string
 	for _, row := range q.Rows {
-		rows = append(rows, strings.Join(q.cells(row), " "))
+		rows = append(rows, strings.Join(cellsOf(&q, row), " "))
 	}
 	return strings.Join(rows, "; ")
 }

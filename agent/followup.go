@@ -8,8 +8,8 @@ import (
 
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/direct"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/route"
-	"footnote/agent/internal/words"
 )
 
 const turnsShown = 3
@@ -32,7 +32,7 @@ func (in *inquiry) followUp(ctx context.Context, v view) *Answer {
 	leans := fragment.MatchString(in.Text) || pointer.MatchString(in.Text)
 	switch {
 	case whole != "":
-	case !leans && len(words.Stems(in.Text)) > 2, in.standsAlone(v):
+	case !leans && len(english.Stems(in.Text)) > 2, in.standsAlone(v):
 		return nil
 	case in.options.Model != nil:
 		var err error

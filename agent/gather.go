@@ -67,7 +67,7 @@ const notInDocuments = "That is not in the documents."
 
 // query takes the cheapest source of SQL that works.
 func (in *inquiry) query(ctx context.Context, f *finding, shared bool) {
-	if doubt, ok := errors.AsType[*direct.Doubt](f.compiled.err); ok {
+	if doubt, ok := errors.AsType[*direct.Ambiguity](f.compiled.err); ok {
 		f.gap = &Answer{Outcome: Clarify, Topic: doubt.Topic, Options: doubt.Options, Text: fmt.Sprintf("What do you mean by %q?", strings.Trim(doubt.Topic, `"'`))}
 		return
 	}

@@ -120,7 +120,7 @@ func (b bench) run(statement string) *sql.Result {
 }
 
 func (b bench) examine(q goldQuery, result *sql.Result) ([]review.Finding, error) {
-	return review.Examine(b.t.Context(), review.Subject{
+	return review.Check(b.t.Context(), review.Query{
 		DB: b.db, Question: q.question, SQL: q.sql, Result: result, Now: time.Now().UTC(), Probe: b.sources[0].prober(admin, new([]string)),
 	})
 }

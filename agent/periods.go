@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 	"footnote/sql"
 )
 
@@ -15,13 +15,13 @@ func (o Options) calendar() calendar.Calendar {
 }
 
 var (
-	yearWords = words.NewSet("year yearly annual annually quarter quarterly fiscal fy")
-	weekWords = words.NewSet("week weekly")
+	yearWords = english.NewSet("year yearly annual annually quarter quarterly fiscal fy")
+	weekWords = english.NewSet("week weekly")
 )
 
 // periodsIn works out relative and fiscal dates for the model, as direct answers do.
 func (in *inquiry) periodsIn(text string) (notes []string) {
-	tokens, own := words.Split(text), in.options.calendar()
+	tokens, own := english.Tokenize(text), in.options.calendar()
 	var rest []string
 	for i := 0; i < len(tokens); i++ {
 		period, length := own.Parse(tokens[i:], in.now)

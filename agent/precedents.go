@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 )
 
 const (
@@ -65,7 +65,7 @@ type indexed struct {
 type databaseWord struct{ database, stem string }
 
 func distinctStems(text string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(words.Stems(text))))
+	return slices.Compact(slices.Sorted(slices.Values(english.Stems(text))))
 }
 
 func (c *casebook) apply(q VerifiedQuery) {

@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 )
 
 // Courtesies count only at the ends of a question, and only where they cannot
@@ -28,8 +28,8 @@ func QuestionKey(question string) string {
 		text = strings.TrimSpace(closingCourtesy.ReplaceAllString(openingCourtesy.ReplaceAllString(text, "$1"), ""))
 	}
 	var pieces []string
-	for _, token := range words.Split(strings.TrimRight(strings.TrimLeft(text, "¿¡, "), ".?!,。 ")) {
-		if token.Kind == words.Quoted {
+	for _, token := range english.Tokenize(strings.TrimRight(strings.TrimLeft(text, "¿¡, "), ".?!,。 ")) {
+		if token.Kind == english.Quoted {
 			token.Raw = `"` + token.Raw + `"`
 		}
 		pieces = append(pieces, strings.ReplaceAll(strings.ToLower(token.Raw), "’", "'"))

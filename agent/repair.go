@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"footnote/agent/internal/mend"
+	"footnote/agent/internal/repair"
 	"footnote/agent/internal/schema"
 	"footnote/llm"
 	"footnote/sql"
@@ -53,7 +53,7 @@ func (in *inquiry) runModel(ctx context.Context, f *finding, shared bool) {
 		} else if fault, ok := errors.AsType[*sql.QueryError](last); !ok || fault.Cause == sql.Writes {
 			break
 		} else {
-			hint = strings.TrimSpace(in.faultForModel(ctx, f.db.DB, d.SQL, last) + " " + mend.Advice(f.db.DB, f.tables, d.SQL))
+			hint = strings.TrimSpace(in.faultForModel(ctx, f.db.DB, d.SQL, last) + " " + repair.Advice(f.db.DB, f.tables, d.SQL))
 		}
 		if hint == previous || req.Schema == nil {
 			req = afresh(facts, hint)
@@ -87,7 +87,7 @@ func (in *inquiry) try(ctx context.Context, f *finding, d draft) (*trial, error)
 	}
 	result, err := in.run(ctx, f.db, d.SQL)
 	if fault, ok := errors.AsType[*sql.QueryError](err); ok && fault.Cause == sql.Invalid {
-		if mended := mend.Names(f.db.DB, d.SQL); mended != d.SQL {
+		if mended := repair.Rewrite(f.db.DB, d.SQL); mended != d.SQL {
 			if again, err := in.run(ctx, f.db, mended); err == nil {
 				d.SQL = mended
 				return &trial{d, again, in.review(ctx, f, mended, again)}, nil

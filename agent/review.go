@@ -26,7 +26,7 @@ func (in *inquiry) review(ctx context.Context, f *finding, statement string, res
 		return c
 	}
 	started, probes := time.Now(), []string{}
-	faults, err := review.Examine(ctx, review.Subject{
+	faults, err := review.Check(ctx, review.Query{
 		DB: f.db.DB, Question: f.text, SQL: statement, Result: result, Now: in.now, Probe: s.prober(in.Who, &probes),
 	})
 	var kinds, repairs []string

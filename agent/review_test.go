@@ -327,7 +327,7 @@ func FuzzReview(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, statement string) {
-		findings, _ := review.Examine(t.Context(), review.Subject{
+		findings, _ := review.Check(t.Context(), review.Query{
 			DB: db, SQL: statement, Result: &sql.Result{}, Now: today,
 			Probe: func(context.Context, string, int) (*sql.Result, error) { return &sql.Result{}, nil },
 		})

@@ -68,7 +68,7 @@ func (in *inquiry) compile(candidates []*route.Candidate, text string) (readings
 	}
 	for _, c := range alike(candidates, in.options.Router.Margin, mostRivals) {
 		reading, err := direct.Compile(c.DB, in.request(text))
-		if _, doubtful := errors.AsType[*direct.Doubt](err); err == nil || doubtful {
+		if _, doubtful := errors.AsType[*direct.Ambiguity](err); err == nil || doubtful {
 			readings = append(readings, compiled{c, reading, err})
 		} else if c == candidates[0] {
 			in.notes.record(Step{Name: "direct", Input: text}, time.Now(), err)

@@ -34,7 +34,7 @@ var surveyor = access.As("footnote:survey", access.Role{Sensitive: true})
 type source struct {
 	Database
 	log      *slog.Logger
-	values   *values.Keeper
+	values   *values.Cache
 	calendar calendar.Calendar
 
 	mu           sync.Mutex
@@ -49,7 +49,7 @@ type source struct {
 }
 
 type drawnMap struct {
-	from    schema.Materials
+	from    schema.Inputs
 	checked time.Time
 	*schema.Database
 }
@@ -57,7 +57,7 @@ type drawnMap struct {
 func newSource(db Database, options Options) (*source, error) {
 	s := &source{
 		Database: db, log: options.Log, calendar: options.calendar(),
-		values: values.NewKeeper(db.DB, options.CacheDir, options.Log), maps: map[string]drawnMap{},
+		values: values.NewCache(db.DB, options.CacheDir, options.Log), maps: map[string]drawnMap{},
 	}
 	return s, s.look()
 }
@@ -103,7 +103,7 @@ func (s *source) atlas(ctx context.Context, who access.Principal, maxAge time.Du
 	if drawn := s.drawn(who); time.Since(drawn.checked) < maxAge {
 		return drawn.Database, nil
 	}
-	from, checked := schema.Materials{Name: s.Name(), Dialect: s.Dialect(), Calendar: s.calendar}, time.Now()
+	from, checked := schema.Inputs{Name: s.Name(), Dialect: s.Dialect(), Calendar: s.calendar}, time.Now()
 	if from.Whole, err = s.Schema(ctx, surveyor); err != nil {
 		return nil, err
 	}
@@ -148,7 +148,7 @@ func (s *source) drawn(who access.Principal) drawnMap {
 
 // warnOfFaults logs a catalog's mistakes once. What a role's map lacks may only
 // be closed, so they are confirmed on the whole schema.
-func (s *source) warnOfFaults(from schema.Materials, suspected []error) {
+func (s *source) warnOfFaults(from schema.Inputs, suspected []error) {
 	if len(suspected) == 0 || s.warned == from.Catalog || s.quiet.Load() {
 		return
 	}

@@ -12,7 +12,7 @@ import (
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/sqltext"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
 
@@ -52,7 +52,7 @@ func (in *inquiry) standard(ctx context.Context, attempts int) Answer {
 		if err != nil {
 			return in.failure(err)
 		}
-		statement := sqltext.Extract(reply)
+		statement := sqlsyntax.Extract(reply)
 		if statement == "" || len(v.databases) == 0 {
 			return standardProse(e, reply)
 		}
@@ -74,7 +74,7 @@ type bareSchema struct{ Name, Dialect, Schema string }
 
 func bareSchemas(v view) (schemas []bareSchema) {
 	for _, db := range v.databases {
-		text := db.Draw(schema.Sketch{Tables: db.Tables, Budget: math.MaxInt, NoValues: true})
+		text := db.Render(schema.Excerpt{Tables: db.Tables, Budget: math.MaxInt, NoValues: true})
 		schemas = append(schemas, bareSchema{db.Name, db.Dialect.Name(), text})
 	}
 	return schemas
@@ -88,13 +88,13 @@ var (
 
 // databaseNamed falls back on the database that has most of the statement's names.
 func databaseNamed(v view, reply, statement string) *schema.Database {
-	named, tokens := databaseComment.FindStringSubmatch(reply), sqltext.Split(statement)
+	named, tokens := databaseComment.FindStringSubmatch(reply), sqlsyntax.Scan(statement)
 	fit := func(db *schema.Database) (n int) {
 		if named != nil && strings.EqualFold(named[1], db.Name) {
 			return len(tokens) + 1
 		}
 		for _, t := range tokens {
-			if t.IsName() && db.Table(t.Text) != nil {
+			if t.IsName() && db.Table(t.Value) != nil {
 				n++
 			}
 		}

@@ -12,7 +12,7 @@ import (
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/sqltext"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
 
@@ -193,7 +193,7 @@ func (in *inquiry) runVouched(ctx context.Context, f *finding) {
 // reads describes a statement by its tables and filters.
 func reads(statement string, tables []string) string {
 	const longest = 300
-	line, filters := "From "+cmp.Or(strings.Join(tables, ", "), "no table"), strings.Join(sqltext.Conditions(statement), "; ")
+	line, filters := "From "+cmp.Or(strings.Join(tables, ", "), "no table"), strings.Join(sqlsyntax.Conditions(statement), "; ")
 	switch {
 	case filters == "":
 		return line + ", with no filter"

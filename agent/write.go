@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"footnote/agent/internal/check"
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/sqltext"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
 
@@ -29,9 +29,9 @@ type draft struct {
 // readDraft accepts JSON, and the plain or fenced SQL that small models write.
 func readDraft(reply string) (d draft) {
 	if !decodeReply(reply, &d) || d.Kind == "" && d.SQL == "" {
-		return draft{Kind: "sql", SQL: sqltext.Extract(reply)}
+		return draft{Kind: "sql", SQL: sqlsyntax.Extract(reply)}
 	}
-	d.SQL = cmp.Or(sqltext.Extract(d.SQL), strings.TrimSpace(d.SQL))
+	d.SQL = cmp.Or(sqlsyntax.Extract(d.SQL), strings.TrimSpace(d.SQL))
 	if d.Kind == "" || d.Kind == "clarify" && len(d.Options) < 2 && d.SQL != "" {
 		d.Kind = "sql"
 	}
@@ -43,7 +43,7 @@ func (in *inquiry) sqlFacts(ctx context.Context, f *finding, shared bool) map[st
 	const restOfPrompt = 2000
 	db := f.db.DB
 	budget := in.options.PromptTokens*bytesPerToken - restOfPrompt - len(in.Text)
-	schema := db.Draw(schema.Sketch{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values, NoValues: in.options.WithholdRows})
+	schema := db.Render(schema.Excerpt{Question: f.text, Tables: f.tables, Budget: budget, Values: f.db.Values, NoValues: in.options.WithholdRows})
 	choices := in.choicesFor(in.Text)
 	for _, choice := range choices {
 		in.notes.used(choice)
@@ -61,8 +61,8 @@ func (in *inquiry) choicesFor(text string) []Choice {
 }
 
 func uses(text, topic string) bool {
-	have, want := words.Stems(text), words.Stems(topic)
-	return len(want) > 0 && lists.Subset(want, have)
+	have, want := english.Stems(text), english.Stems(topic)
+	return len(want) > 0 && xslices.Subset(want, have)
 }
 
 // withoutSQL returns the answer to a draft that offers no query, or nil. last
@@ -129,7 +129,7 @@ func (in *inquiry) accept(f *finding, t *trial, attempts int) {
 
 func formatOf(db *schema.Database, tables []string, name string) string {
 	for _, metric := range db.Metrics {
-		if words.Key(metric.Name) == words.Key(name) {
+		if english.Key(metric.Name) == english.Key(name) {
 			return metric.Format
 		}
 	}
@@ -149,12 +149,12 @@ func counted(db *schema.Database, question, statement string, tables []string) s
 	line := reads(statement, tables)
 	var followed []string
 	for _, metric := range db.Metrics {
-		if lists.All(lists.Plus(metric.Filters, metric.SQL), func(text string) bool { return sqltext.Contains(statement, text) }) &&
+		if xslices.All(xslices.Append(metric.Filters, metric.SQL), func(text string) bool { return sqlsyntax.Contains(statement, text) }) &&
 			slices.Contains(tables, metric.Table.ID()) {
 			followed = append(followed, metric.Name)
 		}
 	}
-	calculates := slices.ContainsFunc(sqltext.Split(statement), func(t sqltext.Token) bool { return t.Is("SUM", "AVG", "COUNT", "TOTAL", "/") })
+	calculates := slices.ContainsFunc(sqlsyntax.Scan(statement), func(t sqlsyntax.Token) bool { return t.Is("SUM", "AVG", "COUNT", "TOTAL", "/") })
 	switch {
 	case len(followed) > 0:
 		return line + "; " + list(followed, "and") + " as the catalog defines it"

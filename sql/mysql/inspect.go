@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/internal/lex"
 	"footnote/sql/internal/names"
 	"footnote/sql/internal/query"
 	"footnote/sql/internal/server"
@@ -227,7 +227,7 @@ func (e *engine) Account(ctx context.Context) (*sql.Account, error) {
 // excess lists the privileges in a GRANT that reading does not need.
 func excess(grant string) (privileges []string) {
 	tokens := lexical.Scan(grant)
-	on := slices.IndexFunc(tokens, func(t lex.Token) bool { return t.Is("on") })
+	on := slices.IndexFunc(tokens, func(t sqlsyntax.Token) bool { return t.Is("on") })
 	if on < 0 || !tokens[0].Is("grant") {
 		return nil
 	}

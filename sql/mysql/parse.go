@@ -10,7 +10,7 @@ import (
 	"github.com/pingcap/tidb/pkg/parser/ast"
 	_ "github.com/pingcap/tidb/pkg/parser/test_driver" // the parser's literals
 
-	"footnote/sql/internal/lex"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql/internal/refuse"
 )
 
@@ -18,7 +18,7 @@ import (
 const maxDigits = 36
 
 var (
-	lexical = lex.Rules{NameQuotes: "`", StringQuotes: `'"`, LineEnds: "\n", MySQL: true}
+	lexical = sqlsyntax.Rules{NameQuotes: "`", StringQuotes: `'"`, LineEnds: "\n", MySQL: true}
 	parsers = sync.Pool{New: func() any { return parser.New() }}
 	// fractional matches a number that a word can follow without a space, and that word.
 	fractional = regexp.MustCompile(`^(?:(?:\d+\.\d*|\.\d+)(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)([\w$[:^ascii:]]?)`)
@@ -66,21 +66,21 @@ func parse(statement string, use func(*parsed) error) error {
 
 // isQualified reports whether token i follows a name and a dot, where even a
 // reserved word is a name. After a digit, the dot may end a number.
-func isQualified(tokens lex.Tokens, i int) bool {
+func isQualified(tokens sqlsyntax.Tokens, i int) bool {
 	before := tokens.At(i - 2)
-	return tokens.At(i-1).Is(".") && (before.Kind == lex.Quoted || before.Kind == lex.Word && before.Text[0] > '9')
+	return tokens.At(i-1).Is(".") && (before.Kind == sqlsyntax.Quoted || before.Kind == sqlsyntax.Word && before.Text[0] > '9')
 }
 
 // screen refuses the tokens on which the parser and a server could differ.
-func screen(statement string, tokens lex.Tokens, i int) error {
+func screen(statement string, tokens sqlsyntax.Tokens, i int) error {
 	t := tokens[i]
-	numeric := t.Is(".") || t.Kind == lex.Word && t.Text[0] <= '9'
+	numeric := t.Is(".") || t.Kind == sqlsyntax.Word && t.Text[0] <= '9'
 	switch {
-	case t.Kind == lex.Special:
+	case t.Kind == sqlsyntax.Special:
 		return refuse.Forbidden("Comments that hold code or hints, such as /*! and /*+, are not allowed; remove them.")
 	case t.Is("@", "?"):
 		return refuse.Parameter()
-	case t.Is("\\", "{"), t.Kind == lex.Word && t.Text[0] == '$':
+	case t.Is("\\", "{"), t.Kind == sqlsyntax.Word && t.Text[0] == '$':
 		return refuse.Forbidden("%s is not allowed outside quotes.", t.Text[:1])
 	case numeric && runsOn(statement[t.Start:]):
 		return refuse.Forbidden("A number runs into the word after it; put a space between them, or the name in backticks.")
@@ -102,7 +102,7 @@ func runsOn(text string) bool {
 	return match != nil && match[1] != ""
 }
 
-func (c *census) count(tokens lex.Tokens, i int) {
+func (c *census) count(tokens sqlsyntax.Tokens, i int) {
 	switch t := tokens[i]; {
 	case t.Is("select"):
 		c.selects++
@@ -120,21 +120,21 @@ func overwrite(text []byte, from, to int, with string) {
 
 // respell overwrites, in the parser's copy, keywords at token i that it does not
 // know with others that take the same operands.
-func (p *parsed) respell(text []byte, tokens lex.Tokens, i int) {
+func (p *parsed) respell(text []byte, tokens sqlsyntax.Tokens, i int) {
 	switch before, t, next := tokens.At(i-1), tokens[i], tokens.At(i+1); {
 	case t.Is("inner") && before.Is("natural"):
 		overwrite(text, t.Start, t.End, "")
 	case t.Is("rollup") && before.Is("by") && next.Is("("):
 		p.rollup = true
 		overwrite(text, t.Start, t.End, "")
-	case t.Is("at") && next.Is("time") && tokens.At(i+2).Is("zone") && tokens.At(i+3).Kind == lex.String:
+	case t.Is("at") && next.Is("time") && tokens.At(i+2).Is("zone") && tokens.At(i+3).Kind == sqlsyntax.String:
 		overwrite(text, t.Start, tokens[i+2].End, "+")
 	}
 }
 
 // simplify overwrites, in the parser's copy, the call or list at token i that it
 // does not know. None of what goes can mention a column or call a function.
-func (p *parsed) simplify(text []byte, tokens lex.Tokens, i int) {
+func (p *parsed) simplify(text []byte, tokens sqlsyntax.Tokens, i int) {
 	if !tokens.At(i + 1).Is("(") {
 		return
 	}
@@ -147,7 +147,7 @@ func (p *parsed) simplify(text []byte, tokens lex.Tokens, i int) {
 		p.lateral = true
 		overwrite(text, t.Start, t.End, "")
 	case t.Is("json_value"): // the path is a literal, and so are the options after it
-		if arguments := tokens[i+2:end].Split(",", t.Depth+1); len(arguments) == 2 && arguments[1][0].Kind == lex.String &&
+		if arguments := tokens[i+2:end].Split(",", t.Depth+1); len(arguments) == 2 && arguments[1][0].Kind == sqlsyntax.String &&
 			arguments[1].At(1).Is("returning", "null", "error", "default") && !arguments[1].Has("select") {
 			overwrite(text, arguments[1][0].End, tokens[end].Start, "")
 		}
@@ -170,10 +170,12 @@ func (p *parsed) simplify(text []byte, tokens lex.Tokens, i int) {
 	}
 }
 
-func isName(t lex.Token) bool { return t.Kind == lex.Quoted || t.Kind == lex.Word && !keywords[t.Text] }
+func isName(t sqlsyntax.Token) bool {
+	return t.Kind == sqlsyntax.Quoted || t.Kind == sqlsyntax.Word && !keywords[t.Text]
+}
 
 // isColumnList reports whether token i is the t of (SELECT ...) AS t (a, b).
-func isColumnList(tokens lex.Tokens, i, end int) bool {
+func isColumnList(tokens sqlsyntax.Tokens, i, end int) bool {
 	for j := i + 2; j < end; j += 2 {
 		if !isName(tokens[j]) || !tokens[j+1].Is(",", ")") {
 			return false

@@ -8,13 +8,13 @@ import (
 
 	"modernc.org/sqlite"
 
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/internal/lex"
 	"footnote/sql/internal/names"
 	"footnote/sql/internal/refuse"
 )
 
-var rules = lex.Rules{NameQuotes: "\"`[", StringQuotes: "'", LineEnds: "\n"}
+var rules = sqlsyntax.Rules{NameQuotes: "\"`[", StringQuotes: "'", LineEnds: "\n"}
 
 func (e *engine) Analyze(ctx context.Context, schema *sql.Schema, statement string) (usage *sql.Usage, err error) {
 	tokens, err := refuse.Shape(rules.Scan(statement))
@@ -37,15 +37,15 @@ func (e *engine) Analyze(ctx context.Context, schema *sql.Schema, statement stri
 	return usage, e.classify(err)
 }
 
-func isParameter(t lex.Token) bool {
-	return t.Is("?", ":", "@", "#") || t.Kind == lex.Word && t.Text[0] == '$'
+func isParameter(t sqlsyntax.Token) bool {
+	return t.Is("?", ":", "@", "#") || t.Kind == sqlsyntax.Word && t.Text[0] == '$'
 }
 
 // An analysis works out what one statement uses.
 type analysis struct {
 	conn   *conn
 	tables []*sql.Table
-	tokens lex.Tokens
+	tokens sqlsyntax.Tokens
 	// mentions counts the tokens that could name a table or column, by text.
 	// SQLite takes a string for a name where only a name would fit.
 	mentions map[string]int
@@ -56,10 +56,10 @@ type analysis struct {
 	usage    sql.Usage
 }
 
-func newAnalysis(c *conn, tables []*sql.Table, tokens lex.Tokens) *analysis {
+func newAnalysis(c *conn, tables []*sql.Table, tokens sqlsyntax.Tokens) *analysis {
 	a := &analysis{conn: c, tables: tables, tokens: tokens, mentions: map[string]int{}, usage: sql.Usage{Functions: map[string]bool{}}}
 	for i, t := range tokens {
-		if t.Kind != lex.Symbol && !tokens.At(i+1).Is(".") {
+		if t.Kind != sqlsyntax.Symbol && !tokens.At(i+1).Is(".") {
 			a.mentions[t.Text]++
 		}
 	}

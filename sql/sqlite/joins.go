@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/internal/lex"
 	"footnote/sql/internal/names"
 )
 
@@ -43,7 +43,7 @@ func (a *analysis) noteJoins() error {
 }
 
 // namesInFrom returns the words and strings that stand where a table's name could.
-func namesInFrom(tokens lex.Tokens) names.Set {
+func namesInFrom(tokens sqlsyntax.Tokens) names.Set {
 	found, inFrom, expected := names.Set{}, map[int]bool{}, false // inFrom is by depth
 	for i, t := range tokens {
 		switch {
@@ -56,7 +56,7 @@ func namesInFrom(tokens lex.Tokens) names.Set {
 		case t.Is(","):
 			expected = inFrom[t.Depth]
 		case t.Is(".") || tokens.At(i+1).Is("."): // a schema's name
-		case expected && t.Kind != lex.Symbol:
+		case expected && t.Kind != sqlsyntax.Symbol:
 			found[t.Text], expected = true, false
 		default:
 			expected = false
@@ -70,7 +70,7 @@ func (a *analysis) usingNames() names.Set {
 	for i, t := range a.tokens {
 		if t.Is("using") && a.tokens.At(i+1).Is("(") {
 			for _, name := range a.tokens[i+2 : a.tokens.Closing(i+1)] {
-				using[name.Text] = name.Kind != lex.Symbol || using[name.Text]
+				using[name.Text] = name.Kind != sqlsyntax.Symbol || using[name.Text]
 			}
 		}
 	}

@@ -5,8 +5,8 @@ import (
 
 	"modernc.org/sqlite"
 
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/internal/lex"
 	"footnote/sql/internal/names"
 )
 
@@ -34,11 +34,11 @@ func traceSources(c *conn, tables []*sql.Table, definitions map[*sql.Table]strin
 	}
 }
 
-func traceGenerated(t *sql.Table, tokens lex.Tokens) {
-	open := slices.IndexFunc(tokens, func(t lex.Token) bool { return t.Is("(") })
+func traceGenerated(t *sql.Table, tokens sqlsyntax.Tokens) {
+	open := slices.IndexFunc(tokens, func(t sqlsyntax.Token) bool { return t.Is("(") })
 	for _, definition := range tokens[open+1:tokens.Closing(open)].Split(",", 1) {
 		column := t.Column(definition[0].Text)
-		as := slices.IndexFunc(definition, func(t lex.Token) bool { return t.Depth == 1 && t.Is("as") })
+		as := slices.IndexFunc(definition, func(t sqlsyntax.Token) bool { return t.Depth == 1 && t.Is("as") })
 		if column == nil || as < 0 {
 			continue
 		}
@@ -53,7 +53,7 @@ func traceGenerated(t *sql.Table, tokens lex.Tokens) {
 // traceVirtual makes all of a virtual table depend on each of its columns,
 // since a search of one can match another, and on any table that its arguments
 // name, as a full-text index names its content.
-func traceVirtual(tables []*sql.Table, t *sql.Table, tokens lex.Tokens) {
+func traceVirtual(tables []*sql.Table, t *sql.Table, tokens sqlsyntax.Tokens) {
 	origins := []*sql.Table{t}
 	for i, token := range tokens {
 		isValue := token.Depth > 0 && tokens.At(i-1).Is("=", "(", ",") && !tokens.At(i+1).Is("=") && t.Column(token.Text) == nil
@@ -74,8 +74,8 @@ func traceVirtual(tables []*sql.Table, t *sql.Table, tokens lex.Tokens) {
 
 // traceView gives each column its own sources where the view is simple enough
 // to take apart. Otherwise all that it reads decides all of it.
-func traceView(c *conn, tables []*sql.Table, view *sql.Table, definition string, tokens lex.Tokens) {
-	as := slices.IndexFunc(tokens, func(t lex.Token) bool { return t.Depth == 0 && t.Is("as") })
+func traceView(c *conn, tables []*sql.Table, view *sql.Table, definition string, tokens sqlsyntax.Tokens) {
+	as := slices.IndexFunc(tokens, func(t sqlsyntax.Token) bool { return t.Depth == 0 && t.Is("as") })
 	query := tokens[as+1:]
 	if traceColumns(c, tables, view, definition, query) {
 		return
@@ -89,10 +89,10 @@ func traceView(c *conn, tables []*sql.Table, view *sql.Table, definition string,
 
 // traceColumns asks SQLite what the view would read with one item of its
 // select list at a time, and with none.
-func traceColumns(c *conn, tables []*sql.Table, view *sql.Table, definition string, query lex.Tokens) bool {
-	from := slices.IndexFunc(query, func(t lex.Token) bool { return t.Depth == 0 && t.Is("from") })
+func traceColumns(c *conn, tables []*sql.Table, view *sql.Table, definition string, query sqlsyntax.Tokens) bool {
+	from := slices.IndexFunc(query, func(t sqlsyntax.Token) bool { return t.Depth == 0 && t.Is("from") })
 	// In these clauses, one column can decide the rows of another.
-	entangled := slices.ContainsFunc(query, func(t lex.Token) bool {
+	entangled := slices.ContainsFunc(query, func(t sqlsyntax.Token) bool {
 		return t.Depth == 0 && t.Is("distinct", "group", "order", "union", "intersect", "except")
 	})
 	if from < 0 || entangled || !query[0].Is("select") {

@@ -8,13 +8,13 @@ import (
 
 	"github.com/trinodb/trino-go-client/trino"
 
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/internal/lex"
 	"footnote/sql/internal/names"
 	"footnote/sql/internal/refuse"
 )
 
-var lexical = lex.Rules{NameQuotes: `"`, StringQuotes: "'", LineEnds: "\r\n"}
+var lexical = sqlsyntax.Rules{NameQuotes: `"`, StringQuotes: "'", LineEnds: "\r\n"}
 
 func (e *engine) Analyze(ctx context.Context, schema *sql.Schema, statement string) (*sql.Usage, error) {
 	k := e.known.Load()
@@ -50,7 +50,7 @@ func (e *engine) plan(ctx context.Context, r *rehearsal) (*sql.Usage, error) {
 
 // calls finds the functions that a statement calls. A plan would not show
 // them all, since the planner replaces some by their results.
-func calls(k *known, tokens lex.Tokens) (map[string]bool, error) {
+func calls(k *known, tokens sqlsyntax.Tokens) (map[string]bool, error) {
 	called := map[string]bool{}
 	for i, t := range tokens {
 		switch {
@@ -60,12 +60,12 @@ func calls(k *known, tokens lex.Tokens) (map[string]bool, error) {
 			return nil, refuse.Forbidden("Table functions are not allowed; use the tables that were listed, or UNNEST.")
 		case t.Is("current_user", "current_catalog", "current_schema", "current_path"):
 			called[t.Text] = false
-		case t.Kind != lex.Word && t.Kind != lex.Quoted || !tokens.At(i+1).Is("("):
+		case t.Kind != sqlsyntax.Word && t.Kind != sqlsyntax.Quoted || !tokens.At(i+1).Is("("):
 		case tokens.At(i - 1).Is("."):
 			called[tokens.At(i-2).Text+"."+t.Text] = false
 		case functions[t.Text]:
 			called[t.Text] = true
-		case t.Kind == lex.Word && grammar[t.Text]:
+		case t.Kind == sqlsyntax.Word && grammar[t.Text]:
 		case k.functions[t.Text] || !namesColumns(tokens, i):
 			called[t.Text] = false
 		}
@@ -74,18 +74,20 @@ func calls(k *known, tokens lex.Tokens) (map[string]bool, error) {
 }
 
 // namesColumns reports whether the name at i starts an alias such as t(a, b).
-func namesColumns(tokens lex.Tokens, i int) bool {
+func namesColumns(tokens sqlsyntax.Tokens, i int) bool {
 	end := tokens.Closing(i + 1)
-	if slices.ContainsFunc(tokens[i+2:end], func(t lex.Token) bool { return t.Kind != lex.Word && t.Kind != lex.Quoted && !t.Is(",") }) {
+	if slices.ContainsFunc(tokens[i+2:end], func(t sqlsyntax.Token) bool {
+		return t.Kind != sqlsyntax.Word && t.Kind != sqlsyntax.Quoted && !t.Is(",")
+	}) {
 		return false
 	}
 	before := tokens.At(i - 1)
-	followsRelation := before.Is(")", "as") || before.Kind == lex.Quoted || before.Kind == lex.Word && !grammar[before.Text]
+	followsRelation := before.Is(")", "as") || before.Kind == sqlsyntax.Quoted || before.Kind == sqlsyntax.Word && !grammar[before.Text]
 	return followsRelation && !strings.HasPrefix(tokens[i].Text, "$") || tokens.At(end+1).Is("as") && tokens.At(end+2).Is("(")
 }
 
 // balanced reports whether a statement stays within parentheses put around it.
-func balanced(tokens lex.Tokens) bool {
+func balanced(tokens sqlsyntax.Tokens) bool {
 	open := 0
 	for _, t := range tokens {
 		if t.Is("(") {

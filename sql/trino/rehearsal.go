@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/internal/lex"
 	"footnote/sql/internal/refuse"
 )
 
@@ -50,7 +50,7 @@ func rehearse(k *known, tables []*sql.Table, statement string, reachable func(*s
 	}
 	mentioned := map[string]bool{}
 	for _, t := range tokens {
-		if t.Kind == lex.Word || t.Kind == lex.Quoted {
+		if t.Kind == sqlsyntax.Word || t.Kind == sqlsyntax.Quoted {
 			mentioned[strings.ToLower(t.Text)] = true
 		}
 	}
@@ -65,7 +65,7 @@ func rehearse(k *known, tables []*sql.Table, statement string, reachable func(*s
 }
 
 // redirect points each qualified name at its table's stand-in.
-func (r *rehearsal) redirect(k *known, statement string, tokens lex.Tokens) error {
+func (r *rehearsal) redirect(k *known, statement string, tokens sqlsyntax.Tokens) error {
 	var out strings.Builder
 	copied := tokens[0].Start
 	for i := 0; i < len(tokens); i++ {
@@ -97,8 +97,8 @@ func (r *rehearsal) redirect(k *known, statement string, tokens lex.Tokens) erro
 }
 
 // dotted reads the name a.b.c that starts at token i.
-func dotted(tokens lex.Tokens, i int) (path []string) {
-	for ; tokens.At(i).Kind == lex.Word || tokens.At(i).Kind == lex.Quoted; i += 2 {
+func dotted(tokens sqlsyntax.Tokens, i int) (path []string) {
+	for ; tokens.At(i).Kind == sqlsyntax.Word || tokens.At(i).Kind == sqlsyntax.Quoted; i += 2 {
 		if path = append(path, strings.ToLower(tokens[i].Text)); !tokens.At(i + 1).Is(".") {
 			break
 		}

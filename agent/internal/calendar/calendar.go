@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -46,7 +46,7 @@ var Units = map[string]sql.Unit{"year": sql.Year, "quarter": sql.Quarter, "month
 
 // Parse reads a period at the start of tokens, and returns how many it used:
 // 0 when there is none. now gives today's date in its own time zone.
-func (c Calendar) Parse(tokens []words.Token, now time.Time) (Period, int) {
+func (c Calendar) Parse(tokens []english.Token, now time.Time) (Period, int) {
 	r := reader{c, tokens, time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)}
 	switch r.word(0) {
 	case "between", "from":
@@ -54,7 +54,7 @@ func (c Calendar) Parse(tokens []words.Token, now time.Time) (Period, int) {
 		if next == 0 {
 			return Period{}, 0
 		}
-		if r.is(next, "onward", "onwards") || r.is(next, "on") && (next+1 == len(tokens) || tokens[next+1].Kind == words.Mark) {
+		if r.is(next, "onward", "onwards") || r.is(next, "on") && (next+1 == len(tokens) || tokens[next+1].Kind == english.Mark) {
 			return Period{From: first.From}, next + 1
 		}
 		if !r.is(next, "and", "to", "through", "until", "-") {
@@ -90,16 +90,16 @@ func (c Calendar) Parse(tokens []words.Token, now time.Time) (Period, int) {
 }
 
 // LacksYear reports whether text is a period, such as "in March", that a year could follow.
-func (c Calendar) LacksYear(text string) bool { return c.lacksYear(words.Split(text)) }
+func (c Calendar) LacksYear(text string) bool { return c.lacksYear(english.Tokenize(text)) }
 
-func (c Calendar) lacksYear(tokens []words.Token) bool {
-	_, length := c.Parse(lists.Plus(tokens, words.Token{Kind: words.Number, Text: "2000"}), time.Time{})
+func (c Calendar) lacksYear(tokens []english.Token) bool {
+	_, length := c.Parse(xslices.Append(tokens, english.Token{Kind: english.Number, Text: "2000"}), time.Time{})
 	return length > len(tokens)
 }
 
 type reader struct {
 	Calendar
-	tokens []words.Token
+	tokens []english.Token
 	today  time.Time
 }
 

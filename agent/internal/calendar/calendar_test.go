@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 )
 
 func TestParse(t *testing.T) {
@@ -36,7 +36,7 @@ func TestParse(t *testing.T) {
 		"February 30, 2024":              "",
 		"between 5 and 10":               "",
 	} {
-		tokens := words.Split(phrase)
+		tokens := english.Tokenize(phrase)
 		period, length := Calendar{}.Parse(tokens, now)
 		if want == "" && length != 0 || want != "" && (length != len(tokens) || period.String() != want) {
 			t.Errorf("%q: got %q from %d of %d tokens, want %q", phrase, period, length, len(tokens), want)
@@ -58,12 +58,12 @@ func TestFiscalPeriods(t *testing.T) {
 		"in 2024":             "from 2024-01-01 to 2024-12-31",
 		"last week":           "from 2025-01-05 to 2025-01-11",
 	} {
-		tokens := words.Split(phrase)
+		tokens := english.Tokenize(phrase)
 		if period, length := own.Parse(tokens, now); length != len(tokens) || period.String() != want {
 			t.Errorf("%q: got %q from %d of %d tokens, want %q", phrase, period, length, len(tokens), want)
 		}
 	}
-	if _, length := (Calendar{}).Parse(words.Split("last fiscal year"), now); length != 0 {
+	if _, length := (Calendar{}).Parse(english.Tokenize("last fiscal year"), now); length != 0 {
 		t.Error("a fiscal year was guessed")
 	}
 }

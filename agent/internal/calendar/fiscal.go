@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 	"footnote/sql"
 )
 
@@ -47,7 +47,7 @@ func (c Calendar) InOneYear(a, b time.Time) bool {
 var months = map[sql.Unit]int{sql.Year: 12, sql.Quarter: 3, sql.Month: 1}
 
 // Unit reads "month" or "fiscal years" at i, and returns the index after it.
-func (c Calendar) Unit(tokens []words.Token, i int) (sql.Unit, int) {
+func (c Calendar) Unit(tokens []english.Token, i int) (sql.Unit, int) {
 	r := reader{Calendar: c, tokens: tokens}
 	if r.saysFiscal(i) {
 		i++

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 	"footnote/internal/display"
 )
 
@@ -118,7 +118,7 @@ func (s Source) rowFacts(row []any) (facts []fact) {
 }
 
 // spaced lets "Hip Hop" be found as "hip-hop", and only as whole words.
-func spaced(text string) string { return " " + strings.Join(words.Fields(text), " ") + " " }
+func spaced(text string) string { return " " + strings.Join(english.Fields(text), " ") + " " }
 
 func (f figure) matches(known fact) bool {
 	switch {

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -17,7 +17,7 @@ import (
 // filter adds a comparison of figure with numbers, and goes on at end.
 func (p *parser) filter(s state, f filter, figure term, end int) {
 	if f.term = figure; s.absent == nil && (figure.isAggregate() || figure.column.IsNumber()) {
-		s.filters = lists.Plus(s.filters, f)
+		s.filters = xslices.Append(s.filters, f)
 		p.next(s, end, nothing)
 	}
 }
@@ -28,7 +28,7 @@ func (p *parser) number(pos int) (literal string, end int) {
 	value := new(big.Rat)
 	if n, ok := calendar.Count(p.word(pos)); ok {
 		value.SetInt64(int64(n))
-	} else if pos >= len(p.tokens) || p.tokens[pos].Kind != words.Number {
+	} else if pos >= len(p.tokens) || p.tokens[pos].Kind != english.Number {
 		return "", 0
 	} else if _, ok := value.SetString(strings.ReplaceAll(p.word(pos), ",", "")); !ok {
 		return "", 0
@@ -108,7 +108,7 @@ func (p *parser) condition(s state) {
 		column := r.column
 		if r.meansRow && p.leadsThrough(column.Join) {
 			column = column.Join.Parent().Label[0]
-			named.mentions = lists.Plus(named.mentions, mention{table: column.Table})
+			named.mentions = xslices.Append(named.mentions, mention{table: column.Table})
 		}
 		p.valuesOf(named, pos, filter{negated: negated}, func(c *schema.Column) bool { return c == column })
 		p.text(named, pos, filter{term: plain(column), negated: negated})
@@ -146,15 +146,15 @@ func (p *parser) text(s state, pos int, f filter) {
 		return
 	}
 	t := p.tokens[pos]
-	unknown := t.Kind == words.Quoted && len(p.values[pos]) == 0
-	if end == 0 && !unknown || t.Kind == words.Mark || t.Kind == words.Word && words.Function[t.Text] || strings.ContainsAny(t.Raw, `%_\`) {
+	unknown := t.Kind == english.Quoted && len(p.values[pos]) == 0
+	if end == 0 && !unknown || t.Kind == english.Mark || t.Kind == english.Word && english.Function[t.Text] || strings.ContainsAny(t.Raw, `%_\`) {
 		return
 	}
 	if end == 0 {
 		pattern = "?"
 	}
 	f.operator, f.texts = "LIKE", []string{strings.Replace(pattern, "?", t.Raw, 1)}
-	s.filters = lists.Plus(s.filters, f)
+	s.filters = xslices.Append(s.filters, f)
 	p.next(s, pos+1, nothing)
 }
 
@@ -179,7 +179,7 @@ func (p *parser) valuesOf(s state, pos int, f filter, fits func(*schema.Column) 
 		found, first := p.using(s, r, qualifier), f
 		first.term, first.operator, first.texts, first.snippet = plain(r.column), "IN", r.values, r.snippet
 		if f.bare || r.snippet {
-			found.picks = lists.Plus(found.picks, p.pick(r))
+			found.picks = xslices.Append(found.picks, p.pick(r))
 		}
 		p.moreValues(found, first, r, r.end)
 	}
@@ -192,7 +192,7 @@ func (p *parser) pick(r ref) Pick {
 	} else if r.column.Join != nil {
 		sense = head(r.column.Join.Parent().Names[0].Stems)
 	}
-	return Pick{Topic: p.said(r.start, r.end), Option: r.values[0] + " (" + kind + ")", sense: sense + " " + words.Key(r.values[0])}
+	return Pick{Topic: p.said(r.start, r.end), Option: r.values[0] + " (" + kind + ")", sense: sense + " " + english.Key(r.values[0])}
 }
 
 // moreValues reads "or Jazz" after a value, and then ends the filter.
@@ -201,16 +201,16 @@ func (p *parser) moreValues(s state, f filter, first ref, end int) {
 		for _, r := range p.values[p.skipAny(after, "in", "from", "the")] {
 			if r.column == f.column && !r.snippet {
 				more := f
-				more.texts, more.several = lists.Including(f.texts, r.values...), f.several || p.word(after-1) != "or" && p.word(after-1) != ","
+				more.texts, more.several = xslices.AppendMissing(f.texts, r.values...), f.several || p.word(after-1) != "or" && p.word(after-1) != ","
 				p.moreValues(p.using(s, r, qualifier), more, first, r.end)
 			}
 		}
 	}
 	if !f.negated { // "and for Spain?" must not come to exclude it
-		s.parts = lists.Plus(s.parts, part{kind: valuePart, start: first.start, end: end, column: f.column})
+		s.parts = xslices.Append(s.parts, part{kind: valuePart, start: first.start, end: end, column: f.column})
 	}
 	finish := func(s state, f filter, end int, lead lead) {
-		s.filters = lists.Plus(s.filters, f)
+		s.filters = xslices.Append(s.filters, f)
 		p.next(s, end, lead)
 	}
 	if !f.bare {
@@ -237,7 +237,7 @@ func (p *parser) moreValues(s state, f filter, first ref, end int) {
 // match. Among thousands of titles, some title matches any word.
 func (p *parser) standsAlone(r ref) bool {
 	first, before := p.tokens[r.start], p.word(r.start-1)
-	if first.Kind == words.Number && r.end == r.start+1 {
+	if first.Kind == english.Number && r.end == r.start+1 {
 		return false
 	}
 	introduced := slices.Contains([]string{"from", "by", "for", "of", "to", "named", "called", "does", "did"}, before)
@@ -245,7 +245,7 @@ func (p *parser) standsAlone(r ref) bool {
 		return introduced
 	}
 	const few = 50
-	return introduced || before == "in" || first.Kind == words.Quoted || first.Capital() || r.end > r.start+1 || len(r.column.Sample.Values) <= few
+	return introduced || before == "in" || first.Kind == english.Quoted || first.Capital() || r.end > r.start+1 || len(r.column.Sample.Values) <= few
 }
 
 // flag reads a yes-or-no column used as an adjective: "active customers".
@@ -258,7 +258,7 @@ func (p *parser) flag(s state) {
 		}
 		f := filter{term: plain(r.column), operator: "=", numbers: []string{truth}, negated: negated}
 		flagged := p.using(s, r, subject)
-		flagged.filters, flagged.cost = lists.Plus(s.filters, f), flagged.cost+1
+		flagged.filters, flagged.cost = xslices.Append(s.filters, f), flagged.cost+1
 		p.next(flagged, r.end, modifying)
 	}
 }
@@ -296,9 +296,9 @@ func (p *parser) during(s state, column *schema.Column, start int) {
 		if !ok {
 			return
 		}
-		f.period, end, s.groups = both, at+p.periods[at].length, lists.Including(s.groups, group{unit: sql.Year})
+		f.period, end, s.groups = both, at+p.periods[at].length, xslices.AppendMissing(s.groups, group{unit: sql.Year})
 	}
-	s.filters, s.parts = lists.Plus(s.filters, f), lists.Plus(s.parts, part{kind: periodPart, start: start, end: end, period: f.period})
+	s.filters, s.parts = xslices.Append(s.filters, f), xslices.Append(s.parts, part{kind: periodPart, start: start, end: end, period: f.period})
 	p.next(s, end, modifying)
 }
 

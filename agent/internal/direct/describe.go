@@ -6,9 +6,9 @@ import (
 	"strings"
 	"unicode"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/sqltext"
+	"footnote/agent/internal/xslices"
+	"footnote/internal/sqlsyntax"
 )
 
 // This file says in words how a question was read.
@@ -61,7 +61,7 @@ func (q *query) groupLabel(g group) string {
 func (p *plan) title() string {
 	rows := p.noun(p.focus)
 	if len(p.groups) > 0 {
-		rows = strings.Join(lists.Map(p.groups, p.groupLabel), " and ")
+		rows = strings.Join(xslices.Map(p.groups, p.groupLabel), " and ")
 	}
 	var title string
 	switch figures := p.aggregates(); {
@@ -74,11 +74,11 @@ func (p *plan) title() string {
 	case len(p.groups) > 0 && p.groups[0].asked:
 		title = plural(rows)
 	case len(p.groups) > 0:
-		title = strings.Join(lists.Map(figures, p.label), " and ") + " by " + rows
+		title = strings.Join(xslices.Map(figures, p.label), " and ") + " by " + rows
 	case len(figures) > 0:
-		title = strings.Join(lists.Map(figures, p.label), " and ")
+		title = strings.Join(xslices.Map(figures, p.label), " and ")
 	case len(p.outputs) <= 3 && !slices.Equal(p.outputs, plainAll(p.focus.Label)):
-		title = strings.Join(lists.Map(p.outputs, p.label), " and ") + " of " + rows
+		title = strings.Join(xslices.Map(p.outputs, p.label), " and ") + " of " + rows
 	default:
 		title = plural(rows)
 	}
@@ -122,7 +122,7 @@ func (p *plan) warnings() (warnings []string) {
 		warnings = append(warnings, "Those with no "+plural(p.focus.Noun())+" at all are not in the ranking.")
 	}
 	for _, f := range p.filters {
-		if f.operator == "IN" && slices.ContainsFunc(p.standingFilters(), func(text string) bool { return sqltext.Contains(text, f.column.Name) }) {
+		if f.operator == "IN" && slices.ContainsFunc(p.standingFilters(), func(text string) bool { return sqlsyntax.Contains(text, f.column.Name) }) {
 			warnings = append(warnings, "The metric counts only rows where "+strings.Join(p.standingFilters(), " and ")+", whatever "+f.column.Name+" is asked for.")
 		}
 	}
@@ -135,15 +135,15 @@ func (p *plan) counted() string {
 	if len(shown) == 0 {
 		shown = p.outputs
 	}
-	what := strings.Join(lists.Map(shown, p.exact), " and ")
+	what := strings.Join(xslices.Map(shown, p.exact), " and ")
 	if len(shown) > 4 {
 		what = "Rows"
 	}
 	clauses := []string{what + " in " + p.focus.ID()}
 	if len(p.groups) > 0 {
-		clauses = append(clauses, "by "+strings.Join(lists.Map(p.groups, p.exactGroup), " and "))
+		clauses = append(clauses, "by "+strings.Join(xslices.Map(p.groups, p.exactGroup), " and "))
 	}
-	conditions := append(lists.Map(p.filters, func(f filter) string { return p.exact(f.term) + " " + f.test() }), p.standingFilters()...)
+	conditions := append(xslices.Map(p.filters, func(f filter) string { return p.exact(f.term) + " " + f.test() }), p.standingFilters()...)
 	if p.absent != nil {
 		conditions = append(conditions, "there is no "+p.absent.ID())
 	}
@@ -157,7 +157,7 @@ func (p *plan) counted() string {
 		clauses = append(clauses, "first "+strconv.Itoa(p.limit)+" by "+p.label(p.order))
 	}
 	if joined := slices.DeleteFunc(p.tables(), func(t *schema.Table) bool { return t == p.focus }); len(joined) > 0 {
-		clauses = append(clauses, "joining "+strings.Join(lists.Map(joined, (*schema.Table).ID), ", "))
+		clauses = append(clauses, "joining "+strings.Join(xslices.Map(joined, (*schema.Table).ID), ", "))
 	}
 	return capitalised(strings.Join(clauses, ", "))
 }
@@ -165,7 +165,7 @@ func (p *plan) counted() string {
 func (p *plan) standingFilters() (filters []string) {
 	for _, figure := range p.aggregates() {
 		if figure.metric != nil {
-			filters = lists.Including(filters, figure.metric.Filters...)
+			filters = xslices.AppendMissing(filters, figure.metric.Filters...)
 		}
 	}
 	return filters
@@ -201,7 +201,7 @@ func (p *plan) exactGroup(g group) string {
 	case g.column != nil:
 		return p.exactColumn(g.column)
 	}
-	return strings.Join(lists.Map(identity(g.table), p.exactColumn), " and ")
+	return strings.Join(xslices.Map(identity(g.table), p.exactColumn), " and ")
 }
 
 var operatorNames = map[string]string{
@@ -220,7 +220,7 @@ func (f filter) test() string {
 }
 
 func trimmed(texts []string) []string {
-	return lists.Including(nil, lists.Map(texts, strings.TrimSpace)...)
+	return xslices.AppendMissing(nil, xslices.Map(texts, strings.TrimSpace)...)
 }
 
 func capitalised(text string) string {

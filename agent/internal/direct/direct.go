@@ -17,9 +17,9 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 )
 
 const (
@@ -35,9 +35,9 @@ type Request struct {
 	Text string
 	// Now is the present, in the time zone in which days begin.
 	Now time.Time
-	// Choices maps the Topic of an earlier Doubt, in lower case, to the reply.
+	// Choices maps the Topic of an earlier Ambiguity, in lower case, to the reply.
 	Choices map[string]string
-	// Assume takes the first option of a Doubt instead of returning it.
+	// Assume takes the first option of a Ambiguity instead of returning it.
 	Assume bool
 }
 
@@ -72,13 +72,13 @@ type Pick struct {
 	sense string
 }
 
-// A Doubt is an error that only the asker can settle.
-type Doubt struct {
+// A Ambiguity is an error that only the asker can settle.
+type Ambiguity struct {
 	Topic   string
 	Options []string
 }
 
-func (d *Doubt) Error() string {
+func (d *Ambiguity) Error() string {
 	return fmt.Sprintf("%q could mean %s", d.Topic, strings.Join(d.Options, " or "))
 }
 
@@ -88,9 +88,9 @@ var (
 	errNoReading = errors.New("the words do not form a simple query")
 )
 
-// Compile reads a question. Every error but a *Doubt says why it abstains.
+// Compile reads a question. Every error but a *Ambiguity says why it abstains.
 func Compile(db *schema.Database, req Request) (*Reading, error) {
-	tokens := words.Split(req.Text)
+	tokens := english.Tokenize(req.Text)
 	if len(tokens) > maxTokens {
 		return nil, errLong
 	}
@@ -107,7 +107,7 @@ func Compile(db *schema.Database, req Request) (*Reading, error) {
 
 // ownWords is a doubt that was settled with none of its options.
 type ownWords struct {
-	*Doubt
+	*Ambiguity
 	reply string
 }
 
@@ -168,7 +168,7 @@ func read(l *lattice, zone *time.Location) ([]*Reading, error) {
 func choose(readings []*Reading, req Request) (*Reading, error) {
 	var chosen, assumed []Pick
 	for {
-		doubt := firstDoubt(readings, lists.Plus(chosen, assumed...))
+		doubt := firstDoubt(readings, xslices.Append(chosen, assumed...))
 		if doubt == nil {
 			break
 		}
@@ -205,12 +205,12 @@ func (r *Reading) pick(topic string) Pick {
 }
 
 // firstDoubt finds words that the cheapest readings take in different senses.
-func firstDoubt(readings []*Reading, settled []Pick) *Doubt {
+func firstDoubt(readings []*Reading, settled []Pick) *Ambiguity {
 	for _, pick := range readings[0].picks {
 		if slices.ContainsFunc(settled, func(p Pick) bool { return p.Topic == pick.Topic }) {
 			continue
 		}
-		doubt, senses := &Doubt{Topic: pick.Topic}, map[string]bool{"": true}
+		doubt, senses := &Ambiguity{Topic: pick.Topic}, map[string]bool{"": true}
 		for _, reading := range readings {
 			if rival := reading.pick(pick.Topic); reading.Cost <= readings[0].Cost+doubtMargin && !senses[rival.sense] {
 				senses[rival.sense] = true
@@ -226,14 +226,14 @@ func firstDoubt(readings []*Reading, settled []Pick) *Doubt {
 
 // MatchOption returns the one option that reply names, or "".
 func MatchOption(reply string, options []string) (match string) {
-	said := slices.DeleteFunc(words.Stems(reply), func(stem string) bool { return replyFiller[stem] })
+	said := slices.DeleteFunc(english.Stems(reply), func(stem string) bool { return replyFiller[stem] })
 	for _, option := range options {
 		if strings.EqualFold(strings.TrimSpace(reply), option) {
 			return option
 		}
 	}
 	for _, option := range options {
-		if len(said) > 0 && lists.Subset(said, words.Stems(option)) {
+		if len(said) > 0 && xslices.Subset(said, english.Stems(option)) {
 			if match != "" {
 				return ""
 			}

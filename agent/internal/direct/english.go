@@ -3,7 +3,7 @@ package direct
 import (
 	"strings"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 	"footnote/sql"
 )
 
@@ -45,8 +45,8 @@ func anyOf(list string) *phrases[bool] { return phrasesOf(map[string]bool{list: 
 
 // at returns the meaning of the longest phrase at pos and the position after
 // it, which is 0 when there is none.
-func (node *phrases[T]) at(tokens []words.Token, pos int) (meaning T, end int) {
-	for i := pos; i < len(tokens) && tokens[i].Kind != words.Quoted; i++ {
+func (node *phrases[T]) at(tokens []english.Token, pos int) (meaning T, end int) {
+	for i := pos; i < len(tokens) && tokens[i].Kind != english.Quoted; i++ {
 		if node = node.next[tokens[i].Text]; node == nil {
 			break
 		}
@@ -87,11 +87,11 @@ var lightVerbs = anyOf(`made, make, placed, located, based, situated, belong, be
 	use, uses, using, produced, come, comes, live, lives, living, held, generated, generate, brought in, bring in`)
 
 var (
-	determiners = words.Exactly("the a an all our their its his her any")
+	determiners = english.Exactly("the a an all our their its his her any")
 	// insideNames may stand between the words of a name: "date of birth".
-	insideNames = words.Exactly("of the all 's ' -")
-	replyFiller = words.NewSet("one mean meant use go take thanks")
-	yesOrNo     = words.Exactly("is are was were do does did has have")
+	insideNames = english.Exactly("of the all 's ' -")
+	replyFiller = english.NewSet("one mean meant use go take thanks")
+	yesOrNo     = english.Exactly("is are was were do does did has have")
 	everything  = anyOf("information, info, details, data, everything, columns, records, rows, information about, details about, info about, everything about")
 	distinct    = anyOf("distinct, different, unique")
 	wholeNames  = anyOf("name, names, full name, full names, first and last name, first and last names")
@@ -187,15 +187,15 @@ var (
 // Words of column and table names.
 var (
 	// suffixes say how a value is kept, and go unsaid: status_code, duration_ms.
-	suffixes   = words.NewSet("name code id value text flag usd eur gbp cents ms sec seconds minutes kg km cm")
-	smallUnits = words.NewSet("cents ms sec seconds minutes")
+	suffixes   = english.NewSet("name code id value text flag usd eur gbp cents ms sec seconds minutes kg km cm")
+	smallUnits = english.NewSet("cents ms sec seconds minutes")
 	// ongoing states hold for a stretch of time, which no one date column gives.
-	ongoing = words.NewSet("active open running current live employed pending")
+	ongoing = english.NewSet("active open running current live employed pending")
 	// heads come first in names such as amount_paid, where most come last.
-	heads = words.NewSet("date amount number year total")
+	heads = english.NewSet("date amount number year total")
 	// decorations are parts of table names that go unsaid.
-	decorations = words.NewSet("data list info table tbl dim fct fact ref")
+	decorations = english.NewSet("data list info table tbl dim fct fact ref")
 	// generic columns are in many tables, so they belong to the one named.
-	generic = words.NewSet("name id title date description code type status details number first last full")
-	rating  = words.NewSet("rating score")
+	generic = english.NewSet("name id title date description code type status details number first last full")
+	rating  = english.NewSet("rating score")
 )

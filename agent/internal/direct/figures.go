@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
 )
 
@@ -52,7 +52,7 @@ func (p *parser) aggregate(s state) {
 	} else if len(s.slot.functions) > 0 && fn != count && p.word(s.pos-1) != "," && p.word(s.pos-1) != "and" && p.word(s.pos-1) != "the" {
 		return // "average total" is the average of something called total
 	}
-	s.slot.open, s.slot.functions = true, lists.Plus(s.slot.functions, fn)
+	s.slot.open, s.slot.functions = true, xslices.Append(s.slot.functions, fn)
 	p.next(s, end, unchanged)
 	// "the minimum, maximum and average price"
 	for p.word(end) == "," || p.word(end) == "and" {
@@ -78,7 +78,7 @@ func (p *parser) operand(s state) {
 		}
 	}
 	for _, r := range p.reachable(p.things[s.pos]) {
-		if lists.Subset(s.slot.functions, []function{sum, count}) && slices.Contains(s.slot.functions, count) {
+		if xslices.Subset(s.slot.functions, []function{sum, count}) && slices.Contains(s.slot.functions, count) {
 			p.fill(p.using(s, r, qualifier), r.end, term{function: count, table: r.table, column: r.column})
 		}
 	}
@@ -95,7 +95,7 @@ func (p *parser) operand(s state) {
 
 func (p *parser) metric(s state, r ref) {
 	counted := slices.Contains(s.slot.functions, count)
-	if counted && strings.HasPrefix(r.metric.Format, display.Money) || !lists.Subset(s.slot.functions, []function{sum, count}) {
+	if counted && strings.HasPrefix(r.metric.Format, display.Money) || !xslices.Subset(s.slot.functions, []function{sum, count}) {
 		return
 	}
 	if !s.slot.open && s.lead == having {
@@ -103,7 +103,7 @@ func (p *parser) metric(s state, r ref) {
 	}
 	// The catalog's word on what a name means outranks a column of that name.
 	s.cost -= costPerJoin
-	s.parts = lists.Plus(s.parts, part{kind: metricPart, start: r.start, end: r.end})
+	s.parts = xslices.Append(s.parts, part{kind: metricPart, start: r.start, end: r.end})
 	p.fill(s, r.end, metricTerm(r.metric))
 }
 
@@ -114,7 +114,7 @@ func (s slot) ofTable(table *schema.Table) (term, bool) {
 	case s.distinct && len(table.Key) != 1:
 		return term{}, false // it is not clear what makes two of its rows the same
 	case slices.Contains(s.functions, count):
-		return term{function: count, table: table}, lists.Subset(s.functions, []function{sum, count})
+		return term{function: count, table: table}, xslices.Subset(s.functions, []function{sum, count})
 	case len(s.functions) == 0 && s.purpose == toTest:
 		return term{function: count, table: table}, !table.IsMoney()
 	case len(s.functions) == 0 && s.counts, slices.Equal(s.functions, []function{sum}):
@@ -129,7 +129,7 @@ func (s slot) ofColumn(r ref) (figures []term) {
 	if slices.Contains(functions, count) {
 		if s.distinct || !quantity {
 			// "How many products" are the rows of products, not those that were ordered.
-			if !lists.Subset(functions, []function{sum, count}) || (column.IsDate() || r.meansRow || truthOf(column) != "") && !s.distinct {
+			if !xslices.Subset(functions, []function{sum, count}) || (column.IsDate() || r.meansRow || truthOf(column) != "") && !s.distinct {
 				return nil
 			}
 			return []term{{function: count, table: column.Table, column: column}}
@@ -169,7 +169,7 @@ func (p *parser) fill(s state, end int, figures ...term) {
 	}
 	switch {
 	case slot.purpose == toShow:
-		s.outputs = lists.Including(s.outputs, figures...)
+		s.outputs = xslices.AppendMissing(s.outputs, figures...)
 		p.next(s, end, lead)
 	case len(figures) > 1:
 	case slot.purpose == toSort && s.order == term{}:
@@ -210,7 +210,7 @@ func (p *parser) threshold(s state) {
 
 // qualified returns the columns that an adjective could be about.
 func (p *parser) qualified(q quality) (columns []*schema.Column) {
-	nouns := words.NewSet(q.nouns)
+	nouns := english.NewSet(q.nouns)
 	for table := range p.reach {
 		if q.nouns == "" && table.Date != nil {
 			columns = append(columns, table.Date)
@@ -261,7 +261,7 @@ func (p *parser) skipAny(pos int, texts ...string) int {
 func (p *parser) ranking(s state) {
 	if n, ok := calendar.Count(p.word(s.pos)); ok && n > 0 && s.limit == 0 && p.mayBeLimit(s) {
 		limited := s
-		limited.limit, limited.parts = n, lists.Plus(s.parts, part{kind: limitPart, start: s.pos, end: s.pos + 1})
+		limited.limit, limited.parts = n, xslices.Append(s.parts, part{kind: limitPart, start: s.pos, end: s.pos + 1})
 		p.next(limited, s.pos+1, modifying)
 	}
 	if s.order != (term{}) {
@@ -291,7 +291,7 @@ func (p *parser) ranking(s state) {
 	if greatestFirst, end := frequencies.at(p.tokens, s.pos); end > 0 {
 		for _, r := range p.reachable(p.columns[p.skip(end)]) {
 			ranked := rank(greatestFirst)
-			ranked.order, ranked.groups = term{function: count, table: r.table}, lists.Plus(s.groups, group{column: r.column, asked: true})
+			ranked.order, ranked.groups = term{function: count, table: r.table}, xslices.Append(s.groups, group{column: r.column, asked: true})
 			p.next(p.using(ranked, r, qualifier), r.end, nothing)
 		}
 	}
@@ -321,7 +321,7 @@ func (p *parser) merit(s state, end int) {
 	if _, numbered := calendar.Count(p.word(at)); numbered {
 		at++
 	}
-	if slices.ContainsFunc(p.tokens[at:], func(t words.Token) bool { return t.Text == "by" }) {
+	if slices.ContainsFunc(p.tokens[at:], func(t english.Token) bool { return t.Text == "by" }) {
 		return
 	}
 	for _, r := range p.reachable(p.tables[at]) {
@@ -329,7 +329,7 @@ func (p *parser) merit(s state, end int) {
 			option := "by " + s.label(figure)
 			guess := s
 			guess.order, guess.cost = figure, s.cost+2*costPerJoin
-			guess.picks = lists.Plus(s.picks, Pick{Topic: p.tokens[s.pos].Text + " " + strings.ToLower(p.said(at, r.end)), Option: option, sense: option})
+			guess.picks = xslices.Append(s.picks, Pick{Topic: p.tokens[s.pos].Text + " " + strings.ToLower(p.said(at, r.end)), Option: option, sense: option})
 			p.next(guess, end, modifying)
 		}
 	}
@@ -348,10 +348,10 @@ func (p *parser) merits(table *schema.Table) (figures []term) {
 	}
 	for _, join := range table.Children {
 		if child := join.Child(); len(p.db.Metrics) < 2 && child != table && !child.IsBridge() {
-			figures = lists.Including(figures, term{function: count, table: child})
+			figures = xslices.AppendMissing(figures, term{function: count, table: child})
 			for _, column := range child.Columns {
 				if total, ok := plain(column).summed(); ok {
-					figures = lists.Including(figures, total)
+					figures = xslices.AppendMissing(figures, total)
 				}
 			}
 		}

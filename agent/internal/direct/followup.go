@@ -5,12 +5,12 @@ import (
 	"strings"
 
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
 )
 
 // glue may surround the parts of a follow-up.
-var glue = words.Exactly(`and what how about now ok okay then but only just same the that this it them for in of from with instead
+var glue = english.Exactly(`and what how about now ok okay then but only just same the that this it them for in of from with instead
 	show give me do please again rather also too break down split thing question ? . , !`)
 
 // A change is one part of a follow-up.
@@ -36,7 +36,7 @@ func (c change) undoes(earlier change) bool {
 // and the whole new one compile.
 func FollowUp(db *schema.Database, earlier Request, fragment string) (string, bool) {
 	earlier.Assume = true
-	tokens := words.Split(fragment)
+	tokens := english.Tokenize(fragment)
 	if len(tokens) > maxTokens {
 		return "", false
 	}
@@ -75,7 +75,7 @@ func readChanges(l *lattice) (changes []change) {
 func (l *lattice) changeAt(pos int) (change, int) {
 	if length := l.periods[pos].length; length > 0 {
 		text := l.said(pos, pos+length)
-		if l.tokens[pos].Kind == words.Number {
+		if l.tokens[pos].Kind == english.Number {
 			text = "in " + text
 		}
 		c := change{kind: periodPart, text: text, added: text}
@@ -137,7 +137,7 @@ func longest(refs []ref) (end int) {
 
 // apply returns question with c made, or "" when c has no place in it.
 func (c change) apply(question string, parts []part, by calendar.Calendar) string {
-	tokens := words.Split(question)
+	tokens := english.Tokenize(question)
 	for _, p := range parts {
 		if p.kind == periodPart && !c.yearless.From.IsZero() && !by.InOneYear(c.yearless.From, p.period.To.AddDate(0, 0, -1)) {
 			return "" // after "in Q1 2023", "and Q2?" is not the latest one

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 )
 
 // What it costs to read words in a way that is possible but less than plain.
@@ -48,7 +48,7 @@ type ref struct {
 type lattice struct {
 	db                               *schema.Database
 	text                             string
-	tokens                           []words.Token
+	tokens                           []english.Token
 	tables, columns, metrics, values [][]ref
 	// events are date columns and things are ids, named without "date" or "id":
 	// "shipped" can only take a period, and "orders" can only be counted.
@@ -64,7 +64,7 @@ type timeSpan struct {
 	length int
 }
 
-func link(db *schema.Database, text string, tokens []words.Token, now time.Time) *lattice {
+func link(db *schema.Database, text string, tokens []english.Token, now time.Time) *lattice {
 	l := &lattice{db: db, text: text, tokens: tokens, stressed: stresses(tokens)}
 	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values, &l.events, &l.things} {
 		*refs = make([][]ref, len(tokens)+1)
@@ -113,13 +113,13 @@ func (l *lattice) dropCopies() {
 }
 
 // stresses finds nothing in a question that is written all in capitals, or as a title.
-func stresses(tokens []words.Token) []bool {
+func stresses(tokens []english.Token) []bool {
 	stressed := make([]bool, len(tokens)+1)
 	plain := false
 	for i, t := range tokens {
-		opens := i == 0 || tokens[i-1].Kind == words.Mark
-		stressed[i] = t.Kind == words.Word && words.Function[t.Text] && len(t.Raw) > 1 && (t.Raw == strings.ToUpper(t.Raw) || t.Capital() && !opens)
-		plain = plain || t.Kind == words.Word && !t.Capital() && t.Text != "'s"
+		opens := i == 0 || tokens[i-1].Kind == english.Mark
+		stressed[i] = t.Kind == english.Word && english.Function[t.Text] && len(t.Raw) > 1 && (t.Raw == strings.ToUpper(t.Raw) || t.Capital() && !opens)
+		plain = plain || t.Kind == english.Word && !t.Capital() && t.Text != "'s"
 	}
 	if !plain && len(tokens) > 3 {
 		clear(stressed)
@@ -164,28 +164,28 @@ type span struct {
 }
 
 func (l *lattice) linkNames(start int) {
-	if first := l.tokens[start]; first.Kind != words.Word || insideNames[first.Text] {
+	if first := l.tokens[start]; first.Kind != english.Word || insideNames[first.Text] {
 		return
 	}
 	var s span
 	var terms []schema.Term
 	for end := start + 1; end <= min(len(l.tokens), start+longestName); end++ {
 		t := l.tokens[end-1]
-		if t.Kind == words.Quoted || t.Kind == words.Mark && !insideNames[t.Text] {
+		if t.Kind == english.Quoted || t.Kind == english.Mark && !insideNames[t.Text] {
 			return
 		}
 		keys := []string{s.key + t.Stem, s.key + t.Text, s.key + strings.TrimSuffix(t.Text, "s")}
 		if verb, past := strings.CutSuffix(s.key, "ed"); past && t.Text == "by" { // "directed by" is the director
 			keys = append(keys, verb+"or", verb+"er")
 		}
-		s.key += words.Key(t.Text)
+		s.key += english.Key(t.Text)
 		if t.Text == "of" {
 			s.beforeOf = len(s.stems)
 		}
 		if insideNames[t.Text] {
 			continue
 		}
-		if words.Function[t.Text] {
+		if english.Function[t.Text] {
 			s.loose = true
 		} else {
 			s.stems = append(s.stems, t.Stem)
@@ -199,7 +199,7 @@ func (l *lattice) linkNames(start int) {
 
 func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []schema.Term) {
 	for _, key := range keys {
-		terms = lists.Plus(terms, l.db.Terms(key)...)
+		terms = xslices.Append(terms, l.db.Terms(key)...)
 	}
 	for _, term := range terms {
 		if term.Name == nil || term.Table == nil || term.Closed {
@@ -213,7 +213,7 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []schema
 				keep(&l.events[start], r) // "signed up" for signed_up_on
 			}
 		case term.Metric != nil:
-			if exact || lists.SameSet(s.stems, term.Name.Stems) {
+			if exact || xslices.SameSet(s.stems, term.Name.Stems) {
 				keep(&l.metrics[start], r)
 			}
 		case term.Column != nil:
@@ -237,7 +237,7 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []schema
 func (l *lattice) byModifier(column *schema.Column, stems []string, name schema.Name) [][]ref {
 	missing := name.Beyond(schema.Name{Stems: stems})
 	switch {
-	case len(missing) != 1 || !lists.Subset(stems, name.Stems):
+	case len(missing) != 1 || !xslices.Subset(stems, name.Stems):
 	case column.IsDate() || column.IsYear():
 		return l.events
 	case missing[0] == "id" && column.Join == nil && len(l.db.Tables) == 1:
@@ -264,10 +264,10 @@ func (r *ref) fitTable(stems []string, name schema.Name) bool {
 	if len(own) == 0 {
 		own = name.Stems
 	}
-	if !lists.Subset(stems, name.Stems) || !slices.Contains(stems, own[len(own)-1]) {
+	if !xslices.Subset(stems, name.Stems) || !slices.Contains(stems, own[len(own)-1]) {
 		return false
 	}
-	if !lists.Subset(own, stems) {
+	if !xslices.Subset(own, stems) {
 		r.cost = 2 * costOfPart
 	} else if len(stems) < len(name.Stems) {
 		r.cost = costOfSuffix
@@ -285,19 +285,19 @@ func (r *ref) fitColumn(s span, name schema.Name) bool {
 			break
 		}
 	}
-	if !lists.Subset(s.stems, slices.Concat(name.Stems, tableName.Stems)) {
+	if !xslices.Subset(s.stems, slices.Concat(name.Stems, tableName.Stems)) {
 		return false
 	}
 	own := name.Beyond(tableName)
 	if len(own) == 0 { // a column that is named as its table is
 		r.cost = costOfPart
-		return len(s.stems) == len(name.Stems) && lists.Subset(name.Stems, s.stems)
+		return len(s.stems) == len(name.Stems) && xslices.Subset(name.Stems, s.stems)
 	}
 	missing := slices.DeleteFunc(slices.Clone(own), func(stem string) bool { return slices.Contains(s.stems, stem) })
 	tableWords := slices.DeleteFunc(slices.Clone(s.stems), func(stem string) bool { return slices.Contains(own, stem) })
 	r.namesTable = len(tableWords) > 0 && new(ref).fitTable(tableWords, tableName)
-	r.ofTable = r.namesTable && s.beforeOf > 0 && lists.Subset(s.stems[s.beforeOf:], tableName.Stems)
-	if len(missing) == len(own) || !r.namesTable && !lists.Subset(tableWords, name.Stems) {
+	r.ofTable = r.namesTable && s.beforeOf > 0 && xslices.Subset(s.stems[s.beforeOf:], tableName.Stems)
+	if len(missing) == len(own) || !r.namesTable && !xslices.Subset(tableWords, name.Stems) {
 		return false
 	}
 	r.meansRow = r.column.Join != nil && len(r.column.Join.Parent().Label) > 0 && !slices.Contains(s.stems, "id") &&

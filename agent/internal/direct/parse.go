@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 )
 
 // maxSteps bounds the search, which is exponential in the worst case.
@@ -84,7 +84,7 @@ func (p *parser) failure() error {
 }
 
 func (p *parser) word(pos int) string {
-	if pos < 0 || pos >= len(p.tokens) || p.tokens[pos].Kind == words.Quoted {
+	if pos < 0 || pos >= len(p.tokens) || p.tokens[pos].Kind == english.Quoted {
 		return ""
 	}
 	return p.tokens[pos].Text
@@ -114,11 +114,11 @@ func (p *parser) using(s state, r ref, role role) state {
 	switch {
 	case r.values != nil || r.metric != nil:
 	case r.column == nil:
-		s.mentions = lists.Plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role, p.isPlural(r) && s.lead != relating})
+		s.mentions = xslices.Append(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role, p.isPlural(r) && s.lead != relating})
 	case r.ofTable:
-		s.mentions = lists.Plus(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role, false})
+		s.mentions = xslices.Append(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role, false})
 	case r.namesTable:
-		s.mentions = lists.Plus(s.mentions, mention{table: r.table})
+		s.mentions = xslices.Append(s.mentions, mention{table: r.table})
 	}
 	return s
 }
@@ -167,7 +167,7 @@ func (p *parser) connective(s state) {
 
 // saysAll finds the "all" in "customers whose orders are all paid", which is no filler.
 func (p *parser) saysAll(from int) bool {
-	return slices.ContainsFunc(p.tokens[from:], func(t words.Token) bool { return t.Kind == words.Word && t.Raw == "all" })
+	return slices.ContainsFunc(p.tokens[from:], func(t english.Token) bool { return t.Kind == english.Word && t.Raw == "all" })
 }
 
 func (p *parser) distinct(s state) {
@@ -221,7 +221,7 @@ func (p *parser) output(s state) {
 	}
 	if unit, end := p.db.Calendar.Unit(p.tokens, s.pos); unit != "" {
 		timed := s
-		timed.groups, timed.cost = lists.Plus(s.groups, group{unit: unit, asked: true}), s.cost+costPerJoin
+		timed.groups, timed.cost = xslices.Append(s.groups, group{unit: unit, asked: true}), s.cost+costPerJoin
 		p.next(timed, end, nothing)
 	}
 	for _, r := range p.reachable(p.columns[s.pos]) {
@@ -235,13 +235,13 @@ func (p *parser) output(s state) {
 			if lead, _ := connectives.at(p.tokens, p.skipAny(r.end, "that", "who", "which")); !p.leadsThrough(r.column.Join) || lead == having && p.namesTable(s.pos, parent) {
 				continue
 			}
-			shown.mentions = lists.Plus(shown.mentions, mention{table: parent})
-			shown.outputs = lists.Including(s.outputs, plainAll(parent.Label)...)
+			shown.mentions = xslices.Append(shown.mentions, mention{table: parent})
+			shown.outputs = xslices.AppendMissing(s.outputs, plainAll(parent.Label)...)
 		} else {
-			shown.outputs = lists.Including(s.outputs, plain(r.column))
+			shown.outputs = xslices.AppendMissing(s.outputs, plain(r.column))
 		}
 		if r.cost >= costOfPart || !r.namesTable && generic.All(r.column.Names[0].Stems) {
-			shown.vague = lists.Plus(s.vague, r.column)
+			shown.vague = xslices.Append(s.vague, r.column)
 		}
 		if !p.mayShareOwner(s, r) {
 			p.next(shown, r.end, nothing)
@@ -254,7 +254,7 @@ func (p *parser) output(s state) {
 // "cancelled orders" are not every order's cancelled_at, nor "active users" their is_active.
 func (p *parser) isAdjective(r ref) bool {
 	name, last := strings.Fields(r.column.Noun()), p.tokens[r.end-1]
-	if r.column.IsDate() && len(name) > 1 && words.Function[name[len(name)-1]] {
+	if r.column.IsDate() && len(name) > 1 && english.Function[name[len(name)-1]] {
 		return last.Text != name[len(name)-1]
 	}
 	endsInTable := !slices.ContainsFunc(r.column.Names, func(n schema.Name) bool { return slices.Contains(n.Stems, last.Stem) || n.Key == last.Text })
@@ -278,7 +278,7 @@ func (p *parser) mayShareOwner(s state, r ref) bool {
 	})
 }
 
-func isOf(t words.Token) bool { return t.Text == "of" }
+func isOf(t english.Token) bool { return t.Text == "of" }
 
 // wholeName reads "name" where that is two columns, or is called a title.
 func (p *parser) wholeName(s state) {
@@ -289,8 +289,8 @@ func (p *parser) wholeName(s state) {
 	for table := range p.reach {
 		if len(table.Label) == 2 || len(table.Label) == 1 && end == s.pos+1 && table.Label[0].Noun() == "title" {
 			named := s
-			named.vague, named.cost = lists.Plus(s.vague, table.Label...), s.cost+costOfSuffix
-			named.outputs = lists.Including(s.outputs, plainAll(table.Label)...)
+			named.vague, named.cost = xslices.Append(s.vague, table.Label...), s.cost+costOfSuffix
+			named.outputs = xslices.AppendMissing(s.outputs, plainAll(table.Label)...)
 			p.next(named, end, nothing)
 		}
 	}
@@ -304,7 +304,7 @@ func (p *parser) leadsThrough(join *schema.Join) bool {
 func (p *parser) grouping(s state) {
 	if unit, end := periodicals.at(p.tokens, s.pos); end > 0 {
 		timed := s
-		timed.groups, timed.parts = lists.Plus(s.groups, group{unit: unit}), lists.Plus(s.parts, part{kind: groupPart, start: s.pos, end: end})
+		timed.groups, timed.parts = xslices.Append(s.groups, group{unit: unit}), xslices.Append(s.parts, part{kind: groupPart, start: s.pos, end: end})
 		p.next(timed, end, unchanged)
 	}
 	if each, end := groupings.at(p.tokens, s.pos); end > 0 {
@@ -320,11 +320,11 @@ func (p *parser) dimension(s state, pos int, each bool) {
 	pos = p.skip(pos)
 	grouped := func(s state, g group, end int) {
 		g.each = each
-		s.groups = lists.Plus(s.groups, g)
+		s.groups = xslices.Append(s.groups, g)
 		if word := p.word(end); word == "and" || word == "," || word == "per" {
 			p.dimension(s, end+1, each)
 		}
-		s.parts, s.cost = lists.Plus(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
+		s.parts, s.cost = xslices.Append(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
 		p.next(s, end, nothing)
 	}
 	if unit, end := p.db.Calendar.Unit(p.tokens, pos); unit != "" {
@@ -338,7 +338,7 @@ func (p *parser) dimension(s state, pos int, each bool) {
 	for _, r := range p.reachable(p.columns[pos]) {
 		switch named := p.using(s, r, qualifier); {
 		case r.meansRow && p.leadsThrough(r.column.Join):
-			named.mentions = lists.Plus(named.mentions, mention{table: r.column.Join.Parent()})
+			named.mentions = xslices.Append(named.mentions, mention{table: r.column.Join.Parent()})
 			grouped(named, group{table: r.column.Join.Parent()}, r.end)
 		case !r.column.IsAdditive() && !r.meansRow:
 			grouped(named, group{column: r.column}, r.end)

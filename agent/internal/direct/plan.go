@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 )
 
 var (
@@ -41,7 +41,7 @@ func newPlan(q query, root *schema.Table, reach map[*schema.Table]schema.Path) (
 		return nil, err
 	}
 	p := &plan{query: q, root: root, reach: reach}
-	if root.IsBackstage() {
+	if root.IsIntermediate() {
 		p.cost += doubtMargin + 1
 	}
 	if figures := q.aggregates(); len(figures) > 0 {
@@ -60,7 +60,7 @@ func newPlan(q query, root *schema.Table, reach map[*schema.Table]schema.Path) (
 
 // columns returns the columns that the question itself refers to.
 func (p *plan) columns() (columns []*schema.Column) {
-	for _, t := range lists.Plus(p.outputs, p.order) {
+	for _, t := range xslices.Append(p.outputs, p.order) {
 		columns = append(columns, t.column)
 	}
 	for _, g := range p.groups {
@@ -73,25 +73,25 @@ func (p *plan) columns() (columns []*schema.Column) {
 			columns = append(columns, f.column)
 		}
 	}
-	return lists.Including(nil, slices.DeleteFunc(columns, func(c *schema.Column) bool { return c == nil })...)
+	return xslices.AppendMissing(nil, slices.DeleteFunc(columns, func(c *schema.Column) bool { return c == nil })...)
 }
 
 // needed returns the tables that the SQL reads a column of.
 func (p *plan) needed() []*schema.Table {
 	tables := []*schema.Table{p.focus}
 	for _, column := range p.columns() {
-		tables = lists.Including(tables, column.Table)
+		tables = xslices.AppendMissing(tables, column.Table)
 	}
 	for _, g := range p.groups {
-		tables = lists.Including(tables, g.home())
+		tables = xslices.AppendMissing(tables, g.home())
 	}
 	for _, f := range p.filters {
-		tables = lists.Including(tables, f.table)
+		tables = xslices.AppendMissing(tables, f.table)
 	}
 	for _, figure := range p.aggregates() {
 		if figure.metric != nil {
 			for _, column := range figure.metric.Columns {
-				tables = lists.Including(tables, column.Table)
+				tables = xslices.AppendMissing(tables, column.Table)
 			}
 		}
 	}
@@ -114,7 +114,7 @@ func (p *plan) join() error {
 		if path.Ambiguous {
 			return errTwoJoins
 		}
-		p.joins = lists.Including(p.joins, path.Joins...)
+		p.joins = xslices.AppendMissing(p.joins, path.Joins...)
 	}
 	for _, column := range p.columns() {
 		distance := p.distance(column.Table)
@@ -183,7 +183,7 @@ func (p *plan) checkRoot() error {
 	own := p.focus.Ancestors()
 	beyond := func(table *schema.Table) bool { _, ok := own[table]; return !ok }
 	for table, path := range own {
-		if slices.Contains(p.needed(), table) && len(path.Joins) > 0 && !lists.Subset(path.Joins, p.joins) {
+		if slices.Contains(p.needed(), table) && len(path.Joins) > 0 && !xslices.Subset(path.Joins, p.joins) {
 			return errTwoJoins
 		}
 	}
@@ -193,7 +193,7 @@ func (p *plan) checkRoot() error {
 	if len(p.groups) > 0 && !p.root.IsBridge() {
 		return errGrouping // to count each row once, or once for each of the root's
 	}
-	if len(p.aggregates()) == 0 && slices.ContainsFunc(lists.Plus(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
+	if len(p.aggregates()) == 0 && slices.ContainsFunc(xslices.Append(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
 		return errGrouping
 	}
 	return nil
@@ -215,7 +215,7 @@ func (p *plan) checkSameRows() error {
 		if figure.metric != nil {
 			own = figure.metric.Filters
 		}
-		if !lists.Subset(p.standingFilters(), own) || timed && figure.date() != figures[0].date() {
+		if !xslices.Subset(p.standingFilters(), own) || timed && figure.date() != figures[0].date() {
 			return errOtherRows
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
 )
 
@@ -223,7 +223,7 @@ func (p printer) condition(f filter) string {
 	case "LIKE":
 		text = "LOWER(" + subject + ") LIKE LOWER(" + p.db.Dialect.String(f.texts[0]) + ")"
 	case "IN":
-		quoted := lists.Map(f.texts, p.db.Dialect.String)
+		quoted := xslices.Map(f.texts, p.db.Dialect.String)
 		if text = subject + " = " + quoted[0]; len(quoted) > 1 {
 			text = subject + " IN (" + strings.Join(quoted, ", ") + ")"
 		}
@@ -262,7 +262,7 @@ func (p printer) during(f filter, column string) string {
 func (p printer) groupBy() (keys []string) {
 	add := func(columns ...*schema.Column) {
 		for _, column := range columns {
-			keys = lists.Including(keys, p.column(column))
+			keys = xslices.AppendMissing(keys, p.column(column))
 		}
 	}
 	if len(p.aggregates()) == 0 && (p.root == p.focus || p.distinct) {
@@ -281,7 +281,7 @@ func (p printer) groupBy() (keys []string) {
 			add(slices.Concat(g.table.Key, identity(g.table))...)
 		}
 	}
-	for _, t := range lists.Plus(p.outputs, p.order) {
+	for _, t := range xslices.Append(p.outputs, p.order) {
 		if t.isPlain() {
 			add(t.column)
 		}
@@ -310,7 +310,7 @@ func (p printer) orderBy(fields []field) (keys []string) {
 	}
 	for _, f := range fields {
 		if key := position(f.sql); len(p.groups) > 0 && p.order == (term{}) && !f.figure {
-			keys = lists.Including(keys, key)
+			keys = xslices.AppendMissing(keys, key)
 		}
 	}
 	return keys

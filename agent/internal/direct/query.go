@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -92,7 +92,7 @@ type term struct {
 
 func plain(column *schema.Column) term { return term{table: column.Table, column: column} }
 
-func plainAll(columns []*schema.Column) []term { return lists.Map(columns, plain) }
+func plainAll(columns []*schema.Column) []term { return xslices.Map(columns, plain) }
 
 func metricTerm(metric *schema.Metric) term {
 	return term{function: measured, table: metric.Table, metric: metric}
@@ -198,11 +198,11 @@ func (q *query) noun(table *schema.Table) string {
 
 // aggregates returns every figure that q computes.
 func (q *query) aggregates() (terms []term) {
-	all := lists.Plus(q.outputs, q.order)
+	all := xslices.Append(q.outputs, q.order)
 	for _, f := range q.filters {
 		all = append(all, f.term)
 	}
-	return lists.Including(terms, slices.DeleteFunc(all, func(t term) bool { return !t.isAggregate() })...)
+	return xslices.AppendMissing(terms, slices.DeleteFunc(all, func(t term) bool { return !t.isAggregate() })...)
 }
 
 func (q *query) plainOutputs() []term {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -108,7 +108,7 @@ func mostlyRepeats(c *schema.Column) bool {
 // settleList completes a query that returns rows as they are.
 func (q *query) settleList() error {
 	if len(q.groups) == 1 && q.groups[0].each && q.groups[0].table != nil && len(q.outputs) > 0 && !q.ranked && q.subject() == nil {
-		q.mentions, q.groups = lists.Plus(q.mentions, mention{table: q.groups[0].table, role: subject}), nil
+		q.mentions, q.groups = xslices.Append(q.mentions, mention{table: q.groups[0].table, role: subject}), nil
 	}
 	if len(q.groups) > 0 {
 		return errGrouping
@@ -127,7 +127,7 @@ func (q *query) settleList() error {
 	case len(subject.Label) > 0 && !q.everything:
 		q.outputs = plainAll(subject.Label)
 		if q.ranked {
-			q.outputs = lists.Including(q.outputs, q.order)
+			q.outputs = xslices.AppendMissing(q.outputs, q.order)
 		}
 	case len(subject.Columns) <= maxListColumns || q.everything:
 		q.outputs = plainAll(subject.Columns)
@@ -151,7 +151,7 @@ func (q *query) settleGroups() error {
 	otherSubject := subject != nil && subject != fact
 	asked := slices.ContainsFunc(q.groups, group.isAsked)
 	switch {
-	case q.ranked && !lists.All(q.groups, group.isAsked) && (asked || otherSubject || len(plains) > 0):
+	case q.ranked && !xslices.All(q.groups, group.isAsked) && (asked || otherSubject || len(plains) > 0):
 		return errGrouping // the best within each group
 	case len(q.groups) > 0 && !asked && otherSubject && slices.ContainsFunc(q.filters, filter.isAggregate) && !q.groupsFix(subject):
 		return errGrouping // "customers with 2 orders per month" are no months
@@ -171,7 +171,7 @@ func (q *query) settleGroups() error {
 			q.groups = append(q.groups, group{column: f.column})
 		}
 	}
-	if len(q.groups) == 0 && (picksGroups || q.order != term{}) || slices.ContainsFunc(lists.Plus(plains, q.order), q.variesInGroup) {
+	if len(q.groups) == 0 && (picksGroups || q.order != term{}) || slices.ContainsFunc(xslices.Append(plains, q.order), q.variesInGroup) {
 		return errGrouping
 	}
 	for _, g := range q.groups {
@@ -181,7 +181,7 @@ func (q *query) settleGroups() error {
 	}
 	// A figure that picks the rows is shown, unless the question lists what to show.
 	if len(plains) == 0 || q.groups[0].table == nil {
-		q.outputs = lists.Including(q.outputs, figures...)
+		q.outputs = xslices.AppendMissing(q.outputs, figures...)
 	}
 	return nil
 }
@@ -299,9 +299,9 @@ func (q *query) dateOfState(usual *schema.Column) *schema.Column {
 		if usual == nil || !f.isPlain() || f.isPeriod() || f.table != usual.Table {
 			continue
 		}
-		state := words.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
+		state := english.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
 		for _, column := range f.table.Columns {
-			if column.IsDate() && !f.negated && len(state) > 0 && lists.Subset(state, column.Names[0].Stems) {
+			if column.IsDate() && !f.negated && len(state) > 0 && xslices.Subset(state, column.Names[0].Stems) {
 				return column
 			}
 		}
@@ -318,7 +318,7 @@ func dateOf(table *schema.Table) *schema.Column {
 		return table.Date
 	}
 	for _, join := range table.Parents {
-		if lists.Subset(join.Parent().Names[0].Stems, table.Names[0].Stems) {
+		if xslices.Subset(join.Parent().Names[0].Stems, table.Names[0].Stems) {
 			return join.Parent().Date
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 )
 
 var errSnapshotsOverTime = errors.New("snapshots over time need more than their latest rows")
@@ -50,7 +50,7 @@ func (t term) amounts() []*schema.Column {
 
 // spansDates reports whether a figure is known to take in all of a table's snapshots.
 func (t term) spansDates(table *schema.Table) bool {
-	return t.metric != nil && t.metric.SpansDates && t.metric.Table == table || len(t.amounts()) > 0 && lists.Subset(t.amounts(), table.Snapshot.Flows)
+	return t.metric != nil && t.metric.SpansDates && t.metric.Table == table || len(t.amounts()) > 0 && xslices.Subset(t.amounts(), table.Snapshot.Flows)
 }
 
 // readsLevels is false for a metric with filters, which is how a catalog may pick the current rows.
@@ -84,6 +84,6 @@ func (p printer) latest() string {
 	if len(per) == 0 {
 		return fmt.Sprintf("%s = (SELECT MAX(%s) FROM %s)", p.column(date), inner(date), from)
 	}
-	subjects := strings.Join(lists.Map(per, inner), ", ")
-	return fmt.Sprintf("(%s, %s) IN (SELECT %s, MAX(%s) FROM %s GROUP BY %[3]s)", strings.Join(lists.Map(per, p.column), ", "), p.column(date), subjects, inner(date), from)
+	subjects := strings.Join(xslices.Map(per, inner), ", ")
+	return fmt.Sprintf("(%s, %s) IN (SELECT %s, MAX(%s) FROM %s GROUP BY %[3]s)", strings.Join(xslices.Map(per, p.column), ", "), p.column(date), subjects, inner(date), from)
 }

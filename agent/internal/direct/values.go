@@ -5,29 +5,29 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
 )
 
 // This file links words to the values that a database holds.
 
 func (l *lattice) linkValues(start int) {
 	first := l.tokens[start]
-	if first.Kind == words.Mark {
+	if first.Kind == english.Mark {
 		return
 	}
 	key, content := "", false
 	for end := start + 1; end <= min(len(l.tokens), start+longestValue); end++ {
 		t := l.tokens[end-1]
-		if t.Kind == words.Mark && !l.isMinus(end-1) {
+		if t.Kind == english.Mark && !l.isMinus(end-1) {
 			continue
 		}
-		key += words.Key(t.Text)
-		content = content || l.stressed[end-1] || t.Kind != words.Number && (t.Kind != words.Word || !words.Function[t.Text])
-		if (content || end == start+1 && t.Kind == words.Number) && !l.isMinus(end) {
+		key += english.Key(t.Text)
+		content = content || l.stressed[end-1] || t.Kind != english.Number && (t.Kind != english.Word || !english.Function[t.Text])
+		if (content || end == start+1 && t.Kind == english.Number) && !l.isMinus(end) {
 			l.linkValue(start, end, key)
 		}
-		if first.Kind == words.Quoted {
+		if first.Kind == english.Quoted {
 			return
 		}
 	}
@@ -36,7 +36,7 @@ func (l *lattice) linkValues(start int) {
 // isMinus holds for the dash that ends a word, as in the grade B-.
 func (l *lattice) isMinus(i int) bool {
 	touches := func(i int) bool { return i < len(l.tokens) && l.tokens[i-1].End == l.tokens[i].Start }
-	return touches(i) && l.tokens[i].Text == "-" && (!touches(i+1) || l.tokens[i+1].Kind == words.Mark)
+	return touches(i) && l.tokens[i].Text == "-" && (!touches(i+1) || l.tokens[i+1].Kind == english.Mark)
 }
 
 func (l *lattice) linkValue(start, end int, key string) {
@@ -45,11 +45,11 @@ func (l *lattice) linkValue(start, end int, key string) {
 		// Williams is no plural of William.
 		found = slices.DeleteFunc(l.db.Values(strings.TrimSuffix(key, "s")), func(v schema.Value) bool { return v.Column.IsLabel() && l.tokens[end-1].Capital() })
 	}
-	said := words.Fold(strings.Trim(l.said(start, end), `"'“”‘’`))
+	said := english.Fold(strings.Trim(l.said(start, end), `"'“”‘’`))
 	found = slices.DeleteFunc(found, func(v schema.Value) bool { return signs(v.Text) != signs(said) })
-	if phrase := words.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
+	if phrase := english.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
 		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v schema.Value) bool {
-			return !v.Column.IsText() || !strings.HasPrefix(words.Key(v.Text), key)
+			return !v.Column.IsText() || !strings.HasPrefix(english.Key(v.Text), key)
 		}), true
 		if len(found) > maxSnippets {
 			return
@@ -61,7 +61,7 @@ func (l *lattice) linkValue(start, end int, key string) {
 	}
 	places := map[spelling]int{}
 	for _, value := range found {
-		id := spelling{value.Column, words.Fold(strings.TrimSpace(value.Text))}
+		id := spelling{value.Column, english.Fold(strings.TrimSpace(value.Text))}
 		if i, ok := places[id]; ok {
 			l.values[start][i].values = append(l.values[start][i].values, value.Text)
 			continue
@@ -78,15 +78,15 @@ func (l *lattice) linkValue(start, end int, key string) {
 
 var signed = regexp.MustCompile(`\d+(?:\.\d+)+|\S-$`)
 
-// signs returns the punctuation that words.Key drops, though it tells 1.5 from 15 and B- from B.
+// signs returns the punctuation that english.Key drops, though it tells 1.5 from 15 and B- from B.
 func signs(text string) string {
-	return strings.Join(signed.FindAllString(words.Fold(strings.TrimSpace(text)), -1), " ")
+	return strings.Join(signed.FindAllString(english.Fold(strings.TrimSpace(text)), -1), " ")
 }
 
 // mayBeSnippet keeps words that mean something else from matching part of a name.
 func (l *lattice) mayBeSnippet(start, end int) bool {
-	return !slices.ContainsFunc(l.tokens[start:end], func(t words.Token) bool {
-		return t.Kind == words.Number || words.Function[t.Text] || len(l.db.Terms(t.Stem)) > 0
+	return !slices.ContainsFunc(l.tokens[start:end], func(t english.Token) bool {
+		return t.Kind == english.Number || english.Function[t.Text] || len(l.db.Terms(t.Stem)) > 0
 	})
 }
 

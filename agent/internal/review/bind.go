@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 )
 
 // A statement is a parsed query whose names have been looked up.
@@ -75,13 +75,13 @@ func (r *relation) String() string {
 }
 
 func (r *relation) field(name string) *field {
-	return lists.First(r.fields, func(f *field) bool { return strings.EqualFold(f.name, name) })
+	return xslices.First(r.fields, func(f *field) bool { return strings.EqualFold(f.name, name) })
 }
 
 // holding returns the fields that pass columns on, or nil unless all are there.
 func (r *relation) holding(columns ...*schema.Column) (fields []*field) {
 	for _, column := range columns {
-		fields = append(fields, lists.First(r.fields, func(f *field) bool { return f.column == column }))
+		fields = append(fields, xslices.First(r.fields, func(f *field) bool { return f.column == column }))
 	}
 	if slices.Contains(fields, nil) {
 		return nil
@@ -106,14 +106,14 @@ func (s *statement) bindBlock(q *sqltree.Query, outer *block, reach []definition
 	for _, named := range q.With {
 		within := reach
 		if q.Recursive {
-			within = lists.Plus(reach, definition{named, nil, true})
+			within = xslices.Append(reach, definition{named, nil, true})
 		}
-		reach = lists.Plus(reach, definition{named, s.bindBlock(named.Query, outer, within), q.Recursive})
+		reach = xslices.Append(reach, definition{named, s.bindBlock(named.Query, outer, within), q.Recursive})
 	}
 	b := &block{Query: q, outer: outer, with: s.withClause(reach)}
 	for i, arm := range q.Arms {
 		if inner := s.bindBlock(arm, b, reach); i == 0 {
-			b.outputs = lists.Map(inner.outputs, func(f *field) *field { return &field{name: f.name, sql: f.sql} })
+			b.outputs = xslices.Map(inner.outputs, func(f *field) *field { return &field{name: f.name, sql: f.sql} })
 		}
 	}
 	for _, from := range q.From {
@@ -148,7 +148,7 @@ func (s *statement) withClause(reach []definition) string {
 	if len(reach) == 0 {
 		return ""
 	}
-	return keyword + strings.Join(lists.Map(reach, func(d definition) string { return d.In(s.source) }), ", ") + " "
+	return keyword + strings.Join(xslices.Map(reach, func(d definition) string { return d.In(s.source) }), ", ") + " "
 }
 
 func (s *statement) bindRelation(from *sqltree.Relation, owner *block, reach []definition) *relation {
@@ -162,17 +162,17 @@ func (s *statement) bindRelation(from *sqltree.Relation, owner *block, reach []d
 			r.name, r.sql = last.Text, s.source[parts[0].Start:last.End]
 		}
 		if d := defined(reach, parts); d == nil {
-			r.table = s.db.Table(strings.Join(lists.Map(parts[max(0, len(parts)-2):], func(n sqltree.Name) string { return n.Text }), "."))
+			r.table = s.db.Table(strings.Join(xslices.Map(parts[max(0, len(parts)-2):], func(n sqltree.Name) string { return n.Text }), "."))
 		} else if r.inner, renamed = d.block, d.Columns; d.block == nil {
 			owner.dependent = true
 		}
 	}
 	if r.table != nil {
-		r.fields = lists.Map(r.table.Columns, func(c *schema.Column) *field {
+		r.fields = xslices.Map(r.table.Columns, func(c *schema.Column) *field {
 			return &field{relation: r, name: c.Name, sql: s.db.Dialect.Ident(c.Name), column: c}
 		})
 	} else if r.inner != nil {
-		r.fields = lists.Map(r.inner.outputs, func(output *field) *field {
+		r.fields = xslices.Map(r.inner.outputs, func(output *field) *field {
 			f := *output
 			f.relation = r
 			return &f
@@ -198,7 +198,7 @@ func (b *block) add(r *relation) {
 		if !r.Natural && !slices.ContainsFunc(r.Using, func(n sqltree.Name) bool { return strings.EqualFold(n.Text, f.name) }) {
 			continue
 		}
-		if left := lists.First(b.relations, func(earlier *relation) bool { return earlier.field(f.name) != nil }); left != nil {
+		if left := xslices.First(b.relations, func(earlier *relation) bool { return earlier.field(f.name) != nil }); left != nil {
 			b.shared = append(b.shared, [2]*field{left.field(f.name), f})
 		}
 	}
@@ -241,7 +241,7 @@ func (s *statement) outputsOf(b *block, item sqltree.Item) (outputs []*field) {
 	if item.Kind == sqltree.Star {
 		for _, r := range b.relations {
 			if len(item.Name) == 0 || strings.EqualFold(r.name, item.Name[len(item.Name)-1].Text) {
-				outputs = append(outputs, lists.Map(r.fields, func(f *field) *field { return &field{name: f.name, sql: f.sql, column: f.column, origin: f} })...)
+				outputs = append(outputs, xslices.Map(r.fields, func(f *field) *field { return &field{name: f.name, sql: f.sql, column: f.column, origin: f} })...)
 			}
 		}
 		return outputs

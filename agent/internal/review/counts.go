@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/sqltree"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 )
 
 // asksCount does not take "the phone number of customers" for a count.
@@ -23,11 +23,11 @@ func (r *reviewer) checkCount(ctx context.Context, b *block) {
 		return
 	}
 	noun := strings.Fields(asked[0][1])
-	if end := slices.IndexFunc(noun, func(word string) bool { return words.Function[strings.ToLower(word)] }); end >= 0 {
+	if end := slices.IndexFunc(noun, func(word string) bool { return english.Function[strings.ToLower(word)] }); end >= 0 {
 		noun = noun[:end]
 	}
-	stems := words.Stems(strings.Join(noun, " "))
-	counted := lists.First(b.relations, func(relation *relation) bool {
+	stems := english.Stems(strings.Join(noun, " "))
+	counted := xslices.First(b.relations, func(relation *relation) bool {
 		return relation.table != nil && len(relation.table.Key) == 1 && slices.Equal(relation.table.Names[0].Stems, stems)
 	})
 	if counted == nil {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 )
 
 // checkConditions finds relations that no condition ties together.
@@ -47,7 +47,7 @@ func (r *reviewer) checkConditions(ctx context.Context, b *block) {
 // ignoresRepeats holds for one row of distinct counts, least and greatest values.
 func (b *block) ignoresRepeats() bool {
 	calls := b.aggregates()
-	return len(calls) > 0 && len(b.groups) == 0 && b.Where == nil && lists.All(calls, func(e *sqltree.Expr) bool { return e.Distinct || e.Is("MIN", "MAX") })
+	return len(calls) > 0 && len(b.groups) == 0 && b.Where == nil && xslices.All(calls, func(e *sqltree.Expr) bool { return e.Distinct || e.Is("MIN", "MAX") })
 }
 
 func (r *reviewer) reportCrossJoin(left, right *relation, advice string) {
@@ -143,14 +143,14 @@ func (r *reviewer) hasSeveralRows(ctx context.Context, b *block, island []*relat
 	within := func(f *field) bool { return slices.Contains(island, f.relation) }
 	var where []string
 	for _, condition := range b.conditions() {
-		if fields := r.mentioned(condition); len(fields) > 0 && lists.All(fields, within) {
+		if fields := r.mentioned(condition); len(fields) > 0 && xslices.All(fields, within) {
 			where = append(where, "("+r.text(condition)+")")
 		}
 	}
 	if !slices.ContainsFunc(b.outputs, func(f *field) bool { return f.expr == nil || slices.ContainsFunc(r.mentioned(f.expr), within) }) {
 		where = nil
 	}
-	from := strings.Join(lists.Map(island, func(relation *relation) string { return relation.In(r.SQL) }), ", ")
+	from := strings.Join(xslices.Map(island, func(relation *relation) string { return relation.In(r.SQL) }), ", ")
 	rows, ok := r.probe(ctx, b.with+"SELECT 1 FROM "+from+clause("WHERE", " AND ", where...)+" LIMIT 2", 2)
 	return len(rows) > 1 || !ok && island[0].table != nil
 }

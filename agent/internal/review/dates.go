@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
 
@@ -51,7 +51,7 @@ func (r *reviewer) parts(e *sqltree.Expr) (kept []sql.Unit) {
 		return r.parts(e.Args[0])
 	}
 	var word string
-	if literal := lists.First(e.Args, func(arg *sqltree.Expr) bool { return arg.Kind == sqltree.String }); literal != nil {
+	if literal := xslices.First(e.Args, func(arg *sqltree.Expr) bool { return arg.Kind == sqltree.String }); literal != nil {
 		word = literal.Text
 	}
 	switch {
@@ -75,7 +75,7 @@ func (r *reviewer) parts(e *sqltree.Expr) (kept []sql.Unit) {
 
 // finest returns the unit that parts cut time into. Without the year they are seasons, and cut nothing.
 func finest(parts []sql.Unit) (sql.Unit, bool) {
-	if !slices.Contains(parts, sql.Year) || !lists.All(parts, func(unit sql.Unit) bool { return slices.Contains(units, unit) }) {
+	if !slices.Contains(parts, sql.Year) || !xslices.All(parts, func(unit sql.Unit) bool { return slices.Contains(units, unit) }) {
 		return "", false
 	}
 	return units[slices.IndexFunc(units, func(unit sql.Unit) bool { return slices.Contains(parts, unit) })], true
@@ -102,10 +102,10 @@ func (r *reviewer) bucket(b *block, date *field) (bucket, bool) {
 
 // ownBucket recognises what the dialect writes for a period, which may follow the fiscal year.
 func (r *reviewer) ownBucket(group *sqltree.Expr, date *field) (bucket, bool) {
-	outline := sqltext.Outline(r.text(group))
+	outline := sqlsyntax.Outline(r.text(group))
 	for _, by := range slices.Compact([]calendar.Calendar{r.DB.Calendar, {}}) {
 		for _, unit := range units[1:] {
-			if outline == sqltext.Outline(r.DB.PeriodSQL(date.column, date.sql, unit, by, r.Now.Location())) {
+			if outline == sqlsyntax.Outline(r.DB.PeriodSQL(date.column, date.sql, unit, by, r.Now.Location())) {
 				return bucket{unit, by}, true
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -63,7 +63,7 @@ func (r *reviewer) mayBeWhole(e *sqltree.Expr) bool {
 	case e.Is("AVG", "TOTAL", "JULIANDAY", "INTERVAL"):
 		return false
 	case e.Is("+", "-", "*", "/", "SUM", "MIN", "MAX", "ABS"):
-		return lists.All(e.Args, r.mayBeWhole)
+		return xslices.All(e.Args, r.mayBeWhole)
 	case e.Is("NULLIF", "COALESCE", "IFNULL") && len(e.Args) > 0:
 		return r.mayBeWhole(e.Args[0])
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -123,7 +123,7 @@ func (r *reviewer) checkTally(ctx context.Context, t tally) (faulty bool) {
 	if len(loose) == 0 || r.repeatsOnPurpose(t, loose) {
 		return false
 	}
-	culprit := lists.First(loose, func(child *relation) bool {
+	culprit := xslices.First(loose, func(child *relation) bool {
 		return slices.ContainsFunc(b.relations, func(parent *relation) bool {
 			return !slices.Contains(loose, parent) && joinBetween(child, parent) != nil
 		})
@@ -151,14 +151,14 @@ func (r *reviewer) checkTally(ctx context.Context, t tally) (faulty bool) {
 // repeatsOnPurpose holds for a product's price added up over its sales, and for
 // its weight averaged over them when the question is about the sales alone.
 func (r *reviewer) repeatsOnPurpose(t tally, loose []*relation) bool {
-	finest := lists.First(loose, func(sale *relation) bool { return len(r.loose(t.block, []*relation{sale}, nil)) == 0 })
-	if finest == nil || !lists.All(t.amounts, func(f *field) bool { return f.column != nil }) {
+	finest := xslices.First(loose, func(sale *relation) bool { return len(r.loose(t.block, []*relation{sale}, nil)) == 0 })
+	if finest == nil || !xslices.All(t.amounts, func(f *field) bool { return f.column != nil }) {
 		return false
 	}
 	if t.call.Is("AVG") {
 		return finest.table != nil && finest.table.IsNamedIn(r.Question) && !t.amounts[0].column.Table.IsNamedIn(r.Question)
 	}
-	return lists.All(t.amounts, func(f *field) bool { return f.column.IsUnitPrice() })
+	return xslices.All(t.amounts, func(f *field) bool { return f.column.IsUnitPrice() })
 }
 
 // repeats asks whether any row of the owners is in one group twice.
@@ -167,7 +167,7 @@ func (r *reviewer) repeats(ctx context.Context, t tally, owners []*relation) (re
 	var keyless []*relation
 	for _, owner := range owners {
 		if keys := r.keys(owner); len(keys) > 0 {
-			by = append(by, lists.Map(keys[0], (*field).qualified)...)
+			by = append(by, xslices.Map(keys[0], (*field).qualified)...)
 		} else if whole := wholeRow(owner); len(whole) > 0 {
 			by, keyless = append(by, whole...), append(keyless, owner)
 		} else {

@@ -3,9 +3,9 @@ package review
 import (
 	"slices"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 )
 
 // This file works out, from keys and equalities, what one row of a block stands for.
@@ -50,8 +50,8 @@ func (s *statement) keys(r *relation) (keys [][]*field) {
 	case b.Distinct:
 		return [][]*field{r.fields}
 	case len(grain) > 0:
-		key := lists.Map(grain, func(e *sqltree.Expr) *field {
-			return lists.First(r.fields, func(f *field) bool {
+		key := xslices.Map(grain, func(e *sqltree.Expr) *field {
+			return xslices.First(r.fields, func(f *field) bool {
 				return f.origin != nil && f.origin == s.fields[e] || f.expr != nil && f.expr.In(s.source) == e.In(s.source)
 			})
 		})
@@ -101,9 +101,9 @@ func (s *statement) loose(b *block, relations []*relation, fields []*field) []*r
 			}
 		}
 		loose = slices.DeleteFunc(loose, func(r *relation) bool {
-			fixed := slices.ContainsFunc(s.keys(r), func(key []*field) bool { return lists.All(key, isKnown) })
+			fixed := slices.ContainsFunc(s.keys(r), func(key []*field) bool { return xslices.All(key, isKnown) })
 			if fixed {
-				relations, changed = lists.Plus(relations, r), true
+				relations, changed = xslices.Append(relations, r), true
 			}
 			return fixed
 		})
@@ -112,7 +112,7 @@ func (s *statement) loose(b *block, relations []*relation, fields []*field) []*r
 }
 
 func (s *statement) groupFields(b *block) []*field {
-	return lists.Map(b.groups, func(e *sqltree.Expr) *field { return s.fields[e] })
+	return xslices.Map(b.groups, func(e *sqltree.Expr) *field { return s.fields[e] })
 }
 
 // amounts returns the fields whose values make up e, without those that only
@@ -137,7 +137,7 @@ func (s *statement) amounts(e *sqltree.Expr) (fields []*field) {
 
 func relationsOf(fields []*field) (relations []*relation) {
 	for _, f := range fields {
-		relations = lists.Including(relations, f.relation)
+		relations = xslices.AppendMissing(relations, f.relation)
 	}
 	return relations
 }
@@ -147,7 +147,7 @@ func joinBetween(child, parent *relation) *schema.Join {
 	if child.table == nil {
 		return nil
 	}
-	return lists.First(child.table.Parents, func(j *schema.Join) bool { return j.Parent() == parent.table })
+	return xslices.First(child.table.Parents, func(j *schema.Join) bool { return j.Parent() == parent.table })
 }
 
 // contributing returns the conditions under which a row changes an aggregate.

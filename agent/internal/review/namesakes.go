@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
 )
 
@@ -31,8 +31,8 @@ func (r *reviewer) checkNamesakes(ctx context.Context, b *block) {
 		if len(key) != 1 || slices.Contains(r.groupFields(b), key[0]) || r.countsNamesakes(b, key[0]) {
 			continue
 		}
-		if row := r.mergedGroup(ctx, b, append([]string{"COUNT(DISTINCT " + key[0].qualified() + ")"}, lists.Map(own, lowest)...)); row != nil {
-			name := strings.Join(lists.Map(row[1:], func(cell any) string { return fmt.Sprint(cell) }), " ")
+		if row := r.mergedGroup(ctx, b, append([]string{"COUNT(DISTINCT " + key[0].qualified() + ")"}, xslices.Map(own, lowest)...)); row != nil {
+			name := strings.Join(xslices.Map(row[1:], func(cell any) string { return fmt.Sprint(cell) }), " ")
 			r.report(Finding{
 				Kind:    Namesakes,
 				Warning: fmt.Sprintf("Grouping by %s merges different rows of %s that share it, such as the %v called %.60q.", own[0].column.Noun(), table.ID(), row[0], name),

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -28,8 +28,8 @@ const (
 	timeFactor = 2
 )
 
-// A Subject is a statement that has run.
-type Subject struct {
+// A Query is a statement that has run.
+type Query struct {
 	DB            *schema.Database
 	Question, SQL string
 	Result        *sql.Result
@@ -68,21 +68,21 @@ type Finding struct {
 }
 
 type reviewer struct {
-	Subject
+	Query
 	*statement
 	probes   int
 	findings []Finding
 }
 
-// Examine returns the faults of s. Its error says why s could not be read.
-func Examine(ctx context.Context, s Subject) ([]Finding, error) {
+// Check returns the faults of s. Its error says why s could not be read.
+func Check(ctx context.Context, s Query) ([]Finding, error) {
 	tree, err := sqltree.Parse(s.SQL)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, leastTime+timeFactor*s.Result.Elapsed)
 	defer cancel()
-	r := &reviewer{Subject: s, statement: bind(s.DB, s.SQL, tree)}
+	r := &reviewer{Query: s, statement: bind(s.DB, s.SQL, tree)}
 	for _, b := range r.blocks {
 		r.checkConditions(ctx, b)
 	}
@@ -169,7 +169,7 @@ func clause(keyword, separator string, parts ...string) string {
 
 func (r *reviewer) text(e *sqltree.Expr) string { return e.In(r.SQL) }
 
-func (r *reviewer) texts(exprs []*sqltree.Expr) []string { return lists.Map(exprs, r.text) }
+func (r *reviewer) texts(exprs []*sqltree.Expr) []string { return xslices.Map(exprs, r.text) }
 
 // quote shows a piece of the statement in a sentence.
 func (r *reviewer) quote(e *sqltree.Expr) string {

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
 )
 
@@ -36,7 +36,7 @@ func (r *reviewer) checkTies(ctx context.Context, b *block) {
 	if shown != len(b.outputs) {
 		return // a star hid some columns, so the places are wrong
 	}
-	rank := func(row []any) string { return fingerprint(lists.Map(places, func(i int) any { return row[i] })) }
+	rank := func(row []any) string { return fingerprint(xslices.Map(places, func(i int) any { return row[i] })) }
 	last := rows[cut-1]
 	var level, kept int
 	var differ bool
@@ -117,7 +117,7 @@ func (r *reviewer) checkNumbering(ctx context.Context, b *block) {
 		}
 		rank := "RANK() OVER (" + clause("PARTITION BY", ", ", r.texts(f.expr.PartitionBy)...) + clause("ORDER BY", ", ", figures...) + ")"
 		rows, _ := r.probe(ctx, r.SQL[:f.expr.Start]+rank+r.SQL[f.expr.End:], len(r.Result.Rows)+mostTied)
-		if left := len(slices.Compact(slices.Sorted(slices.Values(lists.Map(rows, fingerprint))))) - len(r.Result.Rows); left > 0 {
+		if left := len(slices.Compact(slices.Sorted(slices.Values(xslices.Map(rows, fingerprint))))) - len(r.Result.Rows); left > 0 {
 			count := fmt.Sprint(left)
 			if len(rows) == len(r.Result.Rows)+mostTied {
 				count = "at least " + count
@@ -143,7 +143,7 @@ func (r *reviewer) keepsLargest(b *block) bool {
 
 // fingerprint is equal for rows that differ only in the noise of floats.
 func fingerprint(row []any) string {
-	return fmt.Sprintf("%q", lists.Map(row, func(cell any) string {
+	return fmt.Sprintf("%q", xslices.Map(row, func(cell any) string {
 		if _, whole := cell.(int64); !whole {
 			if number, ok := display.Float(cell); ok && number != float64(int64(number)) {
 				return fmt.Sprintf("%.12g", number)
@@ -156,5 +156,5 @@ func fingerprint(row []any) string {
 }
 
 func sameRows(a, b [][]any) bool {
-	return slices.Equal(slices.Sorted(slices.Values(lists.Map(a, fingerprint))), slices.Sorted(slices.Values(lists.Map(b, fingerprint))))
+	return slices.Equal(slices.Sorted(slices.Values(xslices.Map(a, fingerprint))), slices.Sorted(slices.Values(xslices.Map(b, fingerprint))))
 }

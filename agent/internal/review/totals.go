@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/sqltext"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
+	"footnote/internal/sqlsyntax"
 )
 
 // checkTotals finds totals over rows that must not be added together.
@@ -42,7 +42,7 @@ func (r *reviewer) checkTotals(ctx context.Context, b *block) {
 // isMetric reports whether the catalog has agreed on what call adds up.
 func (r *reviewer) isMetric(call *sqltree.Expr) bool {
 	return slices.ContainsFunc(r.DB.Metrics, func(m *schema.Metric) bool {
-		return sqltext.Contains(m.SQL, r.text(call)) && lists.All(m.Columns, r.reads)
+		return sqlsyntax.Contains(m.SQL, r.text(call)) && xslices.All(m.Columns, r.reads)
 	})
 }
 
@@ -58,7 +58,7 @@ func (r *reviewer) checkSnapshots(ctx context.Context, b *block, call *sqltree.E
 	if spansDates || slices.Contains(r.mentioned(call), date) || slices.Contains(r.groupFields(b), date) {
 		return
 	}
-	found, ok := r.anyGroup(ctx, b, r.contributing(call), lists.Map(per, (*field).qualified), "COUNT(DISTINCT "+date.qualified()+") > 1")
+	found, ok := r.anyGroup(ctx, b, r.contributing(call), xslices.Map(per, (*field).qualified), "COUNT(DISTINCT "+date.qualified()+") > 1")
 	if !ok {
 		found = !r.reads(date.column)
 	}
@@ -77,13 +77,13 @@ func (r *reviewer) checkDailyTotals(ctx context.Context, b *block, call *sqltree
 		return
 	}
 	snapshot := level.Table.Snapshot
-	date := lists.First(total.relation.fields, func(f *field) bool {
+	date := xslices.First(total.relation.fields, func(f *field) bool {
 		return f.sql != "" && !f.expr.Has(isAggregate) && slices.ContainsFunc(r.mentioned(f.expr), func(f *field) bool { return f.column == snapshot.Date })
 	})
 	if date == nil {
 		return
 	}
-	per := lists.Map(total.relation.holding(snapshot.Per...), (*field).qualified)
+	per := xslices.Map(total.relation.holding(snapshot.Per...), (*field).qualified)
 	// Each subject's latest row may be of another date, which is sound.
 	if len(per) == 0 && len(total.relation.inner.conditions()) > 0 {
 		return
@@ -108,7 +108,7 @@ func (r *reviewer) checkCurrencies(ctx context.Context, b *block, call *sqltree.
 	var currency *field
 	for _, holder := range append([]*relation{amount.relation}, b.relations...) {
 		if currency == nil && !slices.Contains(loose, holder) {
-			currency = lists.First(holder.fields, func(f *field) bool { return f.column != nil && f.column.IsCurrency() && f.column.MayVary() })
+			currency = xslices.First(holder.fields, func(f *field) bool { return f.column != nil && f.column.IsCurrency() && f.column.MayVary() })
 		}
 	}
 	converts := slices.ContainsFunc(r.mentioned(call), func(f *field) bool { return f == currency || f.column == nil || f.column.IsRate() })
@@ -131,7 +131,7 @@ func (r *reviewer) checkStatuses(ctx context.Context, b *block, call *sqltree.Ex
 		return
 	}
 	void := status.VoidValues()
-	list := " IN (" + strings.Join(lists.Map(void, r.DB.Dialect.String), ", ") + ")"
+	list := " IN (" + strings.Join(xslices.Map(void, r.DB.Dialect.String), ", ") + ")"
 	var test string
 	if own := amount.relation.holding(status); own != nil {
 		test = own[0].qualified() + list

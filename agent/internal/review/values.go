@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
-	"footnote/agent/internal/words"
 	"footnote/internal/spelling"
 	"footnote/sql"
 )
@@ -75,7 +75,7 @@ func (r *reviewer) checkValue(ctx context.Context, test, subject *sqltree.Expr, 
 	}
 	f := Finding{Kind: NearValue, Warning: fmt.Sprintf("No row has %.60q in %s, but some have %.60q.", text, column, near)}
 	// Iceland is one letter from Ireland, so the asker's own word is not swapped for a guess.
-	if sure || !strings.Contains(words.Key(r.Question), words.Key(text)) {
+	if sure || !strings.Contains(english.Key(r.Question), english.Key(text)) {
 		f.Repair, f.Quotes = fmt.Sprintf("No row has %s, because %s spells it %s.", dialect.String(text), column, dialect.String(near)), true
 	}
 	r.report(f)
@@ -84,22 +84,22 @@ func (r *reviewer) checkValue(ctx context.Context, test, subject *sqltree.Expr, 
 // nearest returns the sampled value that text is most likely meant for. It is
 // sure when they differ only in form, or text is a part of that value alone.
 func nearest(column *schema.Column, text string) (near string, sure bool) {
-	key, fields := words.Key(text), words.Fields(text)
+	key, fields := english.Key(text), english.Fields(text)
 	if key == "" {
 		return "", false
 	}
-	phrase, stem := " "+strings.Join(fields, " ")+" ", words.Stem(key)
+	phrase, stem := " "+strings.Join(fields, " ")+" ", english.Stem(key)
 	const lettersPerEdit = 10
 	edits := min(2, 1+len(key)/lettersPerEdit)
 	var longer []string
 	for _, value := range column.Sample.Values {
-		parts := words.Fields(value)
+		parts := english.Fields(value)
 		other := strings.Join(parts, "")
 		switch gap := max(len(other)-len(key), len(key)-len(other)); {
 		case other == key:
 			return value, true
 		case digits(other) != digits(key):
-		case gap <= 3 && strings.HasPrefix(other, stem[:len(stem)-1]) && len(stem) > 3 && words.Stem(other) == stem:
+		case gap <= 3 && strings.HasPrefix(other, stem[:len(stem)-1]) && len(stem) > 3 && english.Stem(other) == stem:
 			near, sure, edits = value, true, 0
 		case gap <= edits && !areShortAndApart(key, other) && spelling.Distance(key, other) <= edits:
 			near, edits = value, spelling.Distance(key, other)-1
@@ -119,11 +119,11 @@ func nearest(column *schema.Column, text string) (near string, sure bool) {
 func abbreviates(short string, long []string) bool {
 	var initials strings.Builder
 	for _, word := range long {
-		if !words.Function[word] {
+		if !english.Function[word] {
 			fmt.Fprintf(&initials, "%.1s", word)
 		}
 	}
-	rest, ok := strings.CutPrefix(words.Key(short), initials.String())
+	rest, ok := strings.CutPrefix(english.Key(short), initials.String())
 	return ok && initials.Len() > 1 && len(rest) < 2 && short == strings.ToUpper(short)
 }
 

@@ -20,7 +20,7 @@ func (c *Candidate) preferFinished(q *question) {
 	for _, m := range c.matches {
 		for _, h := range m.hits {
 			switch table := h.table; {
-			case !table.IsBackstage() || scales[table] > 0:
+			case !table.IsIntermediate() || scales[table] > 0:
 			case q.mention.Names(table):
 				scales[table], scales[table.Original], c.pointed = 1, inCopy, append(c.pointed, table)
 			case table.Original != nil:
@@ -48,5 +48,5 @@ func (c *Candidate) preferFinished(q *question) {
 
 // isSpare reports whether a table is worth showing only for a word that no other has.
 func (c *Candidate) isSpare(table *schema.Table) bool {
-	return table.IsBackstage() && !slices.Contains(c.pointed, table)
+	return table.IsIntermediate() && !slices.Contains(c.pointed, table)
 }

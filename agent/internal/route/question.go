@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 )
 
 // operators say what to do with data and not which data. A database that lacks
 // them lacks nothing.
-var operators = words.NewSet(`show list find give return tell get display report provide compute calculate identify retrieve fetch
+var operators = english.NewSet(`show list find give return tell get display report provide compute calculate identify retrieve fetch
 	hello hi hey thanks thank want need know like see look help let use using based include including exclude excluding inclusive exclusive
 	many number count total sum average mean median maximum minimum highest lowest largest smallest greatest biggest least fewest
 	fewer less greater higher lower larger smaller bigger longer shorter longest shortest older younger oldest youngest taller
@@ -26,7 +26,7 @@ var operators = words.NewSet(`show list find give return tell get display report
 	belong exist make made take taken go come held located involved receive except outside together possible available ones`)
 
 // verbs are common enough in any question that their absence proves little.
-var verbs = words.NewSet(`work live play buy bought sell sold pay paid spend spent write wrote written send sent run ran win won lose
+var verbs = english.NewSet(`work live play buy bought sell sold pay paid spend spent write wrote written send sent run ran win won lose
 	lost hold keep leave left stay serve offer own produce operate happen occur appear arrive depart teach taught speak cause
 	share join open close begin began become became bring brought build built born know known new old`)
 
@@ -40,11 +40,11 @@ var akin = map[string]string{
 }
 
 // nounCues come before the thing that a question is about.
-var nounCues = words.Exactly("many of each every per all which the for")
+var nounCues = english.Exactly("many of each every per all which the for")
 
 // A term is a word of the question that a database may account for.
 type term struct {
-	words.Token
+	english.Token
 	// index is its place among all the tokens.
 	index int
 	// worth is how much finding it counts, and need how much missing it does.
@@ -64,25 +64,25 @@ const (
 	worthOfOperator = 0.2
 )
 
-func (t term) isNoun() bool { return t.Kind == words.Word && t.need > needOfName }
+func (t term) isNoun() bool { return t.Kind == english.Word && t.need > needOfName }
 
-func termsOf(tokens []words.Token) (terms []term) {
+func termsOf(tokens []english.Token) (terms []term) {
 	seen := map[string]bool{}
 	sentence, opens := 1.0, true
 	for i, t := range tokens {
 		first := opens
-		if opens = t.Kind == words.Mark && strings.ContainsAny(t.Text, "?.!"); opens && len(terms) > 0 {
+		if opens = t.Kind == english.Mark && strings.ContainsAny(t.Text, "?.!"); opens && len(terms) > 0 {
 			sentence = laterSentence
 		}
-		if t.Kind != words.Word && t.Kind != words.Quoted || seen[t.Stem] || isFunction(t) {
+		if t.Kind != english.Word && t.Kind != english.Quoted || seen[t.Stem] || isFunction(t) {
 			continue
 		}
 		seen[t.Stem] = !isOrdering(tokens, i)
 		next := term{Token: t, index: i, worth: 1, need: needOfWord}
 		switch {
-		case t.Kind == words.Word && operators[t.Stem] || isOrdering(tokens, i):
+		case t.Kind == english.Word && operators[t.Stem] || isOrdering(tokens, i):
 			next.worth, next.need, next.operator = worthOfOperator, 0, true
-		case t.Kind == words.Quoted || t.Capital() && !first:
+		case t.Kind == english.Quoted || t.Capital() && !first:
 			next.need = needOfName
 		case verbs[t.Stem] || len(t.Text) < 3 || verbal.MatchString(t.Text):
 			next.worth, next.need = 0.6, needOfVerb
@@ -97,12 +97,12 @@ func termsOf(tokens []words.Token) (terms []term) {
 
 var verbal = regexp.MustCompile(`...(ed|ing|ly|est)$`)
 
-func isFunction(t words.Token) bool {
-	return t.Kind == words.Word && words.Function[t.Text] && (len(t.Raw) < 2 || t.Raw != strings.ToUpper(t.Raw))
+func isFunction(t english.Token) bool {
+	return t.Kind == english.Word && english.Function[t.Text] && (len(t.Raw) < 2 || t.Raw != strings.ToUpper(t.Raw))
 }
 
 // isOrdering tells "ordered by" and "in descending order" from the orders of a shop.
-func isOrdering(tokens []words.Token, i int) bool {
+func isOrdering(tokens []english.Token, i int) bool {
 	if tokens[i].Stem != "order" || tokens[i].Text == "orders" {
 		return false
 	}
@@ -110,9 +110,9 @@ func isOrdering(tokens []words.Token, i int) bool {
 		i > 0 && (tokens[i-1].Text == "in" || orderKinds[tokens[i-1].Stem])
 }
 
-var orderKinds = words.NewSet("ascending descending alphabetical alphabetic alphabetically lexicographical increasing decreasing reverse chronological")
+var orderKinds = english.NewSet("ascending descending alphabetical alphabetic alphabetically lexicographical increasing decreasing reverse chronological")
 
-func isSubject(tokens []words.Token, i int) bool {
+func isSubject(tokens []english.Token, i int) bool {
 	text := tokens[i].Text
 	plural := strings.HasSuffix(text, "s") && !strings.HasSuffix(text, "ss")
 	return plural || i > 0 && (nounCues[tokens[i-1].Text] || operators[tokens[i-1].Stem])
@@ -120,7 +120,7 @@ func isSubject(tokens []words.Token, i int) bool {
 
 // HasSubject reports whether text is about something, unlike "2025" or "thanks".
 func HasSubject(text string) bool {
-	return slices.ContainsFunc(termsOf(words.Split(text)), func(t term) bool { return !t.operator })
+	return slices.ContainsFunc(termsOf(english.Tokenize(text)), func(t term) bool { return !t.operator })
 }
 
 // A Split is a question cut into two that may have different sources.

@@ -14,8 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/words"
 	"footnote/internal/spelling"
 )
 
@@ -55,7 +55,7 @@ type Candidate struct {
 }
 
 type question struct {
-	tokens []words.Token
+	tokens []english.Token
 	terms  []term
 	stems  map[string]bool
 	probes [][]probe // for each term
@@ -109,7 +109,7 @@ func holding(candidates []*Candidate, term int) (holders float64) {
 }
 
 func newQuestion(text string) *question {
-	q := &question{tokens: words.Split(text), stems: map[string]bool{}, mention: schema.Mentions(text)}
+	q := &question{tokens: english.Tokenize(text), stems: map[string]bool{}, mention: schema.Mentions(text)}
 	q.terms = termsOf(q.tokens)
 	for _, t := range q.tokens {
 		q.stems[t.Stem] = true
@@ -122,11 +122,11 @@ func newQuestion(text string) *question {
 			continue
 		}
 		key, content := "", false
-		for end := start + 1; end <= min(len(q.tokens), start+longestValue) && first.Kind != words.Mark; end++ {
+		for end := start + 1; end <= min(len(q.tokens), start+longestValue) && first.Kind != english.Mark; end++ {
 			t := q.tokens[end-1]
-			key += words.Key(t.Text)
-			content = content || t.Kind == words.Quoted || t.Kind == words.Word && (!isFunction(t) && !operators[t.Stem] || isName(t, start))
-			if content && t.Kind != words.Mark && (t.Capital() || !isFunction(t)) {
+			key += english.Key(t.Text)
+			content = content || t.Kind == english.Quoted || t.Kind == english.Word && (!isFunction(t) && !operators[t.Stem] || isName(t, start))
+			if content && t.Kind != english.Mark && (t.Capital() || !isFunction(t)) {
 				q.phrases = append(q.phrases, phrase{start, end, key})
 				if singular, ok := strings.CutSuffix(key, "s"); ok && end == start+1 && len(singular) > 3 {
 					q.phrases = append(q.phrases, phrase{start, end, singular})
@@ -147,7 +147,7 @@ const shortestPrefix = 4
 
 // probesOf allows for "zip code" written zipcode, and "cust" for "customer".
 func (q *question) probesOf(t term) []probe {
-	if t.Kind == words.Quoted {
+	if t.Kind == english.Quoted {
 		return nil
 	}
 	probes := slices.Compact([]probe{{t.Stem, 1}, {t.Text, 1}})
@@ -159,8 +159,8 @@ func (q *question) probesOf(t term) []probe {
 		if b.Text == "-" && first+2 < len(q.tokens) {
 			b = q.tokens[first+2]
 		}
-		if a.Kind == words.Word && b.Kind == words.Word && !words.Function[a.Text] {
-			probes = append(probes, probe{words.Stem(a.Text + b.Text), 1})
+		if a.Kind == english.Word && b.Kind == english.Word && !english.Function[a.Text] {
+			probes = append(probes, probe{english.Stem(a.Text + b.Text), 1})
 		}
 	}
 	for stem := range strings.FieldsSeq(akin[t.Stem]) {
@@ -249,7 +249,9 @@ func (c *Candidate) linkValues(q *question) {
 }
 
 // isName reports whether the token at index is typed as names are.
-func isName(t words.Token, index int) bool { return t.Kind == words.Quoted || t.Capital() && index > 0 }
+func isName(t english.Token, index int) bool {
+	return t.Kind == english.Quoted || t.Capital() && index > 0
+}
 
 func (c *Candidate) noteValue(value schema.Value) {
 	const most = 24
@@ -262,7 +264,7 @@ func (c *Candidate) noteValue(value schema.Value) {
 func (c *Candidate) linkLoosely(q *question, i int) {
 	const shortestTypo, mostParts = 6, 6
 	t := q.terms[i]
-	if len(t.Stem) >= shortestTypo && t.Kind == words.Word {
+	if len(t.Stem) >= shortestTypo && t.Kind == english.Word {
 		stems := c.DB.Stems()
 		at, _ := slices.BinarySearch(stems, t.Stem[:2])
 		for ; at < len(stems) && strings.HasPrefix(stems[at], t.Stem[:2]); at++ {
@@ -272,7 +274,7 @@ func (c *Candidate) linkLoosely(q *question, i int) {
 		}
 	}
 	introduced := t.index > 0 && slices.Contains([]string{"from", "by", "for", "to", "named", "called"}, q.tokens[t.index-1].Text)
-	phrase := words.Fields(t.Text)
+	phrase := english.Fields(t.Text)
 	if len(phrase) == 0 || len(t.Text) < 3 || !isName(t.Token, t.index) && !introduced {
 		return
 	}

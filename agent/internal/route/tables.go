@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 )
 
 // Tables returns the tables to show a model, best first: those that account for
@@ -17,18 +17,18 @@ func (c *Candidate) Tables(room int) []*schema.Table {
 	ranked := slices.SortedStableFunc(slices.Values(c.DB.Tables), func(a, b *schema.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	covered := c.cover(ranked)
 	ranked = slices.DeleteFunc(ranked, func(t *schema.Table) bool {
-		return c.isSpare(t) && (t.Original != nil || len(covered) > 0 && !covered[0].IsBackstage())
+		return c.isSpare(t) && (t.Original != nil || len(covered) > 0 && !covered[0].IsIntermediate())
 	})
 	chosen := Connect(covered)
 	for _, metric := range c.metrics {
 		for _, column := range metric.Columns {
-			chosen = Connect(lists.Including(chosen, column.Table))
+			chosen = Connect(xslices.AppendMissing(chosen, column.Table))
 		}
 	}
 	// Two tables may be linked in several ways, and words seldom say which.
 	for _, table := range ranked {
 		if links(table, covered) {
-			chosen = lists.Including(chosen, table)
+			chosen = xslices.AppendMissing(chosen, table)
 		}
 	}
 	// A table beside a chosen one may hold what an unknown word means.
@@ -41,7 +41,7 @@ func (c *Candidate) Tables(room int) []*schema.Table {
 	slices.SortStableFunc(ranked, func(a, b *schema.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	for _, table := range ranked {
 		if len(chosen) < room && (scores[table] > 0 || len(c.Found) == 0 || len(c.Missing) > 0) {
-			chosen = lists.Including(chosen, table)
+			chosen = xslices.AppendMissing(chosen, table)
 		}
 	}
 	return chosen[:min(len(chosen), 2*room)]
@@ -52,7 +52,7 @@ func links(table *schema.Table, others []*schema.Table) bool {
 	var parents []*schema.Table
 	for _, join := range table.Parents {
 		if slices.Contains(others, join.Parent()) {
-			parents = lists.Including(parents, join.Parent())
+			parents = xslices.AppendMissing(parents, join.Parent())
 		}
 	}
 	return len(parents) > 1
@@ -84,7 +84,7 @@ func (c *Candidate) cover(ranked []*schema.Table) (chosen []*schema.Table) {
 // Connect returns tables with those that lie on the shortest joins between them.
 func Connect(tables []*schema.Table) (connected []*schema.Table) {
 	for _, table := range tables {
-		connected = lists.Including(connected, pathTo(connected, table)...)
+		connected = xslices.AppendMissing(connected, pathTo(connected, table)...)
 	}
 	return connected
 }
@@ -100,7 +100,7 @@ func pathTo(goals []*schema.Table, start *schema.Table) []*schema.Table {
 		}
 		for _, next := range queue[0].Neighbours() {
 			if paths[next] == nil && len(path) <= longest {
-				paths[next], queue = lists.Plus(path, next), append(queue, next)
+				paths[next], queue = xslices.Append(path, next), append(queue, next)
 			}
 		}
 	}
@@ -120,7 +120,7 @@ func (c *Candidate) Likeliest(n int) []*schema.Table {
 	tables := c.Tables(n)
 	for _, table := range c.DB.Tables {
 		if len(tables) < n && (!c.isSpare(table) || len(tables) == 0 && table.Original == nil) {
-			tables = lists.Including(tables, table)
+			tables = xslices.AppendMissing(tables, table)
 		}
 	}
 	return tables[:min(n, len(tables))]

@@ -7,24 +7,24 @@ import (
 
 	"golang.org/x/text/currency"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 )
 
 // This file guesses what decides whether amounts can be added up.
 
 var (
-	currencies = words.NewSet("currency ccy curr")
-	codes      = words.NewSet("code id iso")
-	converted  = words.NewSet("base home reporting converted normalized")
-	priced     = words.NewSet("value total subtotal gross net tax discount commission charge paid cents")
-	rates      = words.NewSet("rate fx exchange")
-	states     = words.NewSet("status state")
+	currencies = english.NewSet("currency ccy curr")
+	codes      = english.NewSet("code id iso")
+	converted  = english.NewSet("base home reporting converted normalized")
+	priced     = english.NewSet("value total subtotal gross net tax discount commission charge paid cents")
+	rates      = english.NewSet("rate fx exchange")
+	states     = english.NewSet("status state")
 	// PostgreSQL folds txAmount to txamount, which leaves only its ending to go by.
 	endsAsMoney    = regexp.MustCompile(`(amount|price|revenue|balance)$`)
 	endsAsCurrency = regexp.MustCompile(`(currency|ccy)(code)?$`)
 	// void are the statuses of what did not happen, or was undone.
-	void = words.NewSet(`cancelled canceled void voided fail failed failure refunded reversed returned rejected declined denied
+	void = english.NewSet(`cancelled canceled void voided fail failed failure refunded reversed returned rejected declined denied
 		draft deleted chargeback abandoned`)
 )
 
@@ -73,7 +73,7 @@ func (c *Column) IsUnitPrice() bool {
 // one. When t holds the lines of another table, it may be there, through header.
 func (t *Table) Status() (status *Column, header *Join) {
 	own := func(t *Table) *Column {
-		return lists.First(t.Columns, func(c *Column) bool {
+		return xslices.First(t.Columns, func(c *Column) bool {
 			rest := slices.DeleteFunc(c.Names[0].Beyond(t.Names[0]), func(stem string) bool { return codes[stem] })
 			return len(rest) == 1 && (states[rest[0]] || len(c.Names[0].Stems) == 1 && strings.HasSuffix(c.Names[0].Key, "status")) && len(c.VoidValues()) > 0
 		})
@@ -91,7 +91,7 @@ func (t *Table) Status() (status *Column, header *Join) {
 
 // leadsToHeader holds from order_lines to orders.
 func (j *Join) leadsToHeader() bool {
-	return j.Child() != j.Parent() && len(j.From) == 1 && lists.Subset(j.Parent().Names[0].Stems, j.Child().Names[0].Stems)
+	return j.Child() != j.Parent() && len(j.From) == 1 && xslices.Subset(j.Parent().Names[0].Stems, j.Child().Names[0].Stems)
 }
 
 // VoidValues returns those of c's values that mean cancelled, failed or the like.
@@ -101,7 +101,7 @@ func (c *Column) VoidValues() []string {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Sorted(slices.Values(c.Sample.Values)), func(value string) bool {
-		fields := words.Name(value)
-		return len(fields) == 0 || !void[words.Stem(fields[0])] && (len(fields) != 2 || !void[words.Stem(fields[1])] || words.Function[fields[0]])
+		fields := english.SplitName(value)
+		return len(fields) == 0 || !void[english.Stem(fields[0])] && (len(fields) != 2 || !void[english.Stem(fields[1])] || english.Function[fields[0]])
 	})
 }

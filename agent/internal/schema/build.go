@@ -8,17 +8,17 @@ import (
 	"strings"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/sqltext"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/values"
-	"footnote/agent/internal/words"
 	"footnote/internal/catalog"
 	"footnote/internal/catalog/dbt"
 	"footnote/internal/spelling"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
 
-// Materials are what a map is made from.
-type Materials struct {
+// Inputs are what a map is made from.
+type Inputs struct {
 	Name     string
 	Dialect  sql.Dialect
 	Calendar calendar.Calendar
@@ -30,7 +30,7 @@ type Materials struct {
 
 type builder struct {
 	*Database
-	from  Materials
+	from  Inputs
 	namer *namer
 	// closed holds the names, in lower case, that catalog text must not mention.
 	closed map[string]bool
@@ -40,7 +40,7 @@ type builder struct {
 }
 
 // Build makes the map.
-func Build(from Materials) *Database {
+func Build(from Inputs) *Database {
 	d := &Database{
 		Name: from.Name, Dialect: from.Dialect, Calendar: from.Calendar, Currency: from.Catalog.Currency,
 		byID: map[string]*Table{}, values: from.Values, sampled: map[*values.Column]*Column{},
@@ -72,12 +72,12 @@ func Build(from Materials) *Database {
 }
 
 func (b builder) addNote(term, text string) {
-	if text, stems := b.text(text), words.Stems(term); text != "" && len(stems) > 0 {
+	if text, stems := b.text(text), english.Stems(term); text != "" && len(stems) > 0 {
 		b.Glossary = append(b.Glossary, Note{Term: term, Stems: stems, Text: text})
 	}
 }
 
-func closedNames(from Materials) map[string]bool {
+func closedNames(from Inputs) map[string]bool {
 	closed := map[string]bool{}
 	for _, side := range []struct {
 		schema *sql.Schema
@@ -96,8 +96,8 @@ func closedNames(from Materials) map[string]bool {
 
 // text withholds catalog text that speaks of something closed.
 func (b builder) text(text string) string {
-	if len(b.closed) > 0 && slices.ContainsFunc(sqltext.Split(strings.ReplaceAll(text, "'", " ")), func(t sqltext.Token) bool {
-		return b.closed[strings.ToLower(t.Text)]
+	if len(b.closed) > 0 && slices.ContainsFunc(sqlsyntax.Scan(strings.ReplaceAll(text, "'", " ")), func(t sqlsyntax.Token) bool {
+		return b.closed[strings.ToLower(t.Value)]
 	}) {
 		return ""
 	}

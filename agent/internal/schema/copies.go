@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/layers"
-	"footnote/agent/internal/words"
 	"footnote/sql"
 )
 
@@ -53,19 +53,19 @@ func (b builder) findCopies() {
 	}
 }
 
-// IsBackstage reports whether t is a copy, or a step on the way to other tables.
-func (t *Table) IsBackstage() bool { return t.Original != nil || t.Layer < layers.Plain }
+// IsIntermediate reports whether t is a copy, or a step on the way to other tables.
+func (t *Table) IsIntermediate() bool { return t.Original != nil || t.Layer < layers.Plain }
 
 // A Mention tells which tables a question asks for by their exact names.
 type Mention struct{ text string }
 
 // Mentions prepares to look for names in a question.
 func Mentions(question string) Mention {
-	return Mention{" " + strings.Join(words.Fields(question), " ") + " "}
+	return Mention{" " + strings.Join(english.Fields(question), " ") + " "}
 }
 
 func (m Mention) has(name string) bool {
-	return name != "" && strings.Contains(m.text, " "+strings.Join(words.Fields(name), " ")+" ")
+	return name != "" && strings.Contains(m.text, " "+strings.Join(english.Fields(name), " ")+" ")
 }
 
 // Names reports whether the question points at t, and not only at its subject:

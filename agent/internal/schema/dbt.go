@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/layers"
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/catalog"
 	"footnote/internal/catalog/dbt"
 	"footnote/sql"
@@ -31,7 +31,7 @@ func (b builder) placeModels() {
 	}
 	for _, model := range project.Models {
 		namesakes := byName[strings.ToLower(model.Name)]
-		table := lists.First(namesakes, func(t *sql.Table) bool { return strings.EqualFold(t.Schema, model.Schema) || t.Schema == "" })
+		table := xslices.First(namesakes, func(t *sql.Table) bool { return strings.EqualFold(t.Schema, model.Schema) || t.Schema == "" })
 		if len(namesakes) > 0 && layers.OfSchema(model.Schema) == layers.Personal {
 			table = slices.MaxFunc(namesakes, func(a, b *sql.Table) int { return cmp.Compare(layers.OfSchema(a.Schema), layers.OfSchema(b.Schema)) })
 		}
@@ -86,7 +86,7 @@ func (b builder) addRelationships() {
 			continue
 		}
 		// A mart is often tested against the staging table that its parent is made from.
-		if original := parent.Original; !child.IsBackstage() && original != nil && original != child && original.Column(r.ToColumn) != nil {
+		if original := parent.Original; !child.IsIntermediate() && original != nil && original != child && original.Column(r.ToColumn) != nil {
 			parent = original
 		}
 		connect(&Join{From: child.columns([]string{r.FromColumn}), To: parent.columns([]string{r.ToColumn})})
@@ -96,7 +96,7 @@ func (b builder) addRelationships() {
 func (b builder) addModelMetrics() {
 	for _, m := range b.from.Catalog.Project.Metrics {
 		name := strings.ReplaceAll(m.Name, "_", " ")
-		if b.byID[m.Model.ID] == nil || slices.ContainsFunc(b.from.Catalog.MetricNames(), func(own string) bool { return words.Key(own) == words.Key(name) }) {
+		if b.byID[m.Model.ID] == nil || slices.ContainsFunc(b.from.Catalog.MetricNames(), func(own string) bool { return english.Key(own) == english.Key(name) }) {
 			continue
 		}
 		if m.SQL == "" {
@@ -133,7 +133,7 @@ func (b builder) withoutCurrency(name string) string {
 		return name
 	}
 	short := shorten(name)
-	if short == name || slices.ContainsFunc(b.Metrics, func(m *Metric) bool { return words.Key(m.Name) == words.Key(short) }) ||
+	if short == name || slices.ContainsFunc(b.Metrics, func(m *Metric) bool { return english.Key(m.Name) == english.Key(short) }) ||
 		slices.ContainsFunc(b.from.Catalog.Project.Metrics, func(m dbt.Metric) bool { return m.Name != name && shorten(m.Name) == short }) {
 		return ""
 	}
@@ -142,7 +142,7 @@ func (b builder) withoutCurrency(name string) string {
 
 func modelMetric(m dbt.Metric) catalog.Metric {
 	entry := catalog.Metric{SQL: m.SQL, Description: m.Description, Table: m.Model.ID, Filters: m.Filters, Date: m.Date}
-	if words.Key(m.Label) != words.Key(m.Name) {
+	if english.Key(m.Label) != english.Key(m.Name) {
 		entry.Synonyms = []string{m.Label}
 	}
 	return entry

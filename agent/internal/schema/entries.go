@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 )
 
 // An Entry is what the map says about one thing, in words that can be quoted.
@@ -22,9 +22,9 @@ type Entry struct {
 
 // Define returns the entries that go by exactly the given words, the most authoritative first.
 func (d *Database) Define(subject string) (entries []Entry) {
-	stems := words.Stems(subject)
+	stems := english.Stems(subject)
 	is := func(n Name) bool {
-		return len(stems) > 0 && lists.SameSet(n.Stems, stems) || n.Key == words.Key(subject)
+		return len(stems) > 0 && xslices.SameSet(n.Stems, stems) || n.Key == english.Key(subject)
 	}
 	for _, metric := range d.Metrics {
 		if slices.ContainsFunc(metric.Names, is) {
@@ -32,7 +32,7 @@ func (d *Database) Define(subject string) (entries []Entry) {
 		}
 	}
 	for _, note := range d.Glossary {
-		if lists.SameSet(note.Stems, stems) {
+		if xslices.SameSet(note.Stems, stems) {
 			entries = append(entries, note.entry())
 		}
 	}
@@ -41,11 +41,11 @@ func (d *Database) Define(subject string) (entries []Entry) {
 		if table.Original != nil && !mention.Names(table) {
 			continue
 		}
-		if slices.ContainsFunc(table.Names, is) || words.Key(table.ID()) == words.Key(subject) {
+		if slices.ContainsFunc(table.Names, is) || english.Key(table.ID()) == english.Key(subject) {
 			entries = append(entries, table.entry())
 		}
 		for _, column := range table.Columns {
-			if slices.ContainsFunc(column.Names, is) || lists.SameSet(slices.Concat(table.Names[0].Stems, column.Names[0].Stems), stems) && len(column.Names[0].Beyond(table.Names[0])) > 0 {
+			if slices.ContainsFunc(column.Names, is) || xslices.SameSet(slices.Concat(table.Names[0].Stems, column.Names[0].Stems), stems) && len(column.Names[0].Beyond(table.Names[0])) > 0 {
 				entries = append(entries, column.entry())
 			}
 		}
@@ -55,9 +55,9 @@ func (d *Database) Define(subject string) (entries []Entry) {
 
 // MetricsLike returns the metrics whose names hold the given words among others.
 func (d *Database) MetricsLike(subject string) (entries []Entry) {
-	stems := words.Stems(subject)
+	stems := english.Stems(subject)
 	for _, metric := range d.Metrics {
-		if len(stems) > 0 && slices.ContainsFunc(metric.Names, func(n Name) bool { return lists.Subset(stems, n.Stems) }) {
+		if len(stems) > 0 && slices.ContainsFunc(metric.Names, func(n Name) bool { return xslices.Subset(stems, n.Stems) }) {
 			entries = append(entries, metric.entry())
 		}
 	}
@@ -67,28 +67,28 @@ func (d *Database) MetricsLike(subject string) (entries []Entry) {
 // Locate returns, for each table, its best entry that holds all the given words.
 // Names come before descriptions, and finished tables hide the others.
 func (d *Database) Locate(subject string) []Entry {
-	stems := words.Stems(subject)
+	stems := english.Stems(subject)
 	if len(stems) == 0 {
 		return nil
 	}
 	var named, described []Entry
 	for _, table := range d.frontFirst() {
-		if table.IsBackstage() && len(named) > 0 && !named[0].Table.IsBackstage() || table.Original != nil && len(named) > 0 {
+		if table.IsIntermediate() && len(named) > 0 && !named[0].Table.IsIntermediate() || table.Original != nil && len(named) > 0 {
 			continue
 		}
 		holds := func(names []Name, beside ...string) bool {
-			return slices.ContainsFunc(names, func(n Name) bool { return lists.Subset(stems, slices.Concat(n.Stems, beside)) })
+			return slices.ContainsFunc(names, func(n Name) bool { return xslices.Subset(stems, slices.Concat(n.Stems, beside)) })
 		}
 		says := func(description string) bool {
-			return description != "" && lists.Subset(stems, words.Stems(description))
+			return description != "" && xslices.Subset(stems, english.Stems(description))
 		}
 		metric := cmp.Or(
-			lists.First(d.Metrics, func(m *Metric) bool { return m.Table == table && lists.SameSet(m.Names[0].Stems, stems) }),
-			lists.First(d.Metrics, func(m *Metric) bool { return m.Table == table && holds(m.Names) }),
+			xslices.First(d.Metrics, func(m *Metric) bool { return m.Table == table && xslices.SameSet(m.Names[0].Stems, stems) }),
+			xslices.First(d.Metrics, func(m *Metric) bool { return m.Table == table && holds(m.Names) }),
 		)
-		column := lists.First(table.Columns, func(c *Column) bool { return c.Join == nil && holds(c.Names, table.Names[0].Stems...) })
-		switch explained := lists.First(table.Columns, func(c *Column) bool { return says(c.Description) }); {
-		case holds(table.Names) && slices.ContainsFunc(table.Names, func(n Name) bool { return lists.SameSet(n.Stems, stems) }) && !table.IsBackstage():
+		column := xslices.First(table.Columns, func(c *Column) bool { return c.Join == nil && holds(c.Names, table.Names[0].Stems...) })
+		switch explained := xslices.First(table.Columns, func(c *Column) bool { return says(c.Description) }); {
+		case holds(table.Names) && slices.ContainsFunc(table.Names, func(n Name) bool { return xslices.SameSet(n.Stems, stems) }) && !table.IsIntermediate():
 			named = slices.Insert(named, 0, table.entry())
 		case holds(table.Names):
 			named = append(named, table.entry())
@@ -115,9 +115,9 @@ func (d *Database) List(what string) []Entry {
 	var names []string
 	switch what = strings.ToLower(what); what {
 	case "tables":
-		anyFinished := !lists.All(d.Tables, (*Table).IsBackstage)
+		anyFinished := !xslices.All(d.Tables, (*Table).IsIntermediate)
 		for _, table := range d.Tables {
-			if !table.IsBackstage() || !anyFinished {
+			if !table.IsIntermediate() || !anyFinished {
 				names = append(names, table.ID())
 			}
 		}
@@ -140,14 +140,14 @@ func someOf(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// Principal returns the dated table that says most about how fresh d is: that
+// MainTable returns the dated table that says most about how fresh d is: that
 // of its first metric, or else its longest. It is nil if none has a date.
-func (d *Database) Principal() (principal *Table) {
-	if metric := lists.First(d.Metrics, func(m *Metric) bool { return len(m.Table.Freshness()) > 0 }); metric != nil {
+func (d *Database) MainTable() (principal *Table) {
+	if metric := xslices.First(d.Metrics, func(m *Metric) bool { return len(m.Table.Freshness()) > 0 }); metric != nil {
 		return metric.Table
 	}
 	for _, table := range d.Tables {
-		if dates := table.Freshness(); len(dates) > 0 && !table.IsBackstage() && (principal == nil || dates[0].Sample.Seen > principal.Freshness()[0].Sample.Seen) {
+		if dates := table.Freshness(); len(dates) > 0 && !table.IsIntermediate() && (principal == nil || dates[0].Sample.Seen > principal.Freshness()[0].Sample.Seen) {
 			principal = table
 		}
 	}
@@ -179,7 +179,7 @@ func (d *Database) Entry(place string) (Entry, bool) {
 
 func (d *Database) frontFirst() []*Table {
 	return slices.SortedStableFunc(slices.Values(d.Tables), func(a, b *Table) int {
-		return int(truth(a.IsBackstage()) + truth(a.Original != nil) - truth(b.IsBackstage()) - truth(b.Original != nil))
+		return int(truth(a.IsIntermediate()) + truth(a.Original != nil) - truth(b.IsIntermediate()) - truth(b.Original != nil))
 	})
 }
 

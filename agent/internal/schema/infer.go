@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -31,9 +31,9 @@ const (
 var leastOverlap = map[clue]float64{byValues: 0.95, byHint: 0.9, byRole: 0.6, byName: 0.3}
 
 var (
-	keyWords = words.NewSet("id key code uuid guid no number sk fk")
+	keyWords = english.NewSet("id key code uuid guid no number sk fk")
 	// tableWords say what kind of table it is, and not what it is about.
-	tableWords = words.NewSet("ref list lookup master data info table")
+	tableWords = english.NewSet("ref list lookup master data info table")
 )
 
 // A target is a column that others could refer to.
@@ -43,7 +43,7 @@ type target struct {
 	subject, own []string
 }
 
-func without(stems []string, set words.Set) []string {
+func without(stems []string, set english.Set) []string {
 	return slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return set[stem] })
 }
 
@@ -87,7 +87,7 @@ func (t *Table) holdingKeyOf(parent *Table) []*Column {
 }
 
 func columnNames(columns []*Column) []string {
-	return lists.Map(columns, func(c *Column) string { return c.Name })
+	return xslices.Map(columns, func(c *Column) string { return c.Name })
 }
 
 // A targetIndex keeps the work in step with the number of columns.
@@ -105,7 +105,7 @@ func (b builder) indexTargets() targetIndex {
 	x := targetIndex{byStart: map[string][]*target{}, byMark: map[uint32][]*target{}}
 	for _, table := range b.Tables {
 		subject := without(table.Names[0].Stems, tableWords)
-		if len(table.Key) > 1 && lists.All(table.Key, func(c *Column) bool { return lists.Subset(table.Names[0].Stems, c.Names[0].Stems) }) {
+		if len(table.Key) > 1 && xslices.All(table.Key, func(c *Column) bool { return xslices.Subset(table.Names[0].Stems, c.Names[0].Stems) }) {
 			x.compound = append(x.compound, table)
 		}
 		for _, column := range table.Columns {
@@ -147,15 +147,15 @@ func (x targetIndex) candidates(c *Column, least clue) (found []*target) {
 		found = x.byStart[start(own[len(own)-1])]
 	}
 	if least == byValues && len(c.Sample.Marks) > 0 && c.IsText() {
-		found = lists.Plus(found, x.byMark[c.Sample.Marks[0]]...)
+		found = xslices.Append(found, x.byMark[c.Sample.Marks[0]]...)
 	}
 	return found
 }
 
 // mayJoin keeps copies and unfinished tables among themselves.
 func mayJoin(child, parent *Table) bool {
-	if child.IsBackstage() || parent.IsBackstage() {
-		return child.Schema == parent.Schema && child.Layer == parent.Layer && child.IsBackstage()
+	if child.IsIntermediate() || parent.IsIntermediate() {
+		return child.Schema == parent.Schema && child.Layer == parent.Layer && child.IsIntermediate()
 	}
 	return true
 }
@@ -248,13 +248,13 @@ func (t *Table) guessOwnID() *Column {
 	subject := t.Names[0]
 	isUnique := func(c *Column) bool { return c.Sample.Distinct == c.Sample.Seen }
 	return cmp.Or(
-		lists.First(t.Columns, func(c *Column) bool { return c.Names[0].Is("id") && isUnique(c) }),
-		lists.First(t.Columns, func(c *Column) bool {
+		xslices.First(t.Columns, func(c *Column) bool { return c.Names[0].Is("id") && isUnique(c) }),
+		xslices.First(t.Columns, func(c *Column) bool {
 			own := without(c.Names[0].Stems, keyWords)
 			return (c.lastStem() == "id" || c.lastStem() == "key") && slices.Equal(own, subject.Stems) && isUnique(c)
 		}),
 		// As aid is in author.
-		lists.First(t.Columns, func(c *Column) bool {
+		xslices.First(t.Columns, func(c *Column) bool {
 			return len(subject.Stems) == 1 && c.Names[0].Key == fmt.Sprintf("%.1sid", subject.Text) && c.Sample.IsUnique()
 		}),
 	)

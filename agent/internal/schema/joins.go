@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/sqltext"
+	"footnote/agent/internal/xslices"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
 
@@ -60,7 +60,7 @@ func (b builder) parseJoin(text string) (*Join, error) {
 	if err != nil {
 		return nil, err
 	}
-	pairs := len(slices.DeleteFunc(sqltext.Split(text), func(t sqltext.Token) bool { return !t.Is("=") }))
+	pairs := len(slices.DeleteFunc(sqlsyntax.Scan(text), func(t sqlsyntax.Token) bool { return !t.Is("=") }))
 	if pairs == 0 || len(columns) != 2*pairs {
 		return nil, errJoinForm
 	}
@@ -79,7 +79,7 @@ func (b builder) parseJoin(text string) (*Join, error) {
 
 func identifies(columns []*Column) bool {
 	table := columns[0].Table
-	within := func(key []*Column) bool { return len(key) > 0 && lists.Subset(key, columns) }
+	within := func(key []*Column) bool { return len(key) > 0 && xslices.Subset(key, columns) }
 	return within(table.Key) || slices.ContainsFunc(table.unique, within)
 }
 
@@ -108,7 +108,7 @@ func (t *Table) Ancestors() map[*Table]Path {
 			switch {
 			case len(here.Joins) == maxHops || !join.ToOne():
 			case !seen:
-				paths[join.Parent()] = Path{Joins: lists.Plus(here.Joins, join), Ambiguous: here.Ambiguous}
+				paths[join.Parent()] = Path{Joins: xslices.Append(here.Joins, join), Ambiguous: here.Ambiguous}
 				queue = append(queue, join.Parent())
 			case len(known.Joins) == len(here.Joins)+1:
 				paths[join.Parent()] = Path{Joins: known.Joins, Ambiguous: true}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/sqltext"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/catalog"
+	"footnote/internal/sqlsyntax"
 )
 
 func (b builder) addMetrics() {
@@ -56,7 +56,7 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 		m.Date = columns[0]
 	}
 	ancestors := m.Table.Ancestors()
-	for _, column := range lists.Plus(m.Columns, cmp.Or(m.Date, m.Table.Columns[0])) {
+	for _, column := range xslices.Append(m.Columns, cmp.Or(m.Date, m.Table.Columns[0])) {
 		if _, ok := ancestors[column.Table]; !ok {
 			return nil, fmt.Errorf("no join leads from %s to %s; add one under joins", m.Table.ID(), column.Table.ID())
 		}
@@ -67,15 +67,15 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 // checkAggregates rejects a sum over an ancestor's column, whose values a join
 // repeats once for each row of table.
 func (b builder) checkAggregates(expression string, table *Table) error {
-	tokens := sqltext.Split(expression)
-	if !slices.ContainsFunc(tokens, func(t sqltext.Token) bool { return t.Is("(") }) {
+	tokens := sqlsyntax.Scan(expression)
+	if !slices.ContainsFunc(tokens, func(t sqlsyntax.Token) bool { return t.Is("(") }) {
 		return fmt.Errorf("it adds nothing up; write it with an aggregate, as in SUM(%s)", expression)
 	}
 	for i, t := range tokens {
 		if !t.Is("SUM", "AVG", "TOTAL") || i+2 >= len(tokens) || !tokens[i+1].Is("(") {
 			continue
 		}
-		length := slices.IndexFunc(tokens[i+2:], func(inner sqltext.Token) bool { return inner.Depth <= t.Depth })
+		length := slices.IndexFunc(tokens[i+2:], func(inner sqlsyntax.Token) bool { return inner.Depth <= t.Depth })
 		if length < 0 {
 			return errors.New("a parenthesis is not closed; close it")
 		}
@@ -96,7 +96,7 @@ func (b builder) home(entry catalog.Metric) (*Table, error) {
 	if len(b.Tables) == 1 {
 		return b.Tables[0], nil
 	}
-	return lists.Only(b.Tables, func(t *Table) bool {
+	return xslices.Only(b.Tables, func(t *Table) bool {
 		_, columns, err := b.resolve(entry.SQL, t)
 		_, _, unaided := b.resolve(entry.SQL, nil)
 		return err == nil && unaided != nil && finest(columns) == t
@@ -107,7 +107,7 @@ func (b builder) table(name string) (*Table, error) {
 	if table := b.Table(name); table != nil {
 		return table, nil
 	}
-	return nil, unknown("table", name, lists.Map(b.Tables, (*Table).ID))
+	return nil, unknown("table", name, xslices.Map(b.Tables, (*Table).ID))
 }
 
 // finest returns the table among those of columns from which all the others
@@ -115,7 +115,7 @@ func (b builder) table(name string) (*Table, error) {
 func finest(columns []*Column) *Table {
 	for _, candidate := range columns {
 		ancestors := candidate.Table.Ancestors()
-		if lists.All(columns, func(c *Column) bool { _, ok := ancestors[c.Table]; return ok }) {
+		if xslices.All(columns, func(c *Column) bool { _, ok := ancestors[c.Table]; return ok }) {
 			return candidate.Table
 		}
 	}
@@ -131,11 +131,11 @@ var keywords = strings.Fields(`ALL AND AS AT BETWEEN BY CASE CURRENT_DATE CURREN
 func (b builder) resolve(expression string, home *Table) (rewritten string, columns []*Column, err error) {
 	var out strings.Builder
 	expression = strings.ReplaceAll(expression, "\u00a0", " ")
-	tokens := sqltext.Split(expression)
+	tokens := sqlsyntax.Scan(expression)
 	for i := 0; i < len(tokens); i++ {
-		first, parts := i, []string{tokens[i].Text}
+		first, parts := i, []string{tokens[i].Value}
 		for tokens[i].IsName() && i+2 < len(tokens) && tokens[i+1].Is(".") && tokens[i+2].IsName() {
-			i, parts = i+2, append(parts, tokens[i+2].Text)
+			i, parts = i+2, append(parts, tokens[i+2].Value)
 		}
 		if first > 0 && tokens[first-1].End < tokens[first].Start {
 			out.WriteByte(' ')
@@ -157,16 +157,16 @@ func (b builder) resolve(expression string, home *Table) (rewritten string, colu
 	return out.String(), columns, nil
 }
 
-func namesColumn(tokens []sqltext.Token, i int, home *Table) bool {
+func namesColumn(tokens []sqlsyntax.Token, i int, home *Table) bool {
 	t := tokens[i]
-	isFunction := i+1 < len(tokens) && (tokens[i+1].Is("(") || tokens[i+1].Kind == sqltext.String)
+	isFunction := i+1 < len(tokens) && (tokens[i+1].Is("(") || tokens[i+1].Kind == sqlsyntax.String)
 	isType := i > 0 && tokens[i-1].Is("AS", ":")
-	isExponent := i > 0 && tokens[i-1].Kind == sqltext.Number && tokens[i-1].End == t.Start // as in 1e6
+	isExponent := i > 0 && tokens[i-1].Kind == sqlsyntax.Number && tokens[i-1].End == t.Start // as in 1e6
 	if !t.IsName() || isFunction || isType || isExponent {
 		return false
 	}
 	isField := i+1 < len(tokens) && tokens[i+1].Is("FROM") && t.Is(keywords...) // as in EXTRACT(YEAR FROM x)
-	return !t.Is(keywords...) || home != nil && home.Column(t.Text) != nil && !isField
+	return !t.Is(keywords...) || home != nil && home.Column(t.Value) != nil && !isField
 }
 
 func (b builder) lookUp(parts []string, table *Table) (_ *Column, err error) {
@@ -185,8 +185,8 @@ func (b builder) lookUp(parts []string, table *Table) (_ *Column, err error) {
 	return nil, unknownColumn(table, name)
 }
 
-// Trial writes the plainest query that computes m, for the guard to check.
-func (d *Database) Trial(m *Metric) string {
+// MetricQuery writes the plainest query that computes m, for the guard to check.
+func (d *Database) MetricQuery(m *Metric) string {
 	statement, joined := "SELECT "+m.SQL+" FROM "+d.TableSQL(m.Table), map[*Join]bool{}
 	ancestors := m.Table.Ancestors()
 	for _, column := range m.Columns {

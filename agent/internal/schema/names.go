@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/layers"
-	"footnote/agent/internal/words"
 	"footnote/sql"
 )
 
@@ -13,7 +13,7 @@ import (
 type Name struct {
 	// Text is the name in words: "invoice line".
 	Text string
-	// Key is its words.Key, for names that are typed as they are spelt.
+	// Key is its english.Key, for names that are typed as they are spelt.
 	Key string
 	// Stems leaves out function words.
 	Stems []string
@@ -25,7 +25,7 @@ func (n Name) Beyond(other Name) []string {
 }
 
 // Is reports whether n consists of exactly the given words.
-func (n Name) Is(text string) bool { return slices.Equal(n.Stems, words.Stems(text)) }
+func (n Name) Is(text string) bool { return slices.Equal(n.Stems, english.Stems(text)) }
 
 // commonParts are words that names are often glued together from.
 var commonParts = strings.Fields(`id name type date code first last full number num count time year month day total amount price
@@ -51,7 +51,7 @@ func newNamer(tables []*sql.Table) *namer {
 		}
 		seen[identifier] = true
 		for _, word := range n.split(identifier) {
-			if len(word) > 2 && !words.Function[word] {
+			if len(word) > 2 && !english.Function[word] {
 				n.vocabulary[word], n.vocabulary[strings.TrimSuffix(word, "s")] = true, true
 			}
 		}
@@ -87,7 +87,7 @@ func (n *namer) split(identifier string) []string {
 	if len(identifier) > len(n.prefix)+1 && strings.EqualFold(identifier[:len(n.prefix)], n.prefix) {
 		identifier = identifier[len(n.prefix):]
 	}
-	return words.Name(identifier)
+	return english.SplitName(identifier)
 }
 
 func (n *namer) name(identifier string) Name {
@@ -98,8 +98,8 @@ func (n *namer) name(identifier string) Name {
 	for _, word := range n.split(identifier) {
 		parts = append(parts, n.unglue(word)...)
 	}
-	name := Name{Text: strings.Join(parts, " "), Key: words.Key(identifier)}
-	if name.Stems = words.Stems(name.Text); len(name.Stems) == 0 {
+	name := Name{Text: strings.Join(parts, " "), Key: english.Key(identifier)}
+	if name.Stems = english.Stems(name.Text); len(name.Stems) == 0 {
 		name.Stems = []string{name.Key}
 	}
 	n.made[identifier] = name
@@ -133,8 +133,8 @@ func (n *namer) unglue(word string) []string {
 func withSynonyms(own Name, synonyms []string) []Name {
 	names := []Name{own}
 	for _, synonym := range synonyms {
-		if stems := words.Stems(synonym); len(stems) > 0 {
-			names = append(names, Name{Text: synonym, Key: words.Key(synonym), Stems: stems})
+		if stems := english.Stems(synonym); len(stems) > 0 {
+			names = append(names, Name{Text: synonym, Key: english.Key(synonym), Stems: stems})
 		}
 	}
 	return names
@@ -160,7 +160,7 @@ func (d *Database) Stems() []string { return d.stems }
 
 func (d *Database) indexTerms() {
 	d.terms = map[string][]Term{}
-	d.index(Term{}, []Name{{Stems: words.Stems(strings.Join(words.Name(d.Name), " "))}}, d.Description)
+	d.index(Term{}, []Name{{Stems: english.Stems(strings.Join(english.SplitName(d.Name), " "))}}, d.Description)
 	for _, note := range d.Glossary {
 		d.index(Term{}, []Name{{Stems: note.Stems}}, note.Text)
 	}
@@ -183,7 +183,7 @@ func (d *Database) indexTerms() {
 }
 
 func (d *Database) index(term Term, names []Name, description string) {
-	for _, stem := range slices.Compact(slices.Sorted(slices.Values(words.Stems(description)))) {
+	for _, stem := range slices.Compact(slices.Sorted(slices.Values(english.Stems(description)))) {
 		d.terms[stem] = append(d.terms[stem], term)
 	}
 	for i := range names {

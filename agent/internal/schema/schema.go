@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/layers"
-	"footnote/agent/internal/lists"
 	"footnote/agent/internal/values"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -130,7 +130,7 @@ func (d *Database) Table(name string) *Table {
 
 // Column finds a column by name, ignoring case.
 func (t *Table) Column(name string) *Column {
-	return lists.First(t.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, name) })
+	return xslices.First(t.Columns, func(c *Column) bool { return strings.EqualFold(c.Name, name) })
 }
 
 // Noun is what a sentence calls the table.
@@ -169,7 +169,7 @@ type Value struct {
 	Text   string
 }
 
-// Values returns the values whose words.Key is key.
+// Values returns the values whose english.Key is key.
 func (d *Database) Values(key string) []Value { return d.visible(d.values.Exact(key)) }
 
 // ValuesContaining returns the values of which phrase is a part.
@@ -189,9 +189,9 @@ func (d *Database) visible(hits []values.Hit) []Value {
 
 // MetricsIn returns the metrics that text names.
 func (d *Database) MetricsIn(text string) (named []*Metric) {
-	stems := words.Stems(text)
+	stems := english.Stems(text)
 	for _, metric := range d.Metrics {
-		if slices.ContainsFunc(metric.Names, func(n Name) bool { return lists.Subset(n.Stems, stems) }) {
+		if slices.ContainsFunc(metric.Names, func(n Name) bool { return xslices.Subset(n.Stems, stems) }) {
 			named = append(named, metric)
 		}
 	}
@@ -200,15 +200,15 @@ func (d *Database) MetricsIn(text string) (named []*Metric) {
 
 // IsNamedIn reports whether text has any of t's names.
 func (t *Table) IsNamedIn(text string) bool {
-	stems := words.Stems(text)
-	return slices.ContainsFunc(t.Names, func(n Name) bool { return lists.Subset(n.Stems, stems) })
+	stems := english.Stems(text)
+	return slices.ContainsFunc(t.Names, func(n Name) bool { return xslices.Subset(n.Stems, stems) })
 }
 
 // NotesFor returns the glossary's notes on the terms that text uses.
 func (d *Database) NotesFor(text string) (notes []Note) {
-	stems := words.Stems(text)
+	stems := english.Stems(text)
 	for _, note := range d.Glossary {
-		if lists.Subset(note.Stems, stems) {
+		if xslices.Subset(note.Stems, stems) {
 			notes = append(notes, note)
 		}
 	}
@@ -217,10 +217,10 @@ func (d *Database) NotesFor(text string) (notes []Note) {
 
 // ClosedIn returns a closed column of tables that text names, or nil.
 func ClosedIn(text string, tables []*Table) *Column {
-	stems := words.Stems(text)
+	stems := english.Stems(text)
 	for _, table := range tables {
 		for _, column := range table.Closed {
-			if own := column.Names[0].Beyond(table.Names[0]); len(own) > 0 && lists.Subset(own, stems) {
+			if own := column.Names[0].Beyond(table.Names[0]); len(own) > 0 && xslices.Subset(own, stems) {
 				return column
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/catalog"
 )
 
@@ -26,9 +26,9 @@ type Snapshot struct {
 
 var (
 	// levels are amounts that stand at a moment, and flows those that move them.
-	levels   = words.NewSet("balance inventory headcount mrr arr backlog outstanding hand")
-	flows    = words.NewSet("new change delta churn expansion contraction added lost movement")
-	periodic = words.NewSet("daily weekly monthly quarterly yearly eod history hist")
+	levels   = english.NewSet("balance inventory headcount mrr arr backlog outstanding hand")
+	flows    = english.NewSet("new change delta churn expansion contraction added lost movement")
+	periodic = english.NewSet("daily weekly monthly quarterly yearly eod history hist")
 )
 
 // Latest says in words which rows count.
@@ -84,7 +84,7 @@ func (b builder) snapshot(table *Table, entry tableEntry) *Snapshot {
 func (t *Table) guessSnapshot() *Snapshot {
 	stems := t.Names[0].Stems
 	subject := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return periodic[stem] })
-	taken := lists.First(t.Columns, func(c *Column) bool {
+	taken := xslices.First(t.Columns, func(c *Column) bool {
 		return (slices.Contains(c.Names[0].Stems, "snapshot") || strings.HasPrefix(c.Names[0].Key, "asof") || strings.HasSuffix(c.Names[0].Key, "validfrom")) && c.IsDate()
 	})
 	named := taken != nil && !strings.HasSuffix(taken.Names[0].Key, "validfrom") || slices.Contains(stems, "snapshot")
@@ -94,7 +94,7 @@ func (t *Table) guessSnapshot() *Snapshot {
 	if !named && (!hasLevels && !s.Throughout || len(t.Key) == 1 && !t.Key[0].IsDate() && !periodic.Any(stems) && (!s.Throughout || !hasLevels)) {
 		return nil
 	}
-	for _, date := range []*Column{taken, lists.First(t.Key, (*Column).IsDate), t.commonestDate()} {
+	for _, date := range []*Column{taken, xslices.First(t.Key, (*Column).IsDate), t.commonestDate()} {
 		if s.Date == nil {
 			s.Date = date
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/lists"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
 	"footnote/sql"
 )
@@ -14,16 +14,16 @@ import (
 // This file guesses what columns are for, from their names, types and samples.
 
 var (
-	identifying = words.NewSet("id key code uuid guid sku zip zipcode postcode")
-	numbering   = words.NewSet("number no")
-	naming      = words.NewSet("name title label subject")
-	timing      = words.NewSet("date time timestamp datetime ts day created placed occurred event utc")
+	identifying = english.NewSet("id key code uuid guid sku zip zipcode postcode")
+	numbering   = english.NewSet("number no")
+	naming      = english.NewSet("name title label subject")
+	timing      = english.NewSet("date time timestamp datetime ts day created placed occurred event utc")
 	// sideDates say when something else happened to a row.
-	sideDates = words.NewSet(`birth born dob updated modified deleted changed end ended expiry expires due closed cancelled canceled last left until
+	sideDates = english.NewSet(`birth born dob updated modified deleted changed end ended expiry expires due closed cancelled canceled last left until
 		ship shipped delivery delivered resolved terminated termination returned`)
-	monetary = words.NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
-	counting = words.NewSet("count number quantity units rank share ratio rate growth percent days")
-	additive = words.NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost mrr arr")
+	monetary = english.NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
+	counting = english.NewSet("count number quantity units rank share ratio rate growth percent days")
+	additive = english.NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost mrr arr")
 )
 
 func (c *Column) lastStem() string { return c.Names[0].Stems[len(c.Names[0].Stems)-1] }
@@ -66,7 +66,7 @@ func (c *Column) IsYear() bool { return c.IsNumber() && namesYear(strings.Fields
 // namesYear is false for years_of_service, yearly_income and last_year_sales.
 func namesYear(name []string) bool {
 	return (slices.Contains(name, "year") || slices.Contains(name, "yr")) && !slices.Contains(name, "per") &&
-		!monetary[words.Stem(name[len(name)-1])] && !additive[words.Stem(name[len(name)-1])]
+		!monetary[english.Stem(name[len(name)-1])] && !additive[english.Stem(name[len(name)-1])]
 }
 
 // IsText reports whether c holds words, as opposed to numbers or dates kept as text.
@@ -98,8 +98,8 @@ func (t *Table) IsBridge() bool { return len(t.Parents) >= 2 && len(t.Columns) <
 // Format says how to show the values of a column of the given name, where the
 // catalog does not.
 func (d *Database) Format(name string) string {
-	parts := words.Name(name)
-	stems := lists.Map(parts, words.Stem)
+	parts := english.SplitName(name)
+	stems := xslices.Map(parts, english.Stem)
 	switch {
 	case len(stems) == 0 || stems[0] == "count":
 		return display.Number
@@ -176,7 +176,7 @@ func (t *Table) columns(names []string) []*Column {
 
 func (t *Table) guessLabel() []*Column {
 	named := func(texts ...string) *Column {
-		return lists.First(t.Columns, func(c *Column) bool {
+		return xslices.First(t.Columns, func(c *Column) bool {
 			own := Name{Stems: c.Names[0].Beyond(t.Names[0])}
 			return c.Kind == sql.Text && slices.ContainsFunc(texts, own.Is)
 		})
@@ -187,7 +187,7 @@ func (t *Table) guessLabel() []*Column {
 	if first, last := named("first name", "fname", "forename", "fore name", "given name"), named("last name", "lname", "l name", "surname", "family name"); first != nil && last != nil {
 		return []*Column{first, last}
 	}
-	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), lists.Only(t.Columns, func(c *Column) bool {
+	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), xslices.Only(t.Columns, func(c *Column) bool {
 		return c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil && c.Sample.Seen > 0 && !c.Sample.Repeats
 	})} {
 		if label != nil {
@@ -198,23 +198,23 @@ func (t *Table) guessLabel() []*Column {
 }
 
 func (t *Table) guessDate() *Column {
-	if own := lists.Only(t.Columns, func(c *Column) bool { return c.IsDate() && timing.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
+	if own := xslices.Only(t.Columns, func(c *Column) bool { return c.IsDate() && timing.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
 		return own
 	}
-	return lists.Only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
+	return xslices.Only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
 }
 
-var loading = words.NewSet("updated modified loaded synced refreshed ingested extracted")
+var loading = english.NewSet("updated modified loaded synced refreshed ingested extracted")
 
 // Freshness returns the dates, of t or else of the rows that it belongs to,
 // whose latest values say how far its data goes.
 func (t *Table) Freshness() (dates []*Column) {
-	loaded := lists.First(t.Columns, func(c *Column) bool { return c.IsDate() && loading.Any(c.Names[0].Stems) })
-	dates = slices.Compact([]*Column{cmp.Or(t.Date, lists.First(t.Columns, (*Column).IsEventDate)), loaded})
+	loaded := xslices.First(t.Columns, func(c *Column) bool { return c.IsDate() && loading.Any(c.Names[0].Stems) })
+	dates = slices.Compact([]*Column{cmp.Or(t.Date, xslices.First(t.Columns, (*Column).IsEventDate)), loaded})
 	if dates = slices.DeleteFunc(dates, func(c *Column) bool { return c == nil }); len(dates) > 0 {
 		return dates
 	}
-	if header := lists.First(t.Parents, (*Join).leadsToHeader); header != nil && header.Parent().Date != nil {
+	if header := xslices.First(t.Parents, (*Join).leadsToHeader); header != nil && header.Parent().Date != nil {
 		return []*Column{header.Parent().Date}
 	}
 	return nil

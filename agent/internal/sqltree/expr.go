@@ -3,8 +3,8 @@ package sqltree
 import (
 	"strings"
 
-	"footnote/agent/internal/sqltext"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/internal/sqlsyntax"
 )
 
 // How tightly operators bind.
@@ -37,13 +37,13 @@ var precedence = func() map[string]int {
 }()
 
 var (
-	constants = words.Exactly("NULL TRUE FALSE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP")
+	constants = english.Exactly("NULL TRUE FALSE CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP LOCALTIME LOCALTIMESTAMP")
 	// typedLiterals stand before a text, as in DATE '2025-01-31'.
-	typedLiterals = words.Exactly("DATE TIME TIMESTAMP TIMESTAMPTZ DECIMAL")
-	intervalUnits = words.Exactly("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND")
-	typeWords     = words.Exactly("PRECISION VARYING WITH WITHOUT TIME ZONE")
+	typedLiterals = english.Exactly("DATE TIME TIMESTAMP TIMESTAMPTZ DECIMAL")
+	intervalUnits = english.Exactly("YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND")
+	typeWords     = english.Exactly("PRECISION VARYING WITH WITHOUT TIME ZONE")
 	// separators stand between the arguments of some functions.
-	separators = words.Exactly(", FROM FOR ORDER BY ASC DESC NULLS SEPARATOR USING BOTH LEADING TRAILING PLACING ALL")
+	separators = english.Exactly(", FROM FOR ORDER BY ASC DESC NULLS SEPARATOR USING BOTH LEADING TRAILING PLACING ALL")
 	spellings  = map[string]string{"==": "=", "!=": "<>"}
 	prefixes   = map[string]int{"NOT": negation, "-": sign, "+": sign, "~": sign}
 )
@@ -145,10 +145,10 @@ func (p *parser) primary() *Expr {
 func (p *parser) atom() *Expr {
 	t, word := p.token(), p.word(0)
 	switch {
-	case t.Kind == sqltext.String:
+	case t.Kind == sqlsyntax.String:
 		p.at++
-		return &Expr{Kind: String, Text: t.Text}
-	case t.Kind == sqltext.Number, word == ".":
+		return &Expr{Kind: String, Text: t.Value}
+	case t.Kind == sqlsyntax.Number, word == ".":
 		return p.number()
 	case p.opensQuery():
 		return &Expr{Kind: Subquery, Query: p.arm()}
@@ -179,7 +179,7 @@ func (p *parser) atom() *Expr {
 		e := &Expr{Kind: Operator, Text: word, Args: []*Expr{p.unary()}}
 		p.takeAny(intervalUnits)
 		return e
-	case typedLiterals[word] && p.at+1 < len(p.tokens) && p.tokens[p.at+1].Kind == sqltext.String:
+	case typedLiterals[word] && p.at+1 < len(p.tokens) && p.tokens[p.at+1].Kind == sqlsyntax.String:
 		p.at++
 		return &Expr{Kind: Cast, Text: word, Args: []*Expr{p.primary()}}
 	}
@@ -190,7 +190,7 @@ func (p *parser) atom() *Expr {
 func (p *parser) number() *Expr {
 	start := p.start()
 	p.at++
-	for p.more() && p.start() == p.from(start).End && (p.token().Kind == sqltext.Number || p.word(0) == "." || strings.HasPrefix(p.word(0), "E")) {
+	for p.more() && p.start() == p.from(start).End && (p.token().Kind == sqlsyntax.Number || p.word(0) == "." || strings.HasPrefix(p.word(0), "E")) {
 		p.at++
 	}
 	return &Expr{Kind: Number, Text: p.from(start).In(p.text)}

@@ -5,19 +5,19 @@ import (
 	"strconv"
 	"strings"
 
-	"footnote/agent/internal/sqltext"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/internal/sqlsyntax"
 )
 
 const maxDepth = 200
 
 // Parse reads one statement. It fails on what it does not know.
 func Parse(statement string) (*Query, error) {
-	p := &parser{text: statement, tokens: sqltext.Split(statement)}
+	p := &parser{text: statement, tokens: sqlsyntax.Scan(statement)}
 	for _, t := range p.tokens {
 		word := ""
-		if t.Kind == sqltext.Bare || t.Kind == sqltext.Symbol {
-			word = strings.ToUpper(t.Text)
+		if t.Kind == sqlsyntax.Word || t.Kind == sqlsyntax.Symbol {
+			word = strings.ToUpper(t.Value)
 		}
 		p.words = append(p.words, word)
 	}
@@ -34,7 +34,7 @@ func Parse(statement string) (*Query, error) {
 // After a failure a parser is at the end of its tokens, so every loop ends.
 type parser struct {
 	text   string
-	tokens []sqltext.Token
+	tokens []sqlsyntax.Token
 	// words holds each keyword and symbol in upper case, and "" for other tokens.
 	words     []string
 	at, depth int
@@ -50,11 +50,11 @@ func (p *parser) fail() {
 	p.at = len(p.tokens)
 }
 
-func (p *parser) token() sqltext.Token {
+func (p *parser) token() sqlsyntax.Token {
 	if p.more() {
 		return p.tokens[p.at]
 	}
-	return sqltext.Token{Kind: sqltext.Symbol, Start: len(p.text), End: len(p.text)}
+	return sqlsyntax.Token{Kind: sqlsyntax.Symbol, Start: len(p.text), End: len(p.text)}
 }
 
 func (p *parser) start() int { return p.token().Start }
@@ -86,7 +86,7 @@ func (p *parser) take(sequence ...string) bool {
 }
 
 // takeAny passes the next word if it is in set.
-func (p *parser) takeAny(set words.Set) bool { return set[p.word(0)] && p.take(p.word(0)) }
+func (p *parser) takeAny(set english.Set) bool { return set[p.word(0)] && p.take(p.word(0)) }
 
 func (p *parser) expect(word string) {
 	if !p.take(word) {
@@ -121,12 +121,12 @@ func listOf[T any](p *parser, element func() T) []T {
 
 func (p *parser) name() Name {
 	t := p.token()
-	if !t.IsName() && t.Kind != sqltext.String {
+	if !t.IsName() && t.Kind != sqlsyntax.String {
 		p.fail()
 		return Name{}
 	}
 	p.at++
-	return Name{Span{t.Start, t.End}, t.Text}
+	return Name{Span{t.Start, t.End}, t.Value}
 }
 
 func (p *parser) nameList() (names []Name) {
@@ -138,12 +138,12 @@ func (p *parser) nameList() (names []Name) {
 }
 
 var (
-	setOperators = words.Exactly("UNION INTERSECT EXCEPT")
-	quantifiers  = words.Exactly("ALL DISTINCT")
-	joinWords    = words.Exactly("INNER LEFT RIGHT FULL OUTER")
-	rowWords     = words.Exactly("ROW ROWS")
+	setOperators = english.Exactly("UNION INTERSECT EXCEPT")
+	quantifiers  = english.Exactly("ALL DISTINCT")
+	joinWords    = english.Exactly("INNER LEFT RIGHT FULL OUTER")
+	rowWords     = english.Exactly("ROW ROWS")
 	// notAliases may follow an item or a relation.
-	notAliases = words.Exactly(`FROM WHERE GROUP HAVING ORDER LIMIT OFFSET FETCH WINDOW UNION INTERSECT EXCEPT
+	notAliases = english.Exactly(`FROM WHERE GROUP HAVING ORDER LIMIT OFFSET FETCH WINDOW UNION INTERSECT EXCEPT
 		JOIN INNER LEFT RIGHT FULL CROSS NATURAL STRAIGHT_JOIN ON USING WITH TABLESAMPLE`)
 )
 

@@ -1,6 +1,6 @@
 // Package sqltree parses the SELECT statements that all engines share, and keeps
 // the place of each piece, so that new statements can be cut from the original's
-// text and stay in its dialect. Like sqltext, it describes statements that have
+// text and stay in its dialect. Like sqlsyntax, it describes statements that have
 // already run, and never judges whether one is safe.
 package sqltree
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 )
 
 // A Hit is a value in its column.
@@ -32,9 +32,9 @@ func NewIndex(sample *Sample) *Index {
 	for _, column := range sample.Columns {
 		x.columns[[2]string{column.Table, column.Name}] = column
 	}
-	x.byKey = x.lazily(func(value string) []string { return []string{words.Key(value)} })
+	x.byKey = x.lazily(func(value string) []string { return []string{english.Key(value)} })
 	x.byWord = x.lazily(func(value string) []string {
-		if fields := words.Fields(value); len(fields) > 1 {
+		if fields := english.Fields(value); len(fields) > 1 {
 			return slices.Compact(slices.Sorted(slices.Values(fields)))
 		}
 		return nil
@@ -59,7 +59,7 @@ func (x *Index) lazily(keys func(value string) []string) func() map[string][]pla
 // Column returns what was seen of a column, or nil.
 func (x *Index) Column(table, name string) *Column { return x.columns[[2]string{table, name}] }
 
-// Exact returns the values whose words.Key is key.
+// Exact returns the values whose english.Key is key.
 func (x *Index) Exact(key string) []Hit { return x.hits(x.byKey()[key]) }
 
 // Containing returns the longer values that hold the given folded words in a row.
@@ -75,7 +75,7 @@ func (x *Index) Containing(phrase []string) []Hit {
 	}
 	part := " " + strings.Join(phrase, " ") + " "
 	return slices.DeleteFunc(x.hits(places), func(hit Hit) bool {
-		whole := " " + strings.Join(words.Fields(hit.Value), " ") + " "
+		whole := " " + strings.Join(english.Fields(hit.Value), " ") + " "
 		return whole == part || !strings.Contains(whole, part)
 	})
 }

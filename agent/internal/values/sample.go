@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/layers"
-	"footnote/agent/internal/lists"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/access"
 	"footnote/sql"
 )
@@ -156,7 +156,7 @@ func (s *sampling) complete(ctx context.Context, c category) (ok bool) {
 		return false
 	}
 	all := observe(result.Rows, 0, valuesPerColumn)
-	column.Values = lists.Including(column.Values, all.Values...)
+	column.Values = xslices.AppendMissing(column.Values, all.Values...)
 	column.Complete = all.Complete && len(result.Rows) < 2*categorySize
 	s.sample.Columns[c.place] = &column
 	return true

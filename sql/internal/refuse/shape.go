@@ -4,15 +4,15 @@ import (
 	"errors"
 	"slices"
 
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/internal/lex"
 	"footnote/sql/internal/names"
 )
 
 // Shape refuses text that is not one statement starting as a query does, or
 // that is nested too deeply to hand to a parser. It returns that statement.
-func Shape(tokens lex.Tokens) (lex.Tokens, error) {
-	if slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Depth > MaxNesting }) {
+func Shape(tokens sqlsyntax.Tokens) (sqlsyntax.Tokens, error) {
+	if slices.ContainsFunc(tokens, func(t sqlsyntax.Token) bool { return t.Depth > MaxNesting }) {
 		return nil, TooDeep()
 	}
 	statements := tokens.Split(";", 0)
@@ -34,7 +34,7 @@ func Shape(tokens lex.Tokens) (lex.Tokens, error) {
 }
 
 // verb finds the word that says what a statement does, past any WITH clause.
-func verb(statement lex.Tokens) string {
+func verb(statement sqlsyntax.Tokens) string {
 	if statement[0].Is("with") {
 		for i, t := range statement {
 			if t.Depth == 0 && statement.At(i-1).Is(")") && !t.Is(",", "as") {
@@ -42,7 +42,7 @@ func verb(statement lex.Tokens) string {
 			}
 		}
 	}
-	if statement[0].Kind != lex.Word {
+	if statement[0].Kind != sqlsyntax.Word {
 		return ""
 	}
 	return statement[0].Text

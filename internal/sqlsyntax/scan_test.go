@@ -1,4 +1,4 @@
-package sqltext
+package sqlsyntax
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"testing"
 )
 
-func TestSplit(t *testing.T) {
-	kinds := map[Kind]string{Bare: "b", Quoted: "q", String: "s", Number: "n", Symbol: ""}
+func TestScan(t *testing.T) {
+	kinds := map[Kind]string{Word: "b", Quoted: "q", String: "s", Number: "n", Symbol: ""}
 	for text, want := range map[string]string{
 		"SELECT größe_1$ -- why\n/* a\nb */ FROM t": "b:SELECT b:größe_1$ b:FROM b:t",
 		`'it''s' "a""b" '' [Order Id] x[1]`:         `s:it's q:a"b s: q:Order Id b:x :[ n:1 :]`,
@@ -15,8 +15,8 @@ func TestSplit(t *testing.T) {
 		"'open /* too":                              ":' b:open :/ :* b:too",
 	} {
 		var got []string
-		for _, token := range Split(text) {
-			got = append(got, fmt.Sprint(kinds[token.Kind], ":", token.Text))
+		for _, token := range Scan(text) {
+			got = append(got, fmt.Sprint(kinds[token.Kind], ":", token.Value))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
 )
 
 const (
@@ -16,8 +16,8 @@ const (
 	longestNote = 200
 )
 
-// A Sketch is the part of a database that a prompt shows.
-type Sketch struct {
+// A Excerpt is the part of a database that a prompt shows.
+type Excerpt struct {
 	Question string
 	// Tables come best first. The last are left out if they exceed Budget bytes.
 	Tables []*Table
@@ -28,9 +28,9 @@ type Sketch struct {
 	NoValues bool
 }
 
-// Draw writes s as commented SQL. What depends on the question comes last, where
+// Render writes s as commented SQL. What depends on the question comes last, where
 // a model heeds it most and where it spoils no cached prefix.
-func (d *Database) Draw(s Sketch) string {
+func (d *Database) Render(s Excerpt) string {
 	var out strings.Builder
 	if d.Description != "" {
 		fmt.Fprintf(&out, "-- %.*s\n", 2*longestNote, d.Description)
@@ -53,7 +53,7 @@ func (d *Database) Draw(s Sketch) string {
 	return out.String() + d.drawNotes(s)
 }
 
-func (d *Database) drawTable(table *Table, s Sketch, detailed bool) string {
+func (d *Database) drawTable(table *Table, s Excerpt, detailed bool) string {
 	var out strings.Builder
 	notes := describe(table.Description, table.Names)
 	if table.Snapshot != nil {
@@ -92,11 +92,11 @@ func (d *Database) drawTable(table *Table, s Sketch, detailed bool) string {
 	return out.String() + ");\n"
 }
 
-func (t *Table) mostRelevant(s Sketch) []*Column {
+func (t *Table) mostRelevant(s Excerpt) []*Column {
 	if len(t.Columns) <= widestTable {
 		return t.Columns
 	}
-	asked := words.Stems(s.Question)
+	asked := english.Stems(s.Question)
 	relevance := func(c *Column) (n int) {
 		if c.Join != nil || c == t.Date || c.IsLabel() || slices.Contains(t.Key, c) || slices.ContainsFunc(s.Values, func(v Value) bool { return v.Column == c }) {
 			n += 4
@@ -104,7 +104,7 @@ func (t *Table) mostRelevant(s Sketch) []*Column {
 		for _, name := range c.Names {
 			n += 2 * (len(name.Stems) - len(name.Beyond(Name{Stems: asked})))
 		}
-		if slices.ContainsFunc(words.Stems(c.Description), func(stem string) bool { return slices.Contains(asked, stem) }) {
+		if slices.ContainsFunc(english.Stems(c.Description), func(stem string) bool { return slices.Contains(asked, stem) }) {
 			n++
 		}
 		return n
@@ -139,7 +139,7 @@ func (d *Database) names(columns []*Column) string {
 	return strings.Join(names, ", ")
 }
 
-func (d *Database) samples(column *Column, s Sketch, detailed bool) string {
+func (d *Database) samples(column *Column, s Excerpt, detailed bool) string {
 	if s.NoValues {
 		return ""
 	}
@@ -173,7 +173,7 @@ func (d *Database) samples(column *Column, s Sketch, detailed bool) string {
 	return label + strings.Join(shown, ", ")
 }
 
-func (d *Database) drawNotes(s Sketch) string {
+func (d *Database) drawNotes(s Excerpt) string {
 	const mostMetrics = 12
 	var out strings.Builder
 	metrics := d.MetricsIn(s.Question)
@@ -214,14 +214,14 @@ func (d *Database) drawNotes(s Sketch) string {
 
 // links lists the columns whose whole name is in the question, and its values as
 // they are stored.
-func (d *Database) links(s Sketch) (links []string) {
+func (d *Database) links(s Excerpt) (links []string) {
 	const most = 12
 	for _, value := range s.Values {
 		if !s.NoValues && len(links) < most && slices.Contains(s.Tables, value.Column.Table) {
 			links = append(links, d.ColumnSQL(value.Column)+" = "+d.Dialect.String(value.Text))
 		}
 	}
-	asked := Name{Stems: words.Stems(s.Question)}
+	asked := Name{Stems: english.Stems(s.Question)}
 	for _, table := range s.Tables {
 		for _, column := range table.Columns {
 			if len(links) < most && slices.ContainsFunc(column.Names, func(n Name) bool { return len(n.Stems) > 0 && len(n.Beyond(asked)) == 0 }) {

@@ -1,10 +1,10 @@
-package mend
+package repair
 
 import (
 	"strings"
 
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/sqltext"
+	"footnote/internal/sqlsyntax"
 )
 
 // A scope is one SELECT, with the tables that it reads.
@@ -74,14 +74,14 @@ func (s *statement) readTable(in *scope, i int) int {
 	if s.at(last+1).IsName() && !s.at(last+1).Is(afterTable...) {
 		last++
 	}
-	in.refs = append(in.refs, ref{table, s.tokens[last].Text, s.text[s.tokens[last].Start:s.tokens[last].End]})
+	in.refs = append(in.refs, ref{table, s.tokens[last].Value, s.text[s.tokens[last].Start:s.tokens[last].End]})
 	return last
 }
 
 // defines reports whether name is a common table expression's.
 func (s *statement) defines(name string) bool {
 	for i, t := range s.tokens {
-		if strings.EqualFold(t.Text, name) && s.at(i-1).Is("WITH", "RECURSIVE", ",") && s.at(i+1).Is("AS", "(") {
+		if strings.EqualFold(t.Value, name) && s.at(i-1).Is("WITH", "RECURSIVE", ",") && s.at(i+1).Is("AS", "(") {
 			return true
 		}
 	}
@@ -90,16 +90,16 @@ func (s *statement) defines(name string) bool {
 
 // dotted reads a.b.c at i, and returns its last token.
 func (s *statement) dotted(i int) (parts []string, last int) {
-	parts = []string{s.at(i).Text}
+	parts = []string{s.at(i).Value}
 	for last = i; s.at(last+1).Is(".") && s.at(last+2).IsName(); last += 2 {
-		parts = append(parts, s.at(last+2).Text)
+		parts = append(parts, s.at(last+2).Value)
 	}
 	return parts, last
 }
 
-func (s *statement) at(i int) sqltext.Token {
+func (s *statement) at(i int) sqlsyntax.Token {
 	if i < 0 || i >= len(s.tokens) {
-		return sqltext.Token{Kind: sqltext.Symbol}
+		return sqlsyntax.Token{Kind: sqlsyntax.Symbol}
 	}
 	return s.tokens[i]
 }

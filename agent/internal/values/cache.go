@@ -29,8 +29,8 @@ const (
 	restFactor = 20
 )
 
-// A Keeper keeps one database's index current, in memory and on disk.
-type Keeper struct {
+// A Cache keeps one database's index current, in memory and on disk.
+type Cache struct {
 	db   *sql.DB
 	path string
 	log  *slog.Logger
@@ -64,9 +64,9 @@ func (c cached) isStale() bool {
 	return time.Since(c.Sample.Taken) > freshFor && time.Now().After(c.rest())
 }
 
-// NewKeeper keeps its file in dir, or none when that is empty.
-func NewKeeper(db *sql.DB, dir string, log *slog.Logger) *Keeper {
-	k := &Keeper{db: db, log: log}
+// NewCache keeps its file in dir, or none when that is empty.
+func NewCache(db *sql.DB, dir string, log *slog.Logger) *Cache {
+	k := &Cache{db: db, log: log}
 	if dir != "" {
 		k.path = filepath.Join(dir, fmt.Sprintf("values-%.8x.gob", sha256.Sum256([]byte(db.Name()))))
 	}
@@ -75,7 +75,7 @@ func NewKeeper(db *sql.DB, dir string, log *slog.Logger) *Keeper {
 
 // Index returns an index of the database at the given version. It waits for a
 // brisk run at most, and leaves the rest to the background.
-func (k *Keeper) Index(ctx context.Context, version string) (*Index, error) {
+func (k *Cache) Index(ctx context.Context, version string) (*Index, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	version = fmt.Sprintf("%s %x", cacheFormat, sha256.Sum256([]byte(version)))
@@ -101,7 +101,7 @@ func (k *Keeper) Index(ctx context.Context, version string) (*Index, error) {
 }
 
 // Wait returns when the work that Index has left to the background is done.
-func (k *Keeper) Wait(ctx context.Context) error {
+func (k *Cache) Wait(ctx context.Context) error {
 	k.mu.Lock()
 	refreshed := k.refreshed
 	k.mu.Unlock()
@@ -116,7 +116,7 @@ func (k *Keeper) Wait(ctx context.Context) error {
 	}
 }
 
-func (k *Keeper) hold(c cached) { k.held, k.index, k.restUntil = c, NewIndex(c.Sample), c.rest() }
+func (k *Cache) hold(c cached) { k.held, k.index, k.restUntil = c, NewIndex(c.Sample), c.rest() }
 
 func begin(ctx context.Context, db *sql.DB) (*sampling, *Sample, error) {
 	s, err := newSampling(ctx, db)
@@ -128,7 +128,7 @@ func begin(ctx context.Context, db *sql.DB) (*sampling, *Sample, error) {
 }
 
 // refresh finishes s, or a new sampling if that is nil. It ends by itself, within the budgets.
-func (k *Keeper) refresh(ctx context.Context, version string, s *sampling) {
+func (k *Cache) refresh(ctx context.Context, version string, s *sampling) {
 	started := time.Now()
 	var sample *Sample
 	var err error
@@ -155,7 +155,7 @@ func (k *Keeper) refresh(ctx context.Context, version string, s *sampling) {
 
 // load takes only a fresh file: a short-lived process would end before it had
 // refreshed a stale one.
-func (k *Keeper) load(version string) {
+func (k *Cache) load(version string) {
 	var c cached
 	data, err := os.ReadFile(k.path)
 	if err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&c) == nil && c.Version == version && !c.isStale() {
@@ -163,7 +163,7 @@ func (k *Keeper) load(version string) {
 	}
 }
 
-func (k *Keeper) save(c cached) {
+func (k *Cache) save(c cached) {
 	if k.path == "" {
 		return
 	}

@@ -60,7 +60,7 @@ func TestASlowDatabaseIsSampledInTheBackground(t *testing.T) {
 			engine, dir, log := stalling{parcels(t), slow, make(chan struct{})}, t.TempDir(), slog.New(slog.DiscardHandler)
 			db := sql.New("post", engine, sql.Options{Timeout: time.Minute, Logger: log})
 			defer db.Close()
-			knowsLost := func(k *Keeper) bool {
+			knowsLost := func(k *Cache) bool {
 				index, err := k.Index(t.Context(), "1")
 				if err != nil {
 					t.Fatal(err)
@@ -68,12 +68,12 @@ func TestASlowDatabaseIsSampledInTheBackground(t *testing.T) {
 				return len(index.Exact("lost")) > 0
 			}
 			// The second starts from the partial sample that the first has saved.
-			first, second := NewKeeper(db, dir, log), NewKeeper(db, dir, log)
-			if slices.ContainsFunc([]*Keeper{first, first, second}, knowsLost) {
+			first, second := NewCache(db, dir, log), NewCache(db, dir, log)
+			if slices.ContainsFunc([]*Cache{first, first, second}, knowsLost) {
 				t.Error("a value is known before the database has given it")
 			}
 			close(engine.open)
-			for i, k := range []*Keeper{first, second, NewKeeper(db, dir, log)} {
+			for i, k := range []*Cache{first, second, NewCache(db, dir, log)} {
 				if err := k.Wait(t.Context()); err != nil || !knowsLost(k) || k.held.Partial {
 					t.Errorf("keeper %d lacks the whole sample: %v", i, err)
 				}

@@ -1,30 +1,30 @@
-// Package mend corrects the slips in a model's SQL that have one reading only,
+// Package repair corrects the slips in a model's SQL that have one reading only,
 // and explains the others. Its statements pass the guard like any other.
 //
 // It never puts a look-alike in place of a missing column, and adds no table:
 // either would turn an honest failure into a plausible wrong answer.
-package mend
+package repair
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
-	"footnote/agent/internal/sqltext"
-	"footnote/agent/internal/words"
+	"footnote/internal/sqlsyntax"
 )
 
 type statement struct {
 	db     *schema.Database
 	text   string
-	tokens []sqltext.Token
+	tokens []sqlsyntax.Token
 }
 
-// Names returns text, which the database rejected, with its columns under the
+// Rewrite returns text, which the database rejected, with its columns under the
 // right tables and its joins on the declared keys.
-func Names(db *schema.Database, text string) string {
-	s := &statement{db, text, sqltext.Split(text)}
+func Rewrite(db *schema.Database, text string) string {
+	s := &statement{db, text, sqlsyntax.Scan(text)}
 	var out strings.Builder
 	copied := 0
 	replace := func(first, last int, with string) {
@@ -83,9 +83,9 @@ func (s *statement) isJoin(a, b use) bool {
 
 // meansKey reports whether name says no more than "the key between these tables".
 func meansKey(name string, join *schema.Join) bool {
-	key := words.Key(name)
+	key := english.Key(name)
 	return key == "id" || slices.ContainsFunc([]string{join.From[0].Name, join.To[0].Name, join.Parent().Name + " id", join.Child().Name + " id"},
-		func(known string) bool { return words.Key(known) == key })
+		func(known string) bool { return english.Key(known) == key })
 }
 
 // owner returns the table that u must mean, if the statement fails to say so.
@@ -121,7 +121,7 @@ func (s *statement) equates(u use, all []use) bool {
 }
 
 func (s *statement) has(keywords ...string) bool {
-	return slices.ContainsFunc(s.tokens, func(t sqltext.Token) bool { return t.Is(keywords...) })
+	return slices.ContainsFunc(s.tokens, func(t sqlsyntax.Token) bool { return t.Is(keywords...) })
 }
 
 func (s *statement) tablesWith(column string) []*schema.Table {
@@ -132,7 +132,7 @@ func (s *statement) tablesWith(column string) []*schema.Table {
 // wrong place among the tables shown, and which alias it gives twice.
 func Advice(db *schema.Database, shown []*schema.Table, text string) string {
 	const most = 4
-	s := &statement{db, text, sqltext.Split(text)}
+	s := &statement{db, text, sqlsyntax.Scan(text)}
 	var notes []string
 	for _, u := range s.uses() {
 		var note string

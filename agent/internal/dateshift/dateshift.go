@@ -1,10 +1,10 @@
-// Package redate keeps a stored query's dates true to its question. The SQL for
+// Package dateshift keeps a stored query's dates true to its question. The SQL for
 // "last month" usually holds two fixed days, which are right for one month only.
 //
 // Each date in a statement must be accounted for: as an end of a period that the
 // question names, with which it then moves, or as a constant. A statement with
 // any other date cannot be moved.
-package redate
+package dateshift
 
 import (
 	"errors"
@@ -16,8 +16,8 @@ import (
 	"time"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/sqltext"
-	"footnote/agent/internal/words"
+	"footnote/agent/internal/english"
+	"footnote/internal/sqlsyntax"
 )
 
 const advice = "; write the SQL from the current date, or name the dates in the question"
@@ -61,7 +61,7 @@ func Move(by calendar.Calendar, question, statement string, written, now time.Ti
 	}
 	var moved strings.Builder
 	done, follows := 0, followsClock.MatchString(statement)
-	tokens := sqltext.Split(statement)
+	tokens := sqlsyntax.Scan(statement)
 	for i, token := range tokens {
 		date, ok := dateIn(token)
 		if !ok {
@@ -92,9 +92,9 @@ type date struct {
 	isNumber, isStart bool
 }
 
-func dateIn(token sqltext.Token) (date, bool) {
-	d := date{text: dateInSQL.FindString(token.Text), isNumber: token.Kind == sqltext.Number}
-	if rest := token.Text[len(d.text):]; token.Kind != sqltext.String && !d.isNumber || d.isNumber && rest != "" {
+func dateIn(token sqlsyntax.Token) (date, bool) {
+	d := date{text: dateInSQL.FindString(token.Value), isNumber: token.Kind == sqlsyntax.Number}
+	if rest := token.Value[len(d.text):]; token.Kind != sqlsyntax.String && !d.isNumber || d.isNumber && rest != "" {
 		return d, false
 	}
 	for _, d.layout = range layouts {
@@ -106,7 +106,7 @@ func dateIn(token sqltext.Token) (date, bool) {
 	return d, false
 }
 
-func startsRange(before []sqltext.Token) bool {
+func startsRange(before []sqlsyntax.Token) bool {
 	for _, token := range slices.Backward(before) {
 		if !token.Is("=", "(", "DATE", "DATETIME", "TIMESTAMP", "CAST") {
 			return token.Is(">", "BETWEEN")
@@ -156,7 +156,7 @@ func newMover(by calendar.Calendar, question string, written, now time.Time) mov
 		question = beforePeriod.ReplaceAllString(question, "")
 	}
 	m.worded = fromToday.MatchString(question)
-	tokens := words.Split(question)
+	tokens := english.Tokenize(question)
 	for i := 0; i < len(tokens); i++ {
 		then, length := by.Parse(tokens[i:], written)
 		if length == 0 {

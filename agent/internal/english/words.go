@@ -1,5 +1,5 @@
-// Package words turns questions and schema names into comparable words.
-package words
+// Package english turns questions and schema names into comparable words.
+package english
 
 import (
 	"regexp"
@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
+	porter "github.com/blevesearch/snowballstem/english"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -46,8 +46,8 @@ var pieces = regexp.MustCompile(`("[^"]+"|“[^”]+”|` + "`[^`]+`" + `|\B['�
 	`|(['’]s\b|[\pL\pN\pM]+(?:['’]t\b|[+#]+\B)?)` +
 	`|[<>!]=|<>|[^\s_]`)
 
-// Split cuts text into tokens.
-func Split(text string) []Token {
+// Tokenize cuts text into tokens.
+func Tokenize(text string) []Token {
 	matches := pieces.FindAllStringSubmatchIndex(text, -1)
 	tokens := make([]Token, len(matches))
 	for i, m := range matches {
@@ -116,13 +116,13 @@ func Stem(word string) string {
 	}
 	word = strings.Replace(word, "isation", "ization", 1)
 	env := snowballstem.NewEnv(word)
-	english.Stem(env)
+	porter.Stem(env)
 	return env.Current()
 }
 
-// Name splits an identifier such as "InvoiceLine", "unit_price" or "HTTPCode2"
+// SplitName splits an identifier such as "InvoiceLine", "unit_price" or "HTTPCode2"
 // into folded words.
-func Name(identifier string) []string {
+func SplitName(identifier string) []string {
 	var spaced strings.Builder
 	letters := []rune(identifier)
 	for i, r := range letters {

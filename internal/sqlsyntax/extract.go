@@ -1,4 +1,4 @@
-package sqltext
+package sqlsyntax
 
 import (
 	"regexp"
@@ -12,8 +12,8 @@ var (
 	opening = regexp.MustCompile(`(?i)\b(?:SELECT\s|WITH\s+(?:RECURSIVE\s+)?\S+\s*(?:\([^)]*\)\s*)?AS\s*(?:NOT\s+)?(?:MATERIALIZED\s*)?\(` +
 		`|DELETE\s+FROM\s|INSERT\s+(?:OR\s+\w+\s+)?INTO\s|REPLACE\s+INTO\s|MERGE\s+INTO\s|UPDATE\s+\S+\s+(?:AS\s+)?(?:\w+\s+)?SET\s|TRUNCATE\s` +
 		`|(?:DROP|ALTER|CREATE)\s+(?:TABLE|VIEW|INDEX|DATABASE|SCHEMA)\s|PRAGMA\s|ATTACH\s)`)
-	// english matches an opening that is a verb: "this will select the rows".
-	english = regexp.MustCompile(`(?i)^(?:select|truncate|attach)\s+(?:the|an|this|that|these|those|it|them|only|each|every|statement|query)\b`)
+	// proseVerb matches an opening that is a verb: "this will select the rows".
+	proseVerb = regexp.MustCompile(`(?i)^(?:select|truncate|attach)\s+(?:the|an|this|that|these|those|it|them|only|each|every|statement|query)\b`)
 
 	wrappers = map[string]string{"`": "`", `"`: `"`, "“": "”", "**": "**", "<sql>": "</sql>", "<code>": "</code>"}
 	// joiners are the keywords that something must follow, and closers those
@@ -54,7 +54,7 @@ func statementStart(reply string) int {
 		switch keyword := reply[m[0] : m[0]+4]; {
 		case strings.Trim(reply[:m[0]], "( \t\n") == "":
 			return 0
-		case english.MatchString(reply[m[0]:]):
+		case proseVerb.MatchString(reply[m[0]:]):
 		case keyword == strings.ToUpper(keyword) && (weak < 0 || !strings.Contains(reply[weak:m[0]], "(")):
 			return m[0]
 		case weak < 0:
@@ -68,7 +68,7 @@ func statementStart(reply string) int {
 // wrong, since what was left could run and mean something else. A second
 // statement is kept, for the guard to refuse.
 func statementEnd(text string) int {
-	tokens := Split(text)
+	tokens := Scan(text)
 	for i := 1; i < len(tokens); i++ {
 		previous, t, rest := tokens[i-1], tokens[i], text[tokens[i].Start:]
 		switch {
@@ -92,8 +92,8 @@ func isComplete(t Token) bool { return t.Is(")") || t.Kind != Symbol && !t.Is(jo
 // alias could, so it takes a second word, or a name that is never used.
 func startsProse(tokens []Token, i int) bool {
 	isWord := func(i int) bool {
-		return i < len(tokens) && tokens[i].Kind == Bare && !tokens[i].Is(joiners...) && !tokens[i].Is(closers...) &&
-			(tokens[i].Text != strings.ToUpper(tokens[i].Text) || tokens[i].Text == "I")
+		return i < len(tokens) && tokens[i].Kind == Word && !tokens[i].Is(joiners...) && !tokens[i].Is(closers...) &&
+			(tokens[i].Value != strings.ToUpper(tokens[i].Value) || tokens[i].Value == "I")
 	}
 	if !isWord(i) || i+1 == len(tokens) || isAlias(tokens, i) {
 		return false
@@ -104,12 +104,12 @@ func startsProse(tokens []Token, i int) bool {
 	// A misspelt keyword, as in "orders WERE status = 1", is followed by SQL.
 	rest := tokens[i+1 : min(len(tokens), i+5)]
 	return isWord(i+1) && !slices.ContainsFunc(rest, func(t Token) bool { return t.Is("=", "<", ">", "(", "BY") }) &&
-		(i+2 < len(tokens) || tokens[i].Text[0] < 'a')
+		(i+2 < len(tokens) || tokens[i].Value[0] < 'a')
 }
 
 func isAlias(tokens []Token, i int) bool {
 	for j := range i {
-		if strings.EqualFold(tokens[j].Text, tokens[i].Text) && tokens[j+1].Is(".") {
+		if strings.EqualFold(tokens[j].Value, tokens[i].Value) && tokens[j+1].Is(".") {
 			return true
 		}
 	}

@@ -1,14 +1,14 @@
-// Package lists has what package slices lacks. Nothing here changes the list
+// Package xslices has what package slices lacks. Nothing here changes the list
 // that it is given, which others may share.
-package lists
+package xslices
 
 import "slices"
 
-// Plus returns list followed by more.
-func Plus[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
+// Append returns list followed by more.
+func Append[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
 
-// Including returns list followed by those of more that it lacks.
-func Including[T comparable](list []T, more ...T) []T {
+// AppendMissing returns list followed by those of more that it lacks.
+func AppendMissing[T comparable](list []T, more ...T) []T {
 	list = slices.Clip(list)
 	for _, element := range more {
 		if !slices.Contains(list, element) {

@@ -1,4 +1,4 @@
-package redate
+package dateshift
 
 import (
 	"testing"
