@@ -1,16 +1,14 @@
 // Package rag finds the pages of documents that answer a question.
 //
 // A [Library] reads its sources into an [Index] with [Library.Ingest], and
-// ranks their passages with [Library.Search]. Packages sqlite and weaviate
-// provide indexes; package ragtest provides a Library for tests.
+// ranks their passages with [Library.Search]. [Library.Read] returns whole
+// pages. Packages sqlite and weaviate provide indexes; package ragtest
+// provides a Library for tests.
 package rag
 
 import (
 	"cmp"
-	"context"
-	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"footnote/internal/access"
@@ -85,31 +83,6 @@ func New(store Index, options Options) *Library {
 
 // Close closes the index.
 func (l *Library) Close() error { return l.index.Close() }
-
-// A Document is a file that can be searched.
-type Document struct {
-	Source string
-	Path   string // below the source's folder, with forward slashes
-	Title  string
-	Date   string // 2024, 2024-03 or 2024-03-31, when the document says
-	Pages  int    // 0 for unpaged formats
-}
-
-// Documents lists what who may read, by source and path.
-func (l *Library) Documents(ctx context.Context, who access.Principal) ([]Document, error) {
-	entries, err := l.catalog.readable(ctx, who)
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the documents: %w", err)
-	}
-	documents := make([]Document, len(entries))
-	for i, e := range entries {
-		documents[i] = Document{Source: e.source.Name, Path: e.name, Title: e.title, Date: e.Date, Pages: e.Pages}
-	}
-	slices.SortFunc(documents, func(a, b Document) int {
-		return cmp.Or(cmp.Compare(a.Source, b.Source), cmp.Compare(a.Path, b.Path))
-	})
-	return documents, nil
-}
 
 // MayRead reports whether today's roles let who read a document that was
 // cited under that source and path.

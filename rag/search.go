@@ -3,6 +3,7 @@ package rag
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -21,6 +22,11 @@ type Query struct {
 	Hints []string
 	// Limit is the most passages to return; 0 means the library's TopK.
 	Limit int
+	// Document, if set, is the only one searched. It is named as for [Library.Read].
+	Document string
+	// Floor replaces the library's. NoFloor suits a model, which can judge a
+	// passage that uses other words than the question.
+	Floor float64
 }
 
 // A Passage is a page or section that bears on a question.
@@ -30,6 +36,7 @@ type Passage struct {
 	Title    string
 	Date     string // the document's own date or year, when known
 	Page     int    // from 1; 0 for unpaged files
+	Part     int    // from 1 in unpaged files; 0 in others
 	Heading  string
 	// Text is verbatim: the whole page or section, or the best part of a long one.
 	Text string
@@ -48,10 +55,10 @@ type Passage struct {
 // below the relevance floor. Finding nothing is not an error.
 func (l *Library) Search(ctx context.Context, who access.Principal, q Query) ([]Passage, error) {
 	passages, err := l.search(ctx, who, q, l.meaning.ofQuestion(ctx, q.Text))
-	if err != nil {
+	if err != nil && !errors.Is(err, ErrNotFound) {
 		return nil, fmt.Errorf("cannot search the documents: %w", err)
 	}
-	return passages, nil
+	return passages, err
 }
 
 func (l *Library) search(ctx context.Context, who access.Principal, q Query, vector index.Vector) ([]Passage, error) {
@@ -61,25 +68,28 @@ func (l *Library) search(ctx context.Context, who access.Principal, q Query, vec
 	if err != nil {
 		return nil, err
 	}
-	profiles := make([]*rank.Profile, len(entries))
-	byVersion := make(map[string]*entry, len(entries))
-	for i, e := range entries {
-		profiles[i], byVersion[e.Version] = e.profile, e
+	if q.Document != "" {
+		only, err := named(entries, q.Document)
+		if err != nil {
+			return nil, err
+		}
+		entries = []*entry{only}
 	}
-	ranking := rank.New(q.Text, q.Hints, profiles)
+	byVersion := make(map[string]*entry, len(entries))
+	for _, e := range entries {
+		byVersion[e.Version] = e
+	}
+	ranking := rank.New(q.Text, q.Hints, profilesOf(entries))
 	limit := cmp.Or(max(q.Limit, 0), l.topK)
 	hits, err := l.candidates(ctx, ranking.Probes(limit), vector)
 	if err != nil {
 		return nil, err
 	}
 	var passages []Passage
-	for _, best := range ranking.Best(hits, limit, l.floor) {
-		e := byVersion[best.Version]
-		passages = append(passages, Passage{
-			Source: e.source.Name, Document: e.name, Title: e.title, Date: e.Date, URL: e.source.link(e.name, best.Page),
-			Page: best.Page, Heading: best.Heading, Text: best.Text, Excerpt: best.Excerpt,
-			Score: best.Score, Relevance: best.Relevance,
-		})
+	for _, best := range ranking.Best(hits, limit, cmp.Or(q.Floor, l.floor)) {
+		passage := byVersion[best.Version].passage(best.Passage)
+		passage.Excerpt, passage.Score, passage.Relevance = best.Excerpt, best.Score, best.Relevance
+		passages = append(passages, passage)
 	}
 	return passages, nil
 }

@@ -137,7 +137,7 @@ func TestAPassageSaysWhereItIsFrom(t *testing.T) {
 	got.Text, got.Excerpt, got.Score = "", "", 0
 	want := rag.Passage{
 		Source: "market", Document: "2024/tea #1?.md", Title: "Tea market review 2024", Date: "2024",
-		Heading: "Tea market review 2024 > Prices", URL: "https://example.com/docs/2024/tea%20%231%3F.md?v=1", Relevance: 1,
+		Part: 3, Heading: "Tea market review 2024 > Prices", URL: "https://example.com/docs/2024/tea%20%231%3F.md?v=1", Relevance: 1,
 	}
 	if got != want {
 		t.Errorf("got  %+v\nwant %+v", got, want)

@@ -58,6 +58,7 @@ type foundPassage struct {
 	Title     string  `json:"title"`
 	Date      string  `json:"date,omitempty"`
 	Page      int     `json:"page,omitempty"`
+	Part      int     `json:"part,omitempty"`
 	Heading   string  `json:"heading,omitempty"`
 	Text      string  `json:"text"`
 	Excerpt   string  `json:"excerpt"`

@@ -33,6 +33,8 @@ func Run(t *testing.T, open func(*testing.T) rag.Index) {
 		"an interrupted ingest goes on":         interrupted,
 		"searches see whole files":              wholeFiles,
 		"questions are only text":               onlyText,
+		"one document is searched and read":     oneDocument,
+		"a closed document does not exist":      closedDocument,
 		"a long document":                       manyPassages,
 	} {
 		t.Run(name, func(t *testing.T) {
