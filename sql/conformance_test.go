@@ -209,7 +209,7 @@ func testLog(t *testing.T, shop *fixture) {
 	db := shop.reopen(t, sql.Options{Logger: slog.New(slog.NewJSONHandler(&log, nil))})
 	expect(t, db, analyst, "SELECT id FROM sales", "ran")
 	expect(t, db, analyst, "DELETE FROM sales", "writes")
-	expect(t, db, access.Admin("footnote:values"), "SELECT name FROM staff", "ran")
+	must(db.QueryWith(t.Context(), admin, "SELECT name FROM staff", sql.QueryOptions{MaxRows: 1, Sampling: true}))
 	var got []string
 	for line := range bytes.Lines(log.Bytes()) {
 		var entry struct{ Who, SQL, Outcome string }

@@ -25,8 +25,6 @@ const (
 	maxRunning = 8
 	// cancelGrace is how long an engine gets to stop before it is left behind.
 	cancelGrace = 700 * time.Millisecond
-	// ownPrefix starts the ID under which the bot samples values for itself.
-	ownPrefix = "footnote:"
 )
 
 // Options tune a DB. The zero value is safe.
@@ -111,22 +109,35 @@ func (db *DB) Check(ctx context.Context, who access.Principal, statement string)
 // Query runs a statement if who may, and returns its first maxRows rows. A
 // fault in the statement is a *[QueryError].
 func (db *DB) Query(ctx context.Context, who access.Principal, statement string, maxRows int) (*Result, error) {
+	return db.QueryWith(ctx, who, statement, QueryOptions{MaxRows: maxRows})
+}
+
+// QueryOptions tune one statement.
+type QueryOptions struct {
+	MaxRows int
+	// Sampling marks one of the many statements with which the bot samples
+	// values. It is logged at debug level, and judged against a schema as old as
+	// [DB.Schema] may return, so it must name its columns.
+	Sampling bool
+}
+
+// QueryWith is [DB.Query] with options.
+func (db *DB) QueryWith(ctx context.Context, who access.Principal, statement string, options QueryOptions) (*Result, error) {
+	maxAge, level := db.engine.Freshness().Guard, slog.LevelInfo
+	if options.Sampling {
+		maxAge, level = db.engine.Freshness().Describe, slog.LevelDebug
+	}
 	start := time.Now()
-	result, err := db.query(ctx, who, statement, max(maxRows, 0))
+	result, err := db.query(ctx, who, statement, max(options.MaxRows, 0), maxAge)
 	elapsed := time.Since(start)
 	if err == nil {
 		result.Elapsed = elapsed
 	}
-	db.log(ctx, who, statement, result, err, elapsed)
+	db.log(ctx, level, who, statement, result, err, elapsed)
 	return result, db.unavailable(err)
 }
 
-func (db *DB) query(ctx context.Context, who access.Principal, statement string, maxRows int) (*Result, error) {
-	maxAge := db.engine.Freshness().Guard
-	if strings.HasPrefix(who.ID, ownPrefix) {
-		// Sampling names its columns, and comes by the thousand.
-		maxAge = db.engine.Freshness().Describe
-	}
+func (db *DB) query(ctx context.Context, who access.Principal, statement string, maxRows int, maxAge time.Duration) (*Result, error) {
 	return db.guard(ctx, who, statement, maxAge, func(ctx context.Context, job Job, tables []string) (*Result, error) {
 		rows := collector{maxRows: maxRows, room: db.options.MaxBytes}
 		job.Emit = rows.add
@@ -232,11 +243,7 @@ func (db *DB) unavailable(err error) error {
 	return fmt.Errorf("cannot read the database %s: %w", db.name, err)
 }
 
-func (db *DB) log(ctx context.Context, who access.Principal, statement string, result *Result, err error, elapsed time.Duration) {
-	logger, level := cmp.Or(db.options.Logger, slog.Default()), slog.LevelInfo
-	if strings.HasPrefix(who.ID, ownPrefix) {
-		level = slog.LevelDebug
-	}
+func (db *DB) log(ctx context.Context, level slog.Level, who access.Principal, statement string, result *Result, err error, elapsed time.Duration) {
 	attrs := []any{
 		"database", db.name, "who", who.ID, "roles", strings.Join(who.Roles(), ","),
 		"sql", statement[:min(len(statement), maxStatementBytes)], "elapsed_ms", elapsed.Milliseconds(),
@@ -250,5 +257,5 @@ func (db *DB) log(ctx context.Context, who access.Principal, statement string, r
 	default:
 		attrs = append(attrs, "outcome", "ran", "rows", len(result.Rows))
 	}
-	logger.Log(ctx, level, "sql statement", attrs...)
+	cmp.Or(db.options.Logger, slog.Default()).Log(ctx, level, "sql statement", attrs...)
 }

@@ -105,7 +105,7 @@ func (s *sampling) isDone() bool { return len(s.tables)+len(s.categories) == 0 }
 
 func (s *sampling) query(ctx context.Context, selection string, table *sql.Table, limit int) *sql.Result {
 	statement := "SELECT " + selection + " FROM " + TableName(s.db.Dialect(), table) + " LIMIT " + strconv.Itoa(limit)
-	result, err := s.db.Query(ctx, sampler, statement, limit)
+	result, err := s.db.QueryWith(ctx, sampler, statement, sql.QueryOptions{MaxRows: limit, Sampling: true})
 	if _, fault := errors.AsType[*sql.QueryError](err); err != nil && !fault && ctx.Err() == nil {
 		s.outage = err
 	}
