@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/patient"
+	"footnote/adapters/internal/retry"
 	"footnote/agent"
 	"footnote/feedback"
 )
@@ -93,7 +93,7 @@ const markEvery = 15 * time.Second
 // keepMarking marks answers until ctx ends. Replicas may mark one twice, which
 // does no harm.
 func (f *Flow) keepMarking(ctx context.Context) {
-	for again := true; again; again = patient.Sleep(ctx, markEvery) == nil {
+	for again := true; again; again = retry.Sleep(ctx, markEvery) == nil {
 		for _, platform := range f.platforms {
 			f.config.markWithdrawn(ctx, platform)
 		}

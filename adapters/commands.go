@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/adapters/internal/intent"
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/talk"
 	"footnote/agent"
 	"footnote/internal/display"
 )
@@ -19,22 +19,22 @@ import (
 func Say(e Event, text string) Event {
 	// Pasted text brings spaces that only look like the ones in the data.
 	text = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200b", "").Replace(text)
-	text, private := talk.Privately(strings.TrimSpace(text))
+	text, private := intent.Privately(strings.TrimSpace(text))
 	e.Text = text
-	e.Private = e.Private || private || e.Kind == Commanded && talk.CommandIn(text) != talk.None
+	e.Private = e.Private || private || e.Kind == Commanded && intent.CommandIn(text) != intent.None
 	return e
 }
 
-func (j *job) obey(ctx context.Context, command talk.Command) error {
+func (j *job) obey(ctx context.Context, command intent.Command) error {
 	to := Here
 	if j.event.Private {
 		to = Aside
 	}
 	var m message.Message
 	switch command {
-	case talk.Thanks:
+	case intent.Thanks:
 		m = message.Say("You're welcome.")
-	case talk.Reset:
+	case intent.Reset:
 		if err := j.reset(ctx); err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (j *job) obey(ctx context.Context, command talk.Command) error {
 				return err
 			}
 		}
-		m = j.overview(ctx, command == talk.Help)
+		m = j.overview(ctx, command == intent.Help)
 	}
 	if err := j.join(ctx); err != nil {
 		return err

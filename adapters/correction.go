@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"footnote/adapters/internal/intent"
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/talk"
 	"footnote/agent"
 	"footnote/feedback"
 )
@@ -50,14 +50,14 @@ func (j *job) complaint(ctx context.Context, c conversation) (open complaint, er
 // objection reads the event as a reason or a correction, and finds its answer:
 // the one replied to, else the one rated down, else the last. Words that only
 // look like an objection are one only after a thumbs-down.
-func (j *job) objection(ctx context.Context, c conversation) (o talk.Objection, about agent.AnswerID, err error) {
+func (j *job) objection(ctx context.Context, c conversation) (o intent.Objection, about agent.AnswerID, err error) {
 	e := j.event
-	if o = talk.ObjectionIn(e.Text); o == (talk.Objection{}) {
+	if o = intent.ObjectionIn(e.Text); o == (intent.Objection{}) {
 		return o, "", nil
 	}
 	open, err := j.complaint(ctx, c)
 	if sure := o.Labelled && (e.Kind != Overheard || c.Floor == e.who()); err != nil || open.Answer == "" && !sure {
-		return talk.Objection{}, "", err
+		return intent.Objection{}, "", err
 	}
 	if e.Subject.Message != e.Place.Thread {
 		if shown, err := j.Answers.Linked(ctx, e.messageKey(e.Subject)); !errors.Is(err, feedback.ErrNotFound) {
@@ -71,7 +71,7 @@ func (j *job) objection(ctx context.Context, c conversation) (o talk.Objection, 
 }
 
 // object rates an answer down, with the person's reason or their SQL.
-func (j *job) object(ctx context.Context, o talk.Objection, about agent.AnswerID) error {
+func (j *job) object(ctx context.Context, o intent.Objection, about agent.AnswerID) error {
 	err := j.desk().Rate(ctx, j.asker, about, feedback.Down, o.Reason)
 	switch {
 	case errors.Is(err, feedback.ErrNotFound):

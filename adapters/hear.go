@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"footnote/adapters/internal/talk"
+	"footnote/adapters/internal/intent"
 	"footnote/agent"
 	"footnote/internal/display"
 )
@@ -25,20 +25,20 @@ func (j *job) hear(ctx context.Context) error {
 	}
 	if o, about, err := j.objection(ctx, c); err != nil {
 		return err
-	} else if o != (talk.Objection{}) {
+	} else if o != (intent.Objection{}) {
 		return j.object(ctx, o, about)
 	}
 	open, err := j.doubt(ctx, c.Doubts[j.event.who()])
 	if err != nil {
 		return err
 	}
-	option, numbered := talk.Pick(text, open.Options)
-	switch command := talk.CommandIn(text); {
+	option, numbered := intent.Pick(text, open.Options)
+	switch command := intent.CommandIn(text); {
 	case option != "":
 		return j.begin(ctx, open.settle(option))
-	case command != talk.None:
+	case command != intent.None:
 		return j.obey(ctx, command)
-	case open.ID == "" || talk.Fresh(text, open.Topic) || j.event.Database != "":
+	case open.ID == "" || intent.Fresh(text, open.Topic) || j.event.Database != "":
 		return j.begin(ctx, request{Text: text, Database: j.event.Database, Closes: open.ID})
 	case numbered && len(open.Options) > 0:
 		return j.remark(ctx, fmt.Sprintf("Please pick a number from 1 to %d, or say what you mean.", len(open.Options)))
@@ -62,25 +62,25 @@ func (j *job) overhear(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	option, numbered := talk.Pick(e.Text, open.Options)
+	option, numbered := intent.Pick(e.Text, open.Options)
 	hasFloor := c.Floor == e.who() && !c.Chatting
 	switch {
 	case e.ToOthers:
 	case objected != "", open.ID != "" && (option != "" || numbered):
 		return true, nil
-	case talk.Pleasantry(e.Text):
+	case intent.Pleasantry(e.Text):
 		return false, nil
 	case open.ID != "" && hasFloor:
 		return true, nil
-	case c.Chatting || talk.Personal(e.Text) && talk.CommandIn(e.Text) == talk.None:
-	case hasFloor && (talk.Asks(e.Text) || talk.CommandIn(e.Text) != talk.None):
+	case c.Chatting || intent.Personal(e.Text) && intent.CommandIn(e.Text) == intent.None:
+	case hasFloor && (intent.Asks(e.Text) || intent.CommandIn(e.Text) != intent.None):
 		return true, nil
-	case talk.Continues(e.Text) && len(c.Doubts) == 0:
+	case intent.Continues(e.Text) && len(c.Doubts) == 0:
 		return true, nil
 	}
 	if c.Floor != e.who() {
 		c.Floor = ""
 	}
-	c.Chatting = c.Chatting || e.ToOthers || talk.Asks(e.Text)
+	c.Chatting = c.Chatting || e.ToOthers || intent.Asks(e.Text)
 	return false, j.keep(ctx, c)
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/patient"
+	"footnote/adapters/internal/retry"
 	"footnote/internal/state"
 )
 
@@ -118,7 +118,7 @@ func (f *Flow) take(ctx context.Context) (state.Claim, bool) {
 		if err == nil {
 			return claim, true
 		}
-		if patient.Sleep(ctx, pause) == nil {
+		if retry.Sleep(ctx, pause) == nil {
 			f.config.Log.Error("cannot read the inbox", "error", err)
 		}
 	}
@@ -157,7 +157,7 @@ func (f *Flow) holding(ctx context.Context, claim state.Claim, do func(context.C
 	lapse := time.AfterFunc(term, func() { cancel(errLapsed) })
 	defer lapse.Stop()
 	renewing.Go(func() {
-		for patient.Sleep(ctx, f.config.Lease/4) == nil {
+		for retry.Sleep(ctx, f.config.Lease/4) == nil {
 			asked := time.Now()
 			// Any other error may pass before the lease does.
 			if err := f.config.State.Renew(ctx, claim); err == nil {

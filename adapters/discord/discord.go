@@ -16,8 +16,8 @@ import (
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/patient"
 	"footnote/adapters/internal/recent"
+	"footnote/adapters/internal/retry"
 )
 
 const name = "discord"
@@ -52,7 +52,7 @@ type Adapter struct {
 
 // Connect checks the token, and learns who the bot is.
 func Connect(ctx context.Context, config Config) (*Adapter, error) {
-	var transport http.RoundTripper = patient.NewTransport()
+	var transport http.RoundTripper = retry.NewTransport()
 	if base, err := url.Parse(config.APIURL); err == nil && base.Host != "" {
 		transport = redirect{base, transport}
 	}
@@ -63,7 +63,7 @@ func Connect(ctx context.Context, config Config) (*Adapter, error) {
 	if a.self, err = a.rest("").User("@me", discordgo.WithContext(ctx)); status(err) == http.StatusUnauthorized {
 		return nil, errBadToken
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot reach Discord (%w): check the network, and discord.api_url if it is set", patient.WithoutURL(err))
+		return nil, fmt.Errorf("cannot reach Discord (%w): check the network, and discord.api_url if it is set", retry.WithoutURL(err))
 	}
 	return a, nil
 }
@@ -204,5 +204,5 @@ func explain(doing string, err error) error {
 	case refused(err):
 		return fmt.Errorf("%w: %s: %w", adapters.ErrUndeliverable, doing, err)
 	}
-	return fmt.Errorf("%s: %w", doing, patient.WithoutURL(err))
+	return fmt.Errorf("%s: %w", doing, retry.WithoutURL(err))
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"footnote/adapters"
-	"footnote/adapters/internal/patient"
+	"footnote/adapters/internal/retry"
 )
 
 const (
@@ -35,7 +35,7 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 	defer l.keepBookmarks()()
 	defer l.close()
 	var c *connection
-	for pause := time.Duration(0); patient.Sleep(ctx, pause) == nil; {
+	for pause := time.Duration(0); retry.Sleep(ctx, pause) == nil; {
 		// Only a session that got going is worth resuming.
 		if c == nil || !c.ready.Load() {
 			if a.awaitLogin(ctx) != nil {
@@ -56,7 +56,7 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 			pause = 0
 		}
 		if ctx.Err() == nil {
-			a.config.Log.Warn("lost the connection to Discord; reconnecting", "in", pause, "error", patient.WithoutURL(err))
+			a.config.Log.Warn("lost the connection to Discord; reconnecting", "in", pause, "error", retry.WithoutURL(err))
 		}
 	}
 	return nil
@@ -88,7 +88,7 @@ func (a *Adapter) awaitLogin(ctx context.Context) error {
 	}
 	wait := time.Duration(limit.ResetAfter) * time.Millisecond
 	a.config.Log.Error("the bot has logged in to Discord too often today, and waits so that its token is not reset; find out why it restarts", "wait", wait)
-	return patient.Sleep(ctx, wait)
+	return retry.Sleep(ctx, wait)
 }
 
 // A connection is a gateway session. The library's own reconnection is off,

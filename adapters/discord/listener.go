@@ -11,7 +11,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 
 	"footnote/adapters"
-	"footnote/adapters/internal/patient"
+	"footnote/adapters/internal/retry"
 	"footnote/internal/state"
 )
 
@@ -129,7 +129,7 @@ func (l *listener) save(e adapters.Event) error {
 		if try%complainEvery == 0 {
 			l.config.Log.Error("a Discord event could not be saved; trying again", "event", e.ID, "error", err)
 		}
-		if patient.Sleep(l.ctx, 500*time.Millisecond) != nil {
+		if retry.Sleep(l.ctx, 500*time.Millisecond) != nil {
 			return err
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
 
-	"footnote/adapters/internal/patient"
+	"footnote/adapters/internal/retry"
 )
 
 // Discord holds a session's events for a few minutes after its socket closes.
@@ -68,7 +68,7 @@ func (l *listener) keepBookmarks() (leave func()) {
 		_, lease := l.flow.Memory()
 		var written bookmark
 		var at time.Time
-		for healthy := false; patient.Sleep(l.ctx, min(lease/8, 500*time.Millisecond)) == nil; {
+		for healthy := false; retry.Sleep(l.ctx, min(lease/8, 500*time.Millisecond)) == nil; {
 			b, wasHealthy := *l.saved.Load(), healthy
 			if b != written || !healthy || time.Since(at) > lease/4 {
 				written, at, healthy = b, time.Now(), l.write(l.ctx, b) == nil

@@ -13,8 +13,8 @@ import (
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/patient"
 	"footnote/adapters/internal/recent"
+	"footnote/adapters/internal/retry"
 	"footnote/internal/emoji"
 )
 
@@ -80,7 +80,7 @@ func (a *Adapter) post(ctx context.Context, channel, thread string, m message.Me
 			return ref, err
 		}
 		m.Once.Again = true
-		if err := patient.Sleep(ctx, time.Duration(try)*time.Second); err != nil {
+		if err := retry.Sleep(ctx, time.Duration(try)*time.Second); err != nil {
 			return adapters.Ref{}, err
 		}
 	}
@@ -90,7 +90,7 @@ func (a *Adapter) postAnew(ctx context.Context, channel, thread string, m messag
 	ref := adapters.Ref{Detail: thread}
 	sent, err := a.send(m, func(r rendering) (err error) {
 		r.label(m.Once.Key)
-		ref.Channel, ref.Message, err = a.api.PostMessageContext(patient.Once(ctx), channel, r.options(inThread(thread)...)...)
+		ref.Channel, ref.Message, err = a.api.PostMessageContext(retry.Once(ctx), channel, r.options(inThread(thread)...)...)
 		if err == nil && ref.Message == "" {
 			return errors.New("the reply names no message")
 		}
@@ -167,7 +167,7 @@ func (a *Adapter) attach(ctx context.Context, ref adapters.Ref, file message.Fil
 				return nil
 			}
 		}
-		if err := patient.Sleep(ctx, time.Second); err != nil {
+		if err := retry.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 	}

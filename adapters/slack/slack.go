@@ -17,8 +17,8 @@ import (
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/patient"
 	"footnote/adapters/internal/recent"
+	"footnote/adapters/internal/retry"
 )
 
 const name = "slack"
@@ -54,7 +54,7 @@ type Adapter struct {
 
 // Connect checks the bot token, and learns who the bot is.
 func Connect(ctx context.Context, config Config) (*Adapter, error) {
-	a := &Adapter{config: config, http: &http.Client{Transport: patient.NewTransport()}, apiURL: slack.APIURL}
+	a := &Adapter{config: config, http: &http.Client{Transport: retry.NewTransport()}, apiURL: slack.APIURL}
 	if base, err := url.Parse(config.APIURL); err == nil && base.Host != "" {
 		if strings.Trim(base.Path, "/") == "" {
 			base.Path = "/api"
@@ -77,7 +77,7 @@ func Connect(ctx context.Context, config Config) (*Adapter, error) {
 }
 
 func unreachable(err error) error {
-	return fmt.Errorf("cannot reach Slack (%w): check the network, and slack.api_url if it is set", patient.WithoutURL(err))
+	return fmt.Errorf("cannot reach Slack (%w): check the network, and slack.api_url if it is set", retry.WithoutURL(err))
 }
 
 // String says who the bot is, and where.
@@ -128,7 +128,7 @@ func (a *Adapter) Check(ctx context.Context) (faults []error) {
 	}
 	for _, group := range a.groups {
 		if _, err := a.api.GetUserGroupMembersContext(ctx, group); err != nil {
-			faults = append(faults, fmt.Errorf("cannot list the user group %s (%w): check its id under access.roles", group, patient.WithoutURL(err)))
+			faults = append(faults, fmt.Errorf("cannot list the user group %s (%w): check its id under access.roles", group, retry.WithoutURL(err)))
 		}
 	}
 	if a.config.AppToken != "" {
@@ -168,5 +168,5 @@ func explain(call string, err error) error {
 	case refused(err):
 		return fmt.Errorf("%w: %s: %w", adapters.ErrUndeliverable, call, err)
 	}
-	return fmt.Errorf("%s: %w", call, patient.WithoutURL(err))
+	return fmt.Errorf("%s: %w", call, retry.WithoutURL(err))
 }

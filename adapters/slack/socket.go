@@ -11,7 +11,7 @@ import (
 	"github.com/slack-go/slack/socketmode"
 
 	"footnote/adapters"
-	"footnote/adapters/internal/patient"
+	"footnote/adapters/internal/retry"
 )
 
 // Listen takes events through Socket Mode until ctx ends or Slack refuses the
@@ -58,7 +58,7 @@ func (a *Adapter) onSocket(ctx context.Context, flow *adapters.Flow, client *soc
 		if refused(data.ErrorObj) {
 			return badAppToken(data.ErrorObj)
 		}
-		a.config.Log.Warn("cannot connect to Slack; trying again", "error", patient.WithoutURL(data.ErrorObj))
+		a.config.Log.Warn("cannot connect to Slack; trying again", "error", retry.WithoutURL(data.ErrorObj))
 	case *socketmode.ErrorBadMessage:
 		// The library could not parse all of it, but the part that matters may be fine.
 		if err := json.Unmarshal(data.Message, &envelope); err != nil {

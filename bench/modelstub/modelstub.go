@@ -14,7 +14,7 @@ import (
 
 	api "github.com/sashabaranov/go-openai"
 
-	"footnote/internal/mishap"
+	"footnote/internal/testkit/httpfault"
 )
 
 // A Request is what a script needs of a call.
@@ -53,7 +53,7 @@ type Server struct {
 	// URL is the base URL to give a client. It ends in /v1.
 	URL string
 	// Mishaps makes calls fail once it is started.
-	Mishaps mishap.Injector
+	Mishaps httpfault.Injector
 
 	server          *httptest.Server
 	delay           time.Duration

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"footnote/bench/modelstub"
-	"footnote/internal/mishap"
 	"footnote/internal/testkit/chattest"
+	"footnote/internal/testkit/httpfault"
 )
 
 // A storm is the size and pace of a fault run.
@@ -30,7 +30,7 @@ type storm struct {
 	between, calm time.Duration
 	// lease is chat.takeover_after, and stall how long a stalled request takes.
 	lease, stall time.Duration
-	odds         float64 // of a mishap, for each request to the model or a platform
+	odds         float64 // of a fault, for each request to the model or a platform
 }
 
 // sized returns a short storm, or a long one if FOOTNOTE_FAULTS is its number of questions.
@@ -83,7 +83,7 @@ func (r *rig) weather(s storm, replicas int, blows map[string]func()) {
 	r.start(replicas)
 	c := r.newCrowd()
 	c.warmUp()
-	services := map[string]*mishap.Injector{"the model": &r.model.Mishaps, "Slack": &r.slack.Mishaps, "Discord": &r.discord.Mishaps}
+	services := map[string]*httpfault.Injector{"the model": &r.model.Mishaps, "Slack": &r.slack.Random, "Discord": &r.discord.Random}
 	for name, service := range services {
 		service.Start(s.seed+uint64(len(name)), s.odds, s.stall)
 	}
@@ -108,7 +108,7 @@ func (r *rig) weather(s storm, replicas int, blows map[string]func()) {
 	}
 	r.Logf("seed %d; blows: %v", s.seed, dealt)
 	for name, service := range services {
-		r.Logf("mishaps of %s: %v", name, service.Stop())
+		r.Logf("faults of %s: %v", name, service.Stop())
 	}
 
 	patience := chattest.Patience + 4*s.lease

@@ -10,8 +10,8 @@ import (
 )
 
 // mayImport says, for each part of the product, which others it may import.
-// Any part may import internal packages, except the configuration, and packages
-// that serve tests may import anything else.
+// Any part may import internal packages, except the configuration and the test
+// kit. Packages that serve tests may import anything but the configuration.
 var mayImport = map[string][]string{
 	"adapters": {"agent", "feedback", "llm"},
 	"feedback": {"agent", "llm"},
@@ -19,6 +19,7 @@ var mayImport = map[string][]string{
 	"agent":    {"sql", "rag", "llm"},
 	"rag":      {"llm"},
 	"sql":      {},
+	"internal": {"llm"},
 	"llm":      {},
 }
 
@@ -47,9 +48,13 @@ func importIsAllowed(from, to string) bool {
 		return from == "cmd/bot"
 	case from == "internal/access":
 		return false
+	case fromPart == "bench" || strings.HasSuffix(from, "test") || strings.HasPrefix(from, "internal/testkit/"):
+		return true
+	case strings.HasSuffix(to, "test") || strings.HasPrefix(to, "internal/testkit/"):
+		return false
 	case from == "adapters/web" && to == "eval":
 		return true
-	case !isProduct || strings.HasSuffix(from, "test") || toPart == "internal" || toPart == fromPart:
+	case !isProduct || toPart == "internal" || toPart == fromPart:
 		return true
 	}
 	// Only the command chooses implementations, so others import the parent alone.

@@ -11,7 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"footnote/agent"
+	"footnote/internal/answer"
 	"footnote/internal/health"
 )
 
@@ -53,7 +53,7 @@ func NewMetrics(version string) *Metrics {
 }
 
 // Count adds an answer.
-func (m *Metrics) Count(a agent.Answer) {
+func (m *Metrics) Count(a answer.Answer) {
 	m.answers.WithLabelValues(string(a.Outcome), string(a.Route)).Inc()
 	m.answerTime.WithLabelValues(string(a.Route)).Observe(float64(a.ElapsedMS) / 1000)
 	m.modelCalls.Add(float64(a.Usage.ModelCalls))

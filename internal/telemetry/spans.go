@@ -17,7 +17,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/trace"
 	"go.opentelemetry.io/otel/trace"
 
-	"footnote/agent"
+	"footnote/internal/answer"
 )
 
 // A Collector takes spans by OTLP over HTTP.
@@ -96,7 +96,7 @@ func (t *Tracer) Close() error {
 
 // Record sends a span for an answer that was begun at asked, with a child for
 // each step of its trace.
-func (t *Tracer) Record(ctx context.Context, asked time.Time, a agent.Answer) {
+func (t *Tracer) Record(ctx context.Context, asked time.Time, a answer.Answer) {
 	tracer := t.provider.Tracer(service)
 	ctx, whole := tracer.Start(ctx, "answer", trace.WithTimestamp(asked), trace.WithAttributes(
 		attribute.String("footnote.answer.id", string(a.ID)),
@@ -107,7 +107,7 @@ func (t *Tracer) Record(ctx context.Context, asked time.Time, a agent.Answer) {
 		attribute.Int("gen_ai.usage.output_tokens", a.Usage.OutputTokens),
 	))
 	defer whole.End()
-	if a.Outcome == agent.Failed {
+	if a.Outcome == answer.Failed {
 		whole.SetStatus(codes.Error, "")
 	}
 	after := func(ms float64) trace.SpanEventOption {

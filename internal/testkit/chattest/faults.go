@@ -8,13 +8,13 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"footnote/internal/mishap"
+	"footnote/internal/testkit/httpfault"
 )
 
 // Faults makes a server fail on request. Its zero value never fails.
 type Faults struct {
-	// Mishaps strike any request at random, once they are started.
-	Mishaps mishap.Injector
+	// Random fails requests at random, once it is started.
+	Random httpfault.Injector
 
 	mu              sync.Mutex
 	n, status, lose int

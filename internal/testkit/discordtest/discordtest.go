@@ -110,7 +110,7 @@ func Start(t testing.TB) *Server {
 		t.Errorf("Discord has no %s %s", r.Method, r.URL.Path)
 		http.NotFound(w, r)
 	})
-	server := httptest.NewServer(s.Mishaps.Wrap(mux))
+	server := httptest.NewServer(s.Random.Wrap(mux))
 	s.URL = server.URL
 	t.Cleanup(func() { s.Drop(); server.Close() })
 	return s

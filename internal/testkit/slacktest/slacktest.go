@@ -73,7 +73,7 @@ func Start(t testing.TB) *Server {
 	mux.HandleFunc("POST /api/upload/{id}", s.serveUpload)
 	mux.HandleFunc("POST /api/respond/{id}", s.serveResponse)
 	mux.HandleFunc("GET /api/socket", s.serveSocket)
-	server := httptest.NewServer(s.Mishaps.Wrap(mux))
+	server := httptest.NewServer(s.Random.Wrap(mux))
 	s.URL = server.URL + "/api/"
 	t.Cleanup(func() { s.Drop(); server.Close(); s.background.Wait() })
 	return s

@@ -1,6 +1,6 @@
-// Package patient makes HTTP requests that wait out rate limits and ride out
+// Package retry makes HTTP requests that wait out rate limits and ride out
 // brief faults, for as long as their context allows.
-package patient
+package retry
 
 import (
 	"bytes"

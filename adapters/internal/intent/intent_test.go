@@ -1,4 +1,4 @@
-package talk
+package intent
 
 import "testing"
 

@@ -1,6 +1,6 @@
-// Package talk judges, from its words alone, what a chat message is meant
+// Package intent judges, from its words alone, what a chat message is meant
 // for. It knows English; in any language, a mention always reaches the bot.
-package talk
+package intent
 
 import (
 	"slices"

@@ -1,6 +1,6 @@
-// Package mishap makes a local HTTP server fail at random, in the ways that
+// Package httpfault makes a local HTTP server fail at random, in the ways that
 // hosted services do.
-package mishap
+package httpfault
 
 import (
 	"bytes"
@@ -16,7 +16,7 @@ import (
 // A Kind is a way for a request to go wrong.
 type Kind string
 
-// The kinds of mishap. The last three do what was asked, which a client that
+// The kinds of fault. The last three do what was asked, which a client that
 // simply tries again will then have done twice.
 const (
 	RateLimit Kind = "429"
@@ -37,14 +37,14 @@ type Injector struct {
 	counts map[Kind]int
 }
 
-// Start gives each later request the given odds of a mishap, of any kind alike.
+// Start gives each later request the given odds of a fault, of any kind alike.
 func (in *Injector) Start(seed uint64, odds float64, stall time.Duration) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.random, in.odds, in.stall, in.counts = rand.New(rand.NewPCG(seed, 0)), odds, stall, map[Kind]int{}
 }
 
-// Stop ends the mishaps, and returns how many there were.
+// Stop ends the faults, and returns how many there were.
 func (in *Injector) Stop() map[Kind]int {
 	in.mu.Lock()
 	defer in.mu.Unlock()
@@ -63,7 +63,7 @@ func (in *Injector) draw() (Kind, time.Duration) {
 	return kind, in.stall
 }
 
-// Wrap returns next with mishaps. WebSockets pass untouched.
+// Wrap returns next with faults. WebSockets pass untouched.
 func (in *Injector) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Upgrade") != "" {
