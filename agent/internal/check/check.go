@@ -16,6 +16,10 @@ type Source struct {
 	N int
 	// Text is a passage, or what describes a result.
 	Text string
+	// Document names a passage's file. Its pages share a note such as "in millions".
+	Document string
+	// SQL is the query of a result. The text may repeat its conditions.
+	SQL  string
 	Rows [][]any
 	// Formats says how each column of Rows is shown.
 	Formats []string
