@@ -8,6 +8,7 @@ require (
 	github.com/bwmarrin/discordgo v0.28.1
 	github.com/chromedp/cdproto v0.160.1
 	github.com/chromedp/chromedp v0.24.0
+	github.com/gertd/go-pluralize v0.2.1
 	github.com/go-analyze/charts v0.6.4
 	github.com/go-openapi/strfmt v0.23.0
 	github.com/go-sql-driver/mysql v1.11.0

@@ -129,7 +129,7 @@ func (r reader) span(i int) (Period, int) {
 
 func (r reader) relative(i int) (Period, int) {
 	tomorrow := r.today.AddDate(0, 0, 1)
-	count, counted := Count(r.word(i + 1))
+	count, counted := english.Count(r.word(i + 1))
 	switch unit := r.unit(i + 1); {
 	case r.is(i, "today"):
 		return r.Around(r.today, sql.Day), i + 1
@@ -225,10 +225,10 @@ func (r reader) inYear(month time.Month, day int, unit sql.Unit, i int) (Period,
 	if r.is(at, ",", "of") {
 		at++
 	}
-	year, given := r.year(at)
-	if given {
-		i = at + 1
-	} else if year = r.today.Year(); time.Date(year, month, day, 0, 0, 0, 0, time.UTC).After(r.today) {
+	year := r.today.Year()
+	if given, ok := r.year(at); ok {
+		year, i = given, at+1
+	} else if time.Date(year, month, day, 0, 0, 0, 0, time.UTC).After(r.today) {
 		year--
 	}
 	start := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
@@ -267,15 +267,4 @@ func shift(day time.Time, unit sql.Unit, by int) time.Time {
 		return shifted.AddDate(0, 0, -shifted.Day())
 	}
 	return shifted
-}
-
-var numberWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
-
-// Count reads a whole number, in digits or as a word.
-func Count(word string) (int, bool) {
-	if n := slices.Index(numberWords, word); n >= 0 {
-		return n, true
-	}
-	n, err := strconv.Atoi(word)
-	return n, err == nil && n >= 0
 }

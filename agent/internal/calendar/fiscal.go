@@ -69,7 +69,8 @@ func (r reader) qualified(i int) (Period, int) {
 			continue
 		}
 		plain := r
-		if plain.tokens = slices.Delete(slices.Clone(r.tokens), at, at+1); r.is(at, "calendar") {
+		plain.tokens = slices.Delete(slices.Clone(r.tokens), at, at+1)
+		if r.is(at, "calendar") {
 			plain.YearStart = 0
 		}
 		if period, end := plain.span(i); end > at {

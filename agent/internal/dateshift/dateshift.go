@@ -23,15 +23,8 @@ import (
 const advice = "; write the SQL from the current date, or name the dates in the question"
 
 var (
-	errFrozen = errors.New("its question depends on the day it is asked, but its SQL does not" + advice)
+	errFixedDates = errors.New("its question depends on the day it is asked, but its SQL does not" + advice)
 
-	// fromToday finds the wordings of relative time, also those that the calendar cannot work out.
-	fromToday = regexp.MustCompile(`(?i)\b(?:today|tonight|yesterday|tomorrow|ago|[yqmw]td|(?:year|quarter|month|week)[ -]to[ -]date` +
-		`|(?:last|past|this|next|previous|prior|current|coming|trailing) (?:\S+ ){0,2}?(?:hour|day|week|weekend|fortnight|month|quarter|year)s?)\b`)
-	// These sound relative, but count from another period: "the last quarter of 2024",
-	// and "the previous year" beside a year that is named.
-	partOfPeriod = regexp.MustCompile(`(?i)\blast (?:\S+ )?(?:day|week|month|quarter)s? of\b`)
-	beforePeriod = regexp.MustCompile(`(?i)\b(?:previous|prior) (?:week|month|quarter|year)\b`)
 	// followsClock finds what reads the clock, or takes the present from the data.
 	followsClock = regexp.MustCompile(`(?i)\b(?:current_\w+|localtime\w*|now|curdate|sysdate|utc_\w+|\w+_timestamp|age)\b|\(\s*select\s+max\b|\b(?:date|datetime|julianday|unixepoch)\(\s*\)`)
 	yearInText   = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)(?:\D|$)|(?i:fy|['’]|\d/)(\d\d)(?:\D|$)`)
@@ -76,8 +69,8 @@ func Move(by calendar.Calendar, question, statement string, written, now time.Ti
 		moved.WriteString(statement[done:at] + text)
 		done, follows = at+len(date.text), follows || relative
 	}
-	if m.worded && !follows {
-		return "", errFrozen
+	if m.relativeWording && !follows {
+		return "", errFixedDates
 	}
 	return moved.String() + statement[done:], nil
 }
@@ -99,7 +92,8 @@ func dateIn(token sqlsyntax.Token) (date, bool) {
 	}
 	for _, d.layout = range layouts {
 		var err error
-		if d.Time, err = time.Parse(d.layout, d.text); err == nil {
+		d.Time, err = time.Parse(d.layout, d.text)
+		if err == nil {
 			return d, true
 		}
 	}
@@ -139,8 +133,8 @@ type mover struct {
 	written, now time.Time
 	anchors      []anchor
 	// years are those that the question names, and worded is set if it speaks of relative time.
-	years  []int
-	worded bool
+	years           []int
+	relativeWording bool
 }
 
 func newMover(by calendar.Calendar, question string, written, now time.Time) mover {
@@ -152,10 +146,11 @@ func newMover(by calendar.Calendar, question string, written, now time.Time) mov
 		}
 		m.years = append(m.years, year)
 	}
-	if question = partOfPeriod.ReplaceAllString(strings.Join(strings.Fields(question), " "), ""); len(m.years) > 0 {
-		question = beforePeriod.ReplaceAllString(question, "")
+	question = english.PartOfPeriod.ReplaceAllString(strings.Join(strings.Fields(question), " "), "")
+	if len(m.years) > 0 {
+		question = english.PreviousPeriod.ReplaceAllString(question, "")
 	}
-	m.worded = fromToday.MatchString(question)
+	m.relativeWording = english.RelativeTime.MatchString(question)
 	tokens := english.Tokenize(question)
 	for i := 0; i < len(tokens); i++ {
 		then, length := by.Parse(tokens[i:], written)
@@ -191,7 +186,7 @@ func (m mover) move(d date) (text string, relative bool, err error) {
 	case len(fitting) > 0 && !disagree(fitting, d):
 		return fitting[0].now.Format(d.layout), fitting[0].relative, nil
 	case len(fitting) > 0:
-	case m.worded && m.isToday(d):
+	case m.relativeWording && m.isToday(d):
 		return m.now.Add(d.Sub(m.written)).Format(d.layout), false, nil
 	case m.isConstant(d):
 		return d.text, false, nil
@@ -218,7 +213,7 @@ func (m mover) isConstant(d date) bool {
 	switch {
 	case d.isNumber && far:
 		return true
-	case m.worded || m.isToday(d):
+	case m.relativeWording || m.isToday(d):
 		return false
 	}
 	return named || far && !anniversary

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
 	"footnote/internal/sqlsyntax"
@@ -22,28 +23,16 @@ func (q *query) label(t term) string {
 	switch {
 	case t.metric != nil:
 		return t.metric.Names[0].Text
-	case t.isPlain():
+	case t.isColumn():
 		return t.column.Noun()
 	case t.function == count && t.column != nil:
-		return "number of different " + plural(strings.TrimSuffix(t.column.Noun(), " id"))
+		return "number of different " + english.Plural(strings.TrimSuffix(t.column.Noun(), " id"))
 	case t.function == count:
-		return "number of " + plural(q.noun(t.table))
+		return "number of " + english.Plural(q.noun(t.table))
 	case t.column.Noun() == "total":
-		return strings.ToLower(functionNames[t.function].exact) + " of " + singular(t.table.Noun()) + " totals"
+		return strings.ToLower(functionNames[t.function].exact) + " of " + english.Singular(t.table.Noun()) + " totals"
 	}
 	return functionNames[t.function].spoken + " " + strings.TrimPrefix(t.column.Noun(), "total ")
-}
-
-func plural(noun string) string {
-	switch {
-	case isPlural(noun) || strings.HasSuffix(noun, "staff") || strings.HasSuffix(noun, "data"):
-		return noun
-	case strings.HasSuffix(noun, "y") && len(noun) > 1 && !strings.ContainsAny(noun[len(noun)-2:], "aeou"):
-		return noun[:len(noun)-1] + "ies"
-	case strings.HasSuffix(noun, "s") || strings.HasSuffix(noun, "x") || strings.HasSuffix(noun, "ch"):
-		return noun + "es"
-	}
-	return noun + "s"
 }
 
 func (q *query) groupLabel(g group) string {
@@ -51,9 +40,9 @@ func (q *query) groupLabel(g group) string {
 	case g.unit != "":
 		return string(g.unit)
 	case g.column == nil:
-		return singular(q.noun(g.table))
-	case g.column.IsLabel() && generic.All(g.column.Names[0].Stems):
-		return singular(g.column.Table.Noun())
+		return english.Singular(q.noun(g.table))
+	case g.column.IsLabel() && english.GenericColumns.All(g.column.Names[0].Stems):
+		return english.Singular(g.column.Table.Noun())
 	}
 	return g.column.Noun()
 }
@@ -66,21 +55,21 @@ func (p *plan) title() string {
 	var title string
 	switch figures := p.aggregates(); {
 	case p.ranked && p.limit == 1:
-		title = singular(rows) + " with the " + map[direction]string{descending: "highest ", ascending: "lowest "}[p.direction] + p.label(p.order)
+		title = english.Singular(rows) + " with the " + map[direction]string{descending: "highest ", ascending: "lowest "}[p.direction] + p.label(p.order)
 	case p.ranked:
-		title = map[direction]string{descending: "top ", ascending: "bottom "}[p.direction] + strconv.Itoa(p.limit) + " " + plural(rows) + " by " + p.label(p.order)
+		title = map[direction]string{descending: "top ", ascending: "bottom "}[p.direction] + strconv.Itoa(p.limit) + " " + english.Plural(rows) + " by " + p.label(p.order)
 	case p.limit > 0:
-		title = "any " + strconv.Itoa(p.limit) + " " + plural(rows)
+		title = "any " + strconv.Itoa(p.limit) + " " + english.Plural(rows)
 	case len(p.groups) > 0 && p.groups[0].asked:
-		title = plural(rows)
+		title = english.Plural(rows)
 	case len(p.groups) > 0:
 		title = strings.Join(xslices.Map(figures, p.label), " and ") + " by " + rows
 	case len(figures) > 0:
 		title = strings.Join(xslices.Map(figures, p.label), " and ")
-	case len(p.outputs) <= 3 && !slices.Equal(p.outputs, plainAll(p.focus.Label)):
+	case len(p.outputs) <= 3 && !slices.Equal(p.outputs, columnTerms(p.focus.Label)):
 		title = strings.Join(xslices.Map(p.outputs, p.label), " and ") + " of " + rows
 	default:
-		title = plural(rows)
+		title = english.Plural(rows)
 	}
 	for _, f := range p.filters {
 		switch {
@@ -93,14 +82,14 @@ func (p *plan) title() string {
 		case f.isPeriod():
 			title += " with " + f.column.Name + " " + f.period.String()
 		default:
-			title += " where " + p.label(f.term) + " " + f.test()
+			title += " where " + p.label(f.term) + " " + f.describe()
 		}
 	}
 	if p.snapshot != nil {
 		title += ", as of the latest snapshot"
 	}
 	if p.absent != nil {
-		title += " without " + plural(p.absent.Noun())
+		title += " without " + english.Plural(p.absent.Noun())
 	}
 	return capitalised(title)
 }
@@ -119,7 +108,7 @@ func (p *plan) warnings() (warnings []string) {
 		return nil
 	}
 	if p.ranked && p.direction == ascending && p.order.function != average && p.groups[0].unit == "" && p.groups[0].home() != p.focus {
-		warnings = append(warnings, "Those with no "+plural(p.focus.Noun())+" at all are not in the ranking.")
+		warnings = append(warnings, "Those with no "+english.Plural(p.focus.Noun())+" at all are not in the ranking.")
 	}
 	for _, f := range p.filters {
 		if f.operator == "IN" && slices.ContainsFunc(p.standingFilters(), func(text string) bool { return sqlsyntax.Contains(text, f.column.Name) }) {
@@ -135,7 +124,7 @@ func (p *plan) counted() string {
 	if len(shown) == 0 {
 		shown = p.outputs
 	}
-	what := strings.Join(xslices.Map(shown, p.exact), " and ")
+	what := strings.Join(xslices.Map(shown, p.exactTerm), " and ")
 	if len(shown) > 4 {
 		what = "Rows"
 	}
@@ -143,7 +132,7 @@ func (p *plan) counted() string {
 	if len(p.groups) > 0 {
 		clauses = append(clauses, "by "+strings.Join(xslices.Map(p.groups, p.exactGroup), " and "))
 	}
-	conditions := append(xslices.Map(p.filters, func(f filter) string { return p.exact(f.term) + " " + f.test() }), p.standingFilters()...)
+	conditions := append(xslices.Map(p.filters, func(f filter) string { return p.exactTerm(f.term) + " " + f.describe() }), p.standingFilters()...)
 	if p.absent != nil {
 		conditions = append(conditions, "there is no "+p.absent.ID())
 	}
@@ -171,11 +160,11 @@ func (p *plan) standingFilters() (filters []string) {
 	return filters
 }
 
-func (p *plan) exact(t term) string {
+func (p *plan) exactTerm(t term) string {
 	switch {
 	case t.metric != nil:
 		return t.metric.Name + " (catalog metric: " + t.metric.SQL + ")"
-	case t.isPlain():
+	case t.isColumn():
 		return p.exactColumn(t.column)
 	case t.function == count && t.column != nil:
 		return "Count of distinct " + p.exactColumn(t.column)
@@ -208,7 +197,7 @@ var operatorNames = map[string]string{
 	"=": "", "IN": "", "LIKE": "like ", "BETWEEN": "between ", ">": "over ", "<": "under ", ">=": "at least ", "<=": "at most ",
 }
 
-func (f filter) test() string {
+func (f filter) describe() string {
 	if f.isPeriod() {
 		return "is " + f.period.String()
 	}

@@ -27,7 +27,7 @@ const (
 	maxOptions = 5
 	// A value that fits two columns is in doubt unless one reading is dearer
 	// than the other by more than this.
-	doubtMargin = 3 * costPerJoin
+	ambiguityMargin = 3 * costPerJoin
 )
 
 // A Request is a question and what is needed to read it.
@@ -94,25 +94,25 @@ func Compile(db *schema.Database, req Request) (*Reading, error) {
 	if len(tokens) > maxTokens {
 		return nil, errLong
 	}
-	readings, err := read(link(db, req.Text, tokens, req.Now), req.Now.Location())
+	readings, err := parseAll(link(db, req.Text, tokens, req.Now), req.Now.Location())
 	if err != nil {
 		return nil, err
 	}
 	reading, err := choose(readings, req)
-	if own, ok := errors.AsType[*ownWords](err); ok {
+	if own, ok := errors.AsType[*freeReply](err); ok {
 		return own.compile(db, req)
 	}
 	return reading, err
 }
 
-// ownWords is a doubt that was settled with none of its options.
-type ownWords struct {
+// freeReply is a doubt that was settled with none of its options.
+type freeReply struct {
 	*Ambiguity
 	reply string
 }
 
 // compile puts the reply into the question, and reads that.
-func (o *ownWords) compile(db *schema.Database, req Request) (*Reading, error) {
+func (o *freeReply) compile(db *schema.Database, req Request) (*Reading, error) {
 	at := strings.Index(strings.ToLower(req.Text), strings.ToLower(o.Topic))
 	if at < 0 || at+len(o.Topic) > len(req.Text) {
 		return nil, errNoReading
@@ -131,10 +131,10 @@ func (o *ownWords) compile(db *schema.Database, req Request) (*Reading, error) {
 	return reading, nil
 }
 
-// read returns every reading, cheapest first. If the plainest has a hazard there
+// parseAll returns every reading, cheapest first. If the plainest has a hazard there
 // is none: a dearer one would answer another question.
-func read(l *lattice, zone *time.Location) ([]*Reading, error) {
-	p := parser{lattice: l, steps: maxSteps}
+func parseAll(l *links, zone *time.Location) ([]*Reading, error) {
+	p := parser{links: l, steps: maxSteps}
 	var readings []*Reading
 	var hazardous *plan
 	for _, root := range l.roots() {
@@ -142,23 +142,24 @@ func read(l *lattice, zone *time.Location) ([]*Reading, error) {
 		p.accept = func(s state) {
 			plan, err := newPlan(s.query, root, p.reach)
 			if err != nil {
-				p.objection = cmp.Or(p.objection, err)
+				p.rejection = cmp.Or(p.rejection, err)
 				return
 			}
-			if plan.cost += s.cost; plan.hazard == nil {
+			plan.cost += s.cost
+			if plan.unsafe == nil {
 				readings = append(readings, plan.reading(l.db, zone))
 			} else if hazardous == nil || plan.cost < hazardous.cost {
 				hazardous = plan
 			}
 		}
-		p.parse(state{lead: asking})
+		p.parse(state{lead: english.Asking})
 	}
 	slices.SortStableFunc(readings, func(a, b *Reading) int { return a.Cost - b.Cost })
 	switch {
 	case p.steps < 0:
 		return nil, errLong
 	case hazardous != nil && (len(readings) == 0 || hazardous.cost <= readings[0].Cost):
-		return nil, hazardous.hazard
+		return nil, hazardous.unsafe
 	case len(readings) == 0:
 		return nil, p.failure()
 	}
@@ -168,7 +169,7 @@ func read(l *lattice, zone *time.Location) ([]*Reading, error) {
 func choose(readings []*Reading, req Request) (*Reading, error) {
 	var chosen, assumed []Pick
 	for {
-		doubt := firstDoubt(readings, xslices.Append(chosen, assumed...))
+		doubt := firstAmbiguity(readings, xslices.Append(chosen, assumed...))
 		if doubt == nil {
 			break
 		}
@@ -178,7 +179,7 @@ func choose(readings []*Reading, req Request) (*Reading, error) {
 		case pick.Option != "":
 			chosen = append(chosen, pick)
 		case replied:
-			return nil, &ownWords{doubt, reply}
+			return nil, &freeReply{doubt, reply}
 		case len(doubt.Options) > maxOptions:
 			return nil, errors.New(doubt.Error())
 		case req.Assume:
@@ -204,15 +205,15 @@ func (r *Reading) pick(topic string) Pick {
 	return Pick{}
 }
 
-// firstDoubt finds words that the cheapest readings take in different senses.
-func firstDoubt(readings []*Reading, settled []Pick) *Ambiguity {
+// firstAmbiguity finds words that the cheapest readings take in different senses.
+func firstAmbiguity(readings []*Reading, settled []Pick) *Ambiguity {
 	for _, pick := range readings[0].picks {
 		if slices.ContainsFunc(settled, func(p Pick) bool { return p.Topic == pick.Topic }) {
 			continue
 		}
 		doubt, senses := &Ambiguity{Topic: pick.Topic}, map[string]bool{"": true}
 		for _, reading := range readings {
-			if rival := reading.pick(pick.Topic); reading.Cost <= readings[0].Cost+doubtMargin && !senses[rival.sense] {
+			if rival := reading.pick(pick.Topic); reading.Cost <= readings[0].Cost+ambiguityMargin && !senses[rival.sense] {
 				senses[rival.sense] = true
 				doubt.Options = append(doubt.Options, rival.Option)
 			}
@@ -226,7 +227,7 @@ func firstDoubt(readings []*Reading, settled []Pick) *Ambiguity {
 
 // MatchOption returns the one option that reply names, or "".
 func MatchOption(reply string, options []string) (match string) {
-	said := slices.DeleteFunc(english.Stems(reply), func(stem string) bool { return replyFiller[stem] })
+	said := slices.DeleteFunc(english.Stems(reply), func(stem string) bool { return english.ReplyFiller[stem] })
 	for _, option := range options {
 		if strings.EqualFold(strings.TrimSpace(reply), option) {
 			return option

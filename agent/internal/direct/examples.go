@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 )
 
@@ -18,17 +19,17 @@ func Examples(db *schema.Database, tables []*schema.Table) iter.Seq[string] {
 		questions = append(questions, "What is the "+name+" by year?")
 		for _, join := range metric.Table.Parents {
 			if len(join.Parent().Label) > 0 {
-				questions = append(questions, "What are the top 5 "+plural(join.Parent().Noun())+" by "+name+"?")
+				questions = append(questions, "What are the top 5 "+english.Plural(join.Parent().Noun())+" by "+name+"?")
 			}
 		}
 	}
 	for _, table := range tables {
 		if by := category(table); by != "" {
-			questions = append(questions, "How many "+plural(table.Noun())+" are there per "+by+"?")
+			questions = append(questions, "How many "+english.Plural(table.Noun())+" are there per "+by+"?")
 		}
 	}
 	for _, table := range tables {
-		questions = append(questions, "How many "+plural(table.Noun())+" are there?")
+		questions = append(questions, "How many "+english.Plural(table.Noun())+" are there?")
 	}
 	return slices.Values(questions)
 }
@@ -43,7 +44,7 @@ func category(table *schema.Table) string {
 	}
 	for _, join := range table.Parents {
 		if parent := join.Parent(); len(parent.Label) == 1 && len(parent.Label[0].Sample.Values) <= few {
-			return singular(parent.Noun())
+			return english.Singular(parent.Noun())
 		}
 	}
 	return ""

@@ -9,10 +9,6 @@ import (
 	"footnote/agent/internal/schema"
 )
 
-// glue may surround the parts of a follow-up.
-var glue = english.Exactly(`and what how about now ok okay then but only just same the that this it them for in of from with instead
-	show give me do please again rather also too break down split thing question ? . , !`)
-
 // A change is one part of a follow-up.
 type change struct {
 	kind partKind
@@ -46,7 +42,8 @@ func FollowUp(db *schema.Database, earlier Request, fragment string) (string, bo
 		if err != nil {
 			return "", false
 		}
-		if earlier.Text = c.apply(earlier.Text, reading.parts, db.Calendar); earlier.Text == "" {
+		earlier.Text = c.apply(earlier.Text, reading.parts, db.Calendar)
+		if earlier.Text == "" {
 			return "", false
 		}
 	}
@@ -55,7 +52,7 @@ func FollowUp(db *schema.Database, earlier Request, fragment string) (string, bo
 }
 
 // readChanges returns nil unless it accounts for every word.
-func readChanges(l *lattice) (changes []change) {
+func readChanges(l *links) (changes []change) {
 	for pos := 0; pos < len(l.tokens); {
 		c, end := l.changeAt(pos)
 		switch {
@@ -63,7 +60,7 @@ func readChanges(l *lattice) (changes []change) {
 			return nil
 		case end > 0:
 			changes, pos = append(changes, c), end
-		case glue[l.tokens[pos].Text]:
+		case english.FollowUpFiller[l.tokens[pos].Text]:
 			pos++
 		default:
 			return nil
@@ -72,9 +69,9 @@ func readChanges(l *lattice) (changes []change) {
 	return changes
 }
 
-func (l *lattice) changeAt(pos int) (change, int) {
+func (l *links) changeAt(pos int) (change, int) {
 	if length := l.periods[pos].length; length > 0 {
-		text := l.said(pos, pos+length)
+		text := l.typed(pos, pos+length)
 		if l.tokens[pos].Kind == english.Number {
 			text = "in " + text
 		}
@@ -84,42 +81,42 @@ func (l *lattice) changeAt(pos int) (change, int) {
 		}
 		return c, pos + length
 	}
-	if _, end := periodicals.at(l.tokens, pos); end > 0 {
-		return change{kind: groupPart, text: l.said(pos, end), added: l.said(pos, end)}, end
+	if _, end := english.Periodicals.At(l.tokens, pos); end > 0 {
+		return change{kind: groupPart, text: l.typed(pos, end), added: l.typed(pos, end)}, end
 	}
-	if _, at := groupings.at(l.tokens, pos); at > 0 && at < len(l.tokens) {
+	if _, at := english.Groupings.At(l.tokens, pos); at > 0 && at < len(l.tokens) {
 		if metric := longest(l.metrics[at]); metric > 0 {
-			return change{kind: metricPart, text: l.said(at, metric)}, metric
+			return change{kind: metricPart, text: l.typed(at, metric)}, metric
 		}
 		end := max(longest(l.tables[at]), longest(l.columns[at]))
 		if calendar.Units[l.tokens[at].Stem] != "" {
 			end = max(end, at+1)
 		}
 		if end > 0 {
-			return change{kind: groupPart, text: l.said(pos, end), added: l.said(pos, end)}, end
+			return change{kind: groupPart, text: l.typed(pos, end), added: l.typed(pos, end)}, end
 		}
 	}
 	if l.tokens[pos].Text == "top" && pos+1 < len(l.tokens) {
-		if _, ok := calendar.Count(l.tokens[pos+1].Text); ok {
-			return change{kind: limitPart, text: l.tokens[pos+1].Raw, added: ", " + l.said(pos, pos+2)}, pos + 2
+		if _, ok := english.Count(l.tokens[pos+1].Text); ok {
+			return change{kind: limitPart, text: l.tokens[pos+1].Raw, added: ", " + l.typed(pos, pos+2)}, pos + 2
 		}
 	}
-	if _, at := negations.at(l.tokens, pos); at > 0 && longest(l.values[at]) > 0 {
+	if _, at := english.Negations.At(l.tokens, pos); at > 0 && longest(l.values[at]) > 0 {
 		end := longest(l.values[at])
-		return change{kind: valuePart, added: l.said(pos, end)}, end
+		return change{kind: valuePart, added: l.typed(pos, end)}, end
 	}
 	if end := longest(l.metrics[pos]); end > 0 {
-		return change{kind: metricPart, text: l.said(pos, end)}, end
+		return change{kind: metricPart, text: l.typed(pos, end)}, end
 	}
 	return l.valueChangeAt(pos)
 }
 
-func (l *lattice) valueChangeAt(pos int) (change, int) {
+func (l *links) valueChangeAt(pos int) (change, int) {
 	end := longest(l.values[pos])
-	if end == 0 || end == pos+1 && glue[l.tokens[pos].Text] {
+	if end == 0 || end == pos+1 && english.FollowUpFiller[l.tokens[pos].Text] {
 		return change{}, 0
 	}
-	c := change{kind: valuePart, text: l.said(pos, end), added: "for " + l.said(pos, end)}
+	c := change{kind: valuePart, text: l.typed(pos, end), added: "for " + l.typed(pos, end)}
 	for _, r := range l.values[pos] {
 		if r.end == end {
 			c.columns = append(c.columns, r.column)

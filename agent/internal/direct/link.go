@@ -14,17 +14,17 @@ import (
 
 // What it costs to read words in a way that is possible but less than plain.
 const (
-	costOfSuffix  = 1 // "status" for status_code
-	costOfPart    = 2 // "price" for unit_price
-	costOfBare    = 2 // a value whose column goes unnamed
-	costPerJoin   = 3 // a column of a table that goes unnamed
-	costOfSnippet = 4 // "larkspur" for Larkspur Foods Ltd
+	costOfSuffix = 1 // "status" for status_code
+	costOfPart   = 2 // "price" for unit_price
+	costOfBare   = 2 // a value whose column goes unnamed
+	costPerJoin  = 3 // a column of a table that goes unnamed
+	costOfPrefix = 4 // "larkspur" for Larkspur Foods Ltd
 )
 
 const (
-	longestName  = 7
-	longestValue = 14
-	maxSnippets  = 12
+	longestName      = 7
+	longestValue     = 14
+	maxPrefixMatches = 12
 )
 
 // A ref is one thing that the words from start up to end could refer to.
@@ -41,20 +41,17 @@ type ref struct {
 	// meansRow is set when the words name a foreign key without its "id", and
 	// so mean the row that it refers to.
 	meansRow bool
-	snippet  bool
+	prefix   bool
 }
 
-// A lattice holds, for each token, the refs that start there.
-type lattice struct {
+// links holds, for each token, the refs that start there.
+type links struct {
+	sentence
 	db                               *schema.Database
-	text                             string
-	tokens                           []english.Token
 	tables, columns, metrics, values [][]ref
-	// events are date columns and things are ids, named without "date" or "id":
+	// dates and ids are columns that are named without "date" or "id":
 	// "shipped" can only take a period, and "orders" can only be counted.
-	events, things [][]ref
-	// stressed marks capitals that must mean something: "IT", "The Who".
-	stressed []bool
+	dates, ids [][]ref
 	// periods holds the period that starts at each token, and its length.
 	periods []timeSpan
 }
@@ -64,9 +61,9 @@ type timeSpan struct {
 	length int
 }
 
-func link(db *schema.Database, text string, tokens []english.Token, now time.Time) *lattice {
-	l := &lattice{db: db, text: text, tokens: tokens, stressed: stresses(tokens)}
-	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values, &l.events, &l.things} {
+func link(db *schema.Database, text string, tokens []english.Token, now time.Time) *links {
+	l := &links{db: db, sentence: sentence{text, tokens, findEmphasis(tokens)}}
+	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values, &l.dates, &l.ids} {
 		*refs = make([][]ref, len(tokens)+1)
 	}
 	l.periods = make([]timeSpan, len(tokens)+1)
@@ -78,7 +75,7 @@ func link(db *schema.Database, text string, tokens []english.Token, now time.Tim
 	l.dropCopies()
 	for start := range tokens {
 		l.columns[start] = preferWholeNames(slices.DeleteFunc(l.columns[start], l.isOutranked))
-		l.values[start] = slices.DeleteFunc(slices.Clone(l.values[start]), l.endsInItsKind)
+		l.values[start] = slices.DeleteFunc(slices.Clone(l.values[start]), l.endsInColumnName)
 		// Words that are one table's whole name are not part of another's, nor a value.
 		for _, exact := range slices.Clone(l.tables[start]) {
 			if exact.cost == 0 {
@@ -103,33 +100,18 @@ func preferWholeNames(columns []ref) []ref {
 }
 
 // dropCopies leaves the staging tables and copies of others out, unless the question names them.
-func (l *lattice) dropCopies() {
+func (l *links) dropCopies() {
 	mention := schema.Mentions(l.text)
-	for _, refs := range [][][]ref{l.tables, l.columns, l.values, l.events, l.things} {
+	for _, refs := range [][][]ref{l.tables, l.columns, l.values, l.dates, l.ids} {
 		for start := range refs {
 			refs[start] = slices.DeleteFunc(refs[start], func(r ref) bool { return r.table.Original != nil && !mention.Names(r.table) })
 		}
 	}
 }
 
-// stresses finds nothing in a question that is written all in capitals, or as a title.
-func stresses(tokens []english.Token) []bool {
-	stressed := make([]bool, len(tokens)+1)
-	plain := false
-	for i, t := range tokens {
-		opens := i == 0 || tokens[i-1].Kind == english.Mark
-		stressed[i] = t.Kind == english.Word && english.Function[t.Text] && len(t.Raw) > 1 && (t.Raw == strings.ToUpper(t.Raw) || t.Capital() && !opens)
-		plain = plain || t.Kind == english.Word && !t.Capital() && t.Text != "'s"
-	}
-	if !plain && len(tokens) > 3 {
-		clear(stressed)
-	}
-	return stressed
-}
-
 // isOutranked reports whether r's words, or those after its "of", are the very
 // name of another table: "airlines" are not the numbers in flights.airline.
-func (l *lattice) isOutranked(r ref) bool {
+func (l *links) isOutranked(r ref) bool {
 	for start := r.start; start < r.end; start++ {
 		whole := start == r.start
 		if !whole && !slices.ContainsFunc(l.tokens[r.start:start], isOf) {
@@ -148,11 +130,6 @@ func (l *lattice) isOutranked(r ref) bool {
 	return false
 }
 
-// said returns the question's own text for the tokens from start up to end.
-func (l *lattice) said(start, end int) string {
-	return l.text[l.tokens[start].Start:l.tokens[end-1].End]
-}
-
 // A span is a run of words that may be a name.
 type span struct {
 	stems []string
@@ -163,15 +140,15 @@ type span struct {
 	beforeOf int
 }
 
-func (l *lattice) linkNames(start int) {
-	if first := l.tokens[start]; first.Kind != english.Word || insideNames[first.Text] {
+func (l *links) linkNames(start int) {
+	if first := l.tokens[start]; first.Kind != english.Word || english.InsideNames[first.Text] {
 		return
 	}
 	var s span
 	var terms []schema.Term
 	for end := start + 1; end <= min(len(l.tokens), start+longestName); end++ {
 		t := l.tokens[end-1]
-		if t.Kind == english.Quoted || t.Kind == english.Mark && !insideNames[t.Text] {
+		if t.Kind == english.Quoted || t.Kind == english.Mark && !english.InsideNames[t.Text] {
 			return
 		}
 		keys := []string{s.key + t.Stem, s.key + t.Text, s.key + strings.TrimSuffix(t.Text, "s")}
@@ -182,7 +159,7 @@ func (l *lattice) linkNames(start int) {
 		if t.Text == "of" {
 			s.beforeOf = len(s.stems)
 		}
-		if insideNames[t.Text] {
+		if english.InsideNames[t.Text] {
 			continue
 		}
 		if english.Function[t.Text] {
@@ -197,7 +174,7 @@ func (l *lattice) linkNames(start int) {
 	}
 }
 
-func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []schema.Term) {
+func (l *links) linkSpan(start, end int, s span, keys []string, terms []schema.Term) {
 	for _, key := range keys {
 		terms = xslices.Append(terms, l.db.Terms(key)...)
 	}
@@ -210,44 +187,44 @@ func (l *lattice) linkSpan(start, end int, s span, keys []string, terms []schema
 		switch {
 		case s.loose && !exact:
 			if term.Column != nil && term.Column.IsDate() && slices.Contains([]string{"on", "at", "date"}, strings.TrimPrefix(term.Name.Key, s.key)) {
-				keep(&l.events[start], r) // "signed up" for signed_up_on
+				addCheapest(&l.dates[start], r) // "signed up" for signed_up_on
 			}
 		case term.Metric != nil:
 			if exact || xslices.SameSet(s.stems, term.Name.Stems) {
-				keep(&l.metrics[start], r)
+				addCheapest(&l.metrics[start], r)
 			}
 		case term.Column != nil:
 			if exact {
 				r.fitColumn(span{stems: term.Name.Stems}, *term.Name)
-				keep(&l.columns[start], r)
+				addCheapest(&l.columns[start], r)
 			} else if r.fitColumn(s, *term.Name) {
-				keep(&l.columns[start], r)
+				addCheapest(&l.columns[start], r)
 			} else if refs := l.byModifier(r.column, s.stems, *term.Name); refs != nil {
 				r.cost = costOfPart
-				keep(&refs[start], r)
+				addCheapest(&refs[start], r)
 			}
 		case exact || s.beforeOf == 0 && r.fitTable(s.stems, *term.Name):
-			keep(&l.tables[start], r)
+			addCheapest(&l.tables[start], r)
 		}
 	}
 }
 
 // byModifier returns where to file stems that are all of name but its "date",
 // "year" or "id", or nil.
-func (l *lattice) byModifier(column *schema.Column, stems []string, name schema.Name) [][]ref {
+func (l *links) byModifier(column *schema.Column, stems []string, name schema.Name) [][]ref {
 	missing := name.Beyond(schema.Name{Stems: stems})
 	switch {
 	case len(missing) != 1 || !xslices.Subset(stems, name.Stems):
 	case column.IsDate() || column.IsYear():
-		return l.events
+		return l.dates
 	case missing[0] == "id" && column.Join == nil && len(l.db.Tables) == 1:
-		return l.things
+		return l.ids
 	}
 	return nil
 }
 
-// keep adds r, unless the same words refer to the same thing as cheaply.
-func keep(refs *[]ref, r ref) {
+// addCheapest adds r, unless the same words refer to the same thing as cheaply.
+func addCheapest(refs *[]ref, r ref) {
 	i := slices.IndexFunc(*refs, func(o ref) bool {
 		return o.end == r.end && o.table == r.table && o.column == r.column && o.metric == r.metric
 	})
@@ -260,7 +237,7 @@ func keep(refs *[]ref, r ref) {
 
 // fitTable accepts a name's last word for the whole: "lines" for invoice_line.
 func (r *ref) fitTable(stems []string, name schema.Name) bool {
-	own := slices.DeleteFunc(slices.Clone(name.Stems), func(stem string) bool { return decorations[stem] })
+	own := slices.DeleteFunc(slices.Clone(name.Stems), func(stem string) bool { return english.TableAffixes[stem] })
 	if len(own) == 0 {
 		own = name.Stems
 	}
@@ -305,7 +282,7 @@ func (r *ref) fitColumn(s span, name schema.Name) bool {
 	last := own[len(own)-1]
 	switch {
 	case len(missing) == 0:
-	case len(missing) == 1 && missing[0] == last && suffixes[last] && (last != "id" || r.column.Join != nil):
+	case len(missing) == 1 && missing[0] == last && english.NameSuffixes[last] && (last != "id" || r.column.Join != nil):
 		r.cost = costOfSuffix
 	case !slices.Contains(missing, last) && slices.Contains(r.table.Key, r.column) && len(r.table.Key) == 1:
 		r.cost = costOfSuffix
@@ -320,19 +297,19 @@ func (r *ref) fitColumn(s span, name schema.Name) bool {
 func head(stems []string) string {
 	last := stems[len(stems)-1]
 	switch {
-	case heads[stems[0]] && !heads[last] && stems[0] != "total":
+	case english.LeadingNouns[stems[0]] && !english.LeadingNouns[last] && stems[0] != "total":
 		return stems[0]
-	case len(stems) > 1 && suffixes[last] && !generic[last]:
+	case len(stems) > 1 && english.NameSuffixes[last] && !english.GenericColumns[last]:
 		return stems[len(stems)-2]
 	}
 	return last
 }
 
 // roots returns the tables whose rows a query could be made of.
-func (l *lattice) roots() []*schema.Table {
+func (l *links) roots() []*schema.Table {
 	roots := map[*schema.Table]bool{}
 	named := slices.Concat(slices.Concat(l.tables...), slices.Concat(l.metrics...))
-	for _, r := range slices.Concat(named, slices.Concat(l.columns...), slices.Concat(l.things...)) {
+	for _, r := range slices.Concat(named, slices.Concat(l.columns...), slices.Concat(l.ids...)) {
 		roots[r.table] = true
 	}
 	for _, r := range named {
@@ -348,4 +325,48 @@ func (l *lattice) roots() []*schema.Table {
 		return len(named) > 0 && !slices.ContainsFunc(named, func(r ref) bool { _, ok := reach[r.table]; return ok })
 	})
 	return slices.SortedFunc(maps.Keys(roots), func(a, b *schema.Table) int { return strings.Compare(a.ID(), b.ID()) })
+}
+
+func (l *links) namesTable(pos int, table *schema.Table) bool {
+	return slices.ContainsFunc(l.tables[pos], func(r ref) bool { return r.table == table })
+}
+
+// isAdjective reports whether r's words pick rows, and ask for no column:
+// "cancelled orders" are not every order's cancelled_at, nor "active users" their is_active.
+func (l *links) isAdjective(r ref) bool {
+	name, last := strings.Fields(r.column.Noun()), l.tokens[r.end-1]
+	if r.column.IsDate() && len(name) > 1 && english.Function[name[len(name)-1]] {
+		return last.Text != name[len(name)-1]
+	}
+	endsInTable := !slices.ContainsFunc(r.column.Names, func(n schema.Name) bool { return slices.Contains(n.Stems, last.Stem) || n.Key == last.Text })
+	if trueLiteral(r.column) == "" {
+		return r.namesTable && !r.ofTable && endsInTable
+	}
+	next := l.skipAny(r.end, "and", ",")
+	more := len(l.values[next])+len(l.tables[r.end]) > 0 || slices.ContainsFunc(l.columns[next], func(r ref) bool { return trueLiteral(r.column) != "" })
+	return !r.ofTable && (r.namesTable || more)
+}
+
+// mayBeLimit tells "the 3 cheapest" and "top 2000" from "in 2000".
+func (l *links) mayBeLimit(s state) bool {
+	if _, end := english.TopOrBottom.At(l.tokens, max(0, s.pos-1)); end == s.pos && end > 0 {
+		return true
+	}
+	afterOf := l.word(s.pos-1) == "of" || l.word(s.pos-1) == "the" && l.word(s.pos-2) == "of"
+	return l.periods[s.pos].length == 0 && l.word(s.pos-1) != "all" && (s.lead == english.Asking || s.lead == english.Modifying || afterOf)
+}
+
+// use returns s with r's cost paid, and the table that it names noted.
+func (l *links) use(s state, r ref, role role) state {
+	s.cost += r.cost
+	switch {
+	case r.values != nil || r.metric != nil:
+	case r.column == nil:
+		s.mentions = xslices.Append(s.mentions, mention{r.table, strings.ToLower(l.typed(r.start, r.end)), role, l.isPlural(r) && s.lead != english.Relating})
+	case r.ofTable:
+		s.mentions = xslices.Append(s.mentions, mention{r.table, strings.ToLower(l.typed(r.end-1, r.end)), role, false})
+	case r.namesTable:
+		s.mentions = xslices.Append(s.mentions, mention{table: r.table})
+	}
+	return s
 }

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
@@ -18,26 +16,27 @@ const maxSteps = 30_000
 // A parser searches depth first. Each rule reads one clause in every way it
 // can, and goes on from each with a copy of the state.
 type parser struct {
-	*lattice
+	*links
 	// reach holds the tables that the root being tried leads to.
 	reach  map[*schema.Table]schema.Path
 	accept func(state)
 
 	steps     int
 	furthest  int
-	objection error
+	rejection error
 }
 
 type state struct {
 	query
 	pos, cost int
-	lead      lead
+	lead      english.Lead
 	// slot is open from "average" or "highest" until the thing that they apply to.
 	slot slot
 }
 
 func (p *parser) parse(s state) {
-	if p.steps--; p.steps < 0 {
+	p.steps--
+	if p.steps < 0 {
 		return
 	}
 	p.furthest = max(p.furthest, s.pos)
@@ -47,9 +46,10 @@ func (p *parser) parse(s state) {
 		}
 		return
 	}
-	p.value(s)
-	p.flag(s)
-	p.period(s)
+	filters := filterParser{p}
+	filters.value(s)
+	filters.flag(s)
+	filters.period(s)
 	p.distinct(s)
 	p.aggregate(s)
 	p.operand(s)
@@ -60,42 +60,27 @@ func (p *parser) parse(s state) {
 	p.mention(s)
 	p.output(s)
 	p.grouping(s)
-	p.condition(s)
+	filters.condition(s)
 	p.threshold(s)
-	p.absence(s)
+	filters.absence(s)
 	p.sorting(s)
 	p.ranking(s)
 }
 
 // next goes on at end.
-func (p *parser) next(s state, end int, lead lead) {
+func (p *parser) next(s state, end int, lead english.Lead) {
 	s.pos, s.lead = end, cmp.Or(lead, s.lead)
 	p.parse(s)
 }
 
 func (p *parser) failure() error {
 	switch {
-	case p.objection != nil:
-		return p.objection
+	case p.rejection != nil:
+		return p.rejection
 	case p.furthest < len(p.tokens):
 		return fmt.Errorf("nothing accounts for %q", p.tokens[p.furthest].Raw)
 	}
 	return errNoReading
-}
-
-func (p *parser) word(pos int) string {
-	if pos < 0 || pos >= len(p.tokens) || p.tokens[pos].Kind == english.Quoted {
-		return ""
-	}
-	return p.tokens[pos].Text
-}
-
-// skip returns the position after any determiners at pos.
-func (p *parser) skip(pos int) int {
-	for determiners[p.word(pos)] && !p.stressed[pos] {
-		pos++
-	}
-	return pos
 }
 
 // reachable returns those of refs that the root leads to.
@@ -108,97 +93,77 @@ func (p *parser) reachable(refs []ref) (found []ref) {
 	return found
 }
 
-// using returns s with r's cost paid, and the table that it names noted.
-func (p *parser) using(s state, r ref, role role) state {
-	s.cost += r.cost
-	switch {
-	case r.values != nil || r.metric != nil:
-	case r.column == nil:
-		s.mentions = xslices.Append(s.mentions, mention{r.table, strings.ToLower(p.said(r.start, r.end)), role, p.isPlural(r) && s.lead != relating})
-	case r.ofTable:
-		s.mentions = xslices.Append(s.mentions, mention{r.table, strings.ToLower(p.said(r.end-1, r.end)), role, false})
-	case r.namesTable:
-		s.mentions = xslices.Append(s.mentions, mention{table: r.table})
-	}
-	return s
-}
-
 func (p *parser) connective(s state) {
 	word := p.word(s.pos)
-	if p.stressed[s.pos] && (word != "the" || len(p.values[s.pos+1]) == 0) {
+	if p.emphasized[s.pos] && (word != "the" || len(p.values[s.pos+1]) == 0) {
 		return
 	}
 	if s.slot.open {
-		if determiners[word] || word == "-" || word == "of" {
-			p.next(s, s.pos+1, unchanged)
+		if english.Determiners[word] || word == "-" || word == "of" {
+			p.next(s, s.pos+1, english.SameLead)
 		}
 		return
 	}
-	if s.pos == 0 && yesOrNo[word] {
+	if s.pos == 0 && english.Auxiliaries[word] {
 		return
 	}
 	if word == "," {
-		p.next(s, s.pos+1, adding)
+		p.next(s, s.pos+1, english.Adding)
 	}
-	if lead, end := connectives.at(p.tokens, s.pos); end > 0 && (lead != having || !p.saysAll(end)) {
+	if lead, end := english.Connectives.At(p.tokens, s.pos); end > 0 && (lead != english.Having || !p.saysAll(end)) {
 		after := s
-		if lead == relating {
+		if lead == english.Relating {
 			after.cost++ // so that "name of customer" is read as one name where it can be
 		}
 		switch {
-		case s.lead != nothing:
+		case s.lead != english.NoLead:
 		case word == "which":
-			lead = unchanged
+			lead = english.SameLead
 		case word == "'s":
-			lead = asking
+			lead = english.Asking
 		case word == "do" || word == "does" || word == "did":
-			lead = relating
+			lead = english.Relating
 		}
 		p.next(after, end, lead)
 	}
-	if _, end := lightVerbs.at(p.tokens, s.pos); end > 0 {
+	if _, end := english.LightVerbs.At(p.tokens, s.pos); end > 0 {
 		s.cost += costPerJoin
-		if s.lead == nothing {
-			s.lead = having
+		if s.lead == english.NoLead {
+			s.lead = english.Having
 		}
-		p.next(s, end, unchanged)
+		p.next(s, end, english.SameLead)
 	}
 }
 
-// saysAll finds the "all" in "customers whose orders are all paid", which is no filler.
-func (p *parser) saysAll(from int) bool {
-	return slices.ContainsFunc(p.tokens[from:], func(t english.Token) bool { return t.Kind == english.Word && t.Raw == "all" })
-}
-
 func (p *parser) distinct(s state) {
-	if _, end := distinct.at(p.tokens, s.pos); end > 0 {
+	if _, end := english.Distinct.At(p.tokens, s.pos); end > 0 {
 		if s.slot.open {
 			s.slot.distinct = true
 		} else {
 			s.distinct = true
 		}
-		p.next(s, end, unchanged)
+		p.next(s, end, english.SameLead)
 	}
 }
 
 // mention reads a table's name where it is not counted or grouped by.
 func (p *parser) mention(s state) {
-	if s.lead == nothing || s.lead == adding && len(s.mentions)+len(s.outputs) > 0 {
+	if s.lead == english.NoLead || s.lead == english.Adding && len(s.mentions)+len(s.outputs) > 0 {
 		return
 	}
 	start, role := s.pos, subject
-	if _, numbered := calendar.Count(p.word(start)); numbered && p.word(start-1) == "all" {
+	if _, numbered := english.Count(p.word(start)); numbered && p.word(start-1) == "all" {
 		start++ // the asker's idea of how many there are changes nothing
 	}
-	if s.subject() != nil || s.lead == having || len(s.aggregates()) > 0 && s.lead != relating && s.lead != modifying {
+	if s.subject() != nil || s.lead == english.Having || len(s.aggregates()) > 0 && s.lead != english.Relating && s.lead != english.Modifying {
 		role = companion
 	}
-	if role == companion && s.lead != having && s.lead != modifying {
+	if role == companion && s.lead != english.Having && s.lead != english.Modifying {
 		role = qualifier
 	}
 	for _, r := range p.reachable(p.tables[start]) {
-		if s.lead != modifying || !s.namesTwoKinds(r.table) {
-			p.next(p.using(s, r, role), r.end, nothing)
+		if s.lead != english.Modifying || !s.namesTwoKinds(r.table) {
+			p.next(p.use(s, r, role), r.end, english.NoLead)
 		}
 	}
 }
@@ -211,78 +176,50 @@ func (q *query) namesTwoKinds(table *schema.Table) bool {
 
 // output reads something to show.
 func (p *parser) output(s state) {
-	if s.lead != asking && s.lead != adding && (s.lead != modifying || len(s.outputs) > 0) {
+	if s.lead != english.Asking && s.lead != english.Adding && (s.lead != english.Modifying || len(s.outputs) > 0) {
 		return
 	}
-	if _, end := everything.at(p.tokens, s.pos); end > 0 {
+	if _, end := english.Everything.At(p.tokens, s.pos); end > 0 {
 		all := s
 		all.everything, all.cost = true, all.cost+costPerJoin
-		p.next(all, end, relating)
+		p.next(all, end, english.Relating)
 	}
 	if unit, end := p.db.Calendar.Unit(p.tokens, s.pos); unit != "" {
 		timed := s
 		timed.groups, timed.cost = xslices.Append(s.groups, group{unit: unit, asked: true}), s.cost+costPerJoin
-		p.next(timed, end, nothing)
+		p.next(timed, end, english.NoLead)
 	}
 	for _, r := range p.reachable(p.columns[s.pos]) {
 		if p.isAdjective(r) {
 			continue
 		}
-		shown := p.using(s, r, subject)
+		shown := p.use(s, r, subject)
 		if r.meansRow {
 			// "Customers with web orders" are listed once each, and not once for each order.
 			parent := r.column.Join.Parent()
-			if lead, _ := connectives.at(p.tokens, p.skipAny(r.end, "that", "who", "which")); !p.leadsThrough(r.column.Join) || lead == having && p.namesTable(s.pos, parent) {
+			if lead, _ := english.Connectives.At(p.tokens, p.skipAny(r.end, "that", "who", "which")); !p.leadsThrough(r.column.Join) || lead == english.Having && p.namesTable(s.pos, parent) {
 				continue
 			}
 			shown.mentions = xslices.Append(shown.mentions, mention{table: parent})
-			shown.outputs = xslices.AppendMissing(s.outputs, plainAll(parent.Label)...)
+			shown.outputs = xslices.AppendMissing(s.outputs, columnTerms(parent.Label)...)
 		} else {
-			shown.outputs = xslices.AppendMissing(s.outputs, plain(r.column))
+			shown.outputs = xslices.AppendMissing(s.outputs, columnTerm(r.column))
 		}
-		if r.cost >= costOfPart || !r.namesTable && generic.All(r.column.Names[0].Stems) {
+		if r.cost >= costOfPart || !r.namesTable && english.GenericColumns.All(r.column.Names[0].Stems) {
 			shown.vague = xslices.Append(s.vague, r.column)
 		}
 		if !p.mayShareOwner(s, r) {
-			p.next(shown, r.end, nothing)
+			p.next(shown, r.end, english.NoLead)
 		}
 	}
 	p.wholeName(s)
-}
-
-// isAdjective reports whether r's words pick rows, and ask for no column:
-// "cancelled orders" are not every order's cancelled_at, nor "active users" their is_active.
-func (p *parser) isAdjective(r ref) bool {
-	name, last := strings.Fields(r.column.Noun()), p.tokens[r.end-1]
-	if r.column.IsDate() && len(name) > 1 && english.Function[name[len(name)-1]] {
-		return last.Text != name[len(name)-1]
-	}
-	endsInTable := !slices.ContainsFunc(r.column.Names, func(n schema.Name) bool { return slices.Contains(n.Stems, last.Stem) || n.Key == last.Text })
-	if truthOf(r.column) == "" {
-		return r.namesTable && !r.ofTable && endsInTable
-	}
-	next := p.skipAny(r.end, "and", ",")
-	more := len(p.values[next])+len(p.tables[r.end]) > 0 || slices.ContainsFunc(p.columns[next], func(r ref) bool { return truthOf(r.column) != "" })
-	return !r.ofTable && (r.namesTable || more)
-}
-
-// mayShareOwner reports whether r's "of" could reach back to the output before
-// it: in "the name and date of the project" there may be a project_name.
-func (p *parser) mayShareOwner(s state, r ref) bool {
-	if r.namesTable || len(s.outputs) == 0 || !slices.ContainsFunc(p.tokens[r.start:r.end], isOf) {
-		return false
-	}
-	before := s.outputs[len(s.outputs)-1].column
-	return before != nil && slices.ContainsFunc(r.table.Columns, func(c *schema.Column) bool {
-		return c != before && c != r.column && slices.Equal(c.Names[0].Beyond(before.Names[0]), []string{p.tokens[r.end-1].Stem})
-	})
 }
 
 func isOf(t english.Token) bool { return t.Text == "of" }
 
 // wholeName reads "name" where that is two columns, or is called a title.
 func (p *parser) wholeName(s state) {
-	_, end := wholeNames.at(p.tokens, s.pos)
+	_, end := english.WholeNames.At(p.tokens, s.pos)
 	if end == 0 {
 		return
 	}
@@ -290,8 +227,8 @@ func (p *parser) wholeName(s state) {
 		if len(table.Label) == 2 || len(table.Label) == 1 && end == s.pos+1 && table.Label[0].Noun() == "title" {
 			named := s
 			named.vague, named.cost = xslices.Append(s.vague, table.Label...), s.cost+costOfSuffix
-			named.outputs = xslices.AppendMissing(s.outputs, plainAll(table.Label)...)
-			p.next(named, end, nothing)
+			named.outputs = xslices.AppendMissing(s.outputs, columnTerms(table.Label)...)
+			p.next(named, end, english.NoLead)
 		}
 	}
 }
@@ -302,19 +239,19 @@ func (p *parser) leadsThrough(join *schema.Join) bool {
 }
 
 func (p *parser) grouping(s state) {
-	if unit, end := periodicals.at(p.tokens, s.pos); end > 0 {
+	if unit, end := english.Periodicals.At(p.tokens, s.pos); end > 0 {
 		timed := s
 		timed.groups, timed.parts = xslices.Append(s.groups, group{unit: unit}), xslices.Append(s.parts, part{kind: groupPart, start: s.pos, end: end})
-		p.next(timed, end, unchanged)
+		p.next(timed, end, english.SameLead)
 	}
-	if each, end := groupings.at(p.tokens, s.pos); end > 0 {
+	if each, end := english.Groupings.At(p.tokens, s.pos); end > 0 {
 		p.dimension(s, end, each)
 	}
 }
 
 // dimension reads what is grouped by, at pos, and any more after "and".
 func (p *parser) dimension(s state, pos int, each bool) {
-	if _, end := distinct.at(p.tokens, p.skip(pos)); end > 0 {
+	if _, end := english.Distinct.At(p.tokens, p.skip(pos)); end > 0 {
 		pos = end
 	}
 	pos = p.skip(pos)
@@ -325,7 +262,7 @@ func (p *parser) dimension(s state, pos int, each bool) {
 			p.dimension(s, end+1, each)
 		}
 		s.parts, s.cost = xslices.Append(s.parts, part{kind: groupPart, start: s.pos, end: end}), s.cost+1
-		p.next(s, end, nothing)
+		p.next(s, end, english.NoLead)
 	}
 	if unit, end := p.db.Calendar.Unit(p.tokens, pos); unit != "" {
 		timed := s
@@ -333,10 +270,10 @@ func (p *parser) dimension(s state, pos int, each bool) {
 		grouped(timed, group{unit: unit}, end)
 	}
 	for _, r := range p.reachable(p.tables[pos]) {
-		grouped(p.using(s, r, qualifier), group{table: r.table}, r.end)
+		grouped(p.use(s, r, qualifier), group{table: r.table}, r.end)
 	}
 	for _, r := range p.reachable(p.columns[pos]) {
-		switch named := p.using(s, r, qualifier); {
+		switch named := p.use(s, r, qualifier); {
 		case r.meansRow && p.leadsThrough(r.column.Join):
 			named.mentions = xslices.Append(named.mentions, mention{table: r.column.Join.Parent()})
 			grouped(named, group{table: r.column.Join.Parent()}, r.end)

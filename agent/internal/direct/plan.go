@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
 )
@@ -31,18 +32,18 @@ type plan struct {
 	absence *schema.Join
 	// snapshot is set when only the root's latest rows count.
 	snapshot *schema.Snapshot
-	// hazard is set when the words make sense, but their SQL would give a wrong figure.
-	hazard error
+	// unsafe is set when the words make sense, but their SQL would give a wrong figure.
+	unsafe error
 	cost   int
 }
 
 func newPlan(q query, root *schema.Table, reach map[*schema.Table]schema.Path) (*plan, error) {
-	if err := q.settle(); err != nil {
+	if err := q.complete(); err != nil {
 		return nil, err
 	}
 	p := &plan{query: q, root: root, reach: reach}
 	if root.IsIntermediate() {
-		p.cost += doubtMargin + 1
+		p.cost += ambiguityMargin + 1
 	}
 	if figures := q.aggregates(); len(figures) > 0 {
 		p.focus = figures[0].table
@@ -54,7 +55,7 @@ func newPlan(q query, root *schema.Table, reach map[*schema.Table]schema.Path) (
 			return nil, err
 		}
 	}
-	p.hazard = cmp.Or(p.checkDoubleCount(), p.checkSameRows(), p.readSnapshots())
+	p.unsafe = cmp.Or(p.checkDoubleCount(), p.checkSameRows(), p.readSnapshots())
 	return p, nil
 }
 
@@ -118,9 +119,9 @@ func (p *plan) join() error {
 	}
 	for _, column := range p.columns() {
 		distance := p.distance(column.Table)
-		shown := slices.Contains(p.outputs, plain(column)) || p.order.column == column ||
+		shown := slices.Contains(p.outputs, columnTerm(column)) || p.order.column == column ||
 			slices.Contains(p.groups, group{column: column}) && !p.isFiltered(column)
-		vague := slices.Contains(p.vague, column) || shown && generic.All(column.Names[0].Beyond(column.Table.Names[0]))
+		vague := slices.Contains(p.vague, column) || shown && english.GenericColumns.All(column.Names[0].Beyond(column.Table.Names[0]))
 		if distance < 0 || distance > 0 && vague {
 			return errUnrelated
 		}
@@ -193,14 +194,14 @@ func (p *plan) checkRoot() error {
 	if len(p.groups) > 0 && !p.root.IsBridge() {
 		return errGrouping // to count each row once, or once for each of the root's
 	}
-	if len(p.aggregates()) == 0 && slices.ContainsFunc(xslices.Append(p.outputs, p.order), func(t term) bool { return t.isPlain() && beyond(t.table) }) {
+	if len(p.aggregates()) == 0 && slices.ContainsFunc(xslices.Append(p.outputs, p.order), func(t term) bool { return t.isColumn() && beyond(t.table) }) {
 		return errGrouping
 	}
 	return nil
 }
 
 func (p *plan) checkDoubleCount() error {
-	if p.root != p.focus && slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.function == sum || t.function == average || t.function == measured }) {
+	if p.root != p.focus && slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.function == sum || t.function == average || t.function == metricFunction }) {
 		return errDoubleCount
 	}
 	return nil
@@ -252,7 +253,7 @@ func (p *plan) checkValues() error {
 		// With no employee in Germany, "employees in Germany" is still not about
 		// the country of their office.
 		nearer := f.table != p.focus && slices.ContainsFunc(p.focus.Columns, func(c *schema.Column) bool {
-			return c.IsText() && c.Join == nil && !generic[head(c.Names[0].Stems)] && head(c.Names[0].Stems) == head(f.column.Names[0].Stems)
+			return c.IsText() && c.Join == nil && !english.GenericColumns[head(c.Names[0].Stems)] && head(c.Names[0].Stems) == head(f.column.Names[0].Stems)
 		})
 		if listsItself && (f.column.IsLabel() || len(p.outputs) == 1) || countsItself || nearer {
 			return fmt.Errorf("it is not clear where to look for %q", f.texts[0])

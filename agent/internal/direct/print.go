@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
@@ -37,7 +38,8 @@ func (p *plan) reading(db *schema.Database, zone *time.Location) *Reading {
 		r.Tables = append(r.Tables, p.absent)
 	}
 	for _, f := range fields {
-		if r.Formats = append(r.Formats, f.format); f.figure {
+		r.Formats = append(r.Formats, f.format)
+		if f.figure {
 			r.Figures++
 		}
 	}
@@ -47,7 +49,8 @@ func (p *plan) reading(db *schema.Database, zone *time.Location) *Reading {
 func (p printer) statement(fields []field) string {
 	selection := make([]string, len(fields))
 	for i, f := range fields {
-		if selection[i] = f.sql; f.named {
+		selection[i] = f.sql
+		if f.named {
 			selection[i] += " AS " + p.db.Dialect.Ident(f.name)
 		}
 	}
@@ -83,7 +86,7 @@ func (p printer) term(t term) string {
 	switch {
 	case t.metric != nil:
 		return t.metric.SQL
-	case t.isPlain():
+	case t.isColumn():
 		return p.column(t.column)
 	case t.function != count:
 		return string(t.function) + "(" + p.column(t.column) + ")"
@@ -97,16 +100,16 @@ func (p printer) term(t term) string {
 
 // fields puts the groups first, unless the question lists them itself.
 func (p printer) fields() (fields []field) {
-	plains := p.plainOutputs()
+	plains := p.columnOutputs()
 	for _, g := range p.groups {
 		switch {
 		case g.unit != "":
 			fields = append(fields, field{sql: p.period(g), name: string(g.unit), format: display.Plain, named: true})
-		case g.column != nil && !slices.Contains(plains, plain(g.column)):
-			fields = append(fields, p.field(plain(g.column)))
+		case g.column != nil && !slices.Contains(plains, columnTerm(g.column)):
+			fields = append(fields, p.field(columnTerm(g.column)))
 		case g.table != nil && !slices.ContainsFunc(plains, func(t term) bool { return t.table == g.table }):
 			for _, column := range identity(g.table) {
-				fields = append(fields, p.field(plain(column)))
+				fields = append(fields, p.field(columnTerm(column)))
 			}
 		}
 	}
@@ -140,20 +143,10 @@ func (p printer) field(t term) field {
 		f.format = p.db.ColumnFormat(t.column)
 	}
 	// Beside other tables' columns, "name" would not say whose it is.
-	if t.isPlain() && len(p.joins) > 0 && t.column.IsLabel() && len(t.column.Names[0].Stems) == 1 && generic.All(t.column.Names[0].Stems) {
-		f.name, f.named = singular(strings.ReplaceAll(t.table.Noun(), " ", "_")), true
+	if t.isColumn() && len(p.joins) > 0 && t.column.IsLabel() && len(t.column.Names[0].Stems) == 1 && english.GenericColumns.All(t.column.Names[0].Stems) {
+		f.name, f.named = english.Singular(strings.ReplaceAll(t.table.Noun(), " ", "_")), true
 	}
 	return f
-}
-
-func singular(noun string) string {
-	if stem, ok := strings.CutSuffix(noun, "ies"); ok {
-		return stem + "y"
-	}
-	if isPlural(noun) && !strings.HasSuffix(noun, "ses") {
-		return strings.TrimSuffix(noun, "s")
-	}
-	return noun
 }
 
 // period cuts calendar years into their own quarters, whatever the fiscal year.
@@ -205,7 +198,7 @@ func (p printer) conditions() (where, having []string) {
 		read = p.order.metric.Columns
 	}
 	if p.ranked && p.order.function != count && slices.ContainsFunc(read, func(c *schema.Column) bool { return !c.NotNull }) {
-		if known := p.term(p.order) + " IS NOT NULL"; p.order.isPlain() {
+		if known := p.term(p.order) + " IS NOT NULL"; p.order.isColumn() {
 			where = append(where, known)
 		} else {
 			having = append(having, known)
@@ -224,13 +217,14 @@ func (p printer) condition(f filter) string {
 		text = "LOWER(" + subject + ") LIKE LOWER(" + p.db.Dialect.String(f.texts[0]) + ")"
 	case "IN":
 		quoted := xslices.Map(f.texts, p.db.Dialect.String)
-		if text = subject + " = " + quoted[0]; len(quoted) > 1 {
+		text = subject + " = " + quoted[0]
+		if len(quoted) > 1 {
 			text = subject + " IN (" + strings.Join(quoted, ", ") + ")"
 		}
 	default:
 		text = subject + " " + f.operator + " " + strings.Join(f.numbers, " AND ")
 	}
-	if f.negated && f.isPlain() && p.mayBeNull(f.column) { // what has no value does not have that one
+	if f.negated && f.isColumn() && p.mayBeNull(f.column) { // what has no value does not have that one
 		return "(NOT (" + text + ") OR " + subject + " IS NULL)"
 	}
 	if f.negated {
@@ -282,7 +276,7 @@ func (p printer) groupBy() (keys []string) {
 		}
 	}
 	for _, t := range xslices.Append(p.outputs, p.order) {
-		if t.isPlain() {
+		if t.isColumn() {
 			add(t.column)
 		}
 	}

@@ -56,12 +56,12 @@ const (
 type direction int
 
 const (
-	unsaid direction = iota
+	noDirection direction = iota
 	ascending
 	descending
 )
 
-func towards(greatestFirst bool) direction {
+func directionOf(greatestFirst bool) direction {
 	if greatestFirst {
 		return descending
 	}
@@ -72,12 +72,12 @@ func towards(greatestFirst bool) direction {
 type function string
 
 const (
-	count    function = "COUNT" // of a table's rows, or of a column's distinct values
-	sum      function = "SUM"
-	average  function = "AVG"
-	maximum  function = "MAX"
-	minimum  function = "MIN"
-	measured function = "metric"
+	count          function = "COUNT" // of a table's rows, or of a column's distinct values
+	sum            function = "SUM"
+	average        function = "AVG"
+	maximum        function = "MAX"
+	minimum        function = "MIN"
+	metricFunction function = "metric"
 )
 
 // A term is a column, or with a function, a figure for many rows.
@@ -90,29 +90,29 @@ type term struct {
 	guessed bool
 }
 
-func plain(column *schema.Column) term { return term{table: column.Table, column: column} }
+func columnTerm(column *schema.Column) term { return term{table: column.Table, column: column} }
 
-func plainAll(columns []*schema.Column) []term { return xslices.Map(columns, plain) }
+func columnTerms(columns []*schema.Column) []term { return xslices.Map(columns, columnTerm) }
 
 func metricTerm(metric *schema.Metric) term {
-	return term{function: measured, table: metric.Table, metric: metric}
+	return term{function: metricFunction, table: metric.Table, metric: metric}
 }
 
 func (t term) isAggregate() bool { return t.function != "" }
-func (t term) isPlain() bool     { return t.function == "" && t.column != nil }
+func (t term) isColumn() bool    { return t.function == "" && t.column != nil }
 
 // summed returns the total that a plain, additive term may stand for.
 func (t term) summed() (term, bool) {
-	if !t.isPlain() || !t.column.IsAdditive() {
+	if !t.isColumn() || !t.column.IsAdditive() {
 		return t, false
 	}
 	t.function, t.guessed = sum, true
 	return t, true
 }
 
-// size returns the figure that a table's name stands for: a count of orders,
+// sizeOf returns the figure that a table's name stands for: a count of orders,
 // but the amount of sales.
-func size(table *schema.Table) (term, bool) {
+func sizeOf(table *schema.Table) (term, bool) {
 	if !table.IsMoney() {
 		return term{function: count, table: table}, true
 	}
@@ -125,7 +125,7 @@ func size(table *schema.Table) (term, bool) {
 	if len(amounts) != 1 {
 		return term{}, false
 	}
-	return plain(amounts[0]).summed()
+	return columnTerm(amounts[0]).summed()
 }
 
 // A group is a column, a table's rows, or a unit of time.
@@ -149,7 +149,7 @@ type filter struct {
 	numbers, texts []string
 	period         calendar.Period
 	// bare is set when the question gave the value without its column.
-	bare, snippet bool
+	bare, prefix bool
 	// several is set for "Rock and Jazz", which asks about each.
 	several bool
 }
@@ -205,6 +205,6 @@ func (q *query) aggregates() (terms []term) {
 	return xslices.AppendMissing(terms, slices.DeleteFunc(all, func(t term) bool { return !t.isAggregate() })...)
 }
 
-func (q *query) plainOutputs() []term {
+func (q *query) columnOutputs() []term {
 	return slices.DeleteFunc(slices.Clone(q.outputs), term.isAggregate)
 }

@@ -11,7 +11,7 @@ import (
 
 // This file links words to the values that a database holds.
 
-func (l *lattice) linkValues(start int) {
+func (l *links) linkValues(start int) {
 	first := l.tokens[start]
 	if first.Kind == english.Mark {
 		return
@@ -23,7 +23,7 @@ func (l *lattice) linkValues(start int) {
 			continue
 		}
 		key += english.Key(t.Text)
-		content = content || l.stressed[end-1] || t.Kind != english.Number && (t.Kind != english.Word || !english.Function[t.Text])
+		content = content || l.emphasized[end-1] || t.Kind != english.Number && (t.Kind != english.Word || !english.Function[t.Text])
 		if (content || end == start+1 && t.Kind == english.Number) && !l.isMinus(end) {
 			l.linkValue(start, end, key)
 		}
@@ -33,25 +33,19 @@ func (l *lattice) linkValues(start int) {
 	}
 }
 
-// isMinus holds for the dash that ends a word, as in the grade B-.
-func (l *lattice) isMinus(i int) bool {
-	touches := func(i int) bool { return i < len(l.tokens) && l.tokens[i-1].End == l.tokens[i].Start }
-	return touches(i) && l.tokens[i].Text == "-" && (!touches(i+1) || l.tokens[i+1].Kind == english.Mark)
-}
-
-func (l *lattice) linkValue(start, end int, key string) {
+func (l *links) linkValue(start, end int, key string) {
 	found, snippet := l.db.Values(key), false
 	if len(found) == 0 && len(key) > 3 {
 		// Williams is no plural of William.
 		found = slices.DeleteFunc(l.db.Values(strings.TrimSuffix(key, "s")), func(v schema.Value) bool { return v.Column.IsLabel() && l.tokens[end-1].Capital() })
 	}
-	said := english.Fold(strings.Trim(l.said(start, end), `"'“”‘’`))
+	said := english.Fold(strings.Trim(l.typed(start, end), `"'“”‘’`))
 	found = slices.DeleteFunc(found, func(v schema.Value) bool { return signs(v.Text) != signs(said) })
-	if phrase := english.Fields(l.said(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBeSnippet(start, end) {
+	if phrase := english.Fields(l.typed(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBePrefix(start, end) {
 		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v schema.Value) bool {
 			return !v.Column.IsText() || !strings.HasPrefix(english.Key(v.Text), key)
 		}), true
-		if len(found) > maxSnippets {
+		if len(found) > maxPrefixMatches {
 			return
 		}
 	}
@@ -66,9 +60,9 @@ func (l *lattice) linkValue(start, end int, key string) {
 			l.values[start][i].values = append(l.values[start][i].values, value.Text)
 			continue
 		}
-		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, snippet: snippet}
+		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, prefix: snippet}
 		if snippet {
-			r.cost = costOfSnippet
+			r.cost = costOfPrefix
 		} else if id.plain != said {
 			r.cost = costOfSuffix
 		}
@@ -83,17 +77,17 @@ func signs(text string) string {
 	return strings.Join(signed.FindAllString(english.Fold(strings.TrimSpace(text)), -1), " ")
 }
 
-// mayBeSnippet keeps words that mean something else from matching part of a name.
-func (l *lattice) mayBeSnippet(start, end int) bool {
+// mayBePrefix keeps words that mean something else from matching part of a name.
+func (l *links) mayBePrefix(start, end int) bool {
 	return !slices.ContainsFunc(l.tokens[start:end], func(t english.Token) bool {
 		return t.Kind == english.Number || english.Function[t.Text] || len(l.db.Terms(t.Stem)) > 0
 	})
 }
 
-// endsInItsKind reports whether r is also a shorter value followed by the name
+// endsInColumnName reports whether r is also a shorter value followed by the name
 // of that one's column, as "Kent County" is where counties are called "Kent".
-func (l *lattice) endsInItsKind(r ref) bool {
+func (l *links) endsInColumnName(r ref) bool {
 	return slices.ContainsFunc(l.values[r.start], func(short ref) bool {
-		return !short.snippet && slices.ContainsFunc(l.columns[short.end], func(kind ref) bool { return kind.column == short.column && kind.end == r.end })
+		return !short.prefix && slices.ContainsFunc(l.columns[short.end], func(kind ref) bool { return kind.column == short.column && kind.end == r.end })
 	})
 }

@@ -38,7 +38,8 @@ var (
 
 // OfSchema judges a schema by its name.
 func OfSchema(name string) Layer {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case personalSchema.MatchString(name) && !sharedSchema.MatchString(name):
 		return Personal
 	case stagingSchema.MatchString(name):

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/bind"
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
@@ -19,8 +20,8 @@ import (
 
 var isoPrefix = regexp.MustCompile(`^[12]\d{3}(?:-\d\d(?:-\d\d)?)?`)
 
-// moment reads a year, a month or a day, and drops any time of day.
-func moment(text string) (start time.Time, unit sql.Unit, ok bool) {
+// parseDate reads a year, a month or a day, and drops any time of day.
+func parseDate(text string) (start time.Time, unit sql.Unit, ok bool) {
 	prefix := isoPrefix.FindString(text)
 	if prefix == "" || len(prefix) < len(time.DateOnly) && strings.Trim(text[len(prefix):], "-%") != "" {
 		return time.Time{}, "", false
@@ -45,10 +46,10 @@ var (
 	}
 )
 
-// parts returns the units of a date that e keeps. It knows nothing of arithmetic.
-func (r *reviewer) parts(e *sqltree.Expr) (kept []sql.Unit) {
+// dateParts returns the units of a date that e keeps. It knows nothing of arithmetic.
+func (r periodCheck) dateParts(e *sqltree.Expr) (kept []sql.Unit) {
 	if e.Kind == sqltree.Cast {
-		return r.parts(e.Args[0])
+		return r.dateParts(e.Args[0])
 	}
 	var word string
 	if literal := xslices.First(e.Args, func(arg *sqltree.Expr) bool { return arg.Kind == sqltree.String }); literal != nil {
@@ -58,7 +59,7 @@ func (r *reviewer) parts(e *sqltree.Expr) (kept []sql.Unit) {
 	case e.Kind == sqltree.Column:
 		return units
 	case e.Is("DATE", "DATETIME") && len(e.Args) == 1:
-		return r.parts(e.Args[0])
+		return r.dateParts(e.Args[0])
 	case e.Is("DATE_TRUNC"), e.Is("DATE") && len(e.Args) == 2:
 		return []sql.Unit{sql.Unit(strings.TrimPrefix(strings.ToLower(word), "start of ")), sql.Year}
 	case e.Is("EXTRACT", "DATE_PART"):
@@ -82,16 +83,16 @@ func finest(parts []sql.Unit) (sql.Unit, bool) {
 }
 
 // bucket returns the periods, longer than a day, by which a block groups a date.
-func (r *reviewer) bucket(b *block, date *field) (bucket, bool) {
+func (r periodCheck) bucket(b *bind.Block, date *bind.Field) (bucket, bool) {
 	var parts []sql.Unit
-	for _, group := range b.groups {
-		if !slices.Contains(r.mentioned(group), date) {
+	for _, group := range b.Groups {
+		if !slices.Contains(r.FieldsIn(group), date) {
 			continue
 		}
 		if bucket, ok := r.ownBucket(group, date); ok {
 			return bucket, true
 		}
-		parts = append(parts, r.parts(group)...)
+		parts = append(parts, r.dateParts(group)...)
 	}
 	unit, ok := finest(parts)
 	if !ok {
@@ -101,11 +102,11 @@ func (r *reviewer) bucket(b *block, date *field) (bucket, bool) {
 }
 
 // ownBucket recognises what the dialect writes for a period, which may follow the fiscal year.
-func (r *reviewer) ownBucket(group *sqltree.Expr, date *field) (bucket, bool) {
+func (r periodCheck) ownBucket(group *sqltree.Expr, date *bind.Field) (bucket, bool) {
 	outline := sqlsyntax.Outline(r.text(group))
 	for _, by := range slices.Compact([]calendar.Calendar{r.DB.Calendar, {}}) {
 		for _, unit := range units[1:] {
-			if outline == sqlsyntax.Outline(r.DB.PeriodSQL(date.column, date.sql, unit, by, r.Now.Location())) {
+			if outline == sqlsyntax.Outline(r.DB.PeriodSQL(date.Column, date.SQL, unit, by, r.Now.Location())) {
 				return bucket{unit, by}, true
 			}
 		}
@@ -116,21 +117,21 @@ func (r *reviewer) ownBucket(group *sqltree.Expr, date *field) (bucket, bool) {
 var mirrored = map[string]string{"=": "=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 // allowed returns the days that one condition on a date lets through.
-func (r *reviewer) allowed(ctx context.Context, e *sqltree.Expr, date *field) (calendar.Period, bool) {
+func (r periodCheck) allowed(ctx context.Context, e *sqltree.Expr, date *bind.Field) (calendar.Period, bool) {
 	if !e.Is("=", "<", "<=", ">", ">=", "BETWEEN", "LIKE") || e.Negated {
 		return calendar.Period{}, e.Is("IS")
 	}
 	operator, term, bounds := e.Text, e.Args[0], e.Args[1:]
-	if len(r.mentioned(term)) == 0 && mirrored[operator] != "" {
+	if len(r.FieldsIn(term)) == 0 && mirrored[operator] != "" {
 		operator, term, bounds = mirrored[operator], e.Args[1], e.Args[:1]
 	}
-	unit, ok := finest(r.parts(term))
-	if !ok || !slices.Equal(r.mentioned(term), []*field{date}) {
+	unit, ok := finest(r.dateParts(term))
+	if !ok || !slices.Equal(r.FieldsIn(term), []*bind.Field{date}) {
 		return calendar.Period{}, false
 	}
 	var spans []calendar.Period
 	for _, bound := range bounds {
-		start, written, ok := moment(r.evaluate(ctx, bound))
+		start, written, ok := parseDate(r.evaluate(ctx, bound))
 		if !ok {
 			return calendar.Period{}, false
 		}
@@ -154,13 +155,13 @@ func (r *reviewer) allowed(ctx context.Context, e *sqltree.Expr, date *field) (c
 }
 
 // evaluate returns the value of a constant, or "". The database works out any that is not a literal.
-func (r *reviewer) evaluate(ctx context.Context, e *sqltree.Expr) string {
+func (r periodCheck) evaluate(ctx context.Context, e *sqltree.Expr) string {
 	switch {
 	case e.Kind == sqltree.String, e.Kind == sqltree.Number:
 		return e.Text
 	case e.Kind == sqltree.Cast && e.Args[0].Kind != sqltree.Keyword && len(e.Args[0].Args) <= 1 && !e.Has(isNow):
 		return r.evaluate(ctx, e.Args[0])
-	case len(r.mentioned(e)) > 0, e.Has(func(inner *sqltree.Expr) bool { return inner.Kind == sqltree.Subquery }):
+	case len(r.FieldsIn(e)) > 0, e.Has(func(inner *sqltree.Expr) bool { return inner.Kind == sqltree.Subquery }):
 		return ""
 	}
 	if rows, _ := r.probe(ctx, "SELECT "+r.text(e), 1); len(rows) > 0 {

@@ -6,18 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/bind"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
+type divisionCheck struct{ *reviewer }
+
 // checkDivision finds a ratio that loses its fraction. The proof is that the
 // statement gives other rows once the fraction is kept.
-func (r *reviewer) checkDivision(ctx context.Context) {
+func (r divisionCheck) checkDivision(ctx context.Context) {
 	if !r.DB.Dialect.DropsFractions() {
 		return
 	}
-	for _, b := range r.blocks {
+	for _, b := range r.Blocks {
 		var meant []*sqltree.Expr
 		for e := range b.Exprs() {
 			if e.Is("FLOOR", "TRUNC") || e.Kind == sqltree.Cast && isIntegerType(e.Text) {
@@ -45,14 +48,14 @@ func (r *reviewer) checkDivision(ctx context.Context) {
 }
 
 // isRatio leaves out a row's value over a constant, which is how buckets such as decades are made.
-func (r *reviewer) isRatio(e *sqltree.Expr) bool {
+func (r divisionCheck) isRatio(e *sqltree.Expr) bool {
 	dividend, divisor := e.Args[0], e.Args[1]
-	return r.mayBeWhole(dividend) && r.mayBeWhole(divisor) && (divisor.Kind != sqltree.Number || dividend.Has(isAggregate))
+	return r.mayBeWhole(dividend) && r.mayBeWhole(divisor) && (divisor.Kind != sqltree.Number || dividend.Has(bind.IsAggregate))
 }
 
 // mayBeWhole is false only for what surely has a fraction. SQLite keeps a whole
 // number in a decimal column as an integer.
-func (r *reviewer) mayBeWhole(e *sqltree.Expr) bool {
+func (r divisionCheck) mayBeWhole(e *sqltree.Expr) bool {
 	switch {
 	case e.Kind == sqltree.Number:
 		return !strings.ContainsAny(e.Text, ".eE")
@@ -67,10 +70,10 @@ func (r *reviewer) mayBeWhole(e *sqltree.Expr) bool {
 	case e.Is("NULLIF", "COALESCE", "IFNULL") && len(e.Args) > 0:
 		return r.mayBeWhole(e.Args[0])
 	}
-	if f := r.fields[e]; f != nil && f.column != nil {
-		return f.column.Kind != sql.Decimal || f.column.Sample.Integers > 0 || f.column.Sample.Seen == 0
-	} else if f != nil && f.expr != nil {
-		return r.mayBeWhole(f.expr)
+	if f := r.Fields[e]; f != nil && f.Column != nil {
+		return f.Column.Kind != sql.Decimal || f.Column.Sample.Integers > 0 || f.Column.Sample.Seen == 0
+	} else if f != nil && f.Expr != nil {
+		return r.mayBeWhole(f.Expr)
 	}
 	return true
 }

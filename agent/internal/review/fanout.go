@@ -6,83 +6,87 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/bind"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
-// A tally is a sum or an average, followed to the block whose joins feed it.
-type tally struct {
+// An aggregate is a sum or an average, followed to the block whose joins feed it.
+type aggregate struct {
 	call            *sqltree.Expr
-	block           *block
-	amounts, groups []*field
+	block           *bind.Block
+	amounts, groups []*bind.Field
 	where           []string
 	// filtered is set once where holds the conditions of an outer block.
 	filtered bool
 }
 
+type fanOutCheck struct{ *reviewer }
+
 // checkFanOut finds a sum or average whose values a join repeats.
-func (r *reviewer) checkFanOut(ctx context.Context, b *block) {
-	var seen [][]*relation
-	for _, call := range b.aggregates("SUM", "TOTAL", "AVG") {
-		t := tally{call: call, block: b, amounts: r.amounts(call.Args[0]), groups: r.groupFields(b), where: r.contributing(call)}
+func (r fanOutCheck) checkFanOut(ctx context.Context, b *bind.Block) {
+	var seen [][]*bind.Relation
+	for _, call := range b.Aggregates("SUM", "TOTAL", "AVG") {
+		t := aggregate{call: call, block: b, amounts: r.Operands(call.Args[0]), groups: r.GroupFields(b), where: r.contributing(call)}
 		owners := relationsOf(t.amounts)
 		if call.Distinct {
 			r.checkDistinct(ctx, t)
 			continue
 		}
-		if slices.ContainsFunc(seen, func(done []*relation) bool { return slices.Equal(done, owners) }) {
+		if slices.ContainsFunc(seen, func(done []*bind.Relation) bool { return slices.Equal(done, owners) }) {
 			continue
 		}
 		for len(t.amounts) > 0 {
-			if r.checkTally(ctx, t) {
+			if r.checkAggregate(ctx, t) {
 				seen = append(seen, owners)
 				break
 			}
-			t = r.inward(t)
+			t = r.intoSubquery(t)
 		}
 	}
 }
 
-// inward follows a tally into the subquery that hands it its rows one by one.
-func (r *reviewer) inward(t tally) tally {
+// intoSubquery follows an aggregate into the subquery that hands it its rows one by one.
+func (r fanOutCheck) intoSubquery(t aggregate) aggregate {
 	owners := relationsOf(t.amounts)
-	inner := owners[0].inner
-	if len(owners) > 1 || inner == nil || !inner.passesRows() || t.filtered {
-		return tally{}
+	inner := owners[0].Inner
+	if len(owners) > 1 || inner == nil || !inner.PassesRows() || t.filtered {
+		return aggregate{}
 	}
-	next := tally{call: t.call, block: inner}
-	for _, condition := range t.block.conditions() {
-		if !slices.Equal(relationsOf(r.mentioned(condition)), owners) {
+	next := aggregate{call: t.call, block: inner}
+	for _, condition := range t.block.Conditions() {
+		if !slices.Equal(relationsOf(r.FieldsIn(condition)), owners) {
 			continue
 		}
 		// It may pick one of the repeats, so it has to come along.
-		text, ok := r.within(condition)
+		text, ok := r.rewriteForSubquery(condition)
 		if !ok {
-			return tally{}
+			return aggregate{}
 		}
 		next.where, next.filtered = append(next.where, "("+text+")"), true
 	}
 	for _, f := range t.amounts {
-		if f.origin != nil {
-			next.amounts = append(next.amounts, f.origin)
-		} else if f.expr != nil {
-			next.amounts = append(next.amounts, r.amounts(f.expr)...)
+		if f.Origin != nil {
+			next.amounts = append(next.amounts, f.Origin)
+		} else if f.Expr != nil {
+			next.amounts = append(next.amounts, r.Operands(f.Expr)...)
 		}
 	}
 	for _, f := range t.groups {
-		if f != nil && f.relation == owners[0] && f.origin != nil {
-			next.groups = append(next.groups, f.origin)
+		if f != nil && f.Relation == owners[0] && f.Origin != nil {
+			next.groups = append(next.groups, f.Origin)
 		}
 	}
 	return next
 }
 
-// within writes a condition on a subquery's outputs in the subquery's own terms.
-func (r *reviewer) within(condition *sqltree.Expr) (text string, ok bool) {
+// rewriteForSubquery writes a condition on a subquery's outputs in the subquery's own terms.
+func (r fanOutCheck) rewriteForSubquery(condition *sqltree.Expr) (text string, ok bool) {
 	var columns []*sqltree.Expr
 	for e := range condition.All() {
-		if f := r.fields[e]; e.Kind == sqltree.Subquery || f != nil && f.origin == nil {
+		if f := r.Fields[e]; e.Kind == sqltree.Subquery || f != nil && f.Origin == nil {
 			return "", false
 		} else if f != nil {
 			columns = append(columns, e)
@@ -91,52 +95,52 @@ func (r *reviewer) within(condition *sqltree.Expr) (text string, ok bool) {
 	slices.SortFunc(columns, func(a, b *sqltree.Expr) int { return a.Start - b.Start })
 	at := condition.Start
 	for _, e := range columns {
-		text, at = text+r.SQL[at:e.Start]+"("+r.fields[e].origin.qualified()+")", e.End
+		text, at = text+r.SQL[at:e.Start]+"("+r.Fields[e].Origin.Qualified()+")", e.End
 	}
 	return text + r.SQL[at:condition.End], true
 }
 
 // checkDistinct finds DISTINCT used as a cure for repeats, where it also drops
 // other rows that happen to have the same value.
-func (r *reviewer) checkDistinct(ctx context.Context, t tally) {
-	amount := r.fields[t.call.Args[0]]
-	if amount == nil || len(r.loose(t.block, []*relation{amount.relation}, t.groups)) == 0 {
+func (r fanOutCheck) checkDistinct(ctx context.Context, t aggregate) {
+	amount := r.Fields[t.call.Args[0]]
+	if amount == nil || len(r.Repeating(t.block, []*bind.Relation{amount.Relation}, t.groups)) == 0 {
 		return
 	}
-	keys := r.keys(amount.relation)
+	keys := r.Keys(amount.Relation)
 	if len(keys) == 0 || len(keys[0]) != 1 {
 		return
 	}
-	drops := fmt.Sprintf("COUNT(DISTINCT %s) > COUNT(DISTINCT %s)", keys[0][0].qualified(), amount.qualified())
+	drops := fmt.Sprintf("COUNT(DISTINCT %s) > COUNT(DISTINCT %s)", keys[0][0].Qualified(), amount.Qualified())
 	if found, _ := r.anyGroup(ctx, t.block, t.where, nil, drops); found {
 		r.report(Finding{
 			Kind:    FanOut,
-			Warning: fmt.Sprintf("%s counts different rows of %s only once when their values are equal.", r.quote(t.call), amount.relation),
+			Warning: fmt.Sprintf("%s counts different rows of %s only once when their values are equal.", r.quote(t.call), amount.Relation),
 			Repair:  fmt.Sprintf("%s also drops different rows with equal values. Aggregate before joining, or filter with EXISTS in place of the join.", r.quote(t.call)),
 		})
 	}
 }
 
-func (r *reviewer) checkTally(ctx context.Context, t tally) (faulty bool) {
+func (r fanOutCheck) checkAggregate(ctx context.Context, t aggregate) (faulty bool) {
 	b, owners := t.block, relationsOf(t.amounts)
-	loose := r.loose(b, owners, t.groups)
-	if len(loose) == 0 || r.repeatsOnPurpose(t, loose) {
+	repeating := r.Repeating(b, owners, t.groups)
+	if len(repeating) == 0 || r.repeatsOnPurpose(t, repeating) {
 		return false
 	}
-	culprit := xslices.First(loose, func(child *relation) bool {
-		return slices.ContainsFunc(b.relations, func(parent *relation) bool {
-			return !slices.Contains(loose, parent) && joinBetween(child, parent) != nil
+	culprit := xslices.First(repeating, func(child *bind.Relation) bool {
+		return slices.ContainsFunc(b.Relations, func(parent *bind.Relation) bool {
+			return !slices.Contains(repeating, parent) && joinBetween(child, parent) != nil
 		})
 	})
 	repeats, ok := r.repeats(ctx, t, owners)
 	verb := "counts"
 	switch {
-	case !ok && culprit != nil && !b.dependent:
+	case !ok && culprit != nil && !b.Dependent:
 		verb = "may count"
 	case !repeats:
 		return false
 	case culprit == nil:
-		culprit = loose[0]
+		culprit = repeating[0]
 	}
 	figure := map[bool]string{true: "average", false: "total"}[t.call.Is("AVG")]
 	r.report(Finding{
@@ -150,24 +154,24 @@ func (r *reviewer) checkTally(ctx context.Context, t tally) (faulty bool) {
 
 // repeatsOnPurpose holds for a product's price added up over its sales, and for
 // its weight averaged over them when the question is about the sales alone.
-func (r *reviewer) repeatsOnPurpose(t tally, loose []*relation) bool {
-	finest := xslices.First(loose, func(sale *relation) bool { return len(r.loose(t.block, []*relation{sale}, nil)) == 0 })
-	if finest == nil || !xslices.All(t.amounts, func(f *field) bool { return f.column != nil }) {
+func (r fanOutCheck) repeatsOnPurpose(t aggregate, repeating []*bind.Relation) bool {
+	finest := xslices.First(repeating, func(sale *bind.Relation) bool { return len(r.Repeating(t.block, []*bind.Relation{sale}, nil)) == 0 })
+	if finest == nil || !xslices.All(t.amounts, func(f *bind.Field) bool { return f.Column != nil }) {
 		return false
 	}
 	if t.call.Is("AVG") {
-		return finest.table != nil && finest.table.IsNamedIn(r.Question) && !t.amounts[0].column.Table.IsNamedIn(r.Question)
+		return finest.Stored != nil && finest.Stored.IsNamedIn(r.Question) && !t.amounts[0].Column.Table.IsNamedIn(r.Question)
 	}
-	return xslices.All(t.amounts, func(f *field) bool { return f.column.IsUnitPrice() })
+	return xslices.All(t.amounts, func(f *bind.Field) bool { return f.Column.IsUnitPrice() })
 }
 
 // repeats asks whether any row of the owners is in one group twice.
-func (r *reviewer) repeats(ctx context.Context, t tally, owners []*relation) (repeats, ok bool) {
+func (r fanOutCheck) repeats(ctx context.Context, t aggregate, owners []*bind.Relation) (repeats, ok bool) {
 	var by []string
-	var keyless []*relation
+	var keyless []*bind.Relation
 	for _, owner := range owners {
-		if keys := r.keys(owner); len(keys) > 0 {
-			by = append(by, xslices.Map(keys[0], (*field).qualified)...)
+		if keys := r.Keys(owner); len(keys) > 0 {
+			by = append(by, xslices.Map(keys[0], (*bind.Field).Qualified)...)
 		} else if whole := wholeRow(owner); len(whole) > 0 {
 			by, keyless = append(by, whole...), append(keyless, owner)
 		} else {
@@ -175,17 +179,18 @@ func (r *reviewer) repeats(ctx context.Context, t tally, owners []*relation) (re
 		}
 	}
 	for _, f := range t.groups {
-		if f != nil && len(t.block.groups) == 0 {
-			by = append(by, f.qualified())
+		if f != nil && len(t.block.Groups) == 0 {
+			by = append(by, f.Qualified())
 		}
 	}
-	if repeats, ok = r.anyGroup(ctx, t.block, t.where, by, "COUNT(*) > 1"); !repeats {
+	repeats, ok = r.anyGroup(ctx, t.block, t.where, by, "COUNT(*) > 1")
+	if !repeats {
 		return false, ok
 	}
 	// Without a key, rows that were alike before the join look like repeats.
 	for _, owner := range keyless {
 		twins, ok := r.probe(ctx, fmt.Sprintf("%sSELECT COUNT(*) FROM %s GROUP BY %s HAVING COUNT(*) > 1 LIMIT 1",
-			t.block.with, owner.In(r.SQL), strings.Join(wholeRow(owner), ", ")), 1)
+			t.block.WithSQL, owner.In(r.SQL), strings.Join(wholeRow(owner), ", ")), 1)
 		if !ok || len(twins) > 0 {
 			return false, false
 		}
@@ -194,11 +199,26 @@ func (r *reviewer) repeats(ctx context.Context, t tally, owners []*relation) (re
 }
 
 // wholeRow lists the fields of r that can be grouped by.
-func wholeRow(r *relation) (fields []string) {
-	for _, f := range r.fields {
-		if f.sql != "" && (f.column == nil || f.column.Kind != sql.Other || f.column.Type == "") {
-			fields = append(fields, f.qualified())
+func wholeRow(r *bind.Relation) (fields []string) {
+	for _, f := range r.Fields {
+		if f.SQL != "" && (f.Column == nil || f.Column.Kind != sql.Other || f.Column.Type == "") {
+			fields = append(fields, f.Qualified())
 		}
 	}
 	return fields
+}
+
+func relationsOf(fields []*bind.Field) (relations []*bind.Relation) {
+	for _, f := range fields {
+		relations = xslices.AppendMissing(relations, f.Relation)
+	}
+	return relations
+}
+
+// joinBetween returns a known join from child to parent, or nil.
+func joinBetween(child, parent *bind.Relation) *schema.Join {
+	if child.Stored == nil {
+		return nil
+	}
+	return xslices.First(child.Stored.Parents, func(j *schema.Join) bool { return j.Parent() == parent.Stored })
 }

@@ -6,62 +6,65 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/bind"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
 )
 
+type namesakeCheck struct{ *reviewer }
+
 // checkNamesakes finds groups that merge different things because they share a name.
-func (r *reviewer) checkNamesakes(ctx context.Context, b *block) {
-	if len(b.groups) == 0 || len(b.aggregates()) == 0 {
+func (r namesakeCheck) checkNamesakes(ctx context.Context, b *bind.Block) {
+	if len(b.Groups) == 0 || len(b.Aggregates()) == 0 {
 		return
 	}
-	var names []*field
-	for _, group := range b.groups {
-		names = append(names, r.mentioned(group)...)
+	var names []*bind.Field
+	for _, group := range b.Groups {
+		names = append(names, r.FieldsIn(group)...)
 	}
-	loose := r.loose(b, nil, r.groupFields(b))
-	names = slices.DeleteFunc(names, func(f *field) bool {
-		return f.column == nil || !f.column.MayHaveNamesakes() || !slices.Contains(loose, f.relation)
+	repeating := r.Repeating(b, nil, r.GroupFields(b))
+	names = slices.DeleteFunc(names, func(f *bind.Field) bool {
+		return f.Column == nil || !f.Column.MayHaveNamesakes() || !slices.Contains(repeating, f.Relation)
 	})
 	for _, owner := range relationsOf(names) {
-		own := slices.DeleteFunc(slices.Clone(names), func(f *field) bool { return f.relation != owner })
-		table := own[0].column.Table
-		key := owner.holding(table.Key...)
-		if len(key) != 1 || slices.Contains(r.groupFields(b), key[0]) || r.countsNamesakes(b, key[0]) {
+		own := slices.DeleteFunc(slices.Clone(names), func(f *bind.Field) bool { return f.Relation != owner })
+		table := own[0].Column.Table
+		key := owner.FieldsFor(table.Key...)
+		if len(key) != 1 || slices.Contains(r.GroupFields(b), key[0]) || r.countsNamesakes(b, key[0]) {
 			continue
 		}
-		if row := r.mergedGroup(ctx, b, append([]string{"COUNT(DISTINCT " + key[0].qualified() + ")"}, xslices.Map(own, lowest)...)); row != nil {
+		if row := r.mergedGroup(ctx, b, append([]string{"COUNT(DISTINCT " + key[0].Qualified() + ")"}, xslices.Map(own, minOf)...)); row != nil {
 			name := strings.Join(xslices.Map(row[1:], func(cell any) string { return fmt.Sprint(cell) }), " ")
 			r.report(Finding{
 				Kind:    Namesakes,
-				Warning: fmt.Sprintf("Grouping by %s merges different rows of %s that share it, such as the %v called %.60q.", own[0].column.Noun(), table.ID(), row[0], name),
-				Repair:  fmt.Sprintf("Different rows of %s share a %s, and GROUP BY merges them. Group by %s as well.", table.ID(), own[0].name, key[0].qualified()),
+				Warning: fmt.Sprintf("Grouping by %s merges different rows of %s that share it, such as the %v called %.60q.", own[0].Column.Noun(), table.ID(), row[0], name),
+				Repair:  fmt.Sprintf("Different rows of %s share a %s, and GROUP BY merges them. Group by %s as well.", table.ID(), own[0].Name, key[0].Qualified()),
 			})
 		}
 	}
 }
 
-func lowest(f *field) string { return "MIN(" + f.qualified() + ")" }
+func minOf(f *bind.Field) string { return "MIN(" + f.Qualified() + ")" }
 
 // countsNamesakes reports whether the point of a block is how often a name occurs.
-func (r *reviewer) countsNamesakes(b *block, key *field) bool {
-	if slices.ContainsFunc(b.aggregates("COUNT"), func(e *sqltree.Expr) bool { return e.Distinct && r.fields[e.Args[0]] == key }) {
+func (r namesakeCheck) countsNamesakes(b *bind.Block, key *bind.Field) bool {
+	if slices.ContainsFunc(b.Aggregates("COUNT"), func(e *sqltree.Expr) bool { return e.Distinct && r.Fields[e.Args[0]] == key }) {
 		return true
 	}
-	oneRowEach := len(r.loose(b, []*relation{key.relation}, nil)) == 0 && (key.relation.table != nil || len(r.keys(key.relation)) > 0)
-	return oneRowEach && (len(b.relations) == 1 && key.relation.table != nil || len(b.aggregates("COUNT")) == len(b.aggregates()))
+	oneRowEach := len(r.Repeating(b, []*bind.Relation{key.Relation}, nil)) == 0 && (key.Relation.Stored != nil || len(r.Keys(key.Relation)) > 0)
+	return oneRowEach && (len(b.Relations) == 1 && key.Relation.Stored != nil || len(b.Aggregates("COUNT")) == len(b.Aggregates()))
 }
 
 // mergedGroup returns columns for a group in which the first of them exceeds one.
 // Where only the largest are kept, a merged group that is left out does no harm.
-func (r *reviewer) mergedGroup(ctx context.Context, b *block, columns []string) []any {
+func (r namesakeCheck) mergedGroup(ctx context.Context, b *bind.Block, columns []string) []any {
 	var rows [][]any
-	if cut := b.Offset + b.Limit; cut <= longestRanking && r.keepsLargest(b) {
-		rows = r.widened(ctx, b, columns, cut)
+	if cut := b.Offset + b.Limit; cut <= longestRanking && keepsLargest(b) {
+		rows = r.selectWith(ctx, b, columns, cut)
 	} else {
-		s := scan{selection: strings.Join(columns, ", "), groupBy: r.texts(b.groups), having: columns[0] + " > 1", limit: 1}
-		if b.Having.Is(">", ">=") && !b.Having.Has(func(e *sqltree.Expr) bool { return e.Kind == sqltree.Column && r.fields[e] == nil }) {
+		s := scan{selection: strings.Join(columns, ", "), groupBy: r.texts(b.Groups), having: columns[0] + " > 1", limit: 1}
+		if b.Having.Is(">", ">=") && !b.Having.Has(func(e *sqltree.Expr) bool { return e.Kind == sqltree.Column && r.Fields[e] == nil }) {
 			s.having += " AND (" + r.text(b.Having) + ")"
 		}
 		rows, _ = r.scan(ctx, b, s)

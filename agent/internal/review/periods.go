@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"footnote/agent/internal/bind"
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
@@ -13,13 +14,15 @@ import (
 
 const day = 24 * time.Hour
 
+type periodCheck struct{ *reviewer }
+
 // checkPeriods finds a period that the data does not reach, or does not fill.
-func (r *reviewer) checkPeriods(ctx context.Context, b *block) {
-	var dates []*field
-	for _, e := range append(b.Where.Conjuncts(), b.groups...) {
-		for _, f := range r.mentioned(e) {
-			isDate := f.column != nil && (f.column.IsDate() || f.column.IsYear() && r.isEmpty())
-			if isDate && f.relation.owner == b && !slices.Contains(dates, f) {
+func (r periodCheck) checkPeriods(ctx context.Context, b *bind.Block) {
+	var dates []*bind.Field
+	for _, e := range append(b.Where.Conjuncts(), b.Groups...) {
+		for _, f := range r.FieldsIn(e) {
+			isDate := f.Column != nil && (f.Column.IsDate() || f.Column.IsYear() && r.isEmpty())
+			if isDate && f.Relation.Owner == b && !slices.Contains(dates, f) {
 				dates = append(dates, f)
 			}
 		}
@@ -29,12 +32,12 @@ func (r *reviewer) checkPeriods(ctx context.Context, b *block) {
 	}
 }
 
-func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
-	column, asked := date.column, r.window(ctx, b, date)
-	adds := len(b.aggregates("SUM", "TOTAL", "COUNT")) > 0 && column.IsEventDate()
+func (r periodCheck) checkPeriod(ctx context.Context, b *bind.Block, date *bind.Field) {
+	column, asked := date.Column, r.window(ctx, b, date)
+	adds := len(b.Aggregates("SUM", "TOTAL", "COUNT")) > 0 && column.IsEventDate()
 	bucket, bucketed := r.bucket(b, date)
 	// A short period wins no ranking of the largest.
-	bucketed = bucketed && adds && !r.keepsLargest(b)
+	bucketed = bucketed && adds && !keepsLargest(b)
 
 	judge := func(latest time.Time) *Finding {
 		until := fmt.Sprintf("the latest %s is %s", column, latest.Format(time.DateOnly))
@@ -46,9 +49,9 @@ func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
 		case asked.From.After(latest):
 			return &Finding{Kind: PastTheData, Warning: "The period lies past the end of the data: " + until + "."}
 		case !asked.To.IsZero() && !asked.To.After(latest):
-		case bucketed && r.fallsShort(column, latest, last) && (asked.To.IsZero() || asked.To.Sub(latest) > day):
+		case bucketed && r.isIncomplete(column, latest, last) && (asked.To.IsZero() || asked.To.Sub(latest) > day):
 			return &Finding{Kind: PartialPeriod, Warning: fmt.Sprintf("The last %s is incomplete: %s.", bucket.unit, until)}
-		case adds && asked.exact && !asked.From.IsZero() && !asked.To.IsZero() && r.fallsShort(column, latest, asked.Period):
+		case adds && asked.exact && !asked.From.IsZero() && !asked.To.IsZero() && r.isIncomplete(column, latest, asked.Period):
 			return &Finding{Kind: PartialPeriod, Warning: fmt.Sprintf("The period runs to %s, but %s.", asked.To.Add(-day).Format(time.DateOnly), until)}
 		}
 		return nil
@@ -57,7 +60,7 @@ func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
 		return
 	}
 	// Data only grows, so a period that the sample covers needs no probe.
-	if sampled, _, ok := moment(column.Sample.Latest); ok && judge(sampled) == nil && (column.Sample.Whole || !bucketed || !asked.To.IsZero() && !asked.To.After(sampled)) {
+	if sampled, _, ok := parseDate(column.Sample.Latest); ok && judge(sampled) == nil && (column.Sample.Whole || !bucketed || !asked.To.IsZero() && !asked.To.After(sampled)) {
 		return
 	}
 	if latest, ok := r.latest(ctx, column); ok && judge(latest) != nil {
@@ -65,7 +68,7 @@ func (r *reviewer) checkPeriod(ctx context.Context, b *block, date *field) {
 	}
 }
 
-func (r *reviewer) latest(ctx context.Context, column *schema.Column) (time.Time, bool) {
+func (r periodCheck) latest(ctx context.Context, column *schema.Column) (time.Time, bool) {
 	rows, _ := r.probe(ctx, "SELECT MAX("+r.DB.Dialect.Ident(column.Name)+") FROM "+r.DB.TableSQL(column.Table), 1)
 	if len(rows) == 0 {
 		return time.Time{}, false
@@ -74,13 +77,13 @@ func (r *reviewer) latest(ctx context.Context, column *schema.Column) (time.Time
 	if instant, err := time.Parse(time.RFC3339, text); err == nil {
 		text = instant.In(r.Now.Location()).Format(time.DateOnly)
 	}
-	latest, _, ok := moment(text)
+	latest, _, ok := parseDate(text)
 	return latest, ok
 }
 
-// fallsShort reports whether enough of a period is missing after latest to
+// isIncomplete reports whether enough of a period is missing after latest to
 // matter. Once the period is over, a lull that is usual in this data is no gap.
-func (r *reviewer) fallsShort(column *schema.Column, latest time.Time, period calendar.Period) bool {
+func (r periodCheck) isIncomplete(column *schema.Column, latest time.Time, period calendar.Period) bool {
 	const leastShare, plainShare, lulls, longWeekend = 20, 4, 4, 3 * day
 	missing := period.To.Sub(latest) - day
 	if missing <= 0 || missing < period.To.Sub(period.From)/leastShare {
@@ -89,12 +92,12 @@ func (r *reviewer) fallsShort(column *schema.Column, latest time.Time, period ca
 	if period.To.After(r.tomorrow()) || missing > longWeekend && missing >= period.To.Sub(period.From)/plainShare {
 		return true
 	}
-	earliest, _, ok := moment(column.Sample.Earliest)
-	sampled, _, _ := moment(column.Sample.Latest)
+	earliest, _, ok := parseDate(column.Sample.Earliest)
+	sampled, _, _ := parseDate(column.Sample.Latest)
 	return missing > day && (!ok || column.Sample.Distinct > 1 && missing/lulls > sampled.Sub(earliest)/time.Duration(column.Sample.Distinct-1))
 }
 
-func (r *reviewer) tomorrow() time.Time {
+func (r periodCheck) tomorrow() time.Time {
 	return time.Date(r.Now.Year(), r.Now.Month(), r.Now.Day()+1, 0, 0, 0, 0, time.UTC)
 }
 
@@ -105,12 +108,13 @@ type window struct {
 	exact bool
 }
 
-func (r *reviewer) window(ctx context.Context, b *block, date *field) window {
+func (r periodCheck) window(ctx context.Context, b *bind.Block, date *bind.Field) window {
 	w, rolling := window{exact: true}, false
 	for _, e := range b.Where.Conjuncts() {
-		if slices.Contains(r.mentioned(e), date) {
+		if slices.Contains(r.FieldsIn(e), date) {
 			p, ok := r.allowed(ctx, e, date)
-			if w.exact = w.exact && ok; p.From.After(w.From) {
+			w.exact = w.exact && ok
+			if p.From.After(w.From) {
 				w.From, rolling = p.From, e.Has(isNow)
 			}
 			if !p.To.IsZero() && (w.To.IsZero() || p.To.Before(w.To)) {

@@ -1,8 +1,8 @@
 // Package review finds the ways in which a query that ran can still give a
 // plausible wrong answer. It calls no model.
 //
-// Each check first reads the statement against the keys and samples on the
-// map, which clears most queries at no cost. What is still suspect is put to
+// Each check first reads the statement against the schema's keys and
+// samples, which clears most queries at no cost. What is still suspect is put to
 // the data in a probe, cut from the statement's own text, so that only a fault
 // that touches these very rows is reported.
 package review
@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/bind"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
@@ -67,33 +68,35 @@ type Finding struct {
 	Quotes bool
 }
 
+// A reviewer is what all checks share: the statement, its probes and the findings.
 type reviewer struct {
 	Query
-	*statement
+	*bind.Statement
 	probes   int
 	findings []Finding
 }
 
 // Check returns the faults of s. Its error says why s could not be read.
 func Check(ctx context.Context, s Query) ([]Finding, error) {
-	tree, err := sqltree.Parse(s.SQL)
+	statement, err := bind.Parse(s.DB, s.SQL)
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, leastTime+timeFactor*s.Result.Elapsed)
 	defer cancel()
-	r := &reviewer{Query: s, statement: bind(s.DB, s.SQL, tree)}
-	for _, b := range r.blocks {
-		r.checkConditions(ctx, b)
+	r := &reviewer{Query: s, Statement: statement}
+	for _, b := range r.Blocks {
+		joinCheck{r}.checkConditions(ctx, b)
 	}
 	if len(r.findings) > 0 {
 		return r.findings, nil // all else would follow from that, and be slow to probe
 	}
-	r.checkDivision(ctx)
-	for _, check := range []func(context.Context, *block){
-		r.checkValues, r.checkFanOut, r.checkCount, r.checkNamesakes, r.checkTotals, r.checkTies, r.checkNumbering, r.checkPeriods,
+	divisionCheck{r}.checkDivision(ctx)
+	for _, check := range []func(context.Context, *bind.Block){
+		valueCheck{r}.checkValues, fanOutCheck{r}.checkFanOut, fanOutCheck{r}.checkCount, namesakeCheck{r}.checkNamesakes,
+		totalCheck{r}.checkTotals, tieCheck{r}.checkTies, tieCheck{r}.checkNumbering, periodCheck{r}.checkPeriods,
 	} {
-		for _, b := range r.blocks {
+		for _, b := range r.Blocks {
 			check(ctx, b)
 		}
 	}
@@ -109,7 +112,8 @@ func (r *reviewer) report(f Finding) {
 // probe returns the first rows of a statement. ok is false when they could not
 // be had, for whatever reason.
 func (r *reviewer) probe(ctx context.Context, statement string, maxRows int) (rows [][]any, ok bool) {
-	if r.probes++; r.probes > maxProbes || ctx.Err() != nil {
+	r.probes++
+	if r.probes > maxProbes || ctx.Err() != nil {
 		return nil, false
 	}
 	result, err := r.Probe(ctx, statement, maxRows)
@@ -128,35 +132,35 @@ type scan struct {
 	limit          int
 }
 
-func (r *reviewer) scan(ctx context.Context, b *block, s scan) (rows [][]any, ok bool) {
-	if b.dependent {
+func (r *reviewer) scan(ctx context.Context, b *bind.Block, s scan) (rows [][]any, ok bool) {
+	if b.Dependent {
 		return nil, false
 	}
 	if b.Where != nil {
 		s.where = append([]string{"(" + r.text(b.Where) + ")"}, s.where...)
 	}
-	statement := b.with + "SELECT " + s.selection + " FROM " + b.Tables.In(r.SQL) +
+	statement := b.WithSQL + "SELECT " + s.selection + " FROM " + b.Tables.In(r.SQL) +
 		clause("WHERE", " AND ", s.where...) + clause("GROUP BY", ", ", s.groupBy...) + clause("HAVING", "", s.having)
 	return r.probe(ctx, fmt.Sprintf("%s LIMIT %d", statement, s.limit), s.limit)
 }
 
 // anyGroup reports whether having holds for any of a block's groups, once
 // those are split further by the given columns.
-func (r *reviewer) anyGroup(ctx context.Context, b *block, where, by []string, having string) (found, ok bool) {
-	rows, ok := r.scan(ctx, b, scan{selection: "COUNT(*)", where: where, groupBy: append(r.texts(b.groups), by...), having: having, limit: 1})
+func (r *reviewer) anyGroup(ctx context.Context, b *bind.Block, where, by []string, having string) (found, ok bool) {
+	rows, ok := r.scan(ctx, b, scan{selection: "COUNT(*)", where: where, groupBy: append(r.texts(b.Groups), by...), having: having, limit: 1})
 	return len(rows) > 0, ok
 }
 
-// widened returns the first rows of a block itself, with more columns at the end.
-func (r *reviewer) widened(ctx context.Context, b *block, columns []string, limit int) [][]any {
-	if b.dependent || len(b.Arms) > 0 && len(columns) > 0 {
+// selectWith returns the first rows of a block itself, with more columns at the end.
+func (r *reviewer) selectWith(ctx context.Context, b *bind.Block, columns []string, limit int) [][]any {
+	if b.Dependent || len(b.Arms) > 0 && len(columns) > 0 {
 		return nil
 	}
 	statement := b.Body.In(r.SQL)
 	if len(columns) > 0 {
 		statement = b.Head.In(r.SQL) + ", " + strings.Join(columns, ", ") + r.SQL[b.Head.End:b.Body.End]
 	}
-	rows, _ := r.probe(ctx, fmt.Sprintf("%s%s LIMIT %d", b.with, statement, limit), limit)
+	rows, _ := r.probe(ctx, fmt.Sprintf("%s%s LIMIT %d", b.WithSQL, statement, limit), limit)
 	return rows
 }
 
@@ -185,4 +189,29 @@ func (r *reviewer) quote(e *sqltree.Expr) string {
 func (r *reviewer) isEmpty() bool {
 	rows := r.Result.Rows
 	return len(rows) == 0 || len(rows) == 1 && !slices.ContainsFunc(rows[0], func(cell any) bool { return cell != nil && cell != any(int64(0)) })
+}
+
+// contributing returns the conditions under which a row changes an aggregate.
+func (r *reviewer) contributing(call *sqltree.Expr) []string {
+	argument := call.Args[0]
+	conditions := []string{"(" + r.text(argument) + ") IS NOT NULL"}
+	if argument.Kind == sqltree.Case && !call.Is("AVG") {
+		conditions[0] = "(" + r.text(argument) + ") <> 0"
+	}
+	if call.Filter != nil {
+		conditions = append(conditions, "("+r.text(call.Filter)+")")
+	}
+	return conditions
+}
+
+// keepsLargest reports whether a block keeps only the groups with the greatest count or sum.
+func keepsLargest(b *bind.Block) bool {
+	if b.Limit == 0 || len(b.OrderBy) == 0 || !b.OrderBy[0].Descending {
+		return false
+	}
+	figure := b.OrderBy[0].Expr
+	if i := b.Position(figure); i >= 0 {
+		figure = b.Outputs[i].Expr
+	}
+	return figure.Has(func(e *sqltree.Expr) bool { return e.Is("COUNT", "SUM", "TOTAL") }) && !figure.Has(func(e *sqltree.Expr) bool { return e.Is("/") })
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"footnote/agent/internal/bind"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
@@ -18,22 +19,24 @@ const (
 	longestRanking = 1000
 )
 
+type tieCheck struct{ *reviewer }
+
 // checkTies finds a ranking whose cut falls between rows that are level.
-func (r *reviewer) checkTies(ctx context.Context, b *block) {
+func (r tieCheck) checkTies(ctx context.Context, b *bind.Block) {
 	cut := b.Offset + b.Limit
-	if b.Limit == 0 || cut > longestRanking || b == r.root && len(r.Result.Rows) < b.Limit {
+	if b.Limit == 0 || cut > longestRanking || b == r.Root && len(r.Result.Rows) < b.Limit {
 		return
 	}
 	places, extra := r.rankedBy(b)
 	if len(places) == 0 {
 		return
 	}
-	rows := r.widened(ctx, b, extra, cut+mostTied)
+	rows := r.selectWith(ctx, b, extra, cut+mostTied)
 	if len(rows) <= cut {
 		return
 	}
 	shown := len(rows[0]) - len(extra)
-	if shown != len(b.outputs) {
+	if shown != len(b.Outputs) {
 		return // a star hid some columns, so the places are wrong
 	}
 	rank := func(row []any) string { return fingerprint(xslices.Map(places, func(i int) any { return row[i] })) }
@@ -42,7 +45,8 @@ func (r *reviewer) checkTies(ctx context.Context, b *block) {
 	var differ bool
 	for i, row := range rows {
 		if rank(row) == rank(last) {
-			if level++; i < cut {
+			level++
+			if i < cut {
 				kept++
 			}
 			differ = differ || fingerprint(row[:shown]) != fingerprint(last[:shown])
@@ -64,11 +68,11 @@ func (r *reviewer) checkTies(ctx context.Context, b *block) {
 
 // rankedBy returns the places, in a widened row, of what a block ranks by, and
 // the columns to widen it with.
-func (r *reviewer) rankedBy(b *block) (places []int, extra []string) {
+func (r tieCheck) rankedBy(b *bind.Block) (places []int, extra []string) {
 	for _, order := range b.OrderBy {
-		place, column := b.position(order.Expr), r.column(order.Expr)
+		place, column := b.Position(order.Expr), r.Column(order.Expr)
 		if place >= 0 {
-			column = b.outputs[place].column
+			column = b.Outputs[place].Column
 		}
 		if breaksTies(order, column, len(places) > 0) {
 			break
@@ -77,7 +81,7 @@ func (r *reviewer) rankedBy(b *block) (places []int, extra []string) {
 			continue // it only puts some rows last
 		}
 		if place < 0 {
-			place, extra = len(b.outputs)+len(extra), append(extra, r.text(order.Expr))
+			place, extra = len(b.Outputs)+len(extra), append(extra, r.text(order.Expr))
 		}
 		places = append(places, place)
 	}
@@ -92,31 +96,31 @@ func breaksTies(order sqltree.Order, column *schema.Column, followsFigure bool) 
 
 // checkNumbering finds a tie at the cut of "the first of each", which is made
 // with ROW_NUMBER. The proof is that RANK lets more different rows through.
-func (r *reviewer) checkNumbering(ctx context.Context, b *block) {
-	for _, e := range b.conditions() {
+func (r tieCheck) checkNumbering(ctx context.Context, b *bind.Block) {
+	for _, e := range b.Conditions() {
 		if r.Result.Truncated || !e.Is("=", "<=", "<") || e.Args[1].Kind != sqltree.Number {
 			continue
 		}
-		f := r.fields[e.Args[0]]
-		for f != nil && f.origin != nil {
-			f = f.origin
+		f := r.Fields[e.Args[0]]
+		for f != nil && f.Origin != nil {
+			f = f.Origin
 		}
-		if f == nil || !f.expr.Is("ROW_NUMBER") {
+		if f == nil || !f.Expr.Is("ROW_NUMBER") {
 			continue
 		}
 		var figures []string
-		for _, order := range f.expr.OrderBy {
-			if breaksTies(order, r.column(order.Expr), len(figures) > 0) {
+		for _, order := range f.Expr.OrderBy {
+			if breaksTies(order, r.Column(order.Expr), len(figures) > 0) {
 				break
 			}
 			figures = append(figures, order.Whole.In(r.SQL))
 		}
 		// The latest row of each is no ranking, and a later key does say which came last.
-		if len(figures) == 0 || r.isDate(f.expr.OrderBy[0].Expr) {
+		if len(figures) == 0 || r.isDate(f.Expr.OrderBy[0].Expr) {
 			continue
 		}
-		rank := "RANK() OVER (" + clause("PARTITION BY", ", ", r.texts(f.expr.PartitionBy)...) + clause("ORDER BY", ", ", figures...) + ")"
-		rows, _ := r.probe(ctx, r.SQL[:f.expr.Start]+rank+r.SQL[f.expr.End:], len(r.Result.Rows)+mostTied)
+		rank := "RANK() OVER (" + clause("PARTITION BY", ", ", r.texts(f.Expr.PartitionBy)...) + clause("ORDER BY", ", ", figures...) + ")"
+		rows, _ := r.probe(ctx, r.SQL[:f.Expr.Start]+rank+r.SQL[f.Expr.End:], len(r.Result.Rows)+mostTied)
 		if left := len(slices.Compact(slices.Sorted(slices.Values(xslices.Map(rows, fingerprint))))) - len(r.Result.Rows); left > 0 {
 			count := fmt.Sprint(left)
 			if len(rows) == len(r.Result.Rows)+mostTied {
@@ -127,19 +131,7 @@ func (r *reviewer) checkNumbering(ctx context.Context, b *block) {
 	}
 }
 
-func (r *reviewer) isDate(e *sqltree.Expr) bool { return r.column(e) != nil && r.column(e).IsDate() }
-
-// keepsLargest reports whether a block keeps only the groups with the greatest count or sum.
-func (r *reviewer) keepsLargest(b *block) bool {
-	if b.Limit == 0 || len(b.OrderBy) == 0 || !b.OrderBy[0].Descending {
-		return false
-	}
-	figure := b.OrderBy[0].Expr
-	if i := b.position(figure); i >= 0 {
-		figure = b.outputs[i].expr
-	}
-	return figure.Has(func(e *sqltree.Expr) bool { return e.Is("COUNT", "SUM", "TOTAL") }) && !figure.Has(func(e *sqltree.Expr) bool { return e.Is("/") })
-}
+func (r tieCheck) isDate(e *sqltree.Expr) bool { return r.Column(e) != nil && r.Column(e).IsDate() }
 
 // fingerprint is equal for rows that differ only in the noise of floats.
 func fingerprint(row []any) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"footnote/agent/internal/bind"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
@@ -14,8 +15,10 @@ import (
 	"footnote/sql"
 )
 
+type valueCheck struct{ *reviewer }
+
 // checkValues finds a text in a filter that no row holds, while one nearly like it is there.
-func (r *reviewer) checkValues(ctx context.Context, b *block) {
+func (r valueCheck) checkValues(ctx context.Context, b *bind.Block) {
 	for e := range b.Exprs() {
 		if !e.Is("=", "<>", "IN", "LIKE", "ILIKE") {
 			continue
@@ -34,17 +37,17 @@ func (r *reviewer) checkValues(ctx context.Context, b *block) {
 }
 
 // literal also takes a quoted name that names nothing, which MySQL reads as text.
-func (r *reviewer) literal(e *sqltree.Expr) (string, bool) {
-	if e.Kind == sqltree.Column && r.fields[e] == nil && strings.HasPrefix(r.text(e), `"`) {
+func (r valueCheck) literal(e *sqltree.Expr) (string, bool) {
+	if e.Kind == sqltree.Column && r.Fields[e] == nil && strings.HasPrefix(r.text(e), `"`) {
 		return e.Name[0].Text, true
 	}
 	return e.Text, e.Kind == sqltree.String && !strings.Contains(e.Text, `\`)
 }
 
-func (r *reviewer) checkValue(ctx context.Context, test, subject *sqltree.Expr, text string) {
-	column, wrap, spell := r.column(subject), "%s", func(value string) string { return value }
+func (r valueCheck) checkValue(ctx context.Context, test, subject *sqltree.Expr, text string) {
+	column, wrap, spell := r.Column(subject), "%s", func(value string) string { return value }
 	if subject.Is("LOWER", "UPPER") && len(subject.Args) == 1 {
-		column, wrap, spell = r.column(subject.Args[0]), subject.Text+"(%s)", strings.ToLower
+		column, wrap, spell = r.Column(subject.Args[0]), subject.Text+"(%s)", strings.ToLower
 		if subject.Is("UPPER") {
 			spell = strings.ToUpper
 		}
@@ -62,7 +65,8 @@ func (r *reviewer) checkValue(ctx context.Context, test, subject *sqltree.Expr, 
 			near, sure = fmt.Sprint(rows[0][0]), true
 		}
 	}
-	if near = spell(near); near == "" || strings.Contains(r.SQL, dialect.String(near)) {
+	near = spell(near)
+	if near == "" || strings.Contains(r.SQL, dialect.String(near)) {
 		return
 	}
 	// The sample may be old or partial, and the engine may ignore case.
@@ -101,7 +105,7 @@ func nearest(column *schema.Column, text string) (near string, sure bool) {
 		case digits(other) != digits(key):
 		case gap <= 3 && strings.HasPrefix(other, stem[:len(stem)-1]) && len(stem) > 3 && english.Stem(other) == stem:
 			near, sure, edits = value, true, 0
-		case gap <= edits && !areShortAndApart(key, other) && spelling.Distance(key, other) <= edits:
+		case gap <= edits && !areDifferentShortWords(key, other) && spelling.Distance(key, other) <= edits:
 			near, edits = value, spelling.Distance(key, other)-1
 		case near == "" && (abbreviates(value, fields) || abbreviates(text, parts)):
 			near = value
@@ -127,8 +131,8 @@ func abbreviates(short string, long []string) bool {
 	return ok && initials.Len() > 1 && len(rest) < 2 && short == strings.ToUpper(short)
 }
 
-// areShortAndApart holds for NY and NJ, where another letter makes another word.
-func areShortAndApart(a, b string) bool {
+// areDifferentShortWords holds for NY and NJ, where another letter makes another word.
+func areDifferentShortWords(a, b string) bool {
 	const shortestTypo = 5
 	return b == "" || len(a) == len(b) && len(a) < shortestTypo && !slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }

@@ -23,7 +23,8 @@ type hit struct {
 }
 
 func (m *match) add(table *schema.Table, strength float64) {
-	if m.strength = max(m.strength, strength); table == nil {
+	m.strength = max(m.strength, strength)
+	if table == nil {
 		return
 	}
 	for i := len(m.hits) - 1; i >= 0; i-- {

@@ -31,7 +31,7 @@ const (
 	// These scale the others.
 	byPrefix  = 0.6
 	byTypo    = 0.7
-	byKinship = 0.7
+	bySynonym = 0.7
 )
 
 const longestValue = 10
@@ -50,15 +50,15 @@ type Candidate struct {
 
 	matches []match // one for each term
 	metrics []*schema.Metric
-	// pointed holds the copies and unfinished tables that the question asks for by name.
-	pointed []*schema.Table
+	// named holds the copies and unfinished tables that the question asks for by name.
+	named []*schema.Table
 }
 
 type question struct {
-	tokens []english.Token
-	terms  []term
-	stems  map[string]bool
-	probes [][]probe // for each term
+	tokens   []english.Token
+	terms    []term
+	stems    map[string]bool
+	variants [][]variant // for each term
 	// phrases are the runs of words that could be values.
 	phrases []phrase
 	mention schema.Mention
@@ -79,12 +79,12 @@ func Rank(databases []*schema.Database, text string) []*Candidate {
 		candidates[i].linkValues(q)
 	}
 	for i, t := range q.terms {
-		holders := holding(candidates, i)
+		holders := totalStrength(candidates, i)
 		if holders == 0 && !t.operator {
 			for _, c := range candidates {
 				c.linkLoosely(q, i)
 			}
-			holders = holding(candidates, i)
+			holders = totalStrength(candidates, i)
 		}
 		rarity := math.Log(1 + float64(len(candidates))/max(holders, 1))
 		for _, c := range candidates {
@@ -94,14 +94,14 @@ func Rank(databases []*schema.Database, text string) []*Candidate {
 	var scratch []float64
 	for _, c := range candidates {
 		scratch = slices.Grow(scratch[:0], len(c.DB.Tables))[:len(c.DB.Tables)]
-		c.preferFinished(q)
-		c.judge(q, scratch)
+		c.demoteIntermediate(q)
+		c.score(q, scratch)
 	}
 	slices.SortStableFunc(candidates, func(a, b *Candidate) int { return cmp.Compare(b.Score, a.Score) })
 	return candidates
 }
 
-func holding(candidates []*Candidate, term int) (holders float64) {
+func totalStrength(candidates []*Candidate, term int) (holders float64) {
 	for _, c := range candidates {
 		holders += c.matches[term].strength
 	}
@@ -115,7 +115,7 @@ func newQuestion(text string) *question {
 		q.stems[t.Stem] = true
 	}
 	for _, t := range q.terms {
-		q.probes = append(q.probes, q.probesOf(t))
+		q.variants = append(q.variants, q.variantsOf(t))
 	}
 	for start, first := range q.tokens {
 		if isFunction(first) && first.Text != "the" && (start == 0 || !first.Capital()) {
@@ -125,7 +125,7 @@ func newQuestion(text string) *question {
 		for end := start + 1; end <= min(len(q.tokens), start+longestValue) && first.Kind != english.Mark; end++ {
 			t := q.tokens[end-1]
 			key += english.Key(t.Text)
-			content = content || t.Kind == english.Quoted || t.Kind == english.Word && (!isFunction(t) && !operators[t.Stem] || isName(t, start))
+			content = content || t.Kind == english.Quoted || t.Kind == english.Word && (!isFunction(t) && !english.OperatorWords[t.Stem] || isName(t, start))
 			if content && t.Kind != english.Mark && (t.Capital() || !isFunction(t)) {
 				q.phrases = append(q.phrases, phrase{start, end, key})
 				if singular, ok := strings.CutSuffix(key, "s"); ok && end == start+1 && len(singular) > 3 {
@@ -137,20 +137,20 @@ func newQuestion(text string) *question {
 	return q
 }
 
-// A probe is a stem that a term may go by in a name, and how surely.
-type probe struct {
+// A variant is a stem that a term may go by in a name, and how surely.
+type variant struct {
 	stem  string
 	scale float64
 }
 
 const shortestPrefix = 4
 
-// probesOf allows for "zip code" written zipcode, and "cust" for "customer".
-func (q *question) probesOf(t term) []probe {
+// variantsOf allows for "zip code" written zipcode, and "cust" for "customer".
+func (q *question) variantsOf(t term) []variant {
 	if t.Kind == english.Quoted {
 		return nil
 	}
-	probes := slices.Compact([]probe{{t.Stem, 1}, {t.Text, 1}})
+	probes := slices.Compact([]variant{{t.Stem, 1}, {t.Text, 1}})
 	for first := max(0, t.index-1); first <= t.index && first+1 < len(q.tokens); first++ {
 		a, b := q.tokens[first], q.tokens[first+1]
 		if a.Text == "-" && first > 0 {
@@ -160,14 +160,14 @@ func (q *question) probesOf(t term) []probe {
 			b = q.tokens[first+2]
 		}
 		if a.Kind == english.Word && b.Kind == english.Word && !english.Function[a.Text] {
-			probes = append(probes, probe{english.Stem(a.Text + b.Text), 1})
+			probes = append(probes, variant{english.Stem(a.Text + b.Text), 1})
 		}
 	}
-	for stem := range strings.FieldsSeq(akin[t.Stem]) {
-		probes = append(probes, probe{stem, byKinship})
+	for stem := range strings.FieldsSeq(english.BusinessSynonyms[t.Stem]) {
+		probes = append(probes, variant{stem, bySynonym})
 	}
 	for length := shortestPrefix; length < len(t.Text) && t.isNoun(); length++ {
-		probes = append(probes, probe{t.Text[:length], byPrefix})
+		probes = append(probes, variant{t.Text[:length], byPrefix})
 	}
 	return probes
 }
@@ -175,7 +175,7 @@ func (q *question) probesOf(t term) []probe {
 func (c *Candidate) linkNames(q *question) {
 	stems := c.DB.Stems()
 	for i, t := range q.terms {
-		for _, p := range q.probes[i] {
+		for _, p := range q.variants[i] {
 			c.linkStem(q, i, p.stem, p.scale)
 		}
 		if !t.isNoun() || len(t.Stem) <= shortestPrefix {
@@ -215,10 +215,11 @@ func (q *question) strength(place schema.Term, stem string) float64 {
 			continue
 		}
 		weight := 1.0
-		if operators[other] || place.Column != nil && slices.Contains(place.Table.Names[0].Stems, other) {
+		if english.OperatorWords[other] || place.Column != nil && slices.Contains(place.Table.Names[0].Stems, other) {
 			weight = 0.3
 		}
-		if all += weight; q.stems[other] || stem == place.Name.Key {
+		all += weight
+		if q.stems[other] || stem == place.Name.Key {
 			held += weight
 		}
 	}
@@ -238,7 +239,7 @@ func (c *Candidate) linkValues(q *question) {
 			if p.end == p.start+1 && !isName(first, p.start) && len(value.Column.Sample.Values) > few {
 				strength = asPlainValue
 			}
-			c.noteValue(value)
+			c.addValue(value)
 			for i, t := range q.terms {
 				if t.index >= p.start && t.index < p.end {
 					c.matches[i].add(value.Column.Table, strength)
@@ -253,7 +254,7 @@ func isName(t english.Token, index int) bool {
 	return t.Kind == english.Quoted || t.Capital() && index > 0
 }
 
-func (c *Candidate) noteValue(value schema.Value) {
+func (c *Candidate) addValue(value schema.Value) {
 	const most = 24
 	if (len(c.Values) < most && value.Column.Table.Original == nil || len(c.Values) < most/2) && !slices.Contains(c.Values, value) {
 		c.Values = append(c.Values, value)
@@ -280,12 +281,12 @@ func (c *Candidate) linkLoosely(q *question, i int) {
 	}
 	values := c.DB.ValuesContaining(phrase)
 	for _, value := range values[:min(len(values), mostParts)] {
-		c.noteValue(value)
+		c.addValue(value)
 		c.matches[i].add(value.Column.Table, asPartOfValue)
 	}
 }
 
-func (c *Candidate) judge(q *question, scratch []float64) {
+func (c *Candidate) score(q *question, scratch []float64) {
 	const known = 0.5 // the strength at which a word is no longer missed
 	var linked, weights, found, missed, anchor float64
 	for i, t := range q.terms {
@@ -296,19 +297,19 @@ func (c *Candidate) judge(q *question, scratch []float64) {
 			continue
 		}
 		found += t.worth * m.strength
-		missed += t.need * max(0, 1-m.strength/known)
+		missed += t.penalty * max(0, 1-m.strength/known)
 		anchor = max(anchor, m.strength)
 		switch {
 		case m.strength > 0:
 			c.Found = append(c.Found, t.Raw)
-		case t.need >= needOfName:
+		case t.penalty >= penaltyForName:
 			c.Missing = append(c.Missing, t.Raw)
 		}
 	}
 	if linked == 0 {
 		return
 	}
-	c.Score = (1-togetherness)*linked/weights + togetherness*c.bestTable(scratch)/weights
+	c.Score = (1-sameTableShare)*linked/weights + sameTableShare*c.bestTable(scratch)/weights
 	if len(c.Found)+len(c.Missing) == 0 { // all its words are operators: "how many records are there?"
 		anchor = c.Score
 	}
@@ -316,10 +317,10 @@ func (c *Candidate) judge(q *question, scratch []float64) {
 }
 
 const (
-	// togetherness is the part of the score that words earn by meeting in one table.
-	togetherness = 0.2
-	missWeight   = 2.0
-	longQuestion = 6.0
+	// sameTableShare is the part of the score that words earn by meeting in one table.
+	sameTableShare = 0.2
+	missWeight     = 2.0
+	longQuestion   = 6.0
 )
 
 // bestTable returns the most that the words of the question earn in one table.

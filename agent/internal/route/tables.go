@@ -17,7 +17,7 @@ func (c *Candidate) Tables(room int) []*schema.Table {
 	ranked := slices.SortedStableFunc(slices.Values(c.DB.Tables), func(a, b *schema.Table) int { return cmp.Compare(scores[b], scores[a]) })
 	covered := c.cover(ranked)
 	ranked = slices.DeleteFunc(ranked, func(t *schema.Table) bool {
-		return c.isSpare(t) && (t.Original != nil || len(covered) > 0 && !covered[0].IsIntermediate())
+		return c.isFallback(t) && (t.Original != nil || len(covered) > 0 && !covered[0].IsIntermediate())
 	})
 	chosen := Connect(covered)
 	for _, metric := range c.metrics {
@@ -119,7 +119,7 @@ func (c *Candidate) Suggest(table *schema.Table, strength float64) {
 func (c *Candidate) Likeliest(n int) []*schema.Table {
 	tables := c.Tables(n)
 	for _, table := range c.DB.Tables {
-		if len(tables) < n && (!c.isSpare(table) || len(tables) == 0 && table.Original == nil) {
+		if len(tables) < n && (!c.isFallback(table) || len(tables) == 0 && table.Original == nil) {
 			tables = xslices.AppendMissing(tables, table)
 		}
 	}

@@ -1,7 +1,6 @@
 package schema
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,26 +12,11 @@ import (
 
 // This file guesses what decides whether amounts can be added up.
 
-var (
-	currencies = english.NewSet("currency ccy curr")
-	codes      = english.NewSet("code id iso")
-	converted  = english.NewSet("base home reporting converted normalized")
-	priced     = english.NewSet("value total subtotal gross net tax discount commission charge paid cents")
-	rates      = english.NewSet("rate fx exchange")
-	states     = english.NewSet("status state")
-	// PostgreSQL folds txAmount to txamount, which leaves only its ending to go by.
-	endsAsMoney    = regexp.MustCompile(`(amount|price|revenue|balance)$`)
-	endsAsCurrency = regexp.MustCompile(`(currency|ccy)(code)?$`)
-	// void are the statuses of what did not happen, or was undone.
-	void = english.NewSet(`cancelled canceled void voided fail failed failure refunded reversed returned rejected declined denied
-		draft deleted chargeback abandoned`)
-)
-
 // IsCurrency reports whether c says which currency a row's amounts are in.
 func (c *Column) IsCurrency() bool {
 	stems := c.Names[0].Stems
-	named := currencies.Any(stems) && (currencies[c.lastStem()] || codes[c.lastStem()]) || endsAsCurrency.MatchString(c.Names[0].Key)
-	return named && !converted.Any(stems) && (!c.IsNumber() || c.IsKey())
+	named := english.CurrencyWords.Any(stems) && (english.CurrencyWords[c.lastStem()] || english.CodeWords[c.lastStem()]) || english.CurrencyEnding.MatchString(c.Names[0].Key)
+	return named && !english.ConvertedWords.Any(stems) && (!c.IsNumber() || c.IsKey())
 }
 
 // MayVary is false when c is known to have one value at most.
@@ -41,13 +25,13 @@ func (c *Column) MayVary() bool { return !c.Sample.Whole || c.Sample.Distinct > 
 // MayBeMoney reports whether c is money if its table has a currency.
 func (c *Column) MayBeMoney() bool {
 	stems := c.Names[0].Stems
-	return (c.IsMoney() || priced.Any(stems) || endsAsMoney.MatchString(c.Names[0].Key)) && !counting.Any(stems)
+	return (c.IsMoney() || english.AmountWords.Any(stems) || english.MoneyEnding.MatchString(c.Names[0].Key)) && !english.CountWords.Any(stems)
 }
 
 // NamesCurrency reports whether c is in one currency throughout, as amount_usd is.
 func (c *Column) NamesCurrency() bool {
 	fields := strings.Fields(c.Noun())
-	return converted.Any(c.Names[0].Stems) || len(fields) > 1 && (isCurrencyCode(fields[0]) || isCurrencyCode(fields[len(fields)-1]))
+	return english.ConvertedWords.Any(c.Names[0].Stems) || len(fields) > 1 && (isCurrencyCode(fields[0]) || isCurrencyCode(fields[len(fields)-1]))
 }
 
 func isCurrencyCode(word string) bool {
@@ -57,7 +41,7 @@ func isCurrencyCode(word string) bool {
 
 // IsRate reports whether c could convert one currency to another.
 func (c *Column) IsRate() bool {
-	return rates.Any(c.Names[0].Stems) || rates.Any(c.Table.Names[0].Stems)
+	return english.RateWords.Any(c.Names[0].Stems) || english.RateWords.Any(c.Table.Names[0].Stems)
 }
 
 // IsUnitPrice reports whether c is what one of a thing costs, and not what an event came to.
@@ -74,8 +58,8 @@ func (c *Column) IsUnitPrice() bool {
 func (t *Table) Status() (status *Column, header *Join) {
 	own := func(t *Table) *Column {
 		return xslices.First(t.Columns, func(c *Column) bool {
-			rest := slices.DeleteFunc(c.Names[0].Beyond(t.Names[0]), func(stem string) bool { return codes[stem] })
-			return len(rest) == 1 && (states[rest[0]] || len(c.Names[0].Stems) == 1 && strings.HasSuffix(c.Names[0].Key, "status")) && len(c.VoidValues()) > 0
+			rest := slices.DeleteFunc(c.Names[0].Beyond(t.Names[0]), func(stem string) bool { return english.CodeWords[stem] })
+			return len(rest) == 1 && (english.StatusWords[rest[0]] || len(c.Names[0].Stems) == 1 && strings.HasSuffix(c.Names[0].Key, "status")) && len(c.VoidValues()) > 0
 		})
 	}
 	if status := own(t); status != nil {
@@ -102,6 +86,6 @@ func (c *Column) VoidValues() []string {
 	}
 	return slices.DeleteFunc(slices.Sorted(slices.Values(c.Sample.Values)), func(value string) bool {
 		fields := english.SplitName(value)
-		return len(fields) == 0 || !void[english.Stem(fields[0])] && (len(fields) != 2 || !void[english.Stem(fields[1])] || english.Function[fields[0]])
+		return len(fields) == 0 || !english.VoidStatuses[english.Stem(fields[0])] && (len(fields) != 2 || !english.VoidStatuses[english.Stem(fields[1])] || english.Function[fields[0]])
 	})
 }

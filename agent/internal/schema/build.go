@@ -46,8 +46,8 @@ func Build(from Inputs) *Database {
 		byID: map[string]*Table{}, values: from.Values, sampled: map[*values.Column]*Column{},
 	}
 	b := builder{Database: d, from: from, namer: newNamer(from.Visible.Tables), closed: closedNames(from), models: map[string]*dbt.Model{}, modelled: map[string]bool{}}
-	d.Description = b.text(from.Catalog.Description)
-	b.placeModels()
+	d.Description = b.visibleText(from.Catalog.Description)
+	b.matchModels()
 	entries := b.tableEntries()
 	for _, table := range from.Visible.Tables {
 		if entry := entries[table.ID()]; !entry.Hidden && !from.Catalog.Schemas.Hides(table.Schema) {
@@ -72,7 +72,7 @@ func Build(from Inputs) *Database {
 }
 
 func (b builder) addNote(term, text string) {
-	if text, stems := b.text(text), english.Stems(term); text != "" && len(stems) > 0 {
+	if text, stems := b.visibleText(text), english.Stems(term); text != "" && len(stems) > 0 {
 		b.Glossary = append(b.Glossary, Note{Term: term, Stems: stems, Text: text})
 	}
 }
@@ -94,8 +94,8 @@ func closedNames(from Inputs) map[string]bool {
 	return closed
 }
 
-// text withholds catalog text that speaks of something closed.
-func (b builder) text(text string) string {
+// visibleText withholds catalog text that speaks of something closed.
+func (b builder) visibleText(text string) string {
 	if len(b.closed) > 0 && slices.ContainsFunc(sqlsyntax.Scan(strings.ReplaceAll(text, "'", " ")), func(t sqlsyntax.Token) bool {
 		return b.closed[strings.ToLower(t.Value)]
 	}) {
@@ -104,7 +104,7 @@ func (b builder) text(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-func (b builder) fault(err error, keys ...string) {
+func (b builder) addFault(err error, keys ...string) {
 	b.Faults = append(b.Faults, b.from.Catalog.Fault(err, keys...))
 }
 
@@ -134,11 +134,11 @@ func (b builder) tableEntries() map[string]tableEntry {
 	for _, key := range slices.Sorted(maps.Keys(b.from.Catalog.Tables)) {
 		id := cmp.Or(byName[key], byName[strings.ToLower(key)])
 		if id == "" {
-			b.fault(unknown("table", key, ids), "tables", key)
+			b.addFault(unknown("table", key, ids), "tables", key)
 			continue
 		}
 		if other, twice := entries[id]; twice {
-			b.fault(fmt.Errorf("%q and %q are one table, and only the second is used; merge them", other.key, key), "tables", other.key)
+			b.addFault(fmt.Errorf("%q and %q are one table, and only the second is used; merge them", other.key, key), "tables", other.key)
 		}
 		entries[id] = tableEntry{b.from.Catalog.Tables[key], key}
 	}
@@ -149,12 +149,12 @@ func (b builder) addTable(source *sql.Table, entry tableEntry) {
 	table := &Table{
 		Table:       source,
 		Index:       len(b.Tables),
-		Description: b.text(source.Comment),
+		Description: b.visibleText(source.Comment),
 		Layer:       b.layer(source),
 		Names:       withSynonyms(b.namer.table(source.Name), entry.Synonyms),
 	}
 	for _, c := range source.Columns {
-		column := &Column{Column: c, Table: table, Description: b.text(c.Comment), Names: []Name{b.namer.name(c.Name)}, Sample: &values.Column{}}
+		column := &Column{Column: c, Table: table, Description: b.visibleText(c.Comment), Names: []Name{b.namer.name(c.Name)}, Sample: &values.Column{}}
 		if sample := b.values.Column(source.ID(), c.Name); sample != nil {
 			column.Sample, b.sampled[sample] = sample, column
 		}
@@ -166,21 +166,22 @@ func (b builder) addTable(source *sql.Table, entry tableEntry) {
 		}
 	}
 	b.describeFromModel(table)
-	table.Description = cmp.Or(b.text(entry.Description), table.Description)
+	table.Description = cmp.Or(b.visibleText(entry.Description), table.Description)
 	for _, name := range slices.Sorted(maps.Keys(entry.Columns)) {
 		described := entry.Columns[name]
 		if described.Description+described.Format == "" && len(described.Synonyms) == 0 {
 			continue // nobody wrote it, so it is no mistake if the column has gone
 		}
 		if column := b.column(table, name, "tables", entry.key, "columns", name); column != nil {
-			column.Description = cmp.Or(b.text(described.Description), column.Description)
+			column.Description = cmp.Or(b.visibleText(described.Description), column.Description)
 			column.Names, column.Format = withSynonyms(column.Names[0], described.Synonyms), b.withCurrency(described.Format)
 		}
 	}
 	table.Key = table.guessKey()
 	b.Tables = append(b.Tables, table)
 	for _, name := range []string{source.Name, source.Schema + "." + source.Name} {
-		if name = strings.ToLower(name); b.byID[name] == nil || !source.Qualify {
+		name = strings.ToLower(name)
+		if b.byID[name] == nil || !source.Qualify {
 			b.byID[name] = table
 		}
 	}
@@ -191,7 +192,7 @@ func (b builder) addTable(source *sql.Table, entry tableEntry) {
 func (b builder) column(table *Table, name string, keys ...string) *Column {
 	column := table.Column(name)
 	if column == nil {
-		b.fault(unknownColumn(table, name), keys...)
+		b.addFault(unknownColumn(table, name), keys...)
 	}
 	return column
 }

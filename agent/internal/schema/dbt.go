@@ -18,9 +18,9 @@ import (
 
 // This file adds what dbt's manifest says, wherever the catalog itself is silent.
 
-// placeModels finds each model's table. A manifest that was built in someone's
+// matchModels finds each model's table. A manifest that was built in someone's
 // own schema describes the shared table of the same name.
-func (b builder) placeModels() {
+func (b builder) matchModels() {
 	project := b.from.Catalog.Project
 	if len(project.Models) == 0 {
 		return
@@ -40,7 +40,7 @@ func (b builder) placeModels() {
 		}
 	}
 	if len(b.models) == 0 {
-		b.fault(errors.New("none of the manifest's models is in this database; use the manifest of the target that builds it"), "dbt")
+		b.addFault(errors.New("none of the manifest's models is in this database; use the manifest of the target that builds it"), "dbt")
 	}
 }
 
@@ -50,10 +50,10 @@ func (b builder) describeFromModel(table *Table) {
 		return
 	}
 	b.byID[model.ID], table.Modelled = table, true
-	table.Description = cmp.Or(b.text(model.Description), table.Description)
+	table.Description = cmp.Or(b.visibleText(model.Description), table.Description)
 	for name, description := range model.Columns {
 		if column := table.Column(name); column != nil {
-			column.Description = cmp.Or(b.text(description), column.Description)
+			column.Description = cmp.Or(b.visibleText(description), column.Description)
 		}
 	}
 	for _, names := range model.Unique {
@@ -114,7 +114,7 @@ func (b builder) addModelMetrics() {
 		}
 		metric, err := b.metric(name, entry)
 		if err != nil {
-			b.fault(fmt.Errorf("dbt's metric %s: %w", m.Name, err), "dbt")
+			b.addFault(fmt.Errorf("dbt's metric %s: %w", m.Name, err), "dbt")
 			continue
 		}
 		metric.Modelled, metric.SpansDates = true, len(m.Model.Latest) > 0 && !m.Latest

@@ -37,7 +37,7 @@ func (d *Database) Define(subject string) (entries []Entry) {
 		}
 	}
 	mention := Mentions(subject)
-	for _, table := range d.frontFirst() {
+	for _, table := range d.finishedFirst() {
 		if table.Original != nil && !mention.Names(table) {
 			continue
 		}
@@ -72,7 +72,7 @@ func (d *Database) Locate(subject string) []Entry {
 		return nil
 	}
 	var named, described []Entry
-	for _, table := range d.frontFirst() {
+	for _, table := range d.finishedFirst() {
 		if table.IsIntermediate() && len(named) > 0 && !named[0].Table.IsIntermediate() || table.Original != nil && len(named) > 0 {
 			continue
 		}
@@ -113,7 +113,8 @@ func (d *Database) Locate(subject string) []Entry {
 // tables hide the others.
 func (d *Database) List(what string) []Entry {
 	var names []string
-	switch what = strings.ToLower(what); what {
+	what = strings.ToLower(what)
+	switch what {
 	case "tables":
 		anyFinished := !xslices.All(d.Tables, (*Table).IsIntermediate)
 		for _, table := range d.Tables {
@@ -129,10 +130,10 @@ func (d *Database) List(what string) []Entry {
 	if len(names) == 0 {
 		return nil
 	}
-	return []Entry{{Place: what, Text: "The " + what + " are " + someOf(names)}}
+	return []Entry{{Place: what, Text: "The " + what + " are " + joinTruncated(names)}}
 }
 
-func someOf(names []string) string {
+func joinTruncated(names []string) string {
 	const most = 40
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
@@ -177,9 +178,9 @@ func (d *Database) Entry(place string) (Entry, bool) {
 	return Entry{}, false
 }
 
-func (d *Database) frontFirst() []*Table {
+func (d *Database) finishedFirst() []*Table {
 	return slices.SortedStableFunc(slices.Values(d.Tables), func(a, b *Table) int {
-		return int(truth(a.IsIntermediate()) + truth(a.Original != nil) - truth(b.IsIntermediate()) - truth(b.Original != nil))
+		return int(oneIf(a.IsIntermediate()) + oneIf(a.Original != nil) - oneIf(b.IsIntermediate()) - oneIf(b.Original != nil))
 	})
 }
 
@@ -207,7 +208,7 @@ func (n Note) entry() Entry {
 }
 
 func (t *Table) entry() Entry {
-	return Entry{Place: t.ID(), Text: sentences("The table "+t.ID()+" has the columns "+someOf(columnNames(t.Columns)), t.Description), Table: t, Defined: t.Description != ""}
+	return Entry{Place: t.ID(), Text: sentences("The table "+t.ID()+" has the columns "+joinTruncated(columnNames(t.Columns)), t.Description), Table: t, Defined: t.Description != ""}
 }
 
 func (c *Column) entry() Entry {

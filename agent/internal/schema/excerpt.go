@@ -41,7 +41,8 @@ func (d *Database) Render(s Excerpt) string {
 		if len(text) > room {
 			text = d.drawTable(table, s, false)
 		}
-		if room -= len(text); i > 0 && room < 0 {
+		room -= len(text)
+		if i > 0 && room < 0 {
 			s.Tables = s.Tables[:i]
 			break
 		}

@@ -30,12 +30,6 @@ const (
 // data has orphans.
 var leastOverlap = map[clue]float64{byValues: 0.95, byHint: 0.9, byRole: 0.6, byName: 0.3}
 
-var (
-	keyWords = english.NewSet("id key code uuid guid no number sk fk")
-	// tableWords say what kind of table it is, and not what it is about.
-	tableWords = english.NewSet("ref list lookup master data info table")
-)
-
 // A target is a column that others could refer to.
 type target struct {
 	*Column
@@ -98,13 +92,13 @@ type targetIndex struct {
 	compound []*Table
 }
 
-// start is what a word and its abbreviations share.
-func start(stem string) string { return stem[:min(len(stem), 3)] }
+// abbreviation is what a word and its abbreviations share.
+func abbreviation(stem string) string { return stem[:min(len(stem), 3)] }
 
 func (b builder) indexTargets() targetIndex {
 	x := targetIndex{byStart: map[string][]*target{}, byMark: map[uint32][]*target{}}
 	for _, table := range b.Tables {
-		subject := without(table.Names[0].Stems, tableWords)
+		subject := without(table.Names[0].Stems, english.TableKindWords)
 		if len(table.Key) > 1 && xslices.All(table.Key, func(c *Column) bool { return xslices.Subset(table.Names[0].Stems, c.Names[0].Stems) }) {
 			x.compound = append(x.compound, table)
 		}
@@ -112,10 +106,10 @@ func (b builder) indexTargets() targetIndex {
 			if len(subject) == 0 || !column.isTarget(subject) {
 				continue
 			}
-			t := &target{column, subject, without(column.Names[0].Stems, keyWords)}
+			t := &target{column, subject, without(column.Names[0].Stems, english.KeyWords)}
 			var starts []string
 			for _, stem := range slices.Concat(subject, t.own) {
-				starts = append(starts, start(stem))
+				starts = append(starts, abbreviation(stem))
 			}
 			for _, s := range slices.Compact(slices.Sorted(slices.Values(starts))) {
 				x.byStart[s] = append(x.byStart[s], t)
@@ -137,14 +131,14 @@ func (c *Column) isTarget(subject []string) bool {
 	if c.isOwnKey() {
 		return !c.IsDate()
 	}
-	own := without(c.Names[0].Stems, keyWords)
+	own := without(c.Names[0].Stems, english.KeyWords)
 	return len(own) > 0 && slices.Equal(own, subject) && c.Join == nil && (identifies([]*Column{c}) || c.Sample.Whole && c.Sample.IsUnique())
 }
 
 func (x targetIndex) candidates(c *Column, least clue) (found []*target) {
-	own := without(c.Names[0].Stems, keyWords)
+	own := without(c.Names[0].Stems, english.KeyWords)
 	if len(own) > 0 {
-		found = x.byStart[start(own[len(own)-1])]
+		found = x.byStart[abbreviation(own[len(own)-1])]
 	}
 	if least == byValues && len(c.Sample.Marks) > 0 && c.IsText() {
 		found = xslices.Append(found, x.byMark[c.Sample.Marks[0]]...)
@@ -163,7 +157,7 @@ func mayJoin(child, parent *Table) bool {
 // bestTarget returns the key that c refers to, or nil if none or several fit alike.
 func bestTarget(c *Column, candidates []*target, least clue) (best *Column) {
 	var bestRank []float64
-	own := without(c.Names[0].Stems, keyWords)
+	own := without(c.Names[0].Stems, english.KeyWords)
 	for _, t := range candidates {
 		if t.Column == c || t.Column == best || !mayJoin(c.Table, t.Table) || !canEqual(c, t.Column) {
 			continue
@@ -176,7 +170,7 @@ func bestTarget(c *Column, candidates []*target, least clue) (best *Column) {
 		if known && share < leastOverlap[clue] || !known && clue < byRole {
 			continue
 		}
-		rank := []float64{float64(clue), fit, truth(c.Table.Schema == t.Table.Schema), truth(t.isOwnKey()), share}
+		rank := []float64{float64(clue), fit, oneIf(c.Table.Schema == t.Table.Schema), oneIf(t.isOwnKey()), share}
 		switch slices.Compare(rank, bestRank) {
 		case 1:
 			best, bestRank = t.Column, rank
@@ -187,7 +181,7 @@ func bestTarget(c *Column, candidates []*target, least clue) (best *Column) {
 	return best
 }
 
-func truth(holds bool) float64 {
+func oneIf(holds bool) float64 {
 	if holds {
 		return 1
 	}
@@ -250,7 +244,7 @@ func (t *Table) guessOwnID() *Column {
 	return cmp.Or(
 		xslices.First(t.Columns, func(c *Column) bool { return c.Names[0].Is("id") && isUnique(c) }),
 		xslices.First(t.Columns, func(c *Column) bool {
-			own := without(c.Names[0].Stems, keyWords)
+			own := without(c.Names[0].Stems, english.KeyWords)
 			return (c.lastStem() == "id" || c.lastStem() == "key") && slices.Equal(own, subject.Stems) && isUnique(c)
 		}),
 		// As aid is in author.

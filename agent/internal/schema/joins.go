@@ -31,7 +31,7 @@ func (b builder) addJoins() {
 func (b builder) parseJoins(key string, texts []string) (joins []*Join) {
 	for i, text := range texts {
 		if join, err := b.parseJoin(text); err != nil {
-			b.fault(err, key, strconv.Itoa(i))
+			b.addFault(err, key, strconv.Itoa(i))
 		} else {
 			joins = append(joins, join)
 		}

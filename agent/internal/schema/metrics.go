@@ -16,7 +16,7 @@ func (b builder) addMetrics() {
 	for _, name := range b.from.Catalog.MetricNames() {
 		metric, err := b.metric(name, b.from.Catalog.Metrics[name])
 		if err != nil {
-			b.fault(fmt.Errorf("metric %s: %w", name, err), "metrics", name)
+			b.addFault(fmt.Errorf("metric %s: %w", name, err), "metrics", name)
 			continue
 		}
 		b.Metrics = append(b.Metrics, metric)
@@ -25,17 +25,19 @@ func (b builder) addMetrics() {
 
 func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 	m := &Metric{
-		Name: name, Description: b.text(entry.Description), Names: withSynonyms(b.namer.name(name), entry.Synonyms),
+		Name: name, Description: b.visibleText(entry.Description), Names: withSynonyms(b.namer.name(name), entry.Synonyms),
 		Format: cmp.Or(b.withCurrency(entry.Format), b.Format(name)),
 	}
-	home, err := b.home(entry)
+	home, err := b.defaultTable(entry)
 	if err != nil {
 		return nil, err
 	}
-	if m.SQL, m.Columns, err = b.resolve(entry.SQL, home); err != nil {
+	m.SQL, m.Columns, err = b.resolve(entry.SQL, home)
+	if err != nil {
 		return nil, err
 	}
-	if m.Table = cmp.Or(home, finest(m.Columns)); m.Table == nil {
+	m.Table = cmp.Or(home, finest(m.Columns))
+	if m.Table == nil {
 		return nil, errors.New("it is not clear whose rows it adds up; write columns as table.column, or give the metric a table")
 	}
 	if err := b.checkAggregates(entry.SQL, m.Table); err != nil {
@@ -88,8 +90,8 @@ func (b builder) checkAggregates(expression string, table *Table) error {
 	return nil
 }
 
-// home returns the table that a metric's bare column names belong to, if any.
-func (b builder) home(entry catalog.Metric) (*Table, error) {
+// defaultTable returns the table that a metric's bare column names belong to, if any.
+func (b builder) defaultTable(entry catalog.Metric) (*Table, error) {
 	if entry.Table != "" {
 		return b.table(entry.Table)
 	}
@@ -172,7 +174,8 @@ func namesColumn(tokens []sqlsyntax.Token, i int, home *Table) bool {
 func (b builder) lookUp(parts []string, table *Table) (_ *Column, err error) {
 	name := parts[len(parts)-1]
 	if len(parts) > 1 {
-		if table, err = b.table(strings.Join(parts[:len(parts)-1], ".")); err != nil {
+		table, err = b.table(strings.Join(parts[:len(parts)-1], "."))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -27,10 +27,6 @@ func (n Name) Beyond(other Name) []string {
 // Is reports whether n consists of exactly the given words.
 func (n Name) Is(text string) bool { return slices.Equal(n.Stems, english.Stems(text)) }
 
-// commonParts are words that names are often glued together from.
-var commonParts = strings.Fields(`id name type date code first last full number num count time year month day total amount price
-	status start end key value city state country address phone email title level rate size max min avg unit list item line`)
-
 // A namer splits the identifiers of one database. It learns the words in
 // "roomtype" from the names beside it.
 type namer struct {
@@ -41,7 +37,7 @@ type namer struct {
 
 func newNamer(tables []*sql.Table) *namer {
 	n := &namer{vocabulary: map[string]bool{}, made: map[string]Name{}, prefix: sharedPrefix(tables)}
-	for _, word := range commonParts {
+	for _, word := range english.NameParts {
 		n.vocabulary[word] = true
 	}
 	seen := map[string]bool{}
@@ -96,10 +92,11 @@ func (n *namer) name(identifier string) Name {
 	}
 	var parts []string
 	for _, word := range n.split(identifier) {
-		parts = append(parts, n.unglue(word)...)
+		parts = append(parts, n.splitCompound(word)...)
 	}
 	name := Name{Text: strings.Join(parts, " "), Key: english.Key(identifier)}
-	if name.Stems = english.Stems(name.Text); len(name.Stems) == 0 {
+	name.Stems = english.Stems(name.Text)
+	if len(name.Stems) == 0 {
 		name.Stems = []string{name.Key}
 	}
 	n.made[identifier] = name
@@ -113,17 +110,17 @@ func (n *namer) table(identifier string) Name {
 	return name
 }
 
-// unglue cuts word into known words. One part may be unknown where the other
+// splitCompound cuts word into known words. One part may be unknown where the other
 // is too long to be there by chance, as in "custname".
-func (n *namer) unglue(word string) []string {
+func (n *namer) splitCompound(word string) []string {
 	for cut := len(word) - 2; cut >= 3; cut-- {
 		if head, tail := word[:cut], word[cut:]; n.vocabulary[head] && n.vocabulary[tail] && tail != "ing" {
-			return append(n.unglue(head), n.unglue(tail)...)
+			return append(n.splitCompound(head), n.splitCompound(tail)...)
 		}
 	}
 	for _, tail := range []string{"name", "number", "status", "amount", "price", "address"} {
 		if head, ok := strings.CutSuffix(word, tail); ok && len(head) > 3 {
-			return append(n.unglue(head), tail)
+			return append(n.splitCompound(head), tail)
 		}
 	}
 	return []string{word}

@@ -24,13 +24,6 @@ type Snapshot struct {
 	Throughout bool
 }
 
-var (
-	// levels are amounts that stand at a moment, and flows those that move them.
-	levels   = english.NewSet("balance inventory headcount mrr arr backlog outstanding hand")
-	flows    = english.NewSet("new change delta churn expansion contraction added lost movement")
-	periodic = english.NewSet("daily weekly monthly quarterly yearly eod history hist")
-)
-
 // Latest says in words which rows count.
 func (s *Snapshot) Latest() string {
 	text := "the rows with the latest " + s.Date.Name
@@ -48,12 +41,12 @@ func (c *Column) IsLevel() bool {
 
 // MayFlow reports whether c is named as a movement, like new_mrr, and nobody has said if it is one.
 func (s *Snapshot) MayFlow(c *Column) bool {
-	return s.Flows == nil && c.IsNumber() && flows.Any(c.Names[0].Stems)
+	return s.Flows == nil && c.IsNumber() && english.FlowWords.Any(c.Names[0].Stems)
 }
 
 func (c *Column) namesLevel() bool {
 	stems := c.Names[0].Stems
-	return c.IsNumber() && !c.IsKey() && !flows.Any(stems) && (levels.Any(stems) || c.lastStem() == "stock" || strings.Contains(c.Noun(), "stock level"))
+	return c.IsNumber() && !c.IsKey() && !english.FlowWords.Any(stems) && (english.LevelWords.Any(stems) || c.lastStem() == "stock" || strings.Contains(c.Noun(), "stock level"))
 }
 
 func (b builder) snapshot(table *Table, entry tableEntry) *Snapshot {
@@ -83,15 +76,15 @@ func (b builder) snapshot(table *Table, entry tableEntry) *Snapshot {
 
 func (t *Table) guessSnapshot() *Snapshot {
 	stems := t.Names[0].Stems
-	subject := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return periodic[stem] })
+	subject := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return english.PeriodicWords[stem] })
 	taken := xslices.First(t.Columns, func(c *Column) bool {
 		return (slices.Contains(c.Names[0].Stems, "snapshot") || strings.HasPrefix(c.Names[0].Key, "asof") || strings.HasSuffix(c.Names[0].Key, "validfrom")) && c.IsDate()
 	})
 	named := taken != nil && !strings.HasSuffix(taken.Names[0].Key, "validfrom") || slices.Contains(stems, "snapshot")
-	s := &Snapshot{Throughout: named || len(subject) > 0 && levels[subject[len(subject)-1]]}
+	s := &Snapshot{Throughout: named || len(subject) > 0 && english.LevelWords[subject[len(subject)-1]]}
 	hasLevels := slices.ContainsFunc(t.Columns, (*Column).namesLevel)
 	// Accounts with a key of their own and a balance are no history of balances.
-	if !named && (!hasLevels && !s.Throughout || len(t.Key) == 1 && !t.Key[0].IsDate() && !periodic.Any(stems) && (!s.Throughout || !hasLevels)) {
+	if !named && (!hasLevels && !s.Throughout || len(t.Key) == 1 && !t.Key[0].IsDate() && !english.PeriodicWords.Any(stems) && (!s.Throughout || !hasLevels)) {
 		return nil
 	}
 	for _, date := range []*Column{taken, xslices.First(t.Key, (*Column).IsDate), t.commonestDate()} {

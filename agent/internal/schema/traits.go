@@ -13,24 +13,11 @@ import (
 
 // This file guesses what columns are for, from their names, types and samples.
 
-var (
-	identifying = english.NewSet("id key code uuid guid sku zip zipcode postcode")
-	numbering   = english.NewSet("number no")
-	naming      = english.NewSet("name title label subject")
-	timing      = english.NewSet("date time timestamp datetime ts day created placed occurred event utc")
-	// sideDates say when something else happened to a row.
-	sideDates = english.NewSet(`birth born dob updated modified deleted changed end ended expiry expires due closed cancelled canceled last left until
-		ship shipped delivery delivered resolved terminated termination returned`)
-	monetary = english.NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
-	counting = english.NewSet("count number quantity units rank share ratio rate growth percent days")
-	additive = english.NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost mrr arr")
-)
-
 func (c *Column) lastStem() string { return c.Names[0].Stems[len(c.Names[0].Stems)-1] }
 
 // IsKey reports whether c identifies something, so that arithmetic on it means nothing.
 func (c *Column) IsKey() bool {
-	return c.Join != nil || identifying[c.lastStem()] || len(c.Table.Key) == 1 && c.Table.Key[0] == c
+	return c.Join != nil || english.IdentifierWords[c.lastStem()] || len(c.Table.Key) == 1 && c.Table.Key[0] == c
 }
 
 // IsNumber reports whether c holds numbers only. A type does not settle that
@@ -57,7 +44,7 @@ func (c *Column) DateKind() sql.Kind {
 // IsEventDate reports whether c says when its rows happened, so that its latest
 // value is how far the data goes.
 func (c *Column) IsEventDate() bool {
-	return c.IsDate() && (c == c.Table.Date || c.Table.Date == nil && !sideDates.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "date") && !sideDates.Any(c.Names[0].Stems))
+	return c.IsDate() && (c == c.Table.Date || c.Table.Date == nil && !english.OtherDateWords.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "date") && !english.OtherDateWords.Any(c.Names[0].Stems))
 }
 
 // IsYear reports whether c holds years as numbers.
@@ -66,7 +53,7 @@ func (c *Column) IsYear() bool { return c.IsNumber() && namesYear(strings.Fields
 // namesYear is false for years_of_service, yearly_income and last_year_sales.
 func namesYear(name []string) bool {
 	return (slices.Contains(name, "year") || slices.Contains(name, "yr")) && !slices.Contains(name, "per") &&
-		!monetary[english.Stem(name[len(name)-1])] && !additive[english.Stem(name[len(name)-1])]
+		!english.MoneyWords[english.Stem(name[len(name)-1])] && !english.AdditiveWords[english.Stem(name[len(name)-1])]
 }
 
 // IsText reports whether c holds words, as opposed to numbers or dates kept as text.
@@ -77,17 +64,17 @@ func (c *Column) IsText() bool {
 // IsAdditive reports whether c's name says that its values are meant to be added up.
 func (c *Column) IsAdditive() bool {
 	perUnit := strings.Contains(c.Noun(), " per ") || strings.HasPrefix(c.Noun(), "unit ")
-	return c.IsNumber() && !c.IsKey() && additive[c.lastStem()] && !perUnit
+	return c.IsNumber() && !c.IsKey() && english.AdditiveWords[c.lastStem()] && !perUnit
 }
 
 // IsMoney reports whether c's name suggests an amount of money.
 func (c *Column) IsMoney() bool {
-	return monetary.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "amount") || c.Noun() == "total"
+	return english.MoneyWords.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "amount") || c.Noun() == "total"
 }
 
 // IsMoney reports whether t's rows are named for the money in them, as sales
 // are, so that "total sales" is no count.
-func (t *Table) IsMoney() bool { return monetary[t.Names[0].Stems[len(t.Names[0].Stems)-1]] }
+func (t *Table) IsMoney() bool { return english.MoneyWords[t.Names[0].Stems[len(t.Names[0].Stems)-1]] }
 
 // IsLabel reports whether c names its table's rows.
 func (c *Column) IsLabel() bool { return slices.Contains(c.Table.Label, c) }
@@ -103,10 +90,10 @@ func (d *Database) Format(name string) string {
 	switch {
 	case len(stems) == 0 || stems[0] == "count":
 		return display.Number
-	case identifying[stems[len(stems)-1]], len(stems) > 1 && numbering[stems[len(stems)-1]] && stems[0] != "total",
-		namesYear(parts) && (stems[0] == "year" || stems[len(stems)-1] == "year" && !monetary.Any(stems)):
+	case english.IdentifierWords[stems[len(stems)-1]], len(stems) > 1 && english.NumberingWords[stems[len(stems)-1]] && stems[0] != "total",
+		namesYear(parts) && (stems[0] == "year" || stems[len(stems)-1] == "year" && !english.MoneyWords.Any(stems)):
 		return display.Plain
-	case monetary.Any(stems) && !counting.Any(stems):
+	case english.MoneyWords.Any(stems) && !english.CountWords.Any(stems):
 		return d.withCurrency(display.Money)
 	}
 	return display.Number
@@ -114,7 +101,7 @@ func (d *Database) Format(name string) string {
 
 // ColumnFormat says how to show c's values.
 func (d *Database) ColumnFormat(c *Column) string {
-	if c.Format == "" && c.IsMoney() && c.Kind == sql.Decimal && !counting.Any(c.Names[0].Stems) {
+	if c.Format == "" && c.IsMoney() && c.Kind == sql.Decimal && !english.CountWords.Any(c.Names[0].Stems) {
 		return d.withCurrency(display.Money)
 	}
 	return cmp.Or(c.Format, d.Format(c.Name))
@@ -145,7 +132,7 @@ func (t *Table) Keys() (keys [][]*Column) {
 // name. A name that most rows share with others is a category.
 func (c *Column) MayHaveNamesakes() bool {
 	const leastDistinct = 0.6
-	names := c.IsLabel() || len(c.Table.Label) == 0 && c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil
+	names := c.IsLabel() || len(c.Table.Label) == 0 && c.Kind == sql.Text && english.LabelWords[c.lastStem()] && c.Join == nil
 	return names && (!c.Sample.Whole || !c.Sample.IsUnique()) && float64(c.Sample.Distinct) >= leastDistinct*float64(c.Sample.Seen)
 }
 
@@ -167,7 +154,8 @@ func (t *Table) guessKey() []*Column {
 func (t *Table) columns(names []string) []*Column {
 	columns := make([]*Column, len(names))
 	for i, name := range names {
-		if columns[i] = t.Column(name); columns[i] == nil {
+		columns[i] = t.Column(name)
+		if columns[i] == nil {
 			return nil
 		}
 	}
@@ -188,7 +176,7 @@ func (t *Table) guessLabel() []*Column {
 		return []*Column{first, last}
 	}
 	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), xslices.Only(t.Columns, func(c *Column) bool {
-		return c.Kind == sql.Text && naming[c.lastStem()] && c.Join == nil && c.Sample.Seen > 0 && !c.Sample.Repeats
+		return c.Kind == sql.Text && english.LabelWords[c.lastStem()] && c.Join == nil && c.Sample.Seen > 0 && !c.Sample.Repeats
 	})} {
 		if label != nil {
 			return []*Column{label}
@@ -198,20 +186,21 @@ func (t *Table) guessLabel() []*Column {
 }
 
 func (t *Table) guessDate() *Column {
-	if own := xslices.Only(t.Columns, func(c *Column) bool { return c.IsDate() && timing.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
+	if own := xslices.Only(t.Columns, func(c *Column) bool { return c.IsDate() && english.EventDateWords.All(c.Names[0].Beyond(t.Names[0])) }); own != nil {
 		return own
 	}
-	return xslices.Only(t.Columns, func(c *Column) bool { return (c.IsDate() || c.IsYear()) && !sideDates.Any(c.Names[0].Stems) })
+	return xslices.Only(t.Columns, func(c *Column) bool {
+		return (c.IsDate() || c.IsYear()) && !english.OtherDateWords.Any(c.Names[0].Stems)
+	})
 }
-
-var loading = english.NewSet("updated modified loaded synced refreshed ingested extracted")
 
 // Freshness returns the dates, of t or else of the rows that it belongs to,
 // whose latest values say how far its data goes.
 func (t *Table) Freshness() (dates []*Column) {
-	loaded := xslices.First(t.Columns, func(c *Column) bool { return c.IsDate() && loading.Any(c.Names[0].Stems) })
+	loaded := xslices.First(t.Columns, func(c *Column) bool { return c.IsDate() && english.LoadDateWords.Any(c.Names[0].Stems) })
 	dates = slices.Compact([]*Column{cmp.Or(t.Date, xslices.First(t.Columns, (*Column).IsEventDate)), loaded})
-	if dates = slices.DeleteFunc(dates, func(c *Column) bool { return c == nil }); len(dates) > 0 {
+	dates = slices.DeleteFunc(dates, func(c *Column) bool { return c == nil })
+	if len(dates) > 0 {
 		return dates
 	}
 	if header := xslices.First(t.Parents, (*Join).leadsToHeader); header != nil && header.Parent().Date != nil {

@@ -240,7 +240,8 @@ func (p *parser) reference() *Expr {
 		e.Filter = p.expr()
 		p.expect(")")
 	}
-	if e.Windowed = p.take("OVER"); e.Windowed && p.word(0) == "(" {
+	e.Windowed = p.take("OVER")
+	if e.Windowed && p.word(0) == "(" {
 		p.window(e)
 	} else if e.Windowed {
 		p.name()

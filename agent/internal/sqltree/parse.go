@@ -13,7 +13,7 @@ const maxDepth = 200
 
 // Parse reads one statement. It fails on what it does not know.
 func Parse(statement string) (*Query, error) {
-	p := &parser{text: statement, tokens: sqlsyntax.Scan(statement)}
+	p := &parser{cursor{text: statement, tokens: sqlsyntax.Scan(statement)}}
 	for _, t := range p.tokens {
 		word := ""
 		if t.Kind == sqlsyntax.Word || t.Kind == sqlsyntax.Symbol {
@@ -22,7 +22,8 @@ func Parse(statement string) (*Query, error) {
 		p.words = append(p.words, word)
 	}
 	q := p.query()
-	if p.take(";"); p.more() {
+	p.take(";")
+	if p.more() {
 		p.fail()
 	}
 	if p.err != nil {
@@ -31,8 +32,11 @@ func Parse(statement string) (*Query, error) {
 	return q, nil
 }
 
-// After a failure a parser is at the end of its tokens, so every loop ends.
-type parser struct {
+// A parser has the rules of the grammar.
+type parser struct{ cursor }
+
+// A cursor steps through tokens. After a failure it is at their end, so every loop ends.
+type cursor struct {
 	text   string
 	tokens []sqlsyntax.Token
 	// words holds each keyword and symbol in upper case, and "" for other tokens.
@@ -41,33 +45,33 @@ type parser struct {
 	err       error
 }
 
-func (p *parser) more() bool { return p.at < len(p.tokens) }
+func (p *cursor) more() bool { return p.at < len(p.tokens) }
 
-func (p *parser) fail() {
+func (p *cursor) fail() {
 	if p.err == nil {
 		p.err = fmt.Errorf("the statement is not understood from %.30q", p.text[p.start():])
 	}
 	p.at = len(p.tokens)
 }
 
-func (p *parser) token() sqlsyntax.Token {
+func (p *cursor) token() sqlsyntax.Token {
 	if p.more() {
 		return p.tokens[p.at]
 	}
 	return sqlsyntax.Token{Kind: sqlsyntax.Symbol, Start: len(p.text), End: len(p.text)}
 }
 
-func (p *parser) start() int { return p.token().Start }
+func (p *cursor) start() int { return p.token().Start }
 
 // from returns the span from start to the end of the last token that was taken.
-func (p *parser) from(start int) Span {
+func (p *cursor) from(start int) Span {
 	if p.at == 0 {
 		return Span{start, start}
 	}
 	return Span{start, max(start, p.tokens[p.at-1].End)}
 }
 
-func (p *parser) word(ahead int) string {
+func (p *cursor) word(ahead int) string {
 	if p.at+ahead < len(p.words) {
 		return p.words[p.at+ahead]
 	}
@@ -75,7 +79,7 @@ func (p *parser) word(ahead int) string {
 }
 
 // take passes the given words if they all come next, in order.
-func (p *parser) take(sequence ...string) bool {
+func (p *cursor) take(sequence ...string) bool {
 	for i, word := range sequence {
 		if p.word(i) != word {
 			return false
@@ -86,16 +90,16 @@ func (p *parser) take(sequence ...string) bool {
 }
 
 // takeAny passes the next word if it is in set.
-func (p *parser) takeAny(set english.Set) bool { return set[p.word(0)] && p.take(p.word(0)) }
+func (p *cursor) takeAny(set english.Set) bool { return set[p.word(0)] && p.take(p.word(0)) }
 
-func (p *parser) expect(word string) {
+func (p *cursor) expect(word string) {
 	if !p.take(word) {
 		p.fail()
 	}
 }
 
 // skipGroup passes a pair of parentheses, if one comes next, and all within.
-func (p *parser) skipGroup() {
+func (p *cursor) skipGroup() {
 	if depth := p.token().Depth; p.take("(") {
 		for p.more() && p.token().Depth > depth {
 			p.at++
@@ -104,14 +108,15 @@ func (p *parser) skipGroup() {
 	}
 }
 
-func (p *parser) descend() (ascend func()) {
-	if p.depth++; p.depth > maxDepth {
+func (p *cursor) descend() (ascend func()) {
+	p.depth++
+	if p.depth > maxDepth {
 		p.fail()
 	}
 	return func() { p.depth-- }
 }
 
-func listOf[T any](p *parser, element func() T) []T {
+func listOf[T any](p interface{ take(...string) bool }, element func() T) []T {
 	list := []T{element()}
 	for p.take(",") {
 		list = append(list, element())
@@ -119,7 +124,7 @@ func listOf[T any](p *parser, element func() T) []T {
 	return list
 }
 
-func (p *parser) name() Name {
+func (p *cursor) name() Name {
 	t := p.token()
 	if !t.IsName() && t.Kind != sqlsyntax.String {
 		p.fail()
@@ -129,7 +134,7 @@ func (p *parser) name() Name {
 	return Name{Span{t.Start, t.End}, t.Value}
 }
 
-func (p *parser) nameList() (names []Name) {
+func (p *cursor) nameList() (names []Name) {
 	if p.take("(") {
 		names = listOf(p, p.name)
 		p.expect(")")
@@ -199,11 +204,14 @@ func (p *parser) arm() *Query {
 	if p.take("DISTINCT", "ON", "(") {
 		q.DistinctOn = listOf(p, p.expr)
 		p.expect(")")
-	} else if q.Distinct = p.take("DISTINCT"); !q.Distinct {
+	} else if p.take("DISTINCT") {
+		q.Distinct = true
+	} else {
 		p.take("ALL")
 	}
 	q.Items = listOf(p, func() Item { return Item{p.expr(), p.alias()} })
-	if q.Head = p.from(start); p.take("FROM") {
+	q.Head = p.from(start)
+	if p.take("FROM") {
 		tables := p.start()
 		q.From = p.relations()
 		q.Tables = p.from(tables)
@@ -248,7 +256,8 @@ func (p *parser) alias() Name {
 
 func (p *parser) order() Order {
 	o := Order{Expr: p.expr()}
-	if o.Descending = p.take("DESC"); !o.Descending {
+	o.Descending = p.take("DESC")
+	if !o.Descending {
 		p.take("ASC")
 	}
 	if p.take("NULLS") {
@@ -266,17 +275,20 @@ func (p *parser) limit(q *Query) {
 	for {
 		switch {
 		case p.take("LIMIT"):
-			if q.Limit = number(); p.take(",") {
+			q.Limit = number()
+			if p.take(",") {
 				q.Offset, q.Limit = q.Limit, number()
 			}
 		case p.take("OFFSET"):
 			q.Offset = number()
 			p.takeAny(rowWords)
 		case p.take("FETCH", "FIRST"), p.take("FETCH", "NEXT"):
-			if q.Limit = 1; !rowWords[p.word(0)] {
+			q.Limit = 1
+			if !rowWords[p.word(0)] {
 				q.Limit = number()
 			}
-			if p.takeAny(rowWords); !p.take("ONLY") && p.take("WITH", "TIES") {
+			p.takeAny(rowWords)
+			if !p.take("ONLY") && p.take("WITH", "TIES") {
 				q.Limit = 0
 			}
 		default:

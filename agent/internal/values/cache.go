@@ -24,9 +24,9 @@ const (
 	// than usableFor is not used at all.
 	freshFor, usableFor = 15 * time.Minute, 24 * time.Hour
 	// A sample that took longer than this is not retaken on every change of rows.
-	quick = 250 * time.Millisecond
+	cheapSample = 250 * time.Millisecond
 	// A database is left alone for this many times as long as its sample took.
-	restFactor = 20
+	pauseFactor = 20
 )
 
 // A Cache keeps one database's index current, in memory and on disk.
@@ -35,13 +35,13 @@ type Cache struct {
 	path string
 	log  *slog.Logger
 
-	mu    sync.Mutex
-	held  cached
-	index *Index
+	mu      sync.Mutex
+	current cached
+	index   *Index
 	// refreshed is closed when the work in the background ends, and nil while
 	// there is none. None starts before restUntil.
 	refreshed chan struct{}
-	restUntil time.Time
+	notBefore time.Time
 }
 
 type cached struct {
@@ -52,16 +52,16 @@ type cached struct {
 	Partial bool
 }
 
-// rest returns the time until which a database that gave c is left alone.
-func (c cached) rest() time.Time {
+// nextRefresh returns the time until which a database that gave c is left alone.
+func (c cached) nextRefresh() time.Time {
 	if c.Partial {
 		return time.Time{}
 	}
-	return c.Sample.Taken.Add(restFactor * c.Took)
+	return c.Sample.Taken.Add(pauseFactor * c.Took)
 }
 
 func (c cached) isStale() bool {
-	return time.Since(c.Sample.Taken) > freshFor && time.Now().After(c.rest())
+	return time.Since(c.Sample.Taken) > freshFor && time.Now().After(c.nextRefresh())
 }
 
 // NewCache keeps its file in dir, or none when that is empty.
@@ -83,17 +83,17 @@ func (k *Cache) Index(ctx context.Context, version string) (*Index, error) {
 		k.load(version)
 	}
 	var begun *sampling
-	if k.index == nil || time.Since(k.index.Taken) > usableFor || k.held.Version != version && k.held.Took < quick {
+	if k.index == nil || time.Since(k.index.Taken) > usableFor || k.current.Version != version && k.current.Took < cheapSample {
 		s, sample, err := begin(ctx, k.db)
 		if err != nil {
 			return nil, err
 		}
 		fresh := cached{Version: version, Took: time.Since(sample.Taken), Sample: sample, Partial: !s.isDone()}
 		k.save(fresh)
-		k.hold(fresh)
+		k.use(fresh)
 		begun = s
 	}
-	if due := k.held.Partial || k.held.Version != version || k.held.isStale(); due && k.refreshed == nil && time.Now().After(k.restUntil) {
+	if due := k.current.Partial || k.current.Version != version || k.current.isStale(); due && k.refreshed == nil && time.Now().After(k.notBefore) {
 		k.refreshed = make(chan struct{})
 		go k.refresh(context.WithoutCancel(ctx), version, begun)
 	}
@@ -116,14 +116,16 @@ func (k *Cache) Wait(ctx context.Context) error {
 	}
 }
 
-func (k *Cache) hold(c cached) { k.held, k.index, k.restUntil = c, NewIndex(c.Sample), c.rest() }
+func (k *Cache) use(c cached) {
+	k.current, k.index, k.notBefore = c, NewIndex(c.Sample), c.nextRefresh()
+}
 
 func begin(ctx context.Context, db *sql.DB) (*sampling, *Sample, error) {
 	s, err := newSampling(ctx, db)
 	if err != nil {
 		return nil, nil, err
 	}
-	sample, err := s.run(ctx, brisk)
+	sample, err := s.run(ctx, quickBudget)
 	return s, sample, err
 }
 
@@ -136,7 +138,7 @@ func (k *Cache) refresh(ctx context.Context, version string, s *sampling) {
 		s, _, err = begin(ctx, k.db)
 	}
 	if err == nil {
-		sample, err = s.run(ctx, patient)
+		sample, err = s.run(ctx, backgroundBudget)
 	}
 	fresh := cached{Version: version, Sample: sample}
 	if err == nil {
@@ -146,11 +148,12 @@ func (k *Cache) refresh(ctx context.Context, version string, s *sampling) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	close(k.refreshed)
-	if k.refreshed = nil; err != nil {
-		k.restUntil = started.Add(restFactor * time.Since(started))
+	k.refreshed = nil
+	if err != nil {
+		k.notBefore = started.Add(pauseFactor * time.Since(started))
 		return
 	}
-	k.hold(fresh)
+	k.use(fresh)
 }
 
 // load takes only a fresh file: a short-lived process would end before it had
@@ -159,7 +162,7 @@ func (k *Cache) load(version string) {
 	var c cached
 	data, err := os.ReadFile(k.path)
 	if err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&c) == nil && c.Version == version && !c.isStale() {
-		k.hold(c)
+		k.use(c)
 	}
 }
 

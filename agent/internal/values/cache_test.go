@@ -74,8 +74,8 @@ func TestASlowDatabaseIsSampledInTheBackground(t *testing.T) {
 			}
 			close(engine.open)
 			for i, k := range []*Cache{first, second, NewCache(db, dir, log)} {
-				if err := k.Wait(t.Context()); err != nil || !knowsLost(k) || k.held.Partial {
-					t.Errorf("keeper %d lacks the whole sample: %v", i, err)
+				if err := k.Wait(t.Context()); err != nil || !knowsLost(k) || k.current.Partial {
+					t.Errorf("cache %d lacks the whole sample: %v", i, err)
 				}
 			}
 		})

@@ -54,7 +54,7 @@ func observe(rows [][]any, i, most int) *Column {
 		if !isText {
 			continue
 		}
-		if column.note(text) && (counts[text] > 0 || len(counts) < most) {
+		if column.countShape(text) && (counts[text] > 0 || len(counts) < most) {
 			counts[text]++
 			column.Repeats = column.Repeats || counts[text] > 1
 		} else {
@@ -67,9 +67,9 @@ func observe(rows [][]any, i, most int) *Column {
 	return column
 }
 
-// note counts text's shape, and reports whether it is worth keeping. Of dates,
+// countShape counts text's shape, and reports whether it is worth keeping. Of dates,
 // a few are enough to show how they are written.
-func (c *Column) note(text string) bool {
+func (c *Column) countShape(text string) bool {
 	if text == "" || text[0] > '9' {
 		return len(text) <= maxValueLength
 	}

@@ -23,7 +23,7 @@ type budget struct{ query, all time.Duration }
 
 // A question may be waiting for a brisk run. In a patient one, only the
 // database's own timeout stops a query.
-var brisk, patient = budget{2 * time.Second, 5 * time.Second}, budget{5 * time.Minute, 5 * time.Minute}
+var quickBudget, backgroundBudget = budget{2 * time.Second, 5 * time.Second}, budget{5 * time.Minute, 5 * time.Minute}
 
 // The size of one database's sample.
 const (
@@ -93,10 +93,10 @@ func (s *sampling) run(ctx context.Context, within budget) (*Sample, error) {
 		return ctx.Err() == nil && s.outage == nil && (read(ctx) || ctx.Err() == nil)
 	}
 	s.tables = slices.DeleteFunc(s.tables, func(table *sql.Table) bool {
-		return inTime(func(ctx context.Context) bool { return s.firstRows(ctx, table) })
+		return inTime(func(ctx context.Context) bool { return s.readFirstRows(ctx, table) })
 	})
 	s.categories = slices.DeleteFunc(s.categories, func(c category) bool {
-		return inTime(func(ctx context.Context) bool { return s.complete(ctx, c) })
+		return inTime(func(ctx context.Context) bool { return s.readDistinct(ctx, c) })
 	})
 	return &Sample{Columns: slices.Clone(s.sample.Columns), Taken: s.sample.Taken}, cmp.Or(ctx.Err(), s.outage)
 }
@@ -120,7 +120,7 @@ func TableName(dialect sql.Dialect, table *sql.Table) string {
 	return dialect.Ident(table.Name)
 }
 
-func (s *sampling) firstRows(ctx context.Context, table *sql.Table) (ok bool) {
+func (s *sampling) readFirstRows(ctx context.Context, table *sql.Table) (ok bool) {
 	var names, selection []string
 	for _, column := range table.Columns {
 		if column.Kind != sql.Other || column.Type == "" {
@@ -138,7 +138,7 @@ func (s *sampling) firstRows(ctx context.Context, table *sql.Table) (ok bool) {
 	for i, name := range names {
 		column := observe(result.Rows, i, min(valuesPerColumn, max(s.room, categorySize)))
 		column.Table, column.Name, column.Whole = table.ID(), name, whole
-		column.mark(result.Rows, i)
+		column.hashValues(result.Rows, i)
 		s.room -= len(column.Values)
 		if !whole && column.Complete && column.Numbers+column.Dates == 0 && len(column.Values) <= categorySize {
 			s.categories = append(s.categories, category{table, len(s.sample.Columns)})
@@ -149,7 +149,7 @@ func (s *sampling) firstRows(ctx context.Context, table *sql.Table) (ok bool) {
 	return true
 }
 
-func (s *sampling) complete(ctx context.Context, c category) (ok bool) {
+func (s *sampling) readDistinct(ctx context.Context, c category) (ok bool) {
 	column := *s.sample.Columns[c.place] // a copy, since the sample so far may be in use
 	result := s.query(ctx, "DISTINCT "+s.db.Dialect().Ident(column.Name), c.table, 2*categorySize)
 	if result == nil {

@@ -30,42 +30,43 @@ var (
 	errZeroes       = errors.New("the answer would miss those that have none")
 )
 
-func (q *query) settle() error {
+func (q *query) complete() error {
 	q.outputs, q.groups, q.filters = slices.Clone(q.outputs), slices.Clone(q.groups), slices.Clone(q.filters)
-	if err := q.settleRanking(); err != nil {
+	if err := q.completeRanking(); err != nil {
 		return err
 	}
 	if len(q.aggregates()) == 0 {
 		q.implyFigure()
 	}
-	settleRows := q.settleList
+	settleRows := q.completeList
 	if len(q.aggregates()) > 0 {
-		settleRows = q.settleGroups
+		settleRows = q.completeGroups
 	}
 	if err := settleRows(); err != nil {
 		return err
 	}
-	return cmp.Or(q.settleDates(), q.checkFilters())
+	return cmp.Or(q.completeDates(), q.checkFilters())
 }
 
-func (q *query) settleRanking() error {
-	figures := slices.DeleteFunc(slices.Clone(q.outputs), term.isPlain)
+func (q *query) completeRanking() error {
+	figures := slices.DeleteFunc(slices.Clone(q.outputs), term.isColumn)
 	switch {
-	case q.looseOrder && !q.ranked && q.direction == unsaid, q.limit > 0 && !q.ranked && (len(q.outputs)+len(q.groups) > 0 || q.order != term{}):
+	case q.looseOrder && !q.ranked && q.direction == noDirection, q.limit > 0 && !q.ranked && (len(q.outputs)+len(q.groups) > 0 || q.order != term{}):
 		return errOrder
-	case q.order != term{} || q.direction == unsaid:
+	case q.order != term{} || q.direction == noDirection:
 	case len(figures) == 1 && len(q.groups) > 0:
 		q.order = figures[0]
-	case !q.ranked && len(q.outputs) == 1 && q.outputs[0].isPlain():
+	case !q.ranked && len(q.outputs) == 1 && q.outputs[0].isColumn():
 		q.order = q.outputs[0]
 	case !q.ranked && len(q.outputs) == 0 && q.subject() != nil && len(q.subject().Label) == 1:
-		q.order = plain(q.subject().Label[0])
+		q.order = columnTerm(q.subject().Label[0])
 	default:
 		return errOrder
 	}
 	if q.ranked && q.limit == 0 {
 		several := slices.ContainsFunc(q.mentions, func(m mention) bool { return m.role == subject && m.several })
-		if q.limit = 1; len(q.groups) == 0 && several || len(q.groups) > 0 && !q.groups[0].asked {
+		q.limit = 1
+		if len(q.groups) == 0 && several || len(q.groups) > 0 && !q.groups[0].asked {
 			q.limit = defaultTop
 		}
 	}
@@ -88,7 +89,7 @@ func (q *query) implyFigure() {
 	case len(q.outputs) == 1 && (grouped || len(q.groups) == 0 && subject == nil && !q.isLookup() && q.order == term{} && !q.distinct):
 		q.outputs[0], _ = q.outputs[0].summed()
 	case len(q.outputs) == 0 && subject != nil && !q.everything && (grouped && q.groups[0].table != subject || subject.IsMoney() && len(q.filters) > 0):
-		if figure, ok := size(subject); ok {
+		if figure, ok := sizeOf(subject); ok {
 			q.outputs = []term{figure}
 		}
 	}
@@ -97,7 +98,7 @@ func (q *query) implyFigure() {
 // isLookup reports whether a filter names one row of the table that is shown.
 func (q *query) isLookup() bool {
 	return slices.ContainsFunc(q.filters, func(f filter) bool {
-		return f.isPlain() && f.table == q.outputs[0].table && (f.column.IsLabel() || slices.Contains(f.table.Key, f.column))
+		return f.isColumn() && f.table == q.outputs[0].table && (f.column.IsLabel() || slices.Contains(f.table.Key, f.column))
 	})
 }
 
@@ -105,8 +106,8 @@ func mostlyRepeats(c *schema.Column) bool {
 	return c.IsText() && c.Sample.Complete && 3*len(c.Sample.Values) <= 2*c.Sample.Seen
 }
 
-// settleList completes a query that returns rows as they are.
-func (q *query) settleList() error {
+// completeList completes a query that returns rows as they are.
+func (q *query) completeList() error {
 	if len(q.groups) == 1 && q.groups[0].each && q.groups[0].table != nil && len(q.outputs) > 0 && !q.ranked && q.subject() == nil {
 		q.mentions, q.groups = xslices.Append(q.mentions, mention{table: q.groups[0].table, role: subject}), nil
 	}
@@ -125,12 +126,12 @@ func (q *query) settleList() error {
 			return errGrouping // the top five cities may be five rows of one city
 		}
 	case len(subject.Label) > 0 && !q.everything:
-		q.outputs = plainAll(subject.Label)
+		q.outputs = columnTerms(subject.Label)
 		if q.ranked {
 			q.outputs = xslices.AppendMissing(q.outputs, q.order)
 		}
 	case len(subject.Columns) <= maxListColumns || q.everything:
-		q.outputs = plainAll(subject.Columns)
+		q.outputs = columnTerms(subject.Columns)
 	default:
 		return errNothingAsked
 	}
@@ -140,11 +141,11 @@ func (q *query) settleList() error {
 	return nil
 }
 
-// settleGroups completes a query that aggregates.
-func (q *query) settleGroups() error {
-	figures, plains := q.aggregates(), q.plainOutputs()
+// completeGroups completes a query that aggregates.
+func (q *query) completeGroups() error {
+	figures, plains := q.aggregates(), q.columnOutputs()
 	fact, subject := figures[0].table, q.subject()
-	if q.everything || q.ranked && q.order.isPlain() || slices.ContainsFunc(figures, func(t term) bool { return t.table != fact }) {
+	if q.everything || q.ranked && q.order.isColumn() || slices.ContainsFunc(figures, func(t term) bool { return t.table != fact }) {
 		return errGrouping
 	}
 	picksGroups := q.order.isAggregate() || slices.ContainsFunc(q.filters, filter.isAggregate)
@@ -200,16 +201,16 @@ func (q *query) groupsFix(table *schema.Table) bool {
 }
 
 func (q *query) variesInGroup(t term) bool {
-	return t.isPlain() && !slices.ContainsFunc(q.groups, func(g group) bool { return g.column == t.column || g.table == t.table })
+	return t.isColumn() && !slices.ContainsFunc(q.groups, func(g group) bool { return g.column == t.column || g.table == t.table })
 }
 
 func (q *query) checkGroup(g group, figures []term) error {
 	fact := figures[0].table
 	switch {
-	case g.table != nil && len(g.table.Key) == 0, g.table == fact && figures[0].function != measured:
+	case g.table != nil && len(g.table.Key) == 0, g.table == fact && figures[0].function != metricFunction:
 		return errGrouping
 	case g.column != nil && g.column.Table == fact && (g.column.IsLabel() && !g.column.Sample.Repeats || slices.Equal(fact.Key, []*schema.Column{g.column})) &&
-		!slices.ContainsFunc(q.filters, func(f filter) bool { return f.several }) && figures[0].function != measured && !figures[0].guessed:
+		!slices.ContainsFunc(q.filters, func(f filter) bool { return f.several }) && figures[0].function != metricFunction && !figures[0].guessed:
 		return errGrouping // each group would be one row
 	case g.each && g.column == nil && slices.ContainsFunc(figures, func(t term) bool { return t.function == average && t.column.IsAdditive() }):
 		return errGrouping // "average spend per month" may be an average of totals
@@ -226,7 +227,7 @@ func (f filter) admitsZero() bool {
 	return f.isAggregate() && f.function != average && (f.negated || f.operator == "<" || f.operator == "<=" || f.numbers[0] == "0")
 }
 
-func (q *query) settleDates() error {
+func (q *query) completeDates() error {
 	for i, g := range q.groups {
 		switch {
 		case g.unit != "":
@@ -234,10 +235,11 @@ func (q *query) settleDates() error {
 			if date == nil || date.IsYear() && g.unit != sql.Year {
 				return errDate
 			}
-			if q.groups[i].column = date; date.IsYear() {
+			q.groups[i].column = date
+			if date.IsYear() {
 				q.groups[i].unit = ""
 			}
-		case g.column != nil && g.column.IsDate() && g.column.Kind != sql.Date && !slices.Contains(q.outputs, plain(g.column)):
+		case g.column != nil && g.column.IsDate() && g.column.Kind != sql.Date && !slices.Contains(q.outputs, columnTerm(g.column)):
 			q.groups[i].unit = sql.Day
 		}
 	}
@@ -252,7 +254,7 @@ func (q *query) settleDates() error {
 		if date == nil || date.IsYear() && !f.period.WholeYears() {
 			return errDate
 		}
-		q.filters[i].term = plain(date)
+		q.filters[i].term = columnTerm(date)
 	}
 	return nil
 }
@@ -296,7 +298,7 @@ func (t term) date() *schema.Column {
 // dateOfState dates "cancelled orders" by cancelled_at, where there is one.
 func (q *query) dateOfState(usual *schema.Column) *schema.Column {
 	for _, f := range q.filters {
-		if usual == nil || !f.isPlain() || f.isPeriod() || f.table != usual.Table {
+		if usual == nil || !f.isColumn() || f.isPeriod() || f.table != usual.Table {
 			continue
 		}
 		state := english.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
@@ -305,7 +307,7 @@ func (q *query) dateOfState(usual *schema.Column) *schema.Column {
 				return column
 			}
 		}
-		if ongoing.Any(state) {
+		if english.OngoingStates.Any(state) {
 			return nil
 		}
 	}

@@ -9,12 +9,12 @@ import (
 	"footnote/internal/display"
 )
 
-// maxMarks is how many of a column's smallest hashes are kept. Equal values hash
+// maxHashes is how many of a column's smallest hashes are kept. Equal values hash
 // alike, so the marks of two columns are the same random sample of both.
-const maxMarks = 128
+const maxHashes = 128
 
-// mark counts the different values in column i of rows, and keeps their marks.
-func (c *Column) mark(rows [][]any, i int) {
+// hashValues counts the different values in column i of rows, and keeps their marks.
+func (c *Column) hashValues(rows [][]any, i int) {
 	hashes, couldBeKey := make([]uint64, 0, c.Seen), c.Dates == 0
 	for _, row := range rows {
 		switch value := row[i].(type) {
@@ -34,8 +34,9 @@ func (c *Column) mark(rows [][]any, i int) {
 	}
 	slices.Sort(hashes)
 	hashes = slices.Compact(hashes)
-	if c.Distinct = len(hashes); couldBeKey {
-		for _, h := range hashes[:min(len(hashes), maxMarks)] {
+	c.Distinct = len(hashes)
+	if couldBeKey {
+		for _, h := range hashes[:min(len(hashes), maxHashes)] {
 			c.Marks = append(c.Marks, uint32(h>>32))
 		}
 	}
@@ -64,7 +65,7 @@ func (c *Column) Within(key *Column) (share float64, known bool) {
 	}
 	var compared, found float64
 	for _, mark := range c.Marks {
-		if len(key.Marks) == maxMarks && mark > key.Marks[maxMarks-1] {
+		if len(key.Marks) == maxHashes && mark > key.Marks[maxHashes-1] {
 			break
 		}
 		compared++

@@ -9,24 +9,24 @@ import (
 // These scale a word's strength in a table that is not meant for questions. A
 // copy still wins a word that no finished table has.
 const (
-	inUnfinished = 0.75
-	inCopy       = 0.4
+	inStaging = 0.75
+	inCopy    = 0.4
 )
 
-// preferFinished weakens the hits in staging tables and copies, unless the
+// demoteIntermediate weakens the hits in staging tables and copies, unless the
 // question names one, which then takes its original's place.
-func (c *Candidate) preferFinished(q *question) {
+func (c *Candidate) demoteIntermediate(q *question) {
 	scales := map[*schema.Table]float64{}
 	for _, m := range c.matches {
 		for _, h := range m.hits {
 			switch table := h.table; {
 			case !table.IsIntermediate() || scales[table] > 0:
 			case q.mention.Names(table):
-				scales[table], scales[table.Original], c.pointed = 1, inCopy, append(c.pointed, table)
+				scales[table], scales[table.Original], c.named = 1, inCopy, append(c.named, table)
 			case table.Original != nil:
 				scales[table] = inCopy
 			default:
-				scales[table] = inUnfinished
+				scales[table] = inStaging
 			}
 		}
 	}
@@ -46,7 +46,7 @@ func (c *Candidate) preferFinished(q *question) {
 	}
 }
 
-// isSpare reports whether a table is worth showing only for a word that no other has.
-func (c *Candidate) isSpare(table *schema.Table) bool {
-	return table.IsIntermediate() && !slices.Contains(c.pointed, table)
+// isFallback reports whether a table is worth showing only for a word that no other has.
+func (c *Candidate) isFallback(table *schema.Table) bool {
+	return table.IsIntermediate() && !slices.Contains(c.named, table)
 }
