@@ -27,7 +27,7 @@ func TestTwoDatabasesThatFitAlikeAreAskedAbout(t *testing.T) {
 	b := startBot(t, Options{}, "billing", "support")
 	asked := b.ask("How many employees are there?").is(Clarify)
 	same(t, "options", asked.Options, []string{"billing", "support"})
-	same(t, "rows", b.put(Question{Text: asked.Question, Who: admin, Choices: []Choice{{asked.Topic, "support"}}}).rows(), "2")
+	same(t, "rows", b.put(Question{Text: asked.Question, Who: admin, Choices: []Choice{{Topic: asked.Topic, Option: "support"}}}).rows(), "2")
 	same(t, "rows", b.put(Question{Text: asked.Question, Who: admin, Database: "Billing"}).rows(), "1")
 	b.put(Question{Text: asked.Question, Who: admin, Database: "biling"}).is(Failed).says(`did you mean "billing"`)
 }

@@ -8,12 +8,14 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"footnote/agent/internal/schema"
+	"footnote/agent/internal/schematest"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/testkit/testenv"
 )
 
@@ -228,7 +230,7 @@ func (m *mart) questions() map[string][]*mart {
 // TestMeasureWarehouse counts a question as right if nothing is asked back, and
 // the tables read, or shown to a model, include the marts it needs and no copy.
 func TestMeasureWarehouse(t *testing.T) {
-	testenv.OptIn(t, longRuns)
+	testenv.OptIn(t, schematest.LongRuns)
 	for seed, name := range []string{"studied", "held-out"} {
 		t.Run(name, func(t *testing.T) { measureWarehouse(t, generateWarehouse(t, uint64(seed))) })
 	}
@@ -240,49 +242,52 @@ func measureWarehouse(t *testing.T, w *warehouse) {
 	if err := cmp.Or(err, os.WriteFile(filepath.Join(t.ArtifactDir(), "manifest.json"), manifest, 0o600)); err != nil {
 		t.Fatal(err)
 	}
-	counts := tally{}
+	counts := schematest.Tally{}
 	for variant, catalog := range map[string]string{
 		"manifest":          fmt.Sprintf("dbt: %q", writeFile(t, "manifest.json", string(manifest))),
 		"preferred schemas": "schemas: {preferred: [finance, product, operations, growth]}",
 		"names alone":       "",
 	} {
 		db.Catalog = writeCatalog(t, catalog)
-		b := startBot(t, Options{Databases: []Database{db}})
-		v, err := b.survey(t.Context(), admin, "")
-		if err != nil || len(v.databases[0].Tables) != 600 {
-			t.Fatal(err, v.down)
-		}
-		started := time.Now()
-		schema.Build(b.sources[0].drawn(admin).from)
-		t.Logf("%s: the map takes %v to build", variant, time.Since(started))
+		b := startSampled(t, Options{Databases: []Database{db}})
 		var times []time.Duration
 		for _, m := range w.marts {
 			for question, needed := range m.questions() {
 				started := time.Now()
-				tables, how := chosenTables(b.inquire(Question{Text: question, Who: admin}).route(t.Context(), v))
+				routing, err := b.Route(t.Context(), Question{Text: question, Who: admin})
 				times = append(times, time.Since(started))
+				if err != nil {
+					t.Fatal(err)
+				}
+				tables, how := chosenTables(b.ask(question).Answer, routing)
 				if slices.ContainsFunc(needed, func(m *mart) bool { return !slices.Contains(tables, m.id()) }) ||
 					slices.ContainsFunc(tables, func(id string) bool { return !slices.ContainsFunc(w.marts, func(m *mart) bool { return m.id() == id }) }) {
 					if how = "wrong"; variant == "manifest" {
 						t.Log(question, tables)
 					}
 				}
-				counts.add(variant, how)
+				counts.Add(variant, how)
 			}
 		}
 		slices.Sort(times)
 		t.Logf("%s: routing takes %v at the median", variant, times[len(times)/2])
 	}
 	t.Log(counts)
-	atLeast(t, "the mart is chosen", 1-tally{"": counts["manifest"]}.share("wrong", "right, direct", "right, for a model"), 0.95)
+	schematest.AtLeast(t, "the mart is chosen", 1-schematest.Tally{"": counts["manifest"]}.Share("wrong", "right, direct", "right, for a model"), 0.95)
 }
 
-func chosenTables(p plan) (ids []string, how string) {
+var tableInSQL = regexp.MustCompile(`(?:FROM|JOIN) (\w+\.\w+)`)
+
+// chosenTables returns the tables that a direct answer read, or else those that routing chose.
+func chosenTables(answer Answer, routing Routing) (ids []string, how string) {
 	switch {
-	case p.ending != nil || p.parts[0].compiled.err != nil:
-		return nil, ""
-	case p.parts[0].compiled.reading != nil:
-		return tableIDs(p.parts[0].compiled.reading.Tables), "right, direct"
+	case answer.Outcome == NeedsModel:
+		return xslices.Map(routing.Tables, func(id string) string { return strings.TrimPrefix(id, "warehouse.") }), "right, for a model"
+	case len(answer.Queries) > 0:
+		for _, match := range tableInSQL.FindAllStringSubmatch(answer.Queries[0].SQL, -1) {
+			ids = append(ids, match[1])
+		}
+		return ids, "right, direct"
 	}
-	return tableIDs(p.parts[0].tables), "right, for a model"
+	return nil, ""
 }

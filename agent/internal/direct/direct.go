@@ -2,7 +2,7 @@
 //
 // It works like any compiler. link finds every way in which the words could
 // refer to the database; parse tries every way in which they form a query;
-// settle and plan reject the queries that are incomplete or would count a row
+// complete and plan reject the queries that are incomplete or would count a row
 // twice; print writes the one that is left. A word that nothing accounts for,
 // or a second reading as good as the first, makes it abstain: a wrong answer
 // costs more than a model call.
@@ -25,7 +25,7 @@ import (
 const (
 	maxTokens  = 60
 	maxOptions = 5
-	// A value that fits two columns is in doubt unless one reading is dearer
+	// A value that fits two columns is ambiguous unless one reading costs more
 	// than the other by more than this.
 	ambiguityMargin = 3 * costPerJoin
 )
@@ -37,7 +37,7 @@ type Request struct {
 	Now time.Time
 	// Choices maps the Topic of an earlier Ambiguity, in lower case, to the reply.
 	Choices map[string]string
-	// Assume takes the first option of a Ambiguity instead of returning it.
+	// Assume takes the first option of an Ambiguity instead of returning it.
 	Assume bool
 }
 
@@ -55,9 +55,9 @@ type Reading struct {
 	// Figures is how many columns are aggregates, or the value ranked by.
 	Figures int
 	Tables  []*schema.Table
-	// Chosen and Assumed are the doubts that were settled, and how.
+	// Chosen and Assumed are the ambiguities that were settled, and how.
 	Chosen, Assumed []Pick
-	// Cost grows with all that the reading had to take as meant but unsaid.
+	// Cost grows with each thing that the reading had to assume.
 	Cost int
 
 	picks []Pick
@@ -72,7 +72,7 @@ type Pick struct {
 	sense string
 }
 
-// A Ambiguity is an error that only the asker can settle.
+// An Ambiguity is an error that only the asker can settle.
 type Ambiguity struct {
 	Topic   string
 	Options []string
@@ -88,7 +88,7 @@ var (
 	errNoReading = errors.New("the words do not form a simple query")
 )
 
-// Compile reads a question. Every error but a *Ambiguity says why it abstains.
+// Compile reads a question. Every error but an *Ambiguity says why it abstains.
 func Compile(db *schema.Database, req Request) (*Reading, error) {
 	tokens := english.Tokenize(req.Text)
 	if len(tokens) > maxTokens {
@@ -105,7 +105,7 @@ func Compile(db *schema.Database, req Request) (*Reading, error) {
 	return reading, err
 }
 
-// freeReply is a doubt that was settled with none of its options.
+// freeReply is a reply to an Ambiguity that names none of its options.
 type freeReply struct {
 	*Ambiguity
 	reply string
@@ -131,12 +131,12 @@ func (o *freeReply) compile(db *schema.Database, req Request) (*Reading, error) 
 	return reading, nil
 }
 
-// parseAll returns every reading, cheapest first. If the plainest has a hazard there
-// is none: a dearer one would answer another question.
+// parseAll returns every reading, cheapest first. If the cheapest is unsafe there
+// is none: a costlier one would answer another question.
 func parseAll(l *links, zone *time.Location) ([]*Reading, error) {
 	p := parser{links: l, steps: maxSteps}
 	var readings []*Reading
-	var hazardous *plan
+	var unsafe *plan
 	for _, root := range l.roots() {
 		p.reach = root.Ancestors()
 		p.accept = func(s state) {
@@ -148,8 +148,8 @@ func parseAll(l *links, zone *time.Location) ([]*Reading, error) {
 			plan.cost += s.cost
 			if plan.unsafe == nil {
 				readings = append(readings, plan.reading(l.db, zone))
-			} else if hazardous == nil || plan.cost < hazardous.cost {
-				hazardous = plan
+			} else if unsafe == nil || plan.cost < unsafe.cost {
+				unsafe = plan
 			}
 		}
 		p.parse(state{lead: english.Asking})
@@ -158,8 +158,8 @@ func parseAll(l *links, zone *time.Location) ([]*Reading, error) {
 	switch {
 	case p.steps < 0:
 		return nil, errLong
-	case hazardous != nil && (len(readings) == 0 || hazardous.cost <= readings[0].Cost):
-		return nil, hazardous.unsafe
+	case unsafe != nil && (len(readings) == 0 || unsafe.cost <= readings[0].Cost):
+		return nil, unsafe.unsafe
 	case len(readings) == 0:
 		return nil, p.failure()
 	}
@@ -169,24 +169,24 @@ func parseAll(l *links, zone *time.Location) ([]*Reading, error) {
 func choose(readings []*Reading, req Request) (*Reading, error) {
 	var chosen, assumed []Pick
 	for {
-		doubt := firstAmbiguity(readings, xslices.Append(chosen, assumed...))
-		if doubt == nil {
+		ambiguity := firstAmbiguity(readings, xslices.Append(chosen, assumed...))
+		if ambiguity == nil {
 			break
 		}
-		reply, replied := req.Choices[strings.ToLower(doubt.Topic)]
-		pick := Pick{Topic: doubt.Topic, Option: MatchOption(reply, doubt.Options)}
+		reply, replied := req.Choices[strings.ToLower(ambiguity.Topic)]
+		pick := Pick{Topic: ambiguity.Topic, Option: MatchOption(reply, ambiguity.Options)}
 		switch {
 		case pick.Option != "":
 			chosen = append(chosen, pick)
 		case replied:
-			return nil, &freeReply{doubt, reply}
-		case len(doubt.Options) > maxOptions:
-			return nil, errors.New(doubt.Error())
+			return nil, &freeReply{ambiguity, reply}
+		case len(ambiguity.Options) > maxOptions:
+			return nil, errors.New(ambiguity.Error())
 		case req.Assume:
-			pick.Option = doubt.Options[0]
+			pick.Option = ambiguity.Options[0]
 			assumed = append(assumed, pick)
 		default:
-			return nil, doubt
+			return nil, ambiguity
 		}
 		readings = slices.DeleteFunc(readings, func(r *Reading) bool { return r.pick(pick.Topic).Option != pick.Option })
 	}
@@ -211,15 +211,15 @@ func firstAmbiguity(readings []*Reading, settled []Pick) *Ambiguity {
 		if slices.ContainsFunc(settled, func(p Pick) bool { return p.Topic == pick.Topic }) {
 			continue
 		}
-		doubt, senses := &Ambiguity{Topic: pick.Topic}, map[string]bool{"": true}
+		ambiguity, senses := &Ambiguity{Topic: pick.Topic}, map[string]bool{"": true}
 		for _, reading := range readings {
 			if rival := reading.pick(pick.Topic); reading.Cost <= readings[0].Cost+ambiguityMargin && !senses[rival.sense] {
 				senses[rival.sense] = true
-				doubt.Options = append(doubt.Options, rival.Option)
+				ambiguity.Options = append(ambiguity.Options, rival.Option)
 			}
 		}
-		if len(doubt.Options) > 1 {
-			return doubt
+		if len(ambiguity.Options) > 1 {
+			return ambiguity
 		}
 	}
 	return nil

@@ -276,9 +276,5 @@ func (p *plan) joinAbsent() error {
 
 // tables returns the root and the tables joined to it.
 func (p *plan) tables() []*schema.Table {
-	tables := []*schema.Table{p.root}
-	for _, join := range p.joins {
-		tables = append(tables, join.Parent())
-	}
-	return tables
+	return append([]*schema.Table{p.root}, xslices.Map(p.joins, (*schema.Join).Parent)...)
 }

@@ -34,7 +34,7 @@ func (l *links) linkValues(start int) {
 }
 
 func (l *links) linkValue(start, end int, key string) {
-	found, snippet := l.db.Values(key), false
+	found, prefix := l.db.Values(key), false
 	if len(found) == 0 && len(key) > 3 {
 		// Williams is no plural of William.
 		found = slices.DeleteFunc(l.db.Values(strings.TrimSuffix(key, "s")), func(v schema.Value) bool { return v.Column.IsLabel() && l.tokens[end-1].Capital() })
@@ -42,7 +42,7 @@ func (l *links) linkValue(start, end int, key string) {
 	said := english.Fold(strings.Trim(l.typed(start, end), `"'“”‘’`))
 	found = slices.DeleteFunc(found, func(v schema.Value) bool { return signs(v.Text) != signs(said) })
 	if phrase := english.Fields(l.typed(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBePrefix(start, end) {
-		found, snippet = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v schema.Value) bool {
+		found, prefix = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v schema.Value) bool {
 			return !v.Column.IsText() || !strings.HasPrefix(english.Key(v.Text), key)
 		}), true
 		if len(found) > maxPrefixMatches {
@@ -60,8 +60,8 @@ func (l *links) linkValue(start, end int, key string) {
 			l.values[start][i].values = append(l.values[start][i].values, value.Text)
 			continue
 		}
-		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, prefix: snippet}
-		if snippet {
+		r := ref{start: start, end: end, table: value.Column.Table, column: value.Column, values: []string{value.Text}, prefix: prefix}
+		if prefix {
 			r.cost = costOfPrefix
 		} else if id.plain != said {
 			r.cost = costOfSuffix

@@ -3,18 +3,16 @@ package english
 import (
 	"slices"
 	"strings"
+
+	"footnote/agent/internal/xslices"
 )
 
-// A Set is a list of words that matches them in any form.
+// A Set is a list of words or of their stems.
 type Set map[string]bool
 
-// NewSet returns the set of the words in list.
+// NewSet returns the set of the stems of the words in list.
 func NewSet(list string) Set {
-	set := Set{}
-	for word := range strings.FieldsSeq(list) {
-		set[Stem(word)] = true
-	}
-	return set
+	return Exactly(strings.Join(xslices.Map(strings.Fields(list), Stem), " "))
 }
 
 // Any reports whether one of stems is in s.

@@ -17,9 +17,9 @@ const (
 	Personal Layer = iota - 2
 	Staging
 	Plain
-	// Shaped is named as a fact or a dimension, Mart stands in a schema of marts,
+	// Dimensional is named as a fact or a dimension, Mart stands in a schema of marts,
 	// Modelled is a finished model of dbt, and Preferred is the catalog's choice.
-	Shaped
+	Dimensional
 	Mart
 	Modelled
 	Preferred
@@ -31,9 +31,9 @@ var (
 	stagingSchema  = regexp.MustCompile(`(^|_)(stg|staging|raw|landing|bronze|silver|intermediate|src)(_|$)`)
 	martSchema     = regexp.MustCompile(`(^|_)(marts?|analytics|reporting|gold|dwh?)(_|$)`)
 	// A staging table may name its source too, as stg_shop__orders does.
-	stagingPrefix = regexp.MustCompile(`(?i)^(?:stg_(?:.+?__)?|(?:int|base)_.+?__)`)
-	shapedPrefix  = regexp.MustCompile(`(?i)^(?:dim|fct|fact|mart|rpt)_`)
-	copySuffix    = regexp.MustCompile(`(?i)(?:_(?:bak|bkp|backup|copy|old|tmp|temp|dev|test)(?:_?\d+)*)+$`)
+	stagingPrefix     = regexp.MustCompile(`(?i)^(?:stg_(?:.+?__)?|(?:int|base)_.+?__)`)
+	dimensionalPrefix = regexp.MustCompile(`(?i)^(?:dim|fct|fact|mart|rpt)_`)
+	copySuffix        = regexp.MustCompile(`(?i)(?:_(?:bak|bkp|backup|copy|old|tmp|temp|dev|test)(?:_?\d+)*)+$`)
 )
 
 // OfSchema judges a schema by its name.
@@ -57,8 +57,8 @@ func Of(table *sql.Table) Layer {
 		return layer
 	case stagingPrefix.MatchString(table.Name):
 		return Staging
-	case layer == Plain && shapedPrefix.MatchString(table.Name):
-		return Shaped
+	case layer == Plain && dimensionalPrefix.MatchString(table.Name):
+		return Dimensional
 	default:
 		return layer
 	}
@@ -69,7 +69,7 @@ func Subject(name string) string {
 	if !strings.Contains(name, "_") {
 		return name
 	}
-	if subject := shapedPrefix.ReplaceAllString(stagingPrefix.ReplaceAllString(name, ""), ""); subject != "" {
+	if subject := dimensionalPrefix.ReplaceAllString(stagingPrefix.ReplaceAllString(name, ""), ""); subject != "" {
 		return subject
 	}
 	return name

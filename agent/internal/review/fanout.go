@@ -208,11 +208,8 @@ func wholeRow(r *bind.Relation) (fields []string) {
 	return fields
 }
 
-func relationsOf(fields []*bind.Field) (relations []*bind.Relation) {
-	for _, f := range fields {
-		relations = xslices.AppendMissing(relations, f.Relation)
-	}
-	return relations
+func relationsOf(fields []*bind.Field) []*bind.Relation {
+	return xslices.AppendMissing(nil, xslices.Map(fields, func(f *bind.Field) *bind.Relation { return f.Relation })...)
 }
 
 // joinBetween returns a known join from child to parent, or nil.

@@ -12,7 +12,7 @@ type term struct {
 	english.Token
 	// index is its place among all the tokens.
 	index int
-	// worth is how much finding it counts, and need how much missing it does.
+	// worth is how much finding it counts, and penalty how much missing it does.
 	worth, penalty float64
 	operator       bool
 }

@@ -17,7 +17,7 @@ import (
 	"footnote/sql"
 )
 
-// Inputs are what a map is made from.
+// Inputs are what a Database is made from.
 type Inputs struct {
 	Name     string
 	Dialect  sql.Dialect
@@ -39,7 +39,7 @@ type builder struct {
 	modelled map[string]bool
 }
 
-// Build makes the map.
+// Build makes the view that from describes.
 func Build(from Inputs) *Database {
 	d := &Database{
 		Name: from.Name, Dialect: from.Dialect, Calendar: from.Calendar, Currency: from.Catalog.Currency,
@@ -47,7 +47,7 @@ func Build(from Inputs) *Database {
 	}
 	b := builder{Database: d, from: from, namer: newNamer(from.Visible.Tables), closed: closedNames(from), models: map[string]*dbt.Model{}, modelled: map[string]bool{}}
 	d.Description = b.visibleText(from.Catalog.Description)
-	b.matchModels()
+	dbtBuilder{b}.matchModels()
 	entries := b.tableEntries()
 	for _, table := range from.Visible.Tables {
 		if entry := entries[table.ID()]; !entry.Hidden && !from.Catalog.Schemas.Hides(table.Schema) {
@@ -58,7 +58,7 @@ func Build(from Inputs) *Database {
 	b.findCopies()
 	b.addJoins()
 	for _, table := range d.Tables {
-		entry := b.withModelDates(table, entries[table.ID()])
+		entry := dbtBuilder{b}.withModelDates(table, entries[table.ID()])
 		b.describeRows(table, entry)
 		table.Snapshot = b.snapshot(table, entry)
 	}
@@ -66,7 +66,7 @@ func Build(from Inputs) *Database {
 	for _, term := range slices.Sorted(maps.Keys(from.Catalog.Glossary)) {
 		b.addNote(term, from.Catalog.Glossary[term])
 	}
-	b.addModelMetrics()
+	dbtBuilder{b}.addModelMetrics()
 	d.indexTerms()
 	return d
 }
@@ -165,7 +165,7 @@ func (b builder) addTable(source *sql.Table, entry tableEntry) {
 			table.unique = append(table.unique, key)
 		}
 	}
-	b.describeFromModel(table)
+	dbtBuilder{b}.describeFromModel(table)
 	table.Description = cmp.Or(b.visibleText(entry.Description), table.Description)
 	for _, name := range slices.Sorted(maps.Keys(entry.Columns)) {
 		described := entry.Columns[name]

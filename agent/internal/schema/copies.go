@@ -33,7 +33,7 @@ func (b builder) findCopies() {
 		}
 		return strings.Join(b.namer.name(name).Stems, " ")
 	}
-	// A backup is a little less than its original.
+	// A backup is trusted a little less than its original.
 	trust := func(t *Table) int {
 		if subject(t) != strings.Join(t.Names[0].Stems, " ") {
 			return 2*int(min(t.Layer, layers.Plain)) - 1

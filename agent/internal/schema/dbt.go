@@ -16,11 +16,12 @@ import (
 	"footnote/sql"
 )
 
-// This file adds what dbt's manifest says, wherever the catalog itself is silent.
+// A dbtBuilder adds what dbt's manifest says, wherever the catalog itself is silent.
+type dbtBuilder struct{ builder }
 
 // matchModels finds each model's table. A manifest that was built in someone's
 // own schema describes the shared table of the same name.
-func (b builder) matchModels() {
+func (b dbtBuilder) matchModels() {
 	project := b.from.Catalog.Project
 	if len(project.Models) == 0 {
 		return
@@ -44,7 +45,7 @@ func (b builder) matchModels() {
 	}
 }
 
-func (b builder) describeFromModel(table *Table) {
+func (b dbtBuilder) describeFromModel(table *Table) {
 	model := b.models[table.ID()]
 	if model == nil {
 		return
@@ -64,7 +65,7 @@ func (b builder) describeFromModel(table *Table) {
 }
 
 // withModelDates fills in the dates that an entry leaves out.
-func (b builder) withModelDates(table *Table, entry tableEntry) tableEntry {
+func (b dbtBuilder) withModelDates(table *Table, entry tableEntry) tableEntry {
 	model := b.models[table.ID()]
 	if model == nil {
 		return entry
@@ -79,7 +80,7 @@ func (b builder) withModelDates(table *Table, entry tableEntry) tableEntry {
 	return entry
 }
 
-func (b builder) addRelationships() {
+func (b dbtBuilder) addRelationships() {
 	for _, r := range b.from.Catalog.Project.Relationships {
 		child, parent := b.byID[r.From.ID], b.byID[r.To.ID]
 		if child == nil || parent == nil {
@@ -93,7 +94,7 @@ func (b builder) addRelationships() {
 	}
 }
 
-func (b builder) addModelMetrics() {
+func (b dbtBuilder) addModelMetrics() {
 	for _, m := range b.from.Catalog.Project.Metrics {
 		name := strings.ReplaceAll(m.Name, "_", " ")
 		if b.byID[m.Model.ID] == nil || slices.ContainsFunc(b.from.Catalog.MetricNames(), func(own string) bool { return english.Key(own) == english.Key(name) }) {
@@ -125,7 +126,7 @@ func (b builder) addModelMetrics() {
 var countsRows = regexp.MustCompile(`^(SUM|COUNT)\([1*]\)$`)
 
 // withoutCurrency returns "revenue" for revenue_usd, unless another metric could be meant by that.
-func (b builder) withoutCurrency(name string) string {
+func (b dbtBuilder) withoutCurrency(name string) string {
 	shorten := func(name string) string {
 		if at := strings.LastIndex(name, "_"); at > 0 && isCurrencyCode(name[at+1:]) {
 			return name[:at]

@@ -10,7 +10,7 @@ import (
 	"footnote/agent/internal/xslices"
 )
 
-// An Entry is what the map says about one thing, in words that can be quoted.
+// An Entry is what the schema says about one thing, in words that can be quoted.
 type Entry struct {
 	// Place names it within its database: "metric revenue", "orders.status".
 	Place, Text string
@@ -37,7 +37,7 @@ func (d *Database) Define(subject string) (entries []Entry) {
 		}
 	}
 	mention := Mentions(subject)
-	for _, table := range d.finishedFirst() {
+	for _, table := range finishedFirst(d) {
 		if table.Original != nil && !mention.Names(table) {
 			continue
 		}
@@ -72,7 +72,7 @@ func (d *Database) Locate(subject string) []Entry {
 		return nil
 	}
 	var named, described []Entry
-	for _, table := range d.finishedFirst() {
+	for _, table := range finishedFirst(d) {
 		if table.IsIntermediate() && len(named) > 0 && !named[0].Table.IsIntermediate() || table.Original != nil && len(named) > 0 {
 			continue
 		}
@@ -143,16 +143,16 @@ func joinTruncated(names []string) string {
 
 // MainTable returns the dated table that says most about how fresh d is: that
 // of its first metric, or else its longest. It is nil if none has a date.
-func (d *Database) MainTable() (principal *Table) {
+func (d *Database) MainTable() (main *Table) {
 	if metric := xslices.First(d.Metrics, func(m *Metric) bool { return len(m.Table.Freshness()) > 0 }); metric != nil {
 		return metric.Table
 	}
 	for _, table := range d.Tables {
-		if dates := table.Freshness(); len(dates) > 0 && !table.IsIntermediate() && (principal == nil || dates[0].Sample.Seen > principal.Freshness()[0].Sample.Seen) {
-			principal = table
+		if dates := table.Freshness(); len(dates) > 0 && !table.IsIntermediate() && (main == nil || dates[0].Sample.Seen > main.Freshness()[0].Sample.Seen) {
+			main = table
 		}
 	}
-	return principal
+	return main
 }
 
 // Entry finds an entry again by its Place.
@@ -178,7 +178,7 @@ func (d *Database) Entry(place string) (Entry, bool) {
 	return Entry{}, false
 }
 
-func (d *Database) finishedFirst() []*Table {
+func finishedFirst(d *Database) []*Table {
 	return slices.SortedStableFunc(slices.Values(d.Tables), func(a, b *Table) int {
 		return int(oneIf(a.IsIntermediate()) + oneIf(a.Original != nil) - oneIf(b.IsIntermediate()) - oneIf(b.Original != nil))
 	})

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 )
 
 const (
@@ -32,14 +33,15 @@ type Excerpt struct {
 // a model heeds it most and where it spoils no cached prefix.
 func (d *Database) Render(s Excerpt) string {
 	var out strings.Builder
+	r := renderer{d}
 	if d.Description != "" {
 		fmt.Fprintf(&out, "-- %.*s\n", 2*longestNote, d.Description)
 	}
-	room, texts := s.Budget-out.Len()-len(d.drawNotes(s)), map[*Table]string{}
+	room, texts := s.Budget-out.Len()-len(r.renderNotes(s)), map[*Table]string{}
 	for i, table := range s.Tables {
-		text := d.drawTable(table, s, true)
+		text := r.renderTable(table, s, true)
 		if len(text) > room {
-			text = d.drawTable(table, s, false)
+			text = r.renderTable(table, s, false)
 		}
 		room -= len(text)
 		if i > 0 && room < 0 {
@@ -51,10 +53,13 @@ func (d *Database) Render(s Excerpt) string {
 	for _, table := range d.Tables {
 		out.WriteString(texts[table])
 	}
-	return out.String() + d.drawNotes(s)
+	return out.String() + r.renderNotes(s)
 }
 
-func (d *Database) drawTable(table *Table, s Excerpt, detailed bool) string {
+// A renderer writes parts of a database for a prompt.
+type renderer struct{ *Database }
+
+func (d renderer) renderTable(table *Table, s Excerpt, detailed bool) string {
 	var out strings.Builder
 	notes := describe(table.Description, table.Names)
 	if table.Snapshot != nil {
@@ -132,19 +137,14 @@ func comment(notes []string) string {
 	return " -- " + oneLine.Replace(text)
 }
 
-func (d *Database) names(columns []*Column) string {
-	names := make([]string, len(columns))
-	for i, column := range columns {
-		names[i] = d.Dialect.Ident(column.Name)
-	}
-	return strings.Join(names, ", ")
+func (d renderer) names(columns []*Column) string {
+	return strings.Join(xslices.Map(columnNames(columns), d.Dialect.Ident), ", ")
 }
 
-func (d *Database) samples(column *Column, s Excerpt, detailed bool) string {
+func (d renderer) samples(column *Column, s Excerpt, detailed bool) string {
 	if s.NoValues {
 		return ""
 	}
-	var shown []string
 	known, label, room := column.Sample.Values, "e.g. ", 2
 	if len(column.Enum) > 0 {
 		known = column.Enum
@@ -157,24 +157,13 @@ func (d *Database) samples(column *Column, s Excerpt, detailed bool) string {
 	case !column.Sample.Repeats:
 		room = 1
 	}
-	for _, value := range known {
-		if len(shown) == room {
-			break
-		}
-		if !slices.Contains(shown, value) {
-			shown = append(shown, value)
-		}
-	}
-	if len(shown) == 0 {
+	if room == 0 || len(known) == 0 {
 		return ""
 	}
-	for i, value := range shown {
-		shown[i] = d.Dialect.String(value)
-	}
-	return label + strings.Join(shown, ", ")
+	return label + strings.Join(xslices.Map(known[:min(room, len(known))], d.Dialect.String), ", ")
 }
 
-func (d *Database) drawNotes(s Excerpt) string {
+func (d renderer) renderNotes(s Excerpt) string {
 	const mostMetrics = 12
 	var out strings.Builder
 	metrics := d.MetricsIn(s.Question)
@@ -215,7 +204,7 @@ func (d *Database) drawNotes(s Excerpt) string {
 
 // links lists the columns whose whole name is in the question, and its values as
 // they are stored.
-func (d *Database) links(s Excerpt) (links []string) {
+func (d renderer) links(s Excerpt) (links []string) {
 	const most = 12
 	for _, value := range s.Values {
 		if !s.NoValues && len(links) < most && slices.Contains(s.Tables, value.Column.Table) {

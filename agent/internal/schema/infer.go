@@ -87,7 +87,7 @@ func columnNames(columns []*Column) []string {
 // A targetIndex keeps the work in step with the number of columns.
 type targetIndex struct {
 	byStart map[string][]*target
-	byMark  map[uint32][]*target
+	byHash  map[uint32][]*target
 	// compound holds the tables with a key of several columns, all named after the table.
 	compound []*Table
 }
@@ -96,14 +96,14 @@ type targetIndex struct {
 func abbreviation(stem string) string { return stem[:min(len(stem), 3)] }
 
 func (b builder) indexTargets() targetIndex {
-	x := targetIndex{byStart: map[string][]*target{}, byMark: map[uint32][]*target{}}
+	x := targetIndex{byStart: map[string][]*target{}, byHash: map[uint32][]*target{}}
 	for _, table := range b.Tables {
 		subject := without(table.Names[0].Stems, english.TableKindWords)
 		if len(table.Key) > 1 && xslices.All(table.Key, func(c *Column) bool { return xslices.Subset(table.Names[0].Stems, c.Names[0].Stems) }) {
 			x.compound = append(x.compound, table)
 		}
 		for _, column := range table.Columns {
-			if len(subject) == 0 || !column.isTarget(subject) {
+			if len(subject) == 0 || !isTarget(column, subject) {
 				continue
 			}
 			t := &target{column, subject, without(column.Names[0].Stems, english.KeyWords)}
@@ -115,8 +115,8 @@ func (b builder) indexTargets() targetIndex {
 				x.byStart[s] = append(x.byStart[s], t)
 			}
 			if column.IsText() && column.isOwnKey() {
-				for _, mark := range column.Sample.Marks {
-					x.byMark[mark] = append(x.byMark[mark], t)
+				for _, hash := range column.Sample.Hashes {
+					x.byHash[hash] = append(x.byHash[hash], t)
 				}
 			}
 		}
@@ -127,7 +127,7 @@ func (b builder) indexTargets() targetIndex {
 func (c *Column) isOwnKey() bool { return len(c.Table.Key) == 1 && c.Table.Key[0] == c }
 
 // isTarget holds for a table's key, and for a unique column that is named as the table is.
-func (c *Column) isTarget(subject []string) bool {
+func isTarget(c *Column, subject []string) bool {
 	if c.isOwnKey() {
 		return !c.IsDate()
 	}
@@ -140,8 +140,8 @@ func (x targetIndex) candidates(c *Column, least clue) (found []*target) {
 	if len(own) > 0 {
 		found = x.byStart[abbreviation(own[len(own)-1])]
 	}
-	if least == byValues && len(c.Sample.Marks) > 0 && c.IsText() {
-		found = xslices.Append(found, x.byMark[c.Sample.Marks[0]]...)
+	if least == byValues && len(c.Sample.Hashes) > 0 && c.IsText() {
+		found = xslices.Append(found, x.byHash[c.Sample.Hashes[0]]...)
 	}
 	return found
 }

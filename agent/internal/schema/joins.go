@@ -24,7 +24,7 @@ func (b builder) addJoins() {
 	for _, join := range b.parseJoins("joins", b.from.Catalog.Joins) {
 		connect(join)
 	}
-	b.addRelationships()
+	dbtBuilder{b}.addRelationships()
 	b.inferJoins(b.parseJoins("not_joins", b.from.Catalog.NotJoins))
 }
 
@@ -119,12 +119,6 @@ func (t *Table) Ancestors() map[*Table]Path {
 }
 
 // Neighbours returns the tables that join t directly.
-func (t *Table) Neighbours() (tables []*Table) {
-	for _, join := range t.Parents {
-		tables = append(tables, join.Parent())
-	}
-	for _, join := range t.Children {
-		tables = append(tables, join.Child())
-	}
-	return tables
+func (t *Table) Neighbours() []*Table {
+	return append(xslices.Map(t.Parents, (*Join).Parent), xslices.Map(t.Children, (*Join).Child)...)
 }

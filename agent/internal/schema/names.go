@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -173,10 +174,7 @@ func (d *Database) indexTerms() {
 			d.index(Term{Table: table, Column: column, Closed: true}, column.Names, "")
 		}
 	}
-	for stem := range d.terms {
-		d.stems = append(d.stems, stem)
-	}
-	slices.Sort(d.stems)
+	d.stems = slices.Sorted(maps.Keys(d.terms))
 }
 
 func (d *Database) index(term Term, names []Name, description string) {

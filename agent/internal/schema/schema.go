@@ -1,7 +1,6 @@
 // Package schema gathers all that is known of a database, from its schema, its
-// catalog and a sample of its values, into one map as one role may see it.
-// What the role may not read is not on the map, so nothing that is made from
-// the map can reveal it.
+// catalog and a sample of its values, into a view for one role. What the role
+// may not read is left out, so nothing that is made from the view can reveal it.
 package schema
 
 import (
@@ -17,7 +16,7 @@ import (
 	"footnote/sql"
 )
 
-// A Database is the map of one database. It does not change once built.
+// A Database is one role's view of a database. It does not change once built.
 type Database struct {
 	Name        string
 	Description string
@@ -27,7 +26,7 @@ type Database struct {
 	Tables      []*Table
 	Metrics     []*Metric
 	Glossary    []Note
-	// Faults are the catalog's mistakes. They mean something only on the map
+	// Faults are the catalog's mistakes. They mean something only in the view
 	// of a role that sees everything.
 	Faults []error
 

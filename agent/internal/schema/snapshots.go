@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -87,13 +88,9 @@ func (t *Table) guessSnapshot() *Snapshot {
 	if !named && (!hasLevels && !s.Throughout || len(t.Key) == 1 && !t.Key[0].IsDate() && !english.PeriodicWords.Any(stems) && (!s.Throughout || !hasLevels)) {
 		return nil
 	}
-	for _, date := range []*Column{taken, xslices.First(t.Key, (*Column).IsDate), t.commonestDate()} {
-		if s.Date == nil {
-			s.Date = date
-		}
-	}
+	s.Date = cmp.Or(taken, xslices.First(t.Key, (*Column).IsDate), t.commonestDate())
 	for _, c := range t.Columns {
-		isSubject := c.IsKey() && !slices.Contains(t.Key, c) || c.IsText() && c.Sample.Repeats && !c.IsKey() && !slices.ContainsFunc(t.Columns, (*Column).refers)
+		isSubject := c.IsKey() && !slices.Contains(t.Key, c) || c.IsText() && c.Sample.Repeats && !c.IsKey() && !slices.ContainsFunc(t.Columns, refers)
 		if len(t.Key) > 1 {
 			isSubject = slices.Contains(t.Key, c)
 		}
@@ -120,4 +117,4 @@ func (t *Table) commonestDate() *Column {
 }
 
 // refers reports whether c identifies something other than its own row.
-func (c *Column) refers() bool { return c.IsKey() && !slices.Equal(c.Table.Key, []*Column{c}) }
+func refers(c *Column) bool { return c.IsKey() && !slices.Equal(c.Table.Key, []*Column{c}) }

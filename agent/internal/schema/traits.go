@@ -152,12 +152,9 @@ func (t *Table) guessKey() []*Column {
 
 // columns returns the named columns, or nil unless all are there.
 func (t *Table) columns(names []string) []*Column {
-	columns := make([]*Column, len(names))
-	for i, name := range names {
-		columns[i] = t.Column(name)
-		if columns[i] == nil {
-			return nil
-		}
+	columns := xslices.Map(names, t.Column)
+	if slices.Contains(columns, nil) {
+		return nil
 	}
 	return columns
 }
@@ -175,12 +172,11 @@ func (t *Table) guessLabel() []*Column {
 	if first, last := named("first name", "fname", "forename", "fore name", "given name"), named("last name", "lname", "l name", "surname", "family name"); first != nil && last != nil {
 		return []*Column{first, last}
 	}
-	for _, label := range []*Column{named("title", "label", "subject", "username"), named(""), xslices.Only(t.Columns, func(c *Column) bool {
+	label := cmp.Or(named("title", "label", "subject", "username"), named(""), xslices.Only(t.Columns, func(c *Column) bool {
 		return c.Kind == sql.Text && english.LabelWords[c.lastStem()] && c.Join == nil && c.Sample.Seen > 0 && !c.Sample.Repeats
-	})} {
-		if label != nil {
-			return []*Column{label}
-		}
+	}))
+	if label != nil {
+		return []*Column{label}
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ import (
 
 const (
 	// cacheFormat changes with Sample. A cache of another format is made anew.
-	cacheFormat = "2"
+	cacheFormat = "3"
 	// A sample older than freshFor is used while a new one is taken. One older
 	// than usableFor is not used at all.
 	freshFor, usableFor = 15 * time.Minute, 24 * time.Hour
@@ -48,11 +48,11 @@ type cached struct {
 	Version string
 	Took    time.Duration
 	Sample  *Sample
-	// Partial is set until what a brisk run left has had a patient one.
+	// Partial is true until background sampling has finished.
 	Partial bool
 }
 
-// nextRefresh returns the time until which a database that gave c is left alone.
+// nextRefresh returns the earliest time at which to sample the database again.
 func (c cached) nextRefresh() time.Time {
 	if c.Partial {
 		return time.Time{}
@@ -74,7 +74,7 @@ func NewCache(db *sql.DB, dir string, log *slog.Logger) *Cache {
 }
 
 // Index returns an index of the database at the given version. It waits for a
-// brisk run at most, and leaves the rest to the background.
+// quick run at most, and leaves the rest to the background.
 func (k *Cache) Index(ctx context.Context, version string) (*Index, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()

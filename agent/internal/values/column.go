@@ -33,8 +33,8 @@ type Column struct {
 	Whole bool
 	// Earliest and Latest are the days between which its dates lay.
 	Earliest, Latest string
-	// Marks stand for the values of a column that could be a key. See Within.
-	Marks []uint32
+	// Hashes holds the smallest hashes of a column that could be a key. See Within.
+	Hashes []uint32
 }
 
 var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[ T]\d\d:\d\d)`)

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 )
 
 // A Hit is a value in its column.
@@ -81,10 +82,5 @@ func (x *Index) Containing(phrase []string) []Hit {
 }
 
 func (x *Index) hits(places []place) []Hit {
-	hits := make([]Hit, len(places))
-	for i, p := range places {
-		column := x.Columns[p.column]
-		hits[i] = Hit{column, column.Values[p.value]}
-	}
-	return hits
+	return xslices.Map(places, func(p place) Hit { return Hit{x.Columns[p.column], x.Columns[p.column].Values[p.value]} })
 }

@@ -10,10 +10,10 @@ import (
 )
 
 // maxHashes is how many of a column's smallest hashes are kept. Equal values hash
-// alike, so the marks of two columns are the same random sample of both.
+// alike, so the hashes of two columns are the same random sample of both.
 const maxHashes = 128
 
-// hashValues counts the different values in column i of rows, and keeps their marks.
+// hashValues counts the different values in column i of rows, and keeps the smallest hashes.
 func (c *Column) hashValues(rows [][]any, i int) {
 	hashes, couldBeKey := make([]uint64, 0, c.Seen), c.Dates == 0
 	for _, row := range rows {
@@ -37,12 +37,12 @@ func (c *Column) hashValues(rows [][]any, i int) {
 	c.Distinct = len(hashes)
 	if couldBeKey {
 		for _, h := range hashes[:min(len(hashes), maxHashes)] {
-			c.Marks = append(c.Marks, uint32(h>>32))
+			c.Hashes = append(c.Hashes, uint32(h>>32))
 		}
 	}
 }
 
-// hash is FNV-1a, stirred so that its high bits depend on the last byte too.
+// hash is FNV-1a, mixed so that its high bits depend on the last byte too.
 func hash(text string) uint64 {
 	h := uint64(14695981039346656037)
 	for i := range len(text) {
@@ -60,16 +60,16 @@ func (c *Column) Within(key *Column) (share float64, known bool) {
 	if c.Seen == 0 || key.Seen == 0 {
 		return 0, false
 	}
-	if len(c.Marks) == 0 || len(key.Marks) == 0 {
+	if len(c.Hashes) == 0 || len(key.Hashes) == 0 {
 		return 0, true
 	}
 	var compared, found float64
-	for _, mark := range c.Marks {
-		if len(key.Marks) == maxHashes && mark > key.Marks[maxHashes-1] {
+	for _, hash := range c.Hashes {
+		if len(key.Hashes) == maxHashes && hash > key.Hashes[maxHashes-1] {
 			break
 		}
 		compared++
-		if _, ok := slices.BinarySearch(key.Marks, mark); ok {
+		if _, ok := slices.BinarySearch(key.Hashes, hash); ok {
 			found++
 		}
 	}

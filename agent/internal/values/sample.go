@@ -21,7 +21,7 @@ import (
 // A budget is the time for one query, and for all of them.
 type budget struct{ query, all time.Duration }
 
-// A question may be waiting for a brisk run. In a patient one, only the
+// A question may be waiting for the quick run. In the background, only the
 // database's own timeout stops a query.
 var quickBudget, backgroundBudget = budget{2 * time.Second, 5 * time.Second}, budget{5 * time.Minute, 5 * time.Minute}
 

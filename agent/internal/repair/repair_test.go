@@ -1,12 +1,14 @@
-package agent
+package repair_test
 
 import (
 	"testing"
 
-	"footnote/llm/llmtest"
+	"footnote/agent/internal/repair"
+	"footnote/agent/internal/schematest"
 )
 
-func TestSlipsWithOneReadingCostNoCall(t *testing.T) {
+func TestMistakesWithOneFixAreRewritten(t *testing.T) {
+	db := schematest.SQLite.Shop(t, schematest.Options{}).Database
 	const joined = " FROM orders o JOIN customers c ON o.customer_id = c.id"
 	for written, want := range map[string]string{
 		"SELECT c.country FROM orders o JOIN customers c ON c.customer_id = o.customer_id": "SELECT c.country" + joined,
@@ -15,13 +17,14 @@ func TestSlipsWithOneReadingCostNoCall(t *testing.T) {
 		"SELECT customers.name" + joined: "SELECT c.name" + joined,
 		"SELECT 'c.status', c.status FROM customers c, orders WHERE c.id = customer_id": "SELECT 'c.status', orders.status FROM customers c, orders WHERE c.id = customer_id",
 		"SELECT id FROM orders JOIN customers ON orders.id = customers.id":              "SELECT orders.id FROM orders JOIN customers ON orders.id = customers.id",
+		"SELECT (SELECT MAX(c.status)" + joined + ")":                                   "SELECT (SELECT MAX(o.status)" + joined + ")",
 	} {
-		got := startBot(t, Options{Model: llmtest.Script(written), MaxAttempts: 1}, "shop").ask(hardQuestion).is(Answered).tookCalls(1)
-		same(t, written, got.Queries[0].SQL, want)
+		schematest.Equal(t, written, repair.Rewrite(db, written), want)
 	}
 }
 
 func TestNoLookAlikeIsPutInPlace(t *testing.T) {
+	db := schematest.SQLite.Shop(t, schematest.Options{}).Database
 	for _, written := range []string{
 		"SELECT o.name FROM orders o JOIN customers c ON o.customer_id = c.id",      // products have names too
 		"SELECT c.name FROM orders o JOIN customers c ON o.approved_by = c.id",      // not the key that there is
@@ -30,17 +33,18 @@ func TestNoLookAlikeIsPutInPlace(t *testing.T) {
 		"SELECT s.status FROM (SELECT id FROM customers) s JOIN orders o ON o.customer_id = s.id",
 		"SELECT a.b.c.d, . FROM (((",
 	} {
-		startBot(t, Options{Model: llmtest.Script(written), MaxAttempts: 1}, "shop").ask(hardQuestion).is(Failed)
+		schematest.Equal(t, written, repair.Rewrite(db, written), written)
 	}
 }
 
-func TestAModelThatRepeatsItselfStartsAfresh(t *testing.T) {
-	const wrong = "SELECT country FROM orders"
-	model := llmtest.Script(wrong, wrong, "```sql\nSELECT COUNT(*) FROM customers\n```")
-	startBot(t, Options{Model: model}, "shop").ask(hardQuestion).is(Answered).tookCalls(3)
-	second, third := model.Requests()[1], model.Requests()[2]
-	contains(t, llmtest.Prompt(second), wrong, "For country, read customers.country.", "customers.id = orders.customer_id")
-	contains(t, llmtest.Prompt(third), hardQuestion, "read customers.country")
-	lacks(t, llmtest.Prompt(third), wrong, "JSON")
-	same(t, "schema", third.Schema, nil)
+func TestAdvice(t *testing.T) {
+	db := schematest.SQLite.Shop(t, schematest.Options{}).Database
+	for written, want := range map[string]string{
+		"SELECT country FROM orders":                 "For country, read customers.country.",
+		"SELECT o.id FROM orders o, order_lines o":   "o stands for two tables; write the tables' names instead.",
+		"SELECT country FROM (SELECT 1 AS n) counts": "",
+		"SELECT status FROM orders":                  "",
+	} {
+		schematest.Equal(t, written, repair.Advice(db, db.Tables, written), want)
+	}
 }

@@ -1,4 +1,4 @@
-package agent
+package review_test
 
 import (
 	"fmt"
@@ -11,6 +11,7 @@ import (
 
 	"footnote/agent/internal/review"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/schematest"
 	"footnote/agent/internal/sqltree"
 	"footnote/internal/testkit/testenv"
 	"footnote/sql"
@@ -50,46 +51,46 @@ var mutations = []mutation{
 }
 
 func TestMeasureMutations(t *testing.T) {
-	testenv.OptIn(t, longRuns)
-	byKind, byGroup := tally{}, tally{}
-	for _, d := range benchmarkDatabases(t, "spider", "defog") {
-		t.Run(d.name, func(t *testing.T) {
-			plain := newBench(t, d.load(t, ""))
+	testenv.OptIn(t, schematest.LongRuns)
+	byKind, byGroup := schematest.Tally{}, schematest.Tally{}
+	for _, d := range schematest.Benchmarks(t, "spider", "defog") {
+		t.Run(d.Name, func(t *testing.T) {
+			plain := bench{t, d.Load(t, "")}
 			for _, m := range mutations {
 				t.Run(string(m.kind), func(t *testing.T) {
 					for _, verdict := range m.try(t, d, plain) {
-						byKind.add(string(m.kind)+", "+strings.Fields(d.group())[1], verdict)
-						byGroup.add(d.group(), verdict)
+						byKind.Add(string(m.kind)+", "+strings.Fields(d.Group())[1], verdict)
+						byGroup.Add(d.Group(), verdict)
 					}
 				})
 			}
 		})
 	}
 	t.Log(byKind, byGroup)
-	atLeast(t, "caught", byKind.share("caught", "missed"), 0.9)
+	schematest.AtLeast(t, "caught", byKind.Share("caught", "missed"), 0.9)
 }
 
 // try returns a verdict for each of d's queries that can take the fault.
-func (m mutation) try(t *testing.T, d *benchmarkDatabase, b bench) (verdicts []string) {
+func (m mutation) try(t *testing.T, d *schematest.Benchmark, b bench) (verdicts []string) {
 	if m.prepare != nil {
 		var script strings.Builder
 		for _, table := range b.db.Tables {
 			script.WriteString(m.prepare(b, table))
 		}
-		b = newBench(t, d.load(t, script.String()))
+		b = bench{t, d.Load(t, script.String())}
 	}
 	random, seen := rand.New(rand.NewPCG(1, 9)), map[string]bool{}
-	for _, q := range d.gold {
-		tree, err := sqltree.Parse(q.sql)
-		if err != nil || seen[q.sql] {
+	for _, q := range d.Gold {
+		tree, err := sqltree.Parse(q.SQL)
+		if err != nil || seen[q.SQL] {
 			continue
 		}
-		seen[q.sql] = true
-		faulty, result := b.firstThatBites(m.mutate(original{b, tree, q.sql, random}), random)
+		seen[q.SQL] = true
+		faulty, result := b.firstThatBites(m.mutate(original{b, tree, q.SQL, random}), random)
 		if result == nil {
 			continue
 		}
-		findings, _ := b.examine(goldQuery{q.question, faulty}, result)
+		findings, _ := b.examine(q.Question, faulty, result)
 		verdict := "caught"
 		if !slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Kind == m.kind }) {
 			verdict = "missed"
@@ -327,7 +328,7 @@ func (o original) groupByName() (mutants []mutant) {
 // snapshotNames are ways to name a table of snapshots, and its date.
 var snapshotNames = [][2]string{{"_snapshots", "taken_on"}, {"_daily", "as_of_date"}, {"_history", "snapshot_date"}}
 
-func snapshotsOf(db *schema.Database, table *schema.Table) (name, date string) {
+func snapshotsOf(db schematest.View, table *schema.Table) (name, date string) {
 	names := snapshotNames[len(table.Name)%len(snapshotNames)]
 	return db.TableSQL(table) + names[0], names[1]
 }
