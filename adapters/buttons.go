@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,34 +34,44 @@ func Click(e Event, value string) Event {
 	return e
 }
 
-func (j *job) click(ctx context.Context) error {
+// A buttonHandler carries out the buttons on answers.
+type buttonHandler struct {
+	agent     Agent
+	answers   feedback.Store
+	clarifier clarifier
+	verifier  verifier
+	answerer  answerer
+	csvRows   int
+}
+
+func (h buttonHandler) handle(ctx context.Context, j *job) error {
 	name, rest, _ := strings.Cut(j.event.Text, ":")
 	detail, id, _ := strings.Cut(rest, ":")
 	if action(name) == pick {
-		return j.pick(ctx, agent.AnswerID(id), detail)
+		return h.pick(ctx, j, agent.AnswerID(id), detail)
 	}
-	entry, err := j.Answers.Entry(ctx, agent.AnswerID(id))
+	entry, err := h.answers.Entry(ctx, agent.AnswerID(id))
 	a := entry.Answer
 	switch {
 	case errors.Is(err, feedback.ErrNotFound):
-		return j.remark(ctx, "I no longer have that answer. Please ask the question again.")
+		return j.notify(ctx, "I no longer have that answer. Please ask the question again.")
 	case err != nil:
 		return err
-	case entry.Private && entry.Asker != j.event.who(), !j.Agent.MayRead(ctx, j.asker, a):
-		return j.remark(ctx, "That answer rests on data which is not open to you, or which I cannot reach just now.")
+	case entry.Private && entry.Asker != j.event.who(), !h.agent.MayRead(ctx, j.asker, a):
+		return j.notify(ctx, "That answer rests on data which is not open to you, or which I cannot reach just now.")
 	}
 	var m message.Message
 	switch action(name) {
 	case thinkHarder:
-		return j.begin(ctx, request{Text: a.Question, Whole: true, Database: entry.Database, Choices: a.Choices, ThinkHarder: true})
+		return h.answerer.start(ctx, j, request{Text: a.Question, Standalone: true, Database: entry.Database, Choices: a.Choices, ThinkHarder: true})
 	case withdraw:
-		return j.withdraw(ctx, a)
+		return h.verifier.withdraw(ctx, j, a)
 	case showSQL:
 		m = statements(a)
 	case showWhy:
 		m = reasons(a)
 	case exportCSV:
-		m = j.export(ctx, a)
+		m = h.export(ctx, j, a, detail)
 	}
 	if entry.Withdrawn {
 		m.Add(message.Warning, "The approval of this answer's query has been withdrawn.")
@@ -72,19 +83,19 @@ func (j *job) click(ctx context.Context) error {
 	return err
 }
 
-func (j *job) pick(ctx context.Context, id agent.AnswerID, index string) error {
-	d, err := j.doubt(ctx, id)
+func (h buttonHandler) pick(ctx context.Context, j *job, id agent.AnswerID, index string) error {
+	d, err := h.clarifier.get(ctx, id)
 	if err != nil {
 		return err
 	}
 	i, err := strconv.Atoi(index)
 	switch {
 	case err != nil || i < 0 || i >= len(d.Options):
-		return j.remark(ctx, "That question is no longer open. Ask it again if you still need it.")
+		return j.notify(ctx, "That question is no longer open. Ask it again if you still need it.")
 	case d.Asker != j.event.who():
-		return j.remark(ctx, "Only the person who asked can choose. You are welcome to ask me yourself.")
+		return j.notify(ctx, "Only the person who asked can choose. You are welcome to ask me yourself.")
 	}
-	return j.begin(ctx, d.settle(d.Options[i]))
+	return h.answerer.start(ctx, j, d.resolve(d.Options[i]))
 }
 
 func statements(a agent.Answer) (m message.Message) {
@@ -116,12 +127,17 @@ func reasons(a agent.Answer) (m message.Message) {
 	return m
 }
 
-// export runs an answer's queries afresh, as the person who clicked.
-func (j *job) export(ctx context.Context, a agent.Answer) (m message.Message) {
-	results := a.Queries[:min(len(a.Queries), maxResults)]
+// export runs an answer's queries again, as the person who clicked: the one with
+// the given number, or all if that is empty.
+func (h buttonHandler) export(ctx context.Context, j *job, a agent.Answer, number string) (m message.Message) {
+	results := slices.DeleteFunc(slices.Clone(a.Queries), func(q agent.Query) bool { return number != "" && number != strconv.Itoa(q.N) })
 	m.AddQuestion(a)
+	if len(results) > maxFiles {
+		m.Add(message.Warning, fmt.Sprintf("A message holds %d files, so these are the first %[1]d of %d results.", maxFiles, len(results)))
+		results = results[:maxFiles]
+	}
 	for _, q := range results {
-		full, err := j.Agent.Export(ctx, j.asker, q, j.Limits.CSVRows)
+		full, err := h.agent.Export(ctx, j.asker, q, h.csvRows)
 		if err != nil {
 			m.Add(message.Body, fmt.Sprintf("I could not export [%d]: %v", q.N, err))
 			continue

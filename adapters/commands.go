@@ -2,9 +2,7 @@ package adapters
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"footnote/adapters/internal/intent"
@@ -25,7 +23,13 @@ func Say(e Event, text string) Event {
 	return e
 }
 
-func (j *job) obey(ctx context.Context, command intent.Command) error {
+// A commandHandler answers requests about the bot itself, such as "help".
+type commandHandler struct {
+	agent         Agent
+	conversations conversations
+}
+
+func (h commandHandler) handle(ctx context.Context, j *job, command intent.Command) error {
 	to := Here
 	if j.event.Private {
 		to = Aside
@@ -35,20 +39,20 @@ func (j *job) obey(ctx context.Context, command intent.Command) error {
 	case intent.Thanks:
 		m = message.Say("You're welcome.")
 	case intent.Reset:
-		if err := j.reset(ctx); err != nil {
+		if err := h.conversations.reset(ctx, j); err != nil {
 			return err
 		}
 		m = message.Say("Done. I have forgotten your choices and this conversation.")
 	default:
 		if j.exposed && !j.private() {
-			to, j.progress.Diverted = Direct, true
-			if err := j.remark(ctx, notHere); err != nil {
+			to, j.progress.Direct = Direct, true
+			if err := j.notify(ctx, replyingDirectly); err != nil {
 				return err
 			}
 		}
-		m = j.overview(ctx, command == intent.Help)
+		m = h.overview(ctx, j, command == intent.Help)
 	}
-	if err := j.join(ctx); err != nil {
+	if err := h.conversations.join(ctx, j); err != nil {
 		return err
 	}
 	if _, err := j.post(ctx, to, m); err != nil {
@@ -57,35 +61,10 @@ func (j *job) obey(ctx context.Context, command intent.Command) error {
 	return j.finish(ctx)
 }
 
-// join gives the person the floor, so that their next question needs no mention.
-func (j *job) join(ctx context.Context) error {
-	c, err := j.conversation(ctx)
-	if err != nil {
-		return err
-	}
-	c.Joined, c.Floor, c.Chatting = true, j.event.who(), false
-	return j.keep(ctx, c)
-}
-
-// reset empties conversations rather than deleting them, or a thread would
-// start again from the answer at its top.
-func (j *job) reset(ctx context.Context) error {
-	person := j.event.who()
-	err := j.State.Delete(ctx, choicesKey(person))
-	for _, name := range slices.Compact([]string{j.event.conversation(false), j.event.conversation(true)}) {
-		var c conversation
-		_, loadErr := j.load(ctx, conversationKey(name), &c)
-		err = errors.Join(err, loadErr, j.State.Delete(ctx, doubtKey(c.Doubts[person])))
-		delete(c.Doubts, person)
-		err = errors.Join(err, j.keep(ctx, conversation{name: name, Joined: c.Joined, Doubts: c.Doubts}))
-	}
-	return err
-}
-
 // overview lists the sources that the reply's readers may use: for help, with
 // examples, and otherwise with what they hold.
-func (j *job) overview(ctx context.Context, help bool) (m message.Message) {
-	sources := j.Agent.Sources(ctx, j.reader())
+func (h commandHandler) overview(ctx context.Context, j *job, help bool) (m message.Message) {
+	sources := h.agent.Sources(ctx, j.reader())
 	switch {
 	case len(sources) == 0:
 		m.Add(message.Body, "There is no data that I can show you here. Whoever runs me can add some, or give you access.")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"footnote/agent"
 	"footnote/feedback"
@@ -12,8 +13,8 @@ import (
 )
 
 const (
-	maxTurns  = 6
-	maxDoubts = 20
+	maxTurns          = 6
+	maxClarifications = 20
 )
 
 // A conversation is what the bot remembers of a thread. It holds nothing that
@@ -23,27 +24,35 @@ type conversation struct {
 	Joined bool `json:"joined"`
 	// Turns are the latest answers, without their rows and prose.
 	Turns []agent.Answer `json:"turns,omitempty"`
-	// Doubts holds, for each person, the answer that asked them back.
-	Doubts map[string]agent.AnswerID `json:"doubts,omitempty"`
-	// Floor is the person last answered, until someone else speaks.
-	Floor string `json:"floor,omitempty"`
-	// Chatting is set when people have turned to each other since that answer.
+	// Clarifications holds, for each person, the answer that asked them back.
+	Clarifications map[string]agent.AnswerID `json:"doubts,omitempty"`
+	// LastAsker is the person last answered, until someone else speaks.
+	LastAsker string `json:"floor,omitempty"`
+	// Chatting is set when people have talked to each other since that answer.
 	Chatting bool `json:"chatting,omitempty"`
 
 	name string
 }
 
+// conversations loads and saves what the bot remembers of each thread.
+type conversations struct {
+	state   store
+	answers feedback.Store
+	agent   Agent
+	ttl     time.Duration
+}
+
 func conversationKey(name string) string { return "conversation:" + name }
 
-// conversation returns the conversation in which the reply will be read.
-func (j *job) conversation(ctx context.Context) (conversation, error) {
-	c := conversation{name: j.event.conversation(j.private()), Doubts: map[string]agent.AnswerID{}}
-	found, err := j.load(ctx, conversationKey(c.name), &c)
+// current returns the conversation in which the reply will be read.
+func (cs conversations) current(ctx context.Context, j *job) (conversation, error) {
+	c := conversation{name: j.event.conversation(j.private()), Clarifications: map[string]agent.AnswerID{}}
+	found, err := cs.state.load(ctx, conversationKey(c.name), &c)
 	if found || err != nil || j.event.Subject == (Ref{}) {
 		return c, err
 	}
 	// A thread that starts from an answer carries on from it.
-	entry, err := j.entryShownIn(ctx, j.event.Subject)
+	entry, err := cs.entryShownIn(ctx, j, j.event.Subject)
 	if err == nil && (!entry.Private || j.private()) {
 		c.add(entry)
 	}
@@ -53,34 +62,34 @@ func (j *job) conversation(ctx context.Context) (conversation, error) {
 	return c, err
 }
 
-func (j *job) entryShownIn(ctx context.Context, ref Ref) (feedback.Entry, error) {
-	shown, err := j.Answers.Linked(ctx, j.event.messageKey(ref))
+func (cs conversations) entryShownIn(ctx context.Context, j *job, ref Ref) (feedback.Entry, error) {
+	shown, err := cs.answers.Linked(ctx, j.event.messageKey(ref))
 	if err != nil {
 		return feedback.Entry{}, err
 	}
-	return j.Answers.Entry(ctx, shown.Answer)
+	return cs.answers.Entry(ctx, shown.Answer)
 }
 
-func (j *job) keep(ctx context.Context, c conversation) error {
-	return j.save(ctx, conversationKey(c.name), c, j.ConversationTTL)
+func (cs conversations) save(ctx context.Context, c conversation) error {
+	return cs.state.save(ctx, conversationKey(c.name), c, cs.ttl)
 }
 
 // add notes an answer. Adding it twice changes nothing.
 func (c *conversation) add(entry feedback.Entry) {
 	a := entry.Answer
-	c.Joined, c.Floor, c.Chatting = true, entry.Asker, false
-	delete(c.Doubts, entry.Asker)
+	c.Joined, c.LastAsker, c.Chatting = true, entry.Asker, false
+	delete(c.Clarifications, entry.Asker)
 	switch a.Outcome {
 	case agent.Clarify:
-		maps.DeleteFunc(c.Doubts, func(string, agent.AnswerID) bool { return len(c.Doubts) >= maxDoubts })
-		c.Doubts[entry.Asker] = a.ID
+		maps.DeleteFunc(c.Clarifications, func(string, agent.AnswerID) bool { return len(c.Clarifications) >= maxClarifications })
+		c.Clarifications[entry.Asker] = a.ID
 	case agent.Answered, agent.NoData:
 		c.Turns = append(slices.DeleteFunc(c.Turns, func(turn agent.Answer) bool { return turn.ID == a.ID }), outline(a))
 		c.Turns = c.Turns[max(0, len(c.Turns)-maxTurns):]
 	}
 }
 
-// outline keeps of an answer what follow-ups and the check of rights need.
+// outline strips an answer down to what follow-ups and rights checks need.
 func outline(a agent.Answer) agent.Answer {
 	slim := agent.Answer{ID: a.ID, Outcome: a.Outcome, Route: a.Route, Question: a.Question}
 	for _, q := range a.Queries {
@@ -94,13 +103,38 @@ func outline(a agent.Answer) agent.Answer {
 
 // history returns the latest turns that who may read today. It stops at one
 // they may not, or a follow-up to that would be joined to an earlier question.
-func (j *job) history(ctx context.Context, c conversation, who access.Principal) (turns []agent.Turn) {
+func (cs conversations) history(ctx context.Context, c conversation, who access.Principal) (turns []agent.Turn) {
 	for _, earlier := range slices.Backward(c.Turns) {
-		if !j.Agent.MayRead(ctx, who, earlier) {
+		if !cs.agent.MayRead(ctx, who, earlier) {
 			break
 		}
 		turns = append(turns, earlier.Turn())
 	}
 	slices.Reverse(turns)
 	return turns
+}
+
+// join makes the sender the last asker, so that their next question needs no mention.
+func (cs conversations) join(ctx context.Context, j *job) error {
+	c, err := cs.current(ctx, j)
+	if err != nil {
+		return err
+	}
+	c.Joined, c.LastAsker, c.Chatting = true, j.event.who(), false
+	return cs.save(ctx, c)
+}
+
+// reset empties conversations rather than deleting them, or a thread would
+// start again from the answer at its top.
+func (cs conversations) reset(ctx context.Context, j *job) error {
+	person := j.event.who()
+	err := cs.state.Delete(ctx, choicesKey(person))
+	for _, name := range slices.Compact([]string{j.event.conversation(false), j.event.conversation(true)}) {
+		var c conversation
+		_, loadErr := cs.state.load(ctx, conversationKey(name), &c)
+		err = errors.Join(err, loadErr, cs.state.Delete(ctx, clarificationKey(c.Clarifications[person])))
+		delete(c.Clarifications, person)
+		err = errors.Join(err, cs.save(ctx, conversation{name: name, Joined: c.Joined, Clarifications: c.Clarifications}))
+	}
+	return err
 }

@@ -21,24 +21,32 @@ type complaint struct {
 	Thread  string         `json:"thread"`
 }
 
+// A corrector takes the reason for a thumbs-down, or SQL that corrects the answer.
+type corrector struct {
+	desk     feedback.Desk
+	state    store
+	review   reviewChannel
+	answerer answerer
+}
+
 func complaintKey(person string) string { return "complaint:" + person }
 
-// offer invites the person who gave a thumbs-down to say more.
-func (j *job) offer(ctx context.Context, shown feedback.Message) error {
+// invite asks the person who gave a thumbs-down to say more.
+func (co corrector) invite(ctx context.Context, j *job, shown feedback.Message) error {
 	e := j.event
-	if err := j.save(ctx, complaintKey(e.who()), complaint{shown.Answer, e.Subject.Channel, shown.Thread}, complaintTTL); err != nil {
+	if err := co.state.save(ctx, complaintKey(e.who()), complaint{shown.Answer, e.Subject.Channel, shown.Thread}, complaintTTL); err != nil {
 		return err
 	}
-	return j.once(ctx, "offered:"+e.who()+":"+string(shown.Answer), func() error {
-		return j.remark(ctx, "Sorry about that. To say what was wrong, "+j.platform.Traits().Reply+
+	return co.state.once(ctx, "offered:"+e.who()+":"+string(shown.Answer), func() error {
+		return j.notify(ctx, "Sorry about that. To say what was wrong, "+j.platform.Traits().Reply+
 			" “reason: …”. If you know the right query, send “sql: SELECT …”, and I will run it as a new answer.")
 	})
 }
 
-// complaint returns the person's complaint if the event may be about it.
-func (j *job) complaint(ctx context.Context, c conversation) (open complaint, err error) {
+// openComplaint returns the person's complaint if the event may be about it.
+func (co corrector) openComplaint(ctx context.Context, j *job, c conversation) (open complaint, err error) {
 	place := j.event.Place
-	_, err = j.load(ctx, complaintKey(j.event.who()), &open)
+	_, err = co.state.load(ctx, complaintKey(j.event.who()), &open)
 	nearby := j.private() || open.Channel == place.Channel || open.Channel == place.Thread
 	otherThread := place.Thread != "" && open.Thread != "" && place.Thread != open.Thread && len(c.Turns) > 0
 	if !nearby || otherThread {
@@ -47,20 +55,21 @@ func (j *job) complaint(ctx context.Context, c conversation) (open complaint, er
 	return open, err
 }
 
-// objection reads the event as a reason or a correction, and finds its answer:
+// findObjection reads the event as a reason or a correction, and finds its answer:
 // the one replied to, else the one rated down, else the last. Words that only
 // look like an objection are one only after a thumbs-down.
-func (j *job) objection(ctx context.Context, c conversation) (o intent.Objection, about agent.AnswerID, err error) {
+func (co corrector) findObjection(ctx context.Context, j *job, c conversation) (o intent.Objection, about agent.AnswerID, err error) {
 	e := j.event
-	if o = intent.ObjectionIn(e.Text); o == (intent.Objection{}) {
+	o = intent.ObjectionIn(e.Text)
+	if o == (intent.Objection{}) {
 		return o, "", nil
 	}
-	open, err := j.complaint(ctx, c)
-	if sure := o.Labelled && (e.Kind != Overheard || c.Floor == e.who()); err != nil || open.Answer == "" && !sure {
+	open, err := co.openComplaint(ctx, j, c)
+	if sure := o.Labelled && (e.Kind != Overheard || c.LastAsker == e.who()); err != nil || open.Answer == "" && !sure {
 		return intent.Objection{}, "", err
 	}
 	if e.Subject.Message != e.Place.Thread {
-		if shown, err := j.Answers.Linked(ctx, e.messageKey(e.Subject)); !errors.Is(err, feedback.ErrNotFound) {
+		if shown, err := co.desk.Store.Linked(ctx, e.messageKey(e.Subject)); !errors.Is(err, feedback.ErrNotFound) {
 			return o, shown.Answer, err
 		}
 	}
@@ -70,28 +79,28 @@ func (j *job) objection(ctx context.Context, c conversation) (o intent.Objection
 	return o, open.Answer, nil
 }
 
-// object rates an answer down, with the person's reason or their SQL.
-func (j *job) object(ctx context.Context, o intent.Objection, about agent.AnswerID) error {
-	err := j.desk().Rate(ctx, j.asker, about, feedback.Down, o.Reason)
+// handle rates an answer down, with the person's reason or their SQL.
+func (co corrector) handle(ctx context.Context, j *job, o intent.Objection, about agent.AnswerID) error {
+	err := co.desk.Rate(ctx, j.asker, about, feedback.Down, o.Reason)
 	switch {
 	case errors.Is(err, feedback.ErrNotFound):
-		return j.conclude(ctx, message.Say("I cannot tell which answer that is about. Rate it down first, and then tell me."))
+		return j.finishWith(ctx, message.Say("I cannot tell which answer that is about. Rate it down first, and then tell me."))
 	case err != nil:
 		return err
 	case o.SQL == "":
-		if err := j.report(ctx, about, o.Reason); err != nil {
+		if err := co.review.report(ctx, j, about, o.Reason); err != nil {
 			return err
 		}
-		return j.conclude(ctx, message.Say("Thank you. I have kept your reason with the answer."))
+		return j.finishWith(ctx, message.Say("Thank you. I have kept your reason with the answer."))
 	}
-	wrong, err := j.desk().Entry(ctx, j.asker, about)
+	wrong, err := co.desk.Entry(ctx, j.asker, about)
 	if refusal, refused := errors.AsType[*feedback.Refusal](err); refused {
-		return j.conclude(ctx, message.Say(refusal.Reason))
+		return j.finishWith(ctx, message.Say(refusal.Reason))
 	} else if err != nil {
 		return err
 	}
 	q := wrong.Correction(o.SQL)
-	j.progress.Request = &request{Text: q.Text, Whole: true, Database: q.Database, Choices: q.Choices, SQL: q.SQL, Corrects: about}
+	j.progress.Request = &request{Text: q.Text, Standalone: true, Database: q.Database, Choices: q.Choices, SQL: q.SQL, Corrects: about}
 	// A correction calls no model, so it needs none of the day's budget.
-	return j.answer(ctx)
+	return co.answerer.resume(ctx, j)
 }

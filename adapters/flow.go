@@ -6,9 +6,7 @@ package adapters
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"footnote/agent"
@@ -58,17 +56,36 @@ type Flow struct {
 	config    Config
 	platforms map[string]Platform
 
-	// excuses bounds the replies that say the inbox is full.
-	excuses chan struct{}
+	limiter   limiter
+	answerer  answerer
+	messages  messageHandler
+	buttons   buttonHandler
+	reactions reactionHandler
+	verifier  verifier
+	review    reviewChannel
+
+	// busyReplies bounds the replies that say the inbox is full.
+	busyReplies chan struct{}
 }
 
 // New returns a flow for the given platforms.
 func New(config Config, platforms ...Platform) *Flow {
 	config.Emoji = config.Emoji.orDefault()
-	f := &Flow{config: config, platforms: map[string]Platform{}, excuses: make(chan struct{}, maxExcuses)}
+	f := &Flow{config: config, platforms: map[string]Platform{}, busyReplies: make(chan struct{}, maxBusyReplies)}
 	for _, platform := range platforms {
 		f.platforms[platform.Traits().Name] = platform
 	}
+	state, desk := store{config.State}, feedback.Desk{Store: config.Answers, Agent: config.Agent}
+	conversations := conversations{state, config.Answers, config.Agent, config.ConversationTTL}
+	clarifier := clarifier{state, config.ChoiceTTL}
+	f.limiter = limiter{config.Limits, state}
+	f.verifier = verifier{desk, state, config.Log}
+	f.review = reviewChannel{config.ReviewChannel, f.platforms, config.Directory, desk, state, config.Emoji}
+	f.answerer = answerer{config.Agent, config.Answers, state, f.limiter, conversations, clarifier, presenter{config.Charts, config.Emoji}}
+	corrector := corrector{desk, state, f.review, f.answerer}
+	f.messages = messageHandler{conversations, clarifier, corrector, commandHandler{config.Agent, conversations}, f.answerer}
+	f.buttons = buttonHandler{config.Agent, config.Answers, clarifier, f.verifier, f.answerer, config.Limits.CSVRows}
+	f.reactions = reactionHandler{desk, config.Directory, config.Emoji, f.verifier, f.review, corrector}
 	return f
 }
 
@@ -98,9 +115,9 @@ func (f *Flow) handle(ctx context.Context, e Event, attempt int) error {
 	if err != nil {
 		return err
 	}
-	err = j.safely(ctx, j.run)
+	err = j.recovering(ctx, func(ctx context.Context) error { return f.dispatch(ctx, j) })
 	if errors.Is(err, errPanic) && !e.isReaction() {
-		err = j.safely(ctx, j.apologise)
+		err = j.recovering(ctx, j.apologise)
 	}
 	if errors.Is(err, ErrUndeliverable) {
 		j.log.Warn("a reply could not be delivered", "error", err)
@@ -109,17 +126,39 @@ func (f *Flow) handle(ctx context.Context, e Event, attempt int) error {
 	return err
 }
 
-var errPanic = errors.New("internal error")
-
-// safely keeps one event's panic from ending everyone's.
-func (j *job) safely(ctx context.Context, step func(context.Context) error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			j.log.Error("an event caused a panic", "panic", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("%w: %v", errPanic, cause)
+// dispatch checks who is asking and how often, and passes the event to its handler.
+func (f *Flow) dispatch(ctx context.Context, j *job) error {
+	if j.event.isReaction() {
+		return f.reactions.handle(ctx, j)
+	}
+	if _, err := j.state.load(ctx, j.progressKey(), &j.progress); err != nil || j.progress.Done {
+		return err
+	}
+	started := j.progress.Request != nil
+	if j.attempt > maxAttempts {
+		return j.apologise(ctx)
+	}
+	if j.event.Kind == Overheard && !started {
+		if meant, err := f.messages.isForBot(ctx, j); err != nil || !meant {
+			return err
 		}
-	}()
-	return step(ctx)
+	}
+	if err := j.identify(ctx, f.config.Directory); err != nil {
+		return j.failUnidentified(ctx, err)
+	}
+	switch {
+	case !j.allowed:
+		return j.refuseOutsider(ctx)
+	case started:
+		return f.answerer.resume(ctx, j)
+	}
+	if wait, err := f.limiter.checkRate(ctx, j); err != nil || wait != nil {
+		return errors.Join(err, j.notifyDelay(ctx, wait))
+	}
+	if j.event.Kind == Clicked {
+		return f.buttons.handle(ctx, j)
+	}
+	return f.messages.handle(ctx, j)
 }
 
 // Databases names the databases that an event's person may ask about.
@@ -128,11 +167,11 @@ func (f *Flow) Databases(ctx context.Context, e Event) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := j.identify(ctx); err != nil || !j.allowed {
+	if err := j.identify(ctx, f.config.Directory); err != nil || !j.allowed {
 		return nil, err
 	}
 	var names []string
-	for _, source := range j.Agent.Sources(ctx, j.asker) {
+	for _, source := range f.config.Agent.Sources(ctx, j.asker) {
 		if source.Kind == agent.RouteSQL {
 			names = append(names, source.Name)
 		}

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
+
 	"footnote/adapters/internal/message"
 	"footnote/adapters/internal/retry"
 	"footnote/internal/state"
@@ -16,9 +18,9 @@ import (
 
 const (
 	// Taking an event waits for a disk, so several are taken at once.
-	takers        = 4
-	maxExcuses    = 16
-	excuseTimeout = 10 * time.Second
+	takers           = 4
+	maxBusyReplies   = 16
+	busyReplyTimeout = 10 * time.Second
 	// lastAttempt is when an event is dropped, since not even a notice of its
 	// failure gets through. With the default lease that takes an hour.
 	lastAttempt = 240
@@ -42,38 +44,38 @@ func (f *Flow) Receive(ctx context.Context, e Event) error {
 		return err
 	}
 	// The kind is part of the id so that an overheard message, edited to
-	// mention the bot, gets a second hearing. Its progress stops a second answer.
+	// mention the bot, is looked at again. Its progress stops a second answer.
 	id := e.qualify(string(e.Kind) + ":" + e.ID)
 	err = f.config.State.Put(ctx, state.Item{ID: id, Lane: lane, Person: e.who(), Body: body, Slight: e.isReaction()})
 	if errors.Is(err, state.ErrFull) && e.Kind != Overheard && !e.isReaction() {
-		return f.excuse(ctx, e)
+		return f.replyBusy(ctx, e)
 	}
 	return err
 }
 
-// excuse says, once, that the bot is busy. Nothing else will reply to the
+// replyBusy says, once, that the bot is busy. Nothing else will reply to the
 // event, so it may be acknowledged only once that is said.
-func (f *Flow) excuse(ctx context.Context, e Event) error {
+func (f *Flow) replyBusy(ctx context.Context, e Event) error {
 	j, err := f.newJob(e, 1)
 	if err != nil {
 		return err
 	}
 	select {
-	case f.excuses <- struct{}{}:
-		defer func() { <-f.excuses }()
+	case f.busyReplies <- struct{}{}:
+		defer func() { <-f.busyReplies }()
 	default:
 		return state.ErrFull
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), excuseTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), busyReplyTimeout)
 	defer cancel()
-	if _, err := j.load(ctx, j.progressKey(), &j.progress); err != nil || j.progress.Done {
+	if _, err := j.state.load(ctx, j.progressKey(), &j.progress); err != nil || j.progress.Done {
 		return err
 	}
-	if times, _, err := j.State.Count(ctx, "excusing:"+e.qualify(e.ID), 1, excuseTimeout); err != nil || times > 1 {
+	if times, _, err := j.state.Count(ctx, "excusing:"+e.qualify(e.ID), 1, busyReplyTimeout); err != nil || times > 1 {
 		return cmp.Or(err, state.ErrFull)
 	}
 	j.log.Warn("the inbox is full; raise chat.workers or add a replica")
-	err = j.conclude(ctx, message.Say("I have too many questions just now. Please ask again in a minute."))
+	err = j.finishWith(ctx, message.Say("I have too many questions just now. Please ask again in a minute."))
 	if errors.Is(err, ErrUndeliverable) {
 		return nil
 	}
@@ -95,7 +97,7 @@ func (f *Flow) Run(ctx context.Context) {
 				continue
 			case busy <- struct{}{}:
 			}
-			if claim, ok := f.take(ctx); ok {
+			if claim, err := f.take(ctx); err == nil {
 				workers.Go(func() {
 					defer func() { <-busy }()
 					f.work(working, claim)
@@ -112,26 +114,20 @@ func (f *Flow) Run(ctx context.Context) {
 }
 
 // take waits for an event, through any outage of the inbox, until ctx ends.
-func (f *Flow) take(ctx context.Context) (state.Claim, bool) {
-	for pause := 100 * time.Millisecond; ctx.Err() == nil; pause = min(2*pause, 5*time.Second) {
-		claim, err := f.config.State.Take(ctx)
-		if err == nil {
-			return claim, true
-		}
-		if retry.Sleep(ctx, pause) == nil {
-			f.config.Log.Error("cannot read the inbox", "error", err)
-		}
-	}
-	return state.Claim{}, false
+func (f *Flow) take(ctx context.Context) (state.Claim, error) {
+	return backoff.Retry(ctx, func() (state.Claim, error) { return f.config.State.Take(ctx) },
+		backoff.WithBackOff(&backoff.ExponentialBackOff{InitialInterval: 100 * time.Millisecond, Multiplier: 2, MaxInterval: 5 * time.Second}),
+		backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, _ time.Duration) { f.config.Log.Error("cannot read the inbox", "error", err) }))
 }
 
-// work handles one event. If that fails it leaves the claim to lapse, so that
+// work handles one event. If that fails it lets the claim expire, so that
 // the event is tried again just as if this process had died.
 func (f *Flow) work(ctx context.Context, claim state.Claim) {
 	var e Event
 	err := json.Unmarshal(claim.Body, &e)
 	if err == nil {
-		err = f.holding(ctx, claim, func(ctx context.Context) error { return f.handle(ctx, e, claim.Attempt) })
+		err = f.withLease(ctx, claim, func(ctx context.Context) error { return f.handle(ctx, e, claim.Attempt) })
 	}
 	log := f.config.Log.With("event", e.qualify(e.ID), "attempt", claim.Attempt)
 	switch {
@@ -146,15 +142,15 @@ func (f *Flow) work(ctx context.Context, claim state.Claim) {
 	}
 }
 
-// holding renews a claim while do runs. It stops do if the claim is lost, and
-// also just before it would lapse, so that no two workers reply at once.
-func (f *Flow) holding(ctx context.Context, claim state.Claim, do func(context.Context) error) error {
+// withLease renews a claim while do runs. It stops do if the claim is lost, and
+// also just before it would expire, so that no two workers reply at once.
+func (f *Flow) withLease(ctx context.Context, claim state.Claim, do func(context.Context) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	var renewing sync.WaitGroup
 	defer renewing.Wait()
 	defer cancel(nil)
 	term := f.config.Lease * 7 / 8
-	lapse := time.AfterFunc(term, func() { cancel(errLapsed) })
+	lapse := time.AfterFunc(term, func() { cancel(errLeaseExpired) })
 	defer lapse.Stop()
 	renewing.Go(func() {
 		for retry.Sleep(ctx, f.config.Lease/4) == nil {
@@ -174,4 +170,4 @@ func (f *Flow) holding(ctx context.Context, claim state.Claim, do func(context.C
 	return err
 }
 
-var errLapsed = errors.New("the claim could not be renewed in time")
+var errLeaseExpired = errors.New("the claim could not be renewed in time")

@@ -5,10 +5,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"footnote/adapters/internal/message"
@@ -17,15 +17,14 @@ import (
 	"footnote/internal/state"
 )
 
-// A job is one attempt at one event.
+// A job is one attempt at one event: who sent it, and how far its reply has got.
 type job struct {
-	*Config
-	platform  Platform
-	platforms map[string]Platform
-	event     Event
-	attempt   int
-	log       *slog.Logger
-	progress  progress
+	platform Platform
+	state    store
+	event    Event
+	attempt  int
+	log      *slog.Logger
+	progress progress
 
 	// These are set by identify.
 	allowed  bool
@@ -39,14 +38,14 @@ type job struct {
 // whoever takes a question over carries on from there.
 type progress struct {
 	Request *request `json:"request,omitempty"`
-	// Reply is the message that shows work, and later the answer.
+	// Reply is the placeholder message, which later becomes the answer.
 	Reply Ref `json:"reply,omitzero"`
-	// Diverted is set once Reply is a direct message. Left is then the sign
-	// of work that was left behind in the channel, if any.
-	Diverted bool           `json:"diverted,omitempty"`
-	Left     Ref            `json:"left,omitzero"`
-	Answer   agent.AnswerID `json:"answer,omitempty"`
-	Done     bool           `json:"done,omitempty"`
+	// Direct is set once Reply is a direct message. Abandoned is then the
+	// placeholder that was left in the channel, if any.
+	Direct    bool           `json:"diverted,omitempty"`
+	Abandoned Ref            `json:"left,omitzero"`
+	Answer    agent.AnswerID `json:"answer,omitempty"`
+	Done      bool           `json:"done,omitempty"`
 }
 
 func (f *Flow) newJob(e Event, attempt int) (*job, error) {
@@ -55,44 +54,10 @@ func (f *Flow) newJob(e Event, attempt int) (*job, error) {
 		return nil, fmt.Errorf("%s is not configured in this process: give every replica the same platforms", e.Platform)
 	}
 	log := f.config.Log.With("event", e.qualify(e.ID), "person", e.who())
-	return &job{Config: &f.config, platform: platform, platforms: f.platforms, event: e, attempt: attempt, log: log}, nil
+	return &job{platform: platform, state: store{f.config.State}, event: e, attempt: attempt, log: log}, nil
 }
 
-func (j *job) run(ctx context.Context) error {
-	if j.event.isReaction() {
-		return j.react(ctx)
-	}
-	if _, err := j.load(ctx, j.progressKey(), &j.progress); err != nil || j.progress.Done {
-		return err
-	}
-	begun := j.progress.Request != nil
-	if j.attempt > maxAttempts {
-		return j.apologise(ctx)
-	}
-	if j.event.Kind == Overheard && !begun {
-		if meant, err := j.overhear(ctx); err != nil || !meant {
-			return err
-		}
-	}
-	if err := j.identify(ctx); err != nil {
-		return j.unidentified(ctx, err)
-	}
-	switch {
-	case !j.allowed:
-		return j.turnAway(ctx)
-	case begun:
-		return j.answer(ctx)
-	}
-	if wait, err := j.pace(ctx); err != nil || wait != nil {
-		return errors.Join(err, j.putOff(ctx, wait))
-	}
-	if j.event.Kind == Clicked {
-		return j.click(ctx)
-	}
-	return j.hear(ctx)
-}
-
-func (j *job) identify(ctx context.Context) error {
+func (j *job) identify(ctx context.Context, directory *access.Directory) error {
 	e := j.event
 	identity, err := j.platform.Identify(ctx, e)
 	if err != nil {
@@ -103,40 +68,40 @@ func (j *job) identify(ctx context.Context) error {
 		groups[i] = e.qualify(group)
 	}
 	var named, listed bool
-	j.asker, named = j.Directory.Person(e.who(), groups...)
-	j.audience, listed = j.Directory.Channel(e.qualify(identity.Channel))
+	j.asker, named = directory.Person(e.who(), groups...)
+	j.audience, listed = directory.Channel(e.qualify(identity.Channel))
 	j.allowed, j.exposed = named || !identity.Outsider, identity.Exposed && !listed
 	j.name = cmp.Or(identity.Name, e.Name)
 	if identity.Role == "" {
 		return nil
 	}
-	role, err := j.Directory.Role(identity.Role)
+	role, err := directory.Role(identity.Role)
 	j.asker = access.As(e.who(), role)
 	return err
 }
 
-// unidentified ends a job whose person's rights cannot be learned. Guessing
+// failUnidentified ends a job whose person's rights cannot be learned. Guessing
 // them could show too much.
-func (j *job) unidentified(ctx context.Context, err error) error {
+func (j *job) failUnidentified(ctx context.Context, err error) error {
 	if !errors.Is(err, ErrUndeliverable) {
 		return err
 	}
 	j.log.Error("cannot check a person's rights", "error", err)
-	return j.conclude(ctx, message.Say(`I could not check what you may see. Whoever runs me can find the cause with "bot doctor".`))
+	return j.finishWith(ctx, message.Say(`I could not check what you may see. Whoever runs me can find the cause with "bot doctor".`))
 }
 
-// turnAway tells an outsider so, but not again and again.
-func (j *job) turnAway(ctx context.Context) error {
+// refuseOutsider tells an outsider that they have no access, at most once a minute.
+func (j *job) refuseOutsider(ctx context.Context) error {
 	j.log.Info("turned away an outsider", "space", j.event.Place.Space)
 	switch j.event.Kind {
 	case Overheard:
 		return nil
 	case Said:
-		if times, _, err := j.State.Count(ctx, "turned away:"+j.event.who(), 1, time.Minute); err != nil || times > 1 {
+		if times, _, err := j.state.Count(ctx, "turned away:"+j.event.who(), 1, time.Minute); err != nil || times > 1 {
 			return err
 		}
 	}
-	return j.conclude(ctx, message.Say("Sorry, I am not set up to answer you here. Whoever runs me can give you access."))
+	return j.finishWith(ctx, message.Say("Sorry, I am not set up to answer you here. Whoever runs me can give you access."))
 }
 
 // apologise is the reply to an event that keeps failing.
@@ -145,19 +110,19 @@ func (j *job) apologise(ctx context.Context) error {
 	if j.event.Kind == Overheard && j.progress.Request == nil {
 		return nil
 	}
-	// This finds the sign of work, if an attempt posted one and did not save it.
+	// This finds the placeholder, if an attempt posted one and did not save it.
 	if j.attempt > 1 && j.progress.Reply == (Ref{}) {
-		if err := j.postWork(ctx); err != nil && !errors.Is(err, ErrUndeliverable) {
+		if err := j.postPlaceholder(ctx); err != nil && !errors.Is(err, ErrUndeliverable) {
 			return err
 		}
 	}
 	m := message.Say("Sorry, something went wrong and I could not answer that. Please ask again; the cause is in my log.")
 	m.Apology = true
-	return j.conclude(ctx, m)
+	return j.finishWith(ctx, m)
 }
 
-// conclude ends a job with a notice, in place of the sign of work if there is one.
-func (j *job) conclude(ctx context.Context, notice message.Message) error {
+// finishWith ends a job with a notice, in place of the placeholder if there is one.
+func (j *job) finishWith(ctx context.Context, notice message.Message) error {
 	var err error
 	if j.progress.Reply != (Ref{}) {
 		err = j.platform.Edit(ctx, j.progress.Reply, notice)
@@ -171,19 +136,19 @@ func (j *job) conclude(ctx context.Context, notice message.Message) error {
 }
 
 func (j *job) post(ctx context.Context, to Reach, m message.Message) (Ref, error) {
-	return j.platform.Post(ctx, j.event, to, j.keyed(to, m))
+	return j.platform.Post(ctx, j.event, to, j.withKey(to, m))
 }
 
-// keyed names a message alike in every attempt, since the last one may have
-// ended between sending it and saving that it did.
-func (j *job) keyed(to Reach, m message.Message) message.Message {
+// withKey gives a message the same idempotency key in every attempt, since the
+// last one may have died between sending it and saving that it did.
+func (j *job) withKey(to Reach, m message.Message) message.Message {
 	sum := sha256.Sum256(fmt.Appendln(nil, j.event.qualify(j.event.ID), to, m.Summary()))
 	m.Once = message.Once{Key: hex.EncodeToString(sum[:12]), Again: j.attempt > 1, Since: j.event.At}
 	return m
 }
 
-// remark says something in passing, unless text is empty.
-func (j *job) remark(ctx context.Context, text string) error {
+// notify posts a short note to the sender, unless text is empty.
+func (j *job) notify(ctx context.Context, text string) error {
 	if text == "" {
 		return nil
 	}
@@ -192,7 +157,7 @@ func (j *job) remark(ctx context.Context, text string) error {
 }
 
 // private reports whether only the asker will read the reply.
-func (j *job) private() bool { return j.event.Private || j.event.Place.Direct || j.progress.Diverted }
+func (j *job) private() bool { return j.event.Private || j.event.Place.Direct || j.progress.Direct }
 
 // reader returns the rights of all who will read the reply.
 func (j *job) reader() access.Principal {
@@ -205,33 +170,25 @@ func (j *job) reader() access.Principal {
 func (j *job) progressKey() string { return "progress:" + j.event.qualify(j.event.ID) }
 
 func (j *job) checkpoint(ctx context.Context) error {
-	return j.save(ctx, j.progressKey(), j.progress, state.Remembered)
+	return j.state.save(ctx, j.progressKey(), j.progress, state.Remembered)
 }
 
 // finish keeps only the fact that the event was answered.
 func (j *job) finish(ctx context.Context) error {
-	return j.save(ctx, j.progressKey(), progress{Done: true}, state.Remembered)
+	return j.state.save(ctx, j.progressKey(), progress{Done: true}, state.Remembered)
 }
 
-// load reads a value of the state, and reports whether there was one.
-func (j *job) load(ctx context.Context, key string, into any) (bool, error) {
-	data, err := j.State.Get(ctx, key)
-	if err == nil && data != nil {
-		err = json.Unmarshal(data, into)
-	}
-	if err != nil {
-		return false, fmt.Errorf("read %s: %w", key, err)
-	}
-	return data != nil, nil
+var errPanic = errors.New("internal error")
+
+// recovering turns a panic in step into an error, so that other events carry on.
+func (j *job) recovering(ctx context.Context, step func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			j.log.Error("an event caused a panic", "panic", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("%w: %v", errPanic, cause)
+		}
+	}()
+	return step(ctx)
 }
 
-func (j *job) save(ctx context.Context, key string, value any, keep time.Duration) error {
-	data, err := json.Marshal(value)
-	if err == nil {
-		err = j.State.Set(ctx, key, data, keep)
-	}
-	if err != nil {
-		return fmt.Errorf("save %s: %w", key, err)
-	}
-	return nil
-}
+func (j *job) displayName() string { return cmp.Or(j.name, j.event.who()) }

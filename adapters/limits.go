@@ -23,14 +23,20 @@ type Limits struct {
 	CSVRows int
 }
 
+// A limiter enforces Limits across all replicas.
+type limiter struct {
+	Limits
+	state store
+}
+
 // A delay is how long someone must wait before asking again, and why.
 type delay struct {
 	length time.Duration
 	reason string
 }
 
-// putOff tells the person of a delay, if there is one.
-func (j *job) putOff(ctx context.Context, d *delay) error {
+// notifyDelay tells the person of a delay, if there is one.
+func (j *job) notifyDelay(ctx context.Context, d *delay) error {
 	if d == nil {
 		return nil
 	}
@@ -40,14 +46,14 @@ func (j *job) putOff(ctx context.Context, d *delay) error {
 	return err
 }
 
-// pace counts the event, and says how long to wait if it is one too many.
-func (j *job) pace(ctx context.Context) (*delay, error) {
-	limit := j.Limits.QuestionsPerMinute
-	// An event that is tried again may have been let through, and begun.
+// checkRate counts the event, and says how long to wait if it is one too many.
+func (l limiter) checkRate(ctx context.Context, j *job) (*delay, error) {
+	limit := l.QuestionsPerMinute
+	// An event that is tried again may have been let through, and started.
 	if limit == 0 || j.attempt > 1 {
 		return nil, nil
 	}
-	asked, left, err := j.State.Count(ctx, "pace:"+j.event.who(), 1, time.Minute)
+	asked, left, err := l.state.Count(ctx, "pace:"+j.event.who(), 1, time.Minute)
 	if err != nil || asked <= int64(limit) {
 		return nil, err
 	}
@@ -61,39 +67,39 @@ type allowance struct {
 }
 
 // allowances returns the budgets that apply today, and when they are renewed.
-func (j *job) allowances() (list []allowance, renewal time.Time) {
-	now := time.Now().In(j.Limits.Location)
+func (l limiter) allowances(j *job) (list []allowance, renewal time.Time) {
+	now := time.Now().In(l.Location)
 	key := "tokens:" + now.Format(time.DateOnly)
-	if j.Limits.TokensPerDay > 0 {
-		list = append(list, allowance{key, "The team's", j.Limits.TokensPerDay})
+	if l.TokensPerDay > 0 {
+		list = append(list, allowance{key, "The team's", l.TokensPerDay})
 	}
-	if j.Limits.TokensPerPerson > 0 {
-		list = append(list, allowance{key + ":" + j.event.who(), "Your", j.Limits.TokensPerPerson})
+	if l.TokensPerPerson > 0 {
+		list = append(list, allowance{key + ":" + j.event.who(), "Your", l.TokensPerPerson})
 	}
 	return list, time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, now.Location())
 }
 
-// budget says how long to wait if a budget is used up. The question that
+// checkBudget says how long to wait if a budget is used up. The question that
 // passes a budget is still answered, since its cost is known only afterwards.
-func (j *job) budget(ctx context.Context) (*delay, error) {
-	list, renewal := j.allowances()
+func (l limiter) checkBudget(ctx context.Context, j *job) (*delay, error) {
+	list, renewal := l.allowances(j)
 	for _, a := range list {
-		spent, err := j.charge(ctx, a, 0, renewal)
+		spent, err := l.charge(ctx, a, 0, renewal)
 		if err != nil {
 			return nil, err
 		}
 		if spent >= a.tokens {
 			return &delay{time.Until(renewal), fmt.Sprintf("%s budget of %s a day is used up. Please try again in %s, after midnight %s.",
-				a.whose, count(a.tokens, "model token"), inWords(time.Until(renewal)), j.Limits.Location)}, nil
+				a.whose, count(a.tokens, "model token"), inWords(time.Until(renewal)), l.Location)}, nil
 		}
 	}
 	return nil, nil
 }
 
-func (j *job) spend(ctx context.Context, usage llm.Usage) (err error) {
-	list, renewal := j.allowances()
+func (l limiter) spend(ctx context.Context, j *job, usage llm.Usage) (err error) {
+	list, renewal := l.allowances(j)
 	for _, a := range list {
-		_, failed := j.charge(ctx, a, usage.InputTokens+usage.OutputTokens, renewal)
+		_, failed := l.charge(ctx, a, usage.InputTokens+usage.OutputTokens, renewal)
 		err = errors.Join(err, failed)
 	}
 	return err
@@ -101,8 +107,8 @@ func (j *job) spend(ctx context.Context, usage llm.Usage) (err error) {
 
 // charge adds to what an allowance has used today, and returns the total. The
 // count outlasts the day, in case replicas' clocks differ.
-func (j *job) charge(ctx context.Context, a allowance, tokens int, renewal time.Time) (int, error) {
-	total, _, err := j.State.Count(ctx, a.key, int64(tokens), time.Until(renewal)+time.Hour)
+func (l limiter) charge(ctx context.Context, a allowance, tokens int, renewal time.Time) (int, error) {
+	total, _, err := l.state.Count(ctx, a.key, int64(tokens), time.Until(renewal)+time.Hour)
 	return int(total), err
 }
 

@@ -30,7 +30,7 @@ type Watcher interface {
 }
 
 // ErrUndeliverable marks an error of Post or Edit that trying again will not
-// mend, as when the message is gone or the bot may not write there.
+// fix, as when the message is gone or the bot may not write there.
 var ErrUndeliverable = errors.New("the message cannot be delivered")
 
 // Traits are the ways in which platforms differ.

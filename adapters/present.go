@@ -13,20 +13,26 @@ import (
 const (
 	// maxAttached bounds the bytes of one message's files, below what Discord takes.
 	maxAttached = 8 << 20
-	// maxResults bounds how many of an answer's results are attached, and
-	// maxOptions how many options get a button.
-	maxResults = 4
+	// maxFiles is Discord's limit for one message.
+	maxFiles = 10
+	// maxOptions bounds how many options get a button.
 	maxOptions = 10
 )
 
+// A presenter lays answers out as messages.
+type presenter struct {
+	charts bool
+	emoji  Emoji
+}
+
 // present makes the message that shows an answer.
-func (j *job) present(a agent.Answer) message.Message {
+func (p presenter) present(j *job, a agent.Answer) message.Message {
 	e, traits := j.event, j.platform.Traits()
 	var m message.Message
-	if seen := e.Kind == Said || e.Kind == Overheard; !seen || e.Private || j.progress.Diverted || !sameWords(a.Question, e.Text) {
+	if seen := e.Kind == Said || e.Kind == Overheard; !seen || e.Private || j.progress.Direct || !sameWords(a.Question, e.Text) {
 		m.AddQuestion(a)
 	}
-	if j.progress.Request.ThinkHarder && direct(a) {
+	if j.progress.Request.ThinkHarder && isDirect(a) {
 		m.Add(message.Warning, "There is no model to ask, so this is the direct answer again.")
 	}
 	m.AddAnswer(a, traits.Room)
@@ -36,33 +42,32 @@ func (j *job) present(a agent.Answer) message.Message {
 	if a.Outcome == agent.Clarify {
 		m.Add(message.Small, "Pick one, or say what you mean.")
 	}
-	if traits.Attaches {
-		j.attach(&m, a, traits.Room)
+	if traits.Attaches && len(a.Queries) > 0 {
+		p.attach(j, &m, a, traits.Room)
 	}
-	if m.Buttons = buttons(a); m.Rateable() {
-		m.Reactions = []string{j.Emoji.Up[0], j.Emoji.Down[0]}
+	m.Buttons = buttonsFor(a)
+	if m.Rateable() {
+		m.Reactions = []string{p.emoji.Up[0], p.emoji.Down[0]}
 	}
 	return m
 }
 
 func sameWords(a, b string) bool { return strings.EqualFold(message.OneLine(a), message.OneLine(b)) }
 
-// attach adds a chart of the first result that suits one, and the rows that
-// the tables have no room for.
-func (j *job) attach(m *message.Message, a agent.Answer, room message.Room) {
-	results, charted := a.Queries[:min(len(a.Queries), maxResults)], !j.Charts
-	for _, q := range results {
-		if !charted {
-			picture, err := chart.Draw(q)
-			if err != nil {
-				j.log.Warn("could not draw a chart", "answer", a.ID, "error", err)
-			} else if charted = picture != nil; charted {
-				m.Files = append(m.Files, message.File{Name: "chart.png", Title: picture.Title, MediaType: "image/png", Data: picture.PNG})
-			}
+// attach adds a chart of the result that is shown, and the rows that its table
+// has no room for.
+func (p presenter) attach(j *job, m *message.Message, a agent.Answer, room message.Room) {
+	shown := a.Queries[0]
+	if p.charts {
+		picture, err := chart.Draw(shown)
+		if err != nil {
+			j.log.Warn("could not draw a chart", "answer", a.ID, "error", err)
+		} else if picture != nil {
+			m.Files = append(m.Files, message.File{Name: "chart.png", Title: picture.Title, MediaType: "image/png", Data: picture.PNG})
 		}
-		if !room.Holds(q) {
-			addCSV(m, q, maxAttached/len(results), message.Small)
-		}
+	}
+	if !room.Holds(shown) {
+		addCSV(m, shown, maxAttached, message.Small)
 	}
 }
 
@@ -81,7 +86,7 @@ func button(a agent.Answer, label string, act action, detail string) message.But
 	return message.Button{Label: label, Value: string(act) + ":" + detail + ":" + string(a.ID)}
 }
 
-func buttons(a agent.Answer) (list []message.Button) {
+func buttonsFor(a agent.Answer) (list []message.Button) {
 	add := func(label string, act action, detail string) { list = append(list, button(a, label, act, detail)) }
 	if a.Outcome == agent.Clarify {
 		for i, option := range a.Options[:min(len(a.Options), maxOptions)] {
@@ -98,15 +103,15 @@ func buttons(a agent.Answer) (list []message.Button) {
 	if slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return len(q.Rows) > 0 }) {
 		add("Full CSV", exportCSV, "")
 	}
-	if direct(a) {
+	if isDirect(a) {
 		add("Think harder", thinkHarder, "")
 	}
-	if approvalOf(a) != nil {
+	if verificationOf(a) != nil {
 		add("Withdraw approval", withdraw, "")
 	}
 	return list
 }
 
-func direct(a agent.Answer) bool {
+func isDirect(a agent.Answer) bool {
 	return slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return q.Source == agent.Direct })
 }

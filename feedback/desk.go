@@ -16,7 +16,7 @@ import (
 // MaxCommentLength is the most characters that a comment may have.
 const MaxCommentLength = 4000
 
-// A Refusal is an error that is the caller's to mend. Its text is a sentence
+// A Refusal is an error that is the caller's to fix. Its text is a sentence
 // that may be shown to them.
 type Refusal struct {
 	Reason string
@@ -108,7 +108,8 @@ func (d Desk) Unrate(ctx context.Context, who access.Principal, id agent.AnswerI
 func (d Desk) Retract(ctx context.Context, id agent.AnswerID, at time.Time, matches func(Vote) bool) error {
 	for {
 		votes, err := d.Store.Ratings(ctx, id)
-		if votes = slices.DeleteFunc(votes, func(v Vote) bool { return !matches(v) || v.At.After(at) }); err != nil || len(votes) == 0 {
+		votes = slices.DeleteFunc(votes, func(v Vote) bool { return !matches(v) || v.At.After(at) })
+		if err != nil || len(votes) == 0 {
 			return err
 		}
 		for _, vote := range votes {
@@ -142,11 +143,13 @@ func (d Desk) Correct(ctx context.Context, who access.Principal, id agent.Answer
 	})
 }
 
-// Correction returns e's question, to be answered by statement.
+// Correction returns e's question, to be answered by statement. That runs on
+// the database of e's queries, if they all used the same one.
 func (e Entry) Correction(statement string) agent.Question {
 	q := agent.Question{Text: e.Answer.Question, Database: e.Database, Choices: e.Answer.Choices, SQL: statement}
-	if len(e.Answer.Queries) == 1 {
-		q.Database = e.Answer.Queries[0].Database
+	queries := e.Answer.Queries
+	if len(queries) > 0 && !slices.ContainsFunc(queries, func(other agent.Query) bool { return other.Database != queries[0].Database }) {
+		q.Database = queries[0].Database
 	}
 	return q
 }
@@ -165,6 +168,10 @@ func (d Desk) Pin(ctx context.Context, who access.Principal, pin Pin) (Verified,
 	if err != nil {
 		return Verified{}, err
 	}
+	if n := len(entry.Answer.Queries); n > 1 {
+		return Verified{}, &Refusal{Reason: fmt.Sprintf("That answer rests on %d queries, and a verified query is one. "+
+			"To keep it, correct the answer with a single query that gives all of it, and approve that.", n)}
+	}
 	query, ok := entry.Answer.Verifiable()
 	if !ok {
 		return Verified{}, &Refusal{Reason: "Only an answer that rests wholly on one SQL query can be approved."}
@@ -182,7 +189,7 @@ func (d Desk) approve(ctx context.Context, who access.Principal, query agent.Ver
 	return d.Store.Approve(ctx, query, pin)
 }
 
-// Reapprove vouches again for a verified query, on today's schema. That ends
+// Reapprove verifies a query again, on today's schema. That ends
 // its suspension and clears its flags.
 func (d Desk) Reapprove(ctx context.Context, who access.Principal, id string) (Verified, error) {
 	if !who.MayVerify() {
@@ -204,7 +211,7 @@ func (d Desk) Withdraw(ctx context.Context, who access.Principal, id string) (Ve
 	return d.Store.Withdraw(ctx, id, who.ID)
 }
 
-// Verified lists the queries that stand, newest first. An admin sees all of
+// Verified lists the active verified queries, newest first. An admin sees all of
 // them, and others those that were asked in public and that they may run.
 func (d Desk) Verified(ctx context.Context, who access.Principal) ([]Verified, error) {
 	all, err := d.Store.Verified(ctx)

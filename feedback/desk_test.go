@@ -281,3 +281,10 @@ func BenchmarkAmongVerified(b *testing.B) {
 		}
 	}
 }
+
+func TestACorrectionRunsWhereAllOfTheQueriesRan(t *testing.T) {
+	entry := feedback.Entry{Answer: agent.Answer{Queries: []agent.Query{{Database: "shop"}, {Database: "shop"}}}}
+	same(t, "one database", entry.Correction("SELECT 1").Database, "shop")
+	entry.Answer.Queries[1].Database = "payroll"
+	same(t, "two databases", entry.Correction("SELECT 1").Database, "")
+}

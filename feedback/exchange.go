@@ -62,7 +62,7 @@ func WriteYAML(w io.Writer, queries []Verified) error {
 }
 
 // Import approves the queries in a YAML text, and says how many. Each must pass
-// as a pinned one does; if any does not, none is imported and the *[Refusal]
+// the checks for a verified query; if any does not, none is imported and the *[Refusal]
 // names their lines. A day in it is a day in zone.
 func (d Desk) Import(ctx context.Context, who access.Principal, text string, zone *time.Location) (int, error) {
 	if !who.MayVerify() {
@@ -88,7 +88,8 @@ func (d Desk) Import(ctx context.Context, who access.Principal, text string, zon
 		if first, twice := seen[key]; twice && err == nil {
 			err = fmt.Errorf("it is the question of line %d again; keep one of them", line(first))
 		}
-		if seen[key] = i; err != nil {
+		seen[key] = i
+		if err != nil {
 			faults = append(faults, fmt.Sprintf("line %d, %.60q: %v", line(i), filed.Question, err))
 		}
 		if len(faults) == mostFaults || ctx.Err() != nil {

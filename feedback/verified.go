@@ -7,8 +7,8 @@ import (
 	"footnote/agent"
 )
 
-// A Register holds verified queries. At most one stands for a question on a
-// database, and it stands for as long as one of its pins does.
+// A Register holds verified queries. At most one is active for a question on a
+// database, until the last of its pins (people's approvals) is removed.
 type Register interface {
 	agent.Approvals
 	// Approve pins a query and returns it as it now stands. If the query that
@@ -21,11 +21,11 @@ type Register interface {
 	Unpin(ctx context.Context, pin Pin) ([]Verified, error)
 	// Withdraw ends a query whatever its pins, or returns ErrNotFound.
 	Withdraw(ctx context.Context, id, person string) (Verified, error)
-	// Verified returns the queries that stand, newest first.
+	// Verified returns the active queries, newest first.
 	Verified(ctx context.Context) ([]Verified, error)
 
 	// Unmarked returns some of a platform's messages whose answers rested on
-	// a query that no longer stands, and that have not been passed to Marked.
+	// a query that was withdrawn, and that have not been passed to Marked.
 	Unmarked(ctx context.Context, platform string) ([]Message, error)
 	Marked(ctx context.Context, key string) error
 }

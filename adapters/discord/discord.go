@@ -60,7 +60,8 @@ func Connect(ctx context.Context, config Config) (*Adapter, error) {
 	// A client takes kilobytes, and forgetting one costs at worst a 429 that is waited out.
 	a.sessions.Capacity = 1000
 	var err error
-	if a.self, err = a.rest("").User("@me", discordgo.WithContext(ctx)); status(err) == http.StatusUnauthorized {
+	a.self, err = a.rest("").User("@me", discordgo.WithContext(ctx))
+	if status(err) == http.StatusUnauthorized {
 		return nil, errBadToken
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot reach Discord (%w): check the network, and discord.api_url if it is set", retry.WithoutURL(err))

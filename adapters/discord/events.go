@@ -86,7 +86,7 @@ type chatMessage struct {
 	} `json:"referenced_message"`
 }
 
-// onEdit gives a message a hearing if it is edited to mention the bot, while
+// onEdit handles a message that is edited to mention the bot, while
 // the inbox still knows whether it was answered.
 func (l *listener) onEdit(m chatMessage) error {
 	if m.Edited.IsZero() || m.Edited.Sub(m.Sent) > state.Remembered {
@@ -183,7 +183,7 @@ func (l *listener) onReaction(kind adapters.Kind, r reaction, at time.Time) erro
 	// A reaction has no id of its own, and storing one twice does no harm.
 	return l.save(adapters.Event{
 		Platform: name, ID: rand.Text(), Kind: kind, Person: r.User, Groups: r.Member.Roles, Text: r.Emoji.Name, At: at,
-		// A nickname could be anyone's, and this name will vouch for a query.
+		// A nickname could be anyone's, and this name is shown on verified queries.
 		Name:    r.Member.User.Username,
 		Place:   adapters.Place{Space: r.Guild, Channel: r.Channel, Direct: r.Guild == ""},
 		Subject: adapters.Ref{Channel: r.Channel, Message: r.Message},

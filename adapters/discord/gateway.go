@@ -31,8 +31,8 @@ const (
 // Listen takes events from the gateway until ctx ends or Discord refuses the
 // bot for good. It reconnects by itself, and resumes where it can.
 func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
-	l := a.newListener(ctx, flow)
-	defer l.keepBookmarks()()
+	l := newListener(ctx, a, flow)
+	defer l.maintainBookmarks()()
 	defer l.close()
 	var c *connection
 	for pause := time.Duration(0); retry.Sleep(ctx, pause) == nil; {
@@ -44,15 +44,16 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 			if c != nil {
 				c.end()
 			}
-			c = a.newConnection(l.dispatch)
+			c = newConnection(a, l.dispatch)
 		}
 		began := time.Now()
 		a.gateway.Store(c)
-		err := c.hold(ctx)
+		err := c.serve(ctx)
 		if final := fatal(err); final != nil {
 			return final
 		}
-		if pause = min(2*pause+250*time.Millisecond, maxPause); time.Since(began) > maxPause {
+		pause = min(2*pause+250*time.Millisecond, maxPause)
+		if time.Since(began) > maxPause {
 			pause = 0
 		}
 		if ctx.Err() == nil {
@@ -104,7 +105,7 @@ type connection struct {
 	ended  bool
 }
 
-func (a *Adapter) newConnection(dispatch func(*discordgo.Event)) *connection {
+func newConnection(a *Adapter, dispatch func(*discordgo.Event)) *connection {
 	c := &connection{session: a.session(), dropped: make(chan struct{}, 1)}
 	s := c.session
 	s.ShouldReconnectOnError, s.SyncEvents = false, true
@@ -147,13 +148,14 @@ func (c *connection) end() {
 	c.ready.Store(false)
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.ended = true; c.socket != nil {
+	c.ended = true
+	if c.socket != nil {
 		_ = c.socket.Close()
 	}
 }
 
-// hold opens or resumes the session, and returns when it is over.
-func (c *connection) hold(ctx context.Context) error {
+// serve opens or resumes the session, and returns when it is over.
+func (c *connection) serve(ctx context.Context) error {
 	defer c.live.Store(false)
 	resuming := c.ready.Swap(false)
 	opened := make(chan error, 1)

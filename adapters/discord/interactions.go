@@ -92,7 +92,7 @@ func (l *listener) onInteraction(in interaction) error {
 		return errors.Join(err, l.respond(l.ctx, e, discordgo.InteractionResponse{
 			Type: discordgo.InteractionResponseChannelMessageWithSource,
 			Data: &discordgo.InteractionResponseData{
-				Content: "I cannot take that just now. Please try again in a minute.", Flags: discordgo.MessageFlagsEphemeral, AllowedMentions: nobody(),
+				Content: "I cannot take that just now. Please try again in a minute.", Flags: discordgo.MessageFlagsEphemeral, AllowedMentions: noMentions(),
 			},
 		}))
 	}

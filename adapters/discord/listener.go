@@ -38,17 +38,18 @@ type listener struct {
 	working sync.WaitGroup
 }
 
-func (a *Adapter) newListener(ctx context.Context, flow *adapters.Flow) *listener {
+func newListener(ctx context.Context, a *Adapter, flow *adapters.Flow) *listener {
 	l := &listener{Adapter: a, flow: flow, queue: make(chan *discordgo.Event, backlog)}
 	l.ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	l.saved.Store(new(bookmark))
 	l.working.Go(func() {
 		for event := range l.queue {
-			if l.handle(event, time.Now()); l.ctx.Err() == nil {
+			l.handle(event, time.Now())
+			if l.ctx.Err() == nil {
 				l.saved.Store(l.saved.Load().after(event))
 			}
 			if event.Type == "READY" {
-				_ = l.write(l.ctx, *l.saved.Load()) // keepBookmarks tries again
+				_ = l.write(l.ctx, *l.saved.Load()) // maintainBookmarks tries again
 			}
 		}
 	})

@@ -44,8 +44,8 @@ func render(m message.Message) rendering {
 	return r
 }
 
-// nobody must go with every post and every edit, or mentions in it would ping.
-func nobody() *discordgo.MessageAllowedMentions {
+// noMentions must go with every post and every edit, or mentions in it would ping.
+func noMentions() *discordgo.MessageAllowedMentions {
 	return &discordgo.MessageAllowedMentions{Parse: []discordgo.AllowedMentionType{}}
 }
 
@@ -84,7 +84,7 @@ func markdown(part message.Part) string {
 
 const zeroWidthSpace = "\u200b"
 
-// fenced parts every pair of backticks, so that none can end the fence.
+// fenced separates every pair of backticks, so that none can end the fence.
 func fenced(language, text string) string {
 	for strings.Contains(text, "``") {
 		text = strings.ReplaceAll(text, "``", "`"+zeroWidthSpace+"`")

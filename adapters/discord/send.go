@@ -74,7 +74,7 @@ func (a *Adapter) post(ctx context.Context, channel string, inReplyTo *discordgo
 		return a.create(ctx, channel, newMessage{
 			MessageSend: discordgo.MessageSend{
 				Content: r.content, Components: r.components, Files: r.files,
-				AllowedMentions: nobody(), Flags: flags(false), Reference: inReplyTo,
+				AllowedMentions: noMentions(), Flags: flags(false), Reference: inReplyTo,
 			},
 			Nonce: m.Once.Key, EnforceNonce: m.Once.Key != "",
 		})
@@ -120,7 +120,7 @@ func (a *Adapter) reply(ctx context.Context, e adapters.Event, private bool, m m
 	application, token, _ := strings.Cut(e.Token, "/")
 	ref, err := a.send(ctx, "follow up an interaction", m, func(r rendering) (*discordgo.Message, error) {
 		return a.session().WebhookExecute(application, token, true, &discordgo.WebhookParams{
-			Content: r.content, Components: r.components, Files: r.files, AllowedMentions: nobody(), Flags: flags(private),
+			Content: r.content, Components: r.components, Files: r.files, AllowedMentions: noMentions(), Flags: flags(private),
 		}, discordgo.WithContext(ctx))
 	})
 	ref.Detail = e.Token + "/" + ref.Message
@@ -132,7 +132,7 @@ func (a *Adapter) editReply(ctx context.Context, detail string, m message.Messag
 	token, id, _ := strings.Cut(rest, "/")
 	ref, err := a.send(ctx, "edit the reply to an interaction", m, func(r rendering) (*discordgo.Message, error) {
 		return a.session().WebhookMessageEdit(application, token, id, &discordgo.WebhookEdit{
-			Content: &r.content, Components: &r.components, Files: r.files, Attachments: noAttachments(), AllowedMentions: nobody(),
+			Content: &r.content, Components: &r.components, Files: r.files, Attachments: noAttachments(), AllowedMentions: noMentions(),
 		}, discordgo.WithContext(ctx))
 	})
 	ref.Detail = detail
@@ -152,14 +152,14 @@ func (a *Adapter) Edit(ctx context.Context, ref adapters.Ref, m message.Message)
 	_, err := a.send(ctx, "edit a message", m, func(r rendering) (*discordgo.Message, error) {
 		return a.rest(ref.Channel).ChannelMessageEditComplex(&discordgo.MessageEdit{
 			Channel: ref.Channel, ID: ref.Message, Content: &r.content, Components: &r.components,
-			Files: r.files, Attachments: noAttachments(), AllowedMentions: nobody(), Flags: flags(false),
+			Files: r.files, Attachments: noAttachments(), AllowedMentions: noMentions(), Flags: flags(false),
 		}, discordgo.WithContext(ctx))
 	})
 	return err
 }
 
 // send tries a message with its files and, if Discord refuses those, without.
-// It then adds thumbs where they can be had.
+// It then adds the thumb reactions, if it may.
 func (a *Adapter) send(ctx context.Context, doing string, m message.Message, try func(rendering) (*discordgo.Message, error)) (adapters.Ref, error) {
 	r := render(m)
 	sent, err := try(r)

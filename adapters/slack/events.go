@@ -15,7 +15,7 @@ import (
 // A payload is what Slack delivers, on either transport. Each declares only
 // the fields that matter, so that no new kind of block can make it unreadable.
 type payload interface {
-	// translate returns false for what is none of the bot's business.
+	// translate returns false for an event that the bot ignores.
 	translate(a *Adapter) (adapters.Event, bool)
 }
 
@@ -73,7 +73,7 @@ func (p *eventPayload) message(a *Adapter, e adapters.Event) (adapters.Event, bo
 		return e, false
 	}
 	if p.ExtShared {
-		a.exposed.Set(in.Channel, true)
+		a.directory.exposed.Set(in.Channel, true)
 	}
 	text, toBot, toOthers := unwrap(in.Text, a.self.UserID)
 	e.ID, e.ToOthers = in.Channel+"/"+in.TS, toOthers
@@ -84,7 +84,8 @@ func (p *eventPayload) message(a *Adapter, e adapters.Event) (adapters.Event, bo
 	if !e.Place.Direct {
 		e.Place.Thread = cmp.Or(in.ThreadTS, in.TS)
 	}
-	if e.Kind = adapters.Overheard; toBot || e.Place.Direct || in.Type == "app_mention" {
+	e.Kind = adapters.Overheard
+	if toBot || e.Place.Direct || in.Type == "app_mention" {
 		e.Kind = adapters.Said
 	}
 	return adapters.Say(e, text), e.Kind == adapters.Said || e.Subject != adapters.Ref{}

@@ -22,9 +22,9 @@ const (
 	maxPages  = 10
 )
 
-// A past is one of the bot's own messages, as history gives it. The library's
+// A historyMessage is one of the bot's own messages, as history gives it. The library's
 // type would make a page unreadable over someone else's new kind of block.
-type past struct {
+type historyMessage struct {
 	TS, User string
 	Blocks   []labelled
 	Files    []attached
@@ -54,18 +54,19 @@ func (a *Adapter) find(ctx context.Context, channel, thread string, once message
 	}
 	if err == nil {
 		oldest := fmt.Sprint(max(0, once.Since.Add(-clockSkew).Unix()))
-		ref.Message, err = a.search(ctx, ref, oldest, func(m past) bool { return slices.Contains(m.Blocks, labelled{once.Key}) })
+		ref.Message, err = a.search(ctx, ref, oldest, func(m historyMessage) bool { return slices.Contains(m.Blocks, labelled{once.Key}) })
 	}
-	if err = explain("look for an earlier copy of a message", err); refused(err) {
-		a.note(err)
+	err = explain("look for an earlier copy of a message", err)
+	if refused(err) {
+		a.logFailure(err)
 		return adapters.Ref{}, nil
 	}
 	return ref, err
 }
 
-// shared reports whether a file is known to have been shared after a message.
-func (a *Adapter) shared(ctx context.Context, ref adapters.Ref, file message.File) (bool, error) {
-	ts, err := a.search(ctx, ref, ref.Message, func(m past) bool { return slices.Contains(m.Files, attached{file.Name, len(file.Data)}) })
+// isFileShared reports whether a file is known to have been shared after a message.
+func (a *Adapter) isFileShared(ctx context.Context, ref adapters.Ref, file message.File) (bool, error) {
+	ts, err := a.search(ctx, ref, ref.Message, func(m historyMessage) bool { return slices.Contains(m.Files, attached{file.Name, len(file.Data)}) })
 	if refused(err) {
 		return false, nil
 	}
@@ -74,7 +75,7 @@ func (a *Adapter) shared(ctx context.Context, ref adapters.Ref, file message.Fil
 
 // search returns the timestamp of a message of the bot's that is later than
 // oldest and matches, in the channel or thread of near.
-func (a *Adapter) search(ctx context.Context, near adapters.Ref, oldest string, matches func(past) bool) (string, error) {
+func (a *Adapter) search(ctx context.Context, near adapters.Ref, oldest string, matches func(historyMessage) bool) (string, error) {
 	method, form := "conversations.history", url.Values{"channel": {near.Channel}, "oldest": {oldest}, "limit": {"200"}}
 	if near.Detail != "" {
 		method, form["ts"] = "conversations.replies", []string{near.Detail}
@@ -89,7 +90,8 @@ func (a *Adapter) search(ctx context.Context, near adapters.Ref, oldest string, 
 				return m.TS, nil
 			}
 		}
-		if form.Set("cursor", page.ResponseMetadata.Cursor); form.Get("cursor") == "" {
+		form.Set("cursor", page.ResponseMetadata.Cursor)
+		if form.Get("cursor") == "" {
 			break
 		}
 	}
@@ -98,7 +100,7 @@ func (a *Adapter) search(ctx context.Context, near adapters.Ref, oldest string, 
 
 type page struct {
 	slack.SlackResponse
-	Messages []past
+	Messages []historyMessage
 }
 
 func (a *Adapter) page(ctx context.Context, method string, form url.Values) (p page, err error) {

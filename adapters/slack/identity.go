@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -12,6 +13,16 @@ import (
 	"footnote/adapters/internal/recent"
 )
 
+// A directory looks up people, user groups and channels, and caches them.
+type directory struct {
+	api     *slack.Client
+	self    *slack.AuthTestResponse
+	log     *slog.Logger
+	people  recent.Cache[person]
+	exposed recent.Cache[bool]
+	members recent.Cache[[]string]
+}
+
 type person struct {
 	name     string
 	outsider bool
@@ -19,17 +30,17 @@ type person struct {
 
 // Identify implements adapters.Platform.
 func (a *Adapter) Identify(ctx context.Context, e adapters.Event) (adapters.Identity, error) {
-	maxAge := recent.Usual
+	maxAge := recent.MaxAge
 	if e.Kind == adapters.Clicked {
 		maxAge = 0
 	}
-	who, err := a.person(ctx, e.Person, maxAge)
+	who, err := a.directory.person(ctx, e.Person, maxAge)
 	if err != nil {
 		return adapters.Identity{}, err
 	}
 	identity := adapters.Identity{Name: who.name, Outsider: who.outsider, Channel: e.Place.Channel}
 	for _, group := range a.groups {
-		members, err := a.membersOf(ctx, group, maxAge)
+		members, err := a.directory.membersOf(ctx, group, maxAge)
 		if err != nil {
 			return identity, err
 		}
@@ -38,44 +49,44 @@ func (a *Adapter) Identify(ctx context.Context, e adapters.Event) (adapters.Iden
 		}
 	}
 	if !e.Private && !e.Place.Direct && e.Kind != adapters.Reacted {
-		identity.Exposed, err = a.isExposed(ctx, e.Place.Channel, maxAge)
+		identity.Exposed, err = a.directory.isExposed(ctx, e.Place.Channel, maxAge)
 	}
 	return identity, err
 }
 
-func (a *Adapter) person(ctx context.Context, id string, maxAge time.Duration) (person, error) {
-	return a.people.Get(id, maxAge, func() (person, error) {
-		user, err := a.api.GetUserInfoContext(ctx, id)
+func (d *directory) person(ctx context.Context, id string, maxAge time.Duration) (person, error) {
+	return d.people.Get(id, maxAge, func() (person, error) {
+		user, err := d.api.GetUserInfoContext(ctx, id)
 		if code(err) == "user_not_found" || code(err) == "user_not_visible" {
 			return person{outsider: true}, nil
 		} else if err != nil {
 			return person{}, explain("users.info", err)
 		}
-		colleague := user.TeamID == a.self.TeamID || a.self.EnterpriseID != "" && user.Enterprise.EnterpriseID == a.self.EnterpriseID
+		colleague := user.TeamID == d.self.TeamID || d.self.EnterpriseID != "" && user.Enterprise.EnterpriseID == d.self.EnterpriseID
 		guest := user.IsRestricted || user.IsUltraRestricted || user.IsStranger
 		return person{name: cmp.Or(user.RealName, user.Name), outsider: !colleague || guest || user.Deleted || user.IsBot}, nil
 	})
 }
 
-func (a *Adapter) membersOf(ctx context.Context, group string, maxAge time.Duration) ([]string, error) {
-	return a.members.Get(group, maxAge, func() ([]string, error) {
-		members, err := a.api.GetUserGroupMembersContext(ctx, group)
+func (d *directory) membersOf(ctx context.Context, group string, maxAge time.Duration) ([]string, error) {
+	return d.members.Get(group, maxAge, func() ([]string, error) {
+		members, err := d.api.GetUserGroupMembersContext(ctx, group)
 		if code(err) == "no_such_subteam" {
-			a.config.Log.Warn("a role names a Slack user group that does not exist; correct it under access.roles", "group", group)
+			d.log.Warn("a role names a Slack user group that does not exist; correct it under access.roles", "group", group)
 			return nil, nil
 		}
 		return members, explain("usergroups.users.list", err)
 	})
 }
 
-// isExposed takes a channel that it may not look at to have outsiders in it.
-func (a *Adapter) isExposed(ctx context.Context, id string, maxAge time.Duration) (bool, error) {
-	exposed, err := a.exposed.Get(id, maxAge, func() (bool, error) {
-		channel, err := a.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
+// isExposed assumes that a channel it cannot look up has outsiders in it.
+func (d *directory) isExposed(ctx context.Context, id string, maxAge time.Duration) (bool, error) {
+	exposed, err := d.exposed.Get(id, maxAge, func() (bool, error) {
+		channel, err := d.api.GetConversationInfoContext(ctx, &slack.GetConversationInfoInput{ChannelID: id})
 		return err == nil && (channel.IsExtShared || channel.IsPendingExtShared), err
 	})
 	if refused(err) {
-		a.config.Log.Warn("cannot see who reads a Slack channel, so the reply goes by direct message", "channel", id, "error", err)
+		d.log.Warn("cannot see who reads a Slack channel, so the reply goes by direct message", "channel", id, "error", err)
 		return true, nil
 	}
 	return exposed, explain("conversations.info", err)

@@ -33,11 +33,11 @@ func (a *Adapter) Post(ctx context.Context, e adapters.Event, to adapters.Reach,
 		}
 		return ref, err
 	case to == adapters.Aside && len(render(m).files) == 0:
-		return adapters.Ref{}, a.whisper(ctx, e, m)
+		return adapters.Ref{}, a.postEphemeral(ctx, e, m)
 	}
 	ref, err := a.post(ctx, e.Person, "", m)
 	if err == nil && ref.Channel != e.Place.Channel {
-		a.note(a.whisper(ctx, e, message.Say("I am replying by direct message.")))
+		a.logFailure(a.postEphemeral(ctx, e, message.Say("I am replying by direct message.")))
 	}
 	return ref, err
 }
@@ -50,7 +50,7 @@ const askedBy = "@"
 func (a *Adapter) Edit(ctx context.Context, ref adapters.Ref, m message.Message) error {
 	if id, ok := strings.CutPrefix(ref.Detail, askedBy); ok {
 		ref.Detail = ""
-		if who, err := a.person(ctx, id, recent.Usual); err == nil && who.name != "" {
+		if who, err := a.directory.person(ctx, id, recent.MaxAge); err == nil && who.name != "" {
 			m.Parts = slices.Clip(m.Parts)
 			m.Add(message.Small, "Asked by "+who.name)
 		}
@@ -62,10 +62,10 @@ func (a *Adapter) Edit(ctx context.Context, ref adapters.Ref, m message.Message)
 	if err != nil {
 		return explain("chat.update", err)
 	}
-	return a.complete(ctx, ref, m, sent.files)
+	return a.addExtras(ctx, ref, m, sent.files)
 }
 
-// post looks before it sends a message again, since even a 5xx may come after
+// post checks the history before it sends a message again, since even a 5xx may come after
 // Slack has taken it.
 func (a *Adapter) post(ctx context.Context, channel, thread string, m message.Message) (adapters.Ref, error) {
 	const tries = 3
@@ -73,9 +73,9 @@ func (a *Adapter) post(ctx context.Context, channel, thread string, m message.Me
 		if ref, err := a.find(ctx, channel, thread, m.Once); err != nil {
 			return ref, err
 		} else if ref.Message != "" {
-			return ref, a.complete(ctx, ref, m, render(m).files)
+			return ref, a.addExtras(ctx, ref, m, render(m).files)
 		}
-		ref, err := a.postAnew(ctx, channel, thread, m)
+		ref, err := a.postOnce(ctx, channel, thread, m)
 		if status, ok := errors.AsType[slack.StatusCodeError](err); !ok || !status.Retryable() || try == tries {
 			return ref, err
 		}
@@ -86,7 +86,7 @@ func (a *Adapter) post(ctx context.Context, channel, thread string, m message.Me
 	}
 }
 
-func (a *Adapter) postAnew(ctx context.Context, channel, thread string, m message.Message) (adapters.Ref, error) {
+func (a *Adapter) postOnce(ctx context.Context, channel, thread string, m message.Message) (adapters.Ref, error) {
 	ref := adapters.Ref{Detail: thread}
 	sent, err := a.send(m, func(r rendering) (err error) {
 		r.label(m.Once.Key)
@@ -99,7 +99,7 @@ func (a *Adapter) postAnew(ctx context.Context, channel, thread string, m messag
 	if err != nil {
 		return adapters.Ref{}, explain("chat.postMessage", err)
 	}
-	return ref, a.complete(ctx, ref, m, sent.files)
+	return ref, a.addExtras(ctx, ref, m, sent.files)
 }
 
 func inThread(thread string) []slack.MsgOption {
@@ -121,24 +121,24 @@ func (a *Adapter) send(m message.Message, try func(rendering) error) (rendering,
 	return r, err
 }
 
-// complete adds thumbs and files to a message. The message is out, so their
+// addExtras adds thumbs and files to a message. The message is out, so their
 // failure is reported rather than returned.
-func (a *Adapter) complete(ctx context.Context, ref adapters.Ref, m message.Message, files []message.File) error {
+func (a *Adapter) addExtras(ctx context.Context, ref adapters.Ref, m message.Message, files []message.File) error {
 	// Thumbs meet Slack's rate limit before answers do, and are not worth waiting out.
 	brief, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	for _, reaction := range m.Reactions {
 		if name := emoji.Name(reaction); name != "" {
 			if err := a.api.AddReactionContext(brief, name, slack.NewRefToMessage(ref.Channel, ref.Message)); code(err) != "already_reacted" {
-				a.note(explain("reactions.add", err))
+				a.logFailure(explain("reactions.add", err))
 			}
 		}
 	}
 	for _, file := range files {
 		if err := a.attach(ctx, ref, file, m.Once.Again); err != nil && ctx.Err() == nil {
-			a.note(explain("upload "+file.Name, err))
+			a.logFailure(explain("upload "+file.Name, err))
 			_, err = a.post(ctx, ref.Channel, ref.Detail, message.Say("I could not attach "+file.Name+"; the cause is in my log."))
-			a.note(err)
+			a.logFailure(err)
 		}
 	}
 	return ctx.Err()
@@ -152,7 +152,7 @@ func (a *Adapter) attach(ctx context.Context, ref adapters.Ref, file message.Fil
 		var found bool
 		var unsure error
 		if again {
-			found, unsure = a.shared(ctx, ref, file)
+			found, unsure = a.isFileShared(ctx, ref, file)
 		}
 		switch {
 		case found:
@@ -173,8 +173,8 @@ func (a *Adapter) attach(ctx context.Context, ref adapters.Ref, file message.Fil
 	}
 }
 
-// whisper shows a message to one person, where they are.
-func (a *Adapter) whisper(ctx context.Context, e adapters.Event, m message.Message) error {
+// postEphemeral shows a message to one person, where they are.
+func (a *Adapter) postEphemeral(ctx context.Context, e adapters.Event, m message.Message) error {
 	var err error
 	if e.Kind != adapters.Commanded {
 		thread := e.Place.Thread
@@ -202,8 +202,8 @@ func (a *Adapter) whisper(ctx context.Context, e adapters.Event, m message.Messa
 	return explain("response_url", err)
 }
 
-// note logs the failure of something that the reply can do without.
-func (a *Adapter) note(err error) {
+// logFailure logs the failure of something that the reply can do without.
+func (a *Adapter) logFailure(err error) {
 	if err != nil {
 		a.config.Log.Warn(`a Slack call failed; "bot doctor" checks the app's scopes`, "error", err)
 	}

@@ -17,7 +17,6 @@ import (
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
-	"footnote/adapters/internal/recent"
 	"footnote/adapters/internal/retry"
 )
 
@@ -47,9 +46,7 @@ type Adapter struct {
 	// connected is set while Listen has a socket.
 	connected atomic.Bool
 
-	people  recent.Cache[person]
-	exposed recent.Cache[bool]
-	members recent.Cache[[]string]
+	directory directory
 }
 
 // Connect checks the bot token, and learns who the bot is.
@@ -68,11 +65,13 @@ func Connect(ctx context.Context, config Config) (*Adapter, error) {
 		}
 	}
 	var err error
-	if a.self, err = a.api.AuthTestContext(ctx); refused(err) || err == nil && a.self.UserID == "" {
+	a.self, err = a.api.AuthTestContext(ctx)
+	if refused(err) || err == nil && a.self.UserID == "" {
 		return nil, badBotToken(err)
 	} else if err != nil {
 		return nil, unreachable(err)
 	}
+	a.directory = directory{api: a.api, self: a.self, log: config.Log}
 	return a, nil
 }
 

@@ -18,9 +18,12 @@ var room = message.Room{Rows: math.MaxInt, Columns: math.MaxInt, Cell: 80}
 func Render(w io.Writer, answer agent.Answer) error {
 	var m message.Message
 	m.AddAnswer(answer, room)
-	for _, q := range answer.Queries {
+	for i, q := range answer.Queries {
 		m.Add(message.Heading, fmt.Sprintf("SQL of [%d]:", q.N))
 		m.Add(message.Code, q.SQL)
+		if i > 0 {
+			m.Parts = append(m.Parts, message.TableOf(q, answer.Text, room)...)
+		}
 	}
 	_, err := fmt.Fprintln(w, message.Plain(m.Parts))
 	return err

@@ -23,7 +23,7 @@ type Config struct {
 	Person, Role string
 	In           io.Reader
 	Out          io.Writer
-	// Interactive adds a greeting, a prompt and a sign of work, and Styled
+	// Interactive adds a greeting, a prompt and a placeholder, and Styled
 	// adds bold and faint type.
 	Interactive, Styled bool
 	// Folder is where files are saved.
@@ -36,7 +36,7 @@ type Terminal struct {
 	config  Config
 	session string
 
-	working  adapters.Ref // the sign of work now on the screen
+	working  adapters.Ref // the placeholder now on the screen
 	last     adapters.Ref // the last answer
 	buttons  []message.Button
 	vote     adapters.Gesture // on the last answer
@@ -190,7 +190,7 @@ func (t *Terminal) Post(_ context.Context, _ adapters.Event, _ adapters.Reach, m
 	return ref, nil
 }
 
-// Edit implements adapters.Platform. Only the sign of work can be replaced;
+// Edit implements adapters.Platform. Only the placeholder can be replaced;
 // what has scrolled by stays as it was.
 func (t *Terminal) Edit(_ context.Context, ref adapters.Ref, m message.Message) error {
 	if ref != t.working {

@@ -1,6 +1,7 @@
 package terminal_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,5 +53,33 @@ func TestInputFromAFile(t *testing.T) {
 		if !strings.Contains(out.String(), want) {
 			t.Errorf("no %q in:\n%s", want, out.String())
 		}
+	}
+}
+
+func TestAnAnswerWithSeveralQueries(t *testing.T) {
+	bot, folder := flowtest.New(t, ""), t.TempDir()
+	answer := agent.Answer{Outcome: agent.Answered, Route: agent.RouteSQL, Text: "Sales fell [1]."}
+	for n := 1; n <= 12; n++ {
+		answer.Queries = append(answer.Queries, agent.Query{
+			N: n, Database: "shop", SQL: fmt.Sprintf("SELECT %d;", n), Columns: []string{"name"}, Rows: [][]any{{fmt.Sprintf("cell %d.", n)}}, RowCount: 1,
+		})
+	}
+	bot.Agent.Script = func(agent.Question) agent.Answer { return answer }
+	var out strings.Builder
+	session := terminal.New(terminal.Config{Person: "me", Role: "admin", In: strings.NewReader("why?\n/sql\n/csv\n/approve\n"), Out: &out, Folder: folder})
+	flowtest.Must(t, session.Run(t.Context(), bot.Flow(session)))
+	for _, want := range []string{"cell 1.", "[12] shop", "SELECT 12;", "result-10.csv", "the first 10 of 12 results", "rests on 12 queries"} {
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("no %q in:\n%s", want, out.String())
+		}
+	}
+	if strings.Contains(out.String(), "cell 2.") {
+		t.Errorf("a table other than the first is shown:\n%s", out.String())
+	}
+
+	out.Reset()
+	flowtest.Must(t, terminal.Render(&out, answer))
+	if n := strings.Count(out.String(), "cell "); n != 12 {
+		t.Errorf("Render shows %d of 12 results:\n%s", n, out.String())
 	}
 }

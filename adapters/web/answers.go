@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"net/http"
+	"slices"
+	"strconv"
 	"strings"
 
 	"footnote/adapters"
@@ -13,9 +15,9 @@ import (
 
 func (c *call) answerID() agent.AnswerID { return agent.AnswerID(c.r.PathValue("id")) }
 
-// own returns the caller's answer that the path names, if they may still read
+// ownAnswer returns the caller's answer that the path names, if they may still read
 // it. Another's answer is not told apart from one that never was.
-func (c *call) own() (agent.Answer, error) {
+func ownAnswer(c *call) (agent.Answer, error) {
 	entry, err := c.config.Desk.Entry(c.r.Context(), c.caller.who, c.answerID())
 	if err == nil && entry.Asker != c.caller.who.ID {
 		err = feedback.ErrNotFound
@@ -30,8 +32,8 @@ func (c *call) own() (agent.Answer, error) {
 	return a, err
 }
 
-func (c *call) answer() error {
-	a, err := c.own()
+func handleAnswer(c *call) error {
+	a, err := ownAnswer(c)
 	if err != nil {
 		return err
 	}
@@ -39,26 +41,26 @@ func (c *call) answer() error {
 }
 
 // press returns the event of pressing one of an answer's buttons.
-func (c *call) press(button string, a agent.Answer) adapters.Event {
-	return adapters.Click(c.event(a.Conversation), button+"::"+string(a.ID))
+func (c *call) press(button, detail string, a agent.Answer) adapters.Event {
+	return adapters.Click(c.event(a.Conversation), button+":"+detail+":"+string(a.ID))
 }
 
-func (c *call) thinkHarder() error {
-	a, err := c.own()
+func handleThinkHarder(c *call) error {
+	a, err := ownAnswer(c)
 	if err != nil {
 		return err
 	}
-	return c.converse(c.press("think", a), false)
+	return c.sendAnswerTo(c.press("think", "", a), false)
 }
 
-func (c *call) correct() error {
+func handleCorrect(c *call) error {
 	var body struct {
 		SQL string `json:"sql"`
 	}
 	if err := c.read(&body); err != nil {
 		return err
 	}
-	a, err := c.own()
+	a, err := ownAnswer(c)
 	if err != nil {
 		return err
 	}
@@ -72,34 +74,33 @@ func (c *call) correct() error {
 	if err := cmp.Or(c.checkQuestion(e.Text, ""), c.config.Desk.Store.Link(c.r.Context(), showing)); err != nil {
 		return err
 	}
-	return c.converse(e, false)
+	return c.sendAnswerTo(e, false)
 }
 
-func (c *call) export() error {
-	a, err := c.own()
-	if err != nil {
-		return err
-	}
-	m, err := c.handle(c.press("csv", a), false)
+func handleExport(c *call) error {
+	a, err := ownAnswer(c)
 	if err != nil {
 		return err
 	}
 	n, note := c.r.PathValue("n"), ""
+	if !slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return strconv.Itoa(q.N) == n }) {
+		return refuse(http.StatusNotFound, "That answer has no such result.")
+	}
+	m, err := c.handle(c.press("csv", n, a), false)
+	if err != nil {
+		return err
+	}
 	for _, part := range m.Parts {
-		if part.Style == message.Body && strings.Contains(part.Text, "["+n+"]") {
+		if part.Style == message.Body {
 			note = part.Text // how much of the result the file holds, or why there is none
 		}
 	}
-	for _, file := range m.Files {
-		if file.Name == "result-"+n+".csv" {
-			c.w.Header().Set("Content-Disposition", `attachment; filename="`+file.Name+`"`)
-			c.w.Header().Set("Footnote-Note", note)
-			c.write(http.StatusOK, file.MediaType, file.Data)
-			return nil
-		}
-	}
-	if note != "" {
+	if len(m.Files) == 0 {
 		return refuse(http.StatusConflict, "%s", note)
 	}
-	return refuse(http.StatusNotFound, "That answer has no such result.")
+	file := m.Files[0]
+	c.w.Header().Set("Content-Disposition", `attachment; filename="`+file.Name+`"`)
+	c.w.Header().Set("Footnote-Note", note)
+	c.write(http.StatusOK, file.MediaType, file.Data)
+	return nil
 }

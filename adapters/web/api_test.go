@@ -180,11 +180,11 @@ func TestRatesAreBounded(t *testing.T) {
 
 	busy := new(caller)
 	for range requestsPerMinute {
-		if err := busy.pace(); err != nil {
+		if err := busy.checkRate(); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if refused := refusalIn(busy.pace()); refused == nil || refused.Status != http.StatusTooManyRequests {
+	if refused := refusalIn(busy.checkRate()); refused == nil || refused.Status != http.StatusTooManyRequests {
 		t.Errorf("got %v", refused)
 	}
 }

@@ -47,13 +47,13 @@ func newCallers(list []Caller) callers {
 	return all
 }
 
-// admit finds the caller, and refuses one who is not of the audience. There
+// authorize finds the caller, and refuses one who is not of the audience. There
 // are no cookies: a browser sends a token only when a page of this origin
 // tells it to.
-func (c *call) admit(open audience) error {
+func (c *call) authorize(open audience) error {
 	header := c.r.Header.Get("Authorization")
 	if scheme, token, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
-		c.caller = c.callers.byToken[sha256.Sum256([]byte(strings.TrimSpace(token)))]
+		c.caller = c.server.callers.byToken[sha256.Sum256([]byte(strings.TrimSpace(token)))]
 	}
 	switch {
 	case open == anyone && (header == "" || c.caller != nil):
@@ -72,23 +72,24 @@ func (c *call) admit(open audience) error {
 	case open == askers:
 		return nil
 	}
-	return c.caller.pace()
+	return c.caller.checkRate()
 }
 
-func (c *caller) pace() error {
+func (c *caller) checkRate() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.minute) >= time.Minute {
 		c.minute, c.requests = time.Now(), 0
 	}
-	if c.requests++; c.requests <= requestsPerMinute {
+	c.requests++
+	if c.requests <= requestsPerMinute {
 		return nil
 	}
 	return refuse(http.StatusTooManyRequests, "You have reached the limit of %d requests a minute.", requestsPerMinute).
 		until(time.Minute - time.Since(c.minute))
 }
 
-func (c *call) me() error {
+func handleMe(c *call) error {
 	who := c.caller.who
 	return c.send(http.StatusOK, map[string]any{
 		"name": c.caller.name, "role": who.Roles()[0], "admin": who.IsAdmin(), "verify": who.MayVerify(), "version": c.config.Version,

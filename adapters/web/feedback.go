@@ -17,7 +17,7 @@ const announceTimeout = 5 * time.Second
 
 var errNoAnswerID = &refusal{Status: http.StatusBadRequest, Message: "The body needs answer_id, the id of an answer."}
 
-func (c *call) rate() error {
+func handleRate(c *call) error {
 	var body struct {
 		AnswerID agent.AnswerID  `json:"answer_id"`
 		Rating   feedback.Rating `json:"rating"`
@@ -33,12 +33,12 @@ func (c *call) rate() error {
 		return err
 	}
 	c.config.Log.Info("rated", "person", c.caller.who.ID, "answer", body.AnswerID, "rating", body.Rating)
-	c.announce(feedback.Vote{Answer: body.AnswerID, Rating: body.Rating, Comment: strings.TrimSpace(body.Comment)})
+	announceVote(c, feedback.Vote{Answer: body.AnswerID, Rating: body.Rating, Comment: strings.TrimSpace(body.Comment)})
 	return c.send(http.StatusOK, body)
 }
 
-// announce tells the review channel of a stored vote, which stands even if that fails.
-func (c *call) announce(vote feedback.Vote) {
+// announceVote tells the review channel of a stored vote, which stands even if that fails.
+func announceVote(c *call, vote feedback.Vote) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(c.r.Context()), announceTimeout)
 	defer cancel()
 	// With one ID for an answer, changing a comment floods no channel.
@@ -49,7 +49,7 @@ func (c *call) announce(vote feedback.Vote) {
 	}
 }
 
-func (c *call) unrate() error {
+func handleUnrate(c *call) error {
 	if err := c.config.Desk.Unrate(c.r.Context(), c.caller.who, c.answerID()); err != nil {
 		return err
 	}
@@ -69,8 +69,8 @@ func (c *call) number(name string, fallback, most int) (int, error) {
 	return n, nil
 }
 
-// since is the start of the days that the caller asks about.
-func (c *call) since() (time.Time, error) {
+// periodStart is the start of the days that the caller asks about.
+func periodStart(c *call) (time.Time, error) {
 	days, err := c.number("days", 0, 36_500)
 	if days == 0 {
 		return time.Time{}.In(c.config.Location), err
@@ -78,8 +78,8 @@ func (c *call) since() (time.Time, error) {
 	return time.Now().In(c.config.Location).AddDate(0, 0, -days), nil
 }
 
-func (c *call) summary() error {
-	since, err := c.since()
+func handleSummary(c *call) error {
+	since, err := periodStart(c)
 	if err != nil {
 		return err
 	}
@@ -106,9 +106,9 @@ type ratedAnswer struct {
 	Ratings    []feedback.Vote `json:"ratings"`
 }
 
-func (c *call) rated() error {
+func handleRated(c *call) error {
 	ctx, rating := c.r.Context(), feedback.Rating(c.r.URL.Query().Get("rating"))
-	since, badDays := c.since()
+	since, badDays := periodStart(c)
 	limit, badLimit := c.number("limit", 50, 500)
 	if err := cmp.Or(badDays, badLimit); err != nil {
 		return err
@@ -128,7 +128,8 @@ func (c *call) rated() error {
 			_, item.Approvable = a.Verifiable()
 			item.Text, item.SQL = a.Text, statements(a)
 		}
-		if answers = append(answers, item); len(answers) == limit {
+		answers = append(answers, item)
+		if len(answers) == limit {
 			break
 		}
 	}

@@ -14,7 +14,7 @@ type report struct {
 	Checks []health.Finding `json:"checks,omitempty"`
 }
 
-func (c *call) health() error {
+func handleHealth(c *call) error {
 	status, r := http.StatusOK, report{Status: "ok"}
 	for _, found := range c.config.Health.Current() {
 		if !found.OK {
@@ -31,9 +31,9 @@ func (c *call) health() error {
 	return c.send(status, r)
 }
 
-func (c *call) live() error { return c.send(http.StatusOK, report{Status: "ok"}) }
+func handleLive(c *call) error { return c.send(http.StatusOK, report{Status: "ok"}) }
 
-func (c *call) metrics() error {
+func handleMetrics(c *call) error {
 	c.config.Metrics.ServeHTTP(c.w, c.r)
 	return nil
 }

@@ -34,8 +34,8 @@ type Lab struct {
 	Rated func(ctx context.Context, limit int) ([]eval.Rated, error)
 }
 
-// compare streams the bot's answer and the standard agent's, each as it comes.
-func (c *call) compare() error {
+// handleCompare streams the bot's answer and the standard agent's, each as it comes.
+func handleCompare(c *call) error {
 	var body struct {
 		Question string `json:"question"`
 	}
@@ -53,9 +53,9 @@ func (c *call) compare() error {
 			shown
 		}{contestant, show(a)}
 	}
-	return c.relay(lines, func() error {
+	return c.streamWhile(lines, func() error {
 		// No conversation has a name with a line break.
-		return c.inTurn("\ncompare", func() error {
+		return c.inOrder("\ncompare", func() error {
 			var both sync.WaitGroup
 			both.Go(func() { report(eval.Routed, c.config.Lab.Agent.Ask(ctx, q)) })
 			both.Go(func() { report(eval.Standard, c.config.Lab.Agent.AskStandard(ctx, q, 0)) })
@@ -65,15 +65,15 @@ func (c *call) compare() error {
 	})
 }
 
-// A trial is the choice of what to run.
-type trial struct {
+// A runOptions is the choice of what to run.
+type runOptions struct {
 	Cases   int  `json:"cases"`
 	Compare bool `json:"compare"`
 	Judge   bool `json:"judge"`
 }
 
-// prepare draws the same cases each time, so that runs can be compared.
-func (c *call) prepare(t trial) (runner eval.Runner, cases []eval.Case, err error) {
+// prepareRun draws the same cases each time, so that runs can be compared.
+func prepareRun(c *call, t runOptions) (runner eval.Runner, cases []eval.Case, err error) {
 	lab := c.config.Lab
 	runner = eval.Runner{Agent: lab.Agent, Who: c.caller.who, Parallel: parallel}
 	switch {
@@ -86,23 +86,23 @@ func (c *call) prepare(t trial) (runner eval.Runner, cases []eval.Case, err erro
 	}
 	if t.Judge {
 		if runner.Judge, err = lab.Judge(); err != nil {
-			return runner, nil, impossible(err)
+			return runner, nil, conflict(err)
 		}
 	}
 	if runner.Withheld, err = lab.Cases(); err != nil {
-		return runner, nil, impossible(err)
+		return runner, nil, conflict(err)
 	}
 	return runner, eval.Sample(runner.Withheld, t.Cases, 1), nil
 }
 
-func impossible(err error) *refusal {
+func conflict(err error) *refusal {
 	words := []rune(strings.TrimSuffix(err.Error(), ".") + ".")
 	words[0] = unicode.ToUpper(words[0])
 	return refuse(http.StatusConflict, "%s", string(words))
 }
 
-// plan says what a run would cost, and what cannot be run.
-func (c *call) plan() error {
+// handlePlan says what a run would cost, and what cannot be run.
+func handlePlan(c *call) error {
 	lab, parameters := c.config.Lab, c.r.URL.Query()
 	size, err := c.number("cases", 5, maxCases)
 	if err != nil {
@@ -116,39 +116,40 @@ func (c *call) plan() error {
 		NoJudge  string    `json:"no_judge,omitempty"`
 	}{Model: lab.Model}
 	if _, err := lab.Judge(); err != nil {
-		reply.NoJudge = impossible(err).Message
+		reply.NoJudge = conflict(err).Message
 	}
 	if _, err := lab.Cases(); err != nil {
-		reply.NoCases = impossible(err).Message
+		reply.NoCases = conflict(err).Message
 		return c.send(http.StatusOK, reply)
 	}
-	runner, cases, err := c.prepare(trial{size, parameters.Get("compare") == "true", parameters.Get("judge") == "true"})
+	runner, cases, err := prepareRun(c, runOptions{size, parameters.Get("compare") == "true", parameters.Get("judge") == "true"})
 	if err != nil {
 		return err
 	}
-	if reply.Cases = len(cases); lab.Model != "" || runner.Judge != nil {
+	reply.Cases = len(cases)
+	if lab.Model != "" || runner.Judge != nil {
 		reply.Estimate = runner.Estimate(c.r.Context(), cases, lab.InputUSD, lab.OutputUSD)
 	}
 	return c.send(http.StatusOK, reply)
 }
 
-// alone runs one measurement at a time, since each is paid for and timed.
-func (c *call) alone(lines <-chan any, work func() error) error {
-	if !c.measuring.TryLock() {
+// runExclusively runs one measurement at a time, since each is paid for and timed.
+func runExclusively(c *call, lines <-chan any, work func() error) error {
+	if !c.server.measuring.TryLock() {
 		return refuse(http.StatusConflict, "Another run is under way; try again when it has ended.")
 	}
-	defer c.measuring.Unlock()
+	defer c.server.measuring.Unlock()
 	c.beginStream()
-	return c.relay(lines, work)
+	return c.streamWhile(lines, work)
 }
 
-// bench streams each result, and then the report. Hanging up ends the run.
-func (c *call) bench() error {
-	var t trial
+// handleBench streams each result, and then the report. Hanging up ends the run.
+func handleBench(c *call) error {
+	var t runOptions
 	if err := c.read(&t); err != nil {
 		return err
 	}
-	runner, cases, err := c.prepare(t)
+	runner, cases, err := prepareRun(c, t)
 	if err != nil {
 		return err
 	}
@@ -157,10 +158,10 @@ func (c *call) bench() error {
 		lines <- map[string]any{"result": brief(r), "done": done, "of": of}
 		return nil
 	}
-	return c.alone(lines, func() error {
+	return runExclusively(c, lines, func() error {
 		results, err := runner.Run(c.r.Context(), cases)
 		if err != nil {
-			return impossible(err)
+			return conflict(err)
 		}
 		report := eval.Summarize(results)
 		report.Title, report.Results = fmt.Sprintf("%d cases with %s", len(cases), cmp.Or(c.config.Lab.Model, "no model")), nil
@@ -195,8 +196,8 @@ func brief(r eval.Result) caseResult {
 	return b
 }
 
-// calibrate streams one line: how far the judge agrees with people's thumbs.
-func (c *call) calibrate() error {
+// handleCalibrate streams one line: how far the judge agrees with people's thumbs.
+func handleCalibrate(c *call) error {
 	var body struct {
 		Answers int `json:"answers"`
 	}
@@ -208,7 +209,7 @@ func (c *call) calibrate() error {
 	}
 	judge, err := c.config.Lab.Judge()
 	if err != nil {
-		return impossible(err)
+		return conflict(err)
 	}
 	rated, err := c.config.Lab.Rated(c.r.Context(), body.Answers)
 	if err != nil {
@@ -218,10 +219,10 @@ func (c *call) calibrate() error {
 		return refuse(http.StatusConflict, "No answer has a rating yet; give some a thumb first.")
 	}
 	lines := make(chan any)
-	return c.alone(lines, func() error {
+	return runExclusively(c, lines, func() error {
 		calibration, err := judge.Calibrate(c.r.Context(), rated, parallel)
 		if err != nil {
-			return impossible(err)
+			return conflict(err)
 		}
 		lines <- calibration
 		return nil

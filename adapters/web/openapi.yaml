@@ -641,7 +641,7 @@ components:
       properties:
         name: {type: string, description: "`model`, `embedding`, `router`, `database:NAME`, `index`, `redis` or `state`, `store`, `slack` or `discord`."}
         ok: {type: boolean}
-        error: {type: string, description: "What is wrong and how to mend it, for admins only."}
+        error: {type: string, description: "What is wrong and how to fix it, for admins only."}
         checked_at: {type: string, format: date-time}
         elapsed_ms: {type: integer}
     Error:

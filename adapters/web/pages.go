@@ -42,7 +42,7 @@ func file(name string) http.HandlerFunc {
 	}
 }
 
-func (c *call) openAPI() error {
+func handleOpenAPI(c *call) error {
 	var document yaml.Node
 	if err := yaml.Unmarshal(specification, &document); err != nil {
 		return err

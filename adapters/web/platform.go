@@ -80,22 +80,22 @@ func (c *call) event(conversation string) adapters.Event {
 	}
 }
 
-// inTurn does work once the earlier requests of a conversation are done.
-func (c *call) inTurn(conversation string, work func() error) error {
-	return c.queue.do(c.r.Context(), c.caller.name+"/"+conversation, work)
+// inOrder does work once the earlier requests of a conversation are done.
+func (c *call) inOrder(conversation string, work func() error) error {
+	return c.server.queue.do(c.r.Context(), c.caller.name+"/"+conversation, work)
 }
 
 // handle puts an event through the flow, and returns its reply unless that is
 // one which HTTP has a status for.
 func (c *call) handle(e adapters.Event, showSteps bool) (message.Message, error) {
 	ctx, x := c.r.Context(), new(exchange)
-	c.exchanges.Store(e.ID, x)
-	defer c.exchanges.Delete(e.ID)
-	work := func() error { return c.inTurn(e.Place.Thread, func() error { return c.flow.Handle(ctx, e) }) }
+	c.server.exchanges.Store(e.ID, x)
+	defer c.server.exchanges.Delete(e.ID)
+	work := func() error { return c.inOrder(e.Place.Thread, func() error { return c.flow.Handle(ctx, e) }) }
 	var err error
 	if showSteps {
 		x.steps = make(chan any, 64)
-		err = c.relay(x.steps, work)
+		err = c.streamWhile(x.steps, work)
 	} else {
 		err = work()
 	}

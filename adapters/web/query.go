@@ -26,7 +26,7 @@ type query struct {
 	MaxRowsCamel *int   `json:"maxRows"`
 }
 
-func (c *call) query() error {
+func handleQuery(c *call) error {
 	var q query
 	if err := c.read(&q); err != nil {
 		return err
@@ -37,7 +37,7 @@ func (c *call) query() error {
 	}
 	e := adapters.Say(c.event(cmp.Or(q.Conversation, strings.ToLower(rand.Text()))), q.Question)
 	e.Database, e.MaxRows = q.Database, maxRows
-	return c.converse(e, q.Debug)
+	return c.sendAnswerTo(e, q.Debug)
 }
 
 // rowCap returns the lower of the two spellings, or zero if there is neither.
@@ -73,15 +73,16 @@ func checkConversation(name string) error {
 	return nil
 }
 
-// converse replies with the answer to an event, after its steps if the caller
+// sendAnswerTo replies with the answer to an event, after its steps if the caller
 // takes a stream.
-func (c *call) converse(e adapters.Event, debug bool) error {
+func (c *call) sendAnswerTo(e adapters.Event, debug bool) error {
 	m, err := c.handle(e, c.wantsStream())
 	if err != nil {
 		return err
 	}
 	a := answerIn(m)
-	if a.Conversation = e.Place.Thread; !debug {
+	a.Conversation = e.Place.Thread
+	if !debug {
 		a.Trace = nil
 	}
 	return c.deliver(a)
@@ -114,7 +115,7 @@ func answerIn(m message.Message) agent.Answer {
 	return a
 }
 
-func (c *call) sources() error {
+func handleSources(c *call) error {
 	sources := c.config.Agent.Sources(c.r.Context(), c.caller.who)
 	return c.send(http.StatusOK, map[string]any{"sources": append([]agent.Source{}, sources...)})
 }

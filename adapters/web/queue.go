@@ -68,7 +68,8 @@ func (q *queue) leave(conversation string, l *lane) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.held--
-	if l.held--; l.held == 0 {
+	l.held--
+	if l.held == 0 {
 		delete(q.lanes, conversation)
 	}
 }

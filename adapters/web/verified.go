@@ -7,7 +7,7 @@ import (
 	"footnote/feedback"
 )
 
-func (c *call) verified() error {
+func handleVerified(c *call) error {
 	queries, err := c.config.Desk.Verified(c.r.Context(), c.caller.who)
 	if err != nil {
 		return err
@@ -15,7 +15,7 @@ func (c *call) verified() error {
 	return c.send(http.StatusOK, map[string]any{"queries": append([]feedback.Verified{}, queries...)})
 }
 
-func (c *call) approve() error {
+func handleApprove(c *call) error {
 	var body struct {
 		AnswerID agent.AnswerID `json:"answer_id"`
 	}
@@ -26,21 +26,21 @@ func (c *call) approve() error {
 		return errNoAnswerID
 	}
 	query, err := c.config.Desk.Approve(c.r.Context(), c.caller.who, body.AnswerID)
-	return c.changed("approved a query", query, err)
+	return sendChanged(c, "approved a query", query, err)
 }
 
-func (c *call) reapprove() error {
+func handleReapprove(c *call) error {
 	query, err := c.config.Desk.Reapprove(c.r.Context(), c.caller.who, c.r.PathValue("id"))
-	return c.changed("approved a query", query, err)
+	return sendChanged(c, "approved a query", query, err)
 }
 
-func (c *call) withdraw() error {
+func handleWithdraw(c *call) error {
 	query, err := c.config.Desk.Withdraw(c.r.Context(), c.caller.who, c.r.PathValue("id"))
-	return c.changed("withdrew a query", query, err)
+	return sendChanged(c, "withdrew a query", query, err)
 }
 
-// changed replies with the id alone, since the query may be another's private one.
-func (c *call) changed(what string, query feedback.Verified, err error) error {
+// sendChanged replies with the id alone, since the query may be another's private one.
+func sendChanged(c *call, what string, query feedback.Verified, err error) error {
 	if err != nil {
 		return err
 	}

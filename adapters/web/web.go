@@ -53,7 +53,8 @@ func New(config Config) *Server {
 
 // A call is a request from a known caller.
 type call struct {
-	*Server
+	server *Server
+	config *Config
 	flow   *adapters.Flow
 	w      http.ResponseWriter
 	r      *http.Request
@@ -81,33 +82,33 @@ const (
 
 func routes() []route {
 	return []route{
-		{"POST /query", askers, (*call).query},
-		{"POST /ask", askers, (*call).query},
-		{"GET /answers/{id}", members, (*call).answer},
-		{"POST /answers/{id}/think", askers, (*call).thinkHarder},
-		{"GET /answers/{id}/csv/{n}", askers, (*call).export},
-		{"POST /answers/{id}/correct", askers, (*call).correct},
-		{"GET /sources", members, (*call).sources},
-		{"GET /me", members, (*call).me},
+		{"POST /query", askers, handleQuery},
+		{"POST /ask", askers, handleQuery},
+		{"GET /answers/{id}", members, handleAnswer},
+		{"POST /answers/{id}/think", askers, handleThinkHarder},
+		{"GET /answers/{id}/csv/{n}", askers, handleExport},
+		{"POST /answers/{id}/correct", askers, handleCorrect},
+		{"GET /sources", members, handleSources},
+		{"GET /me", members, handleMe},
 
-		{"POST /feedback", members, (*call).rate},
-		{"DELETE /feedback/{id}", members, (*call).unrate},
-		{"GET /feedback/summary", members, (*call).summary},
-		{"GET /feedback/answers", admins, (*call).rated},
-		{"GET /verified", members, (*call).verified},
-		{"POST /verified", members, (*call).approve},
-		{"POST /verified/{id}/approve", members, (*call).reapprove},
-		{"DELETE /verified/{id}", members, (*call).withdraw},
+		{"POST /feedback", members, handleRate},
+		{"DELETE /feedback/{id}", members, handleUnrate},
+		{"GET /feedback/summary", members, handleSummary},
+		{"GET /feedback/answers", admins, handleRated},
+		{"GET /verified", members, handleVerified},
+		{"POST /verified", members, handleApprove},
+		{"POST /verified/{id}/approve", members, handleReapprove},
+		{"DELETE /verified/{id}", members, handleWithdraw},
 
-		{"POST /compare", admins, (*call).compare},
-		{"GET /bench/plan", admins, (*call).plan},
-		{"POST /bench", admins, (*call).bench},
-		{"POST /calibrate", admins, (*call).calibrate},
+		{"POST /compare", admins, handleCompare},
+		{"GET /bench/plan", admins, handlePlan},
+		{"POST /bench", admins, handleBench},
+		{"POST /calibrate", admins, handleCalibrate},
 
-		{"GET /health", anyone, (*call).health},
-		{"GET /livez", anyone, (*call).live},
-		{"GET /metrics", members, (*call).metrics},
-		{"GET /openapi.json", anyone, (*call).openAPI},
+		{"GET /health", anyone, handleHealth},
+		{"GET /livez", anyone, handleLive},
+		{"GET /metrics", members, handleMetrics},
+		{"GET /openapi.json", anyone, handleOpenAPI},
 	}
 }
 
@@ -116,17 +117,17 @@ func (s *Server) Handler(flow *adapters.Flow) http.Handler {
 	mux := http.NewServeMux()
 	for _, route := range routes() {
 		mux.HandleFunc(route.pattern, func(w http.ResponseWriter, r *http.Request) {
-			c := &call{Server: s, flow: flow, w: w, r: r}
-			err := c.admit(route.open)
+			c := &call{server: s, config: &s.config, flow: flow, w: w, r: r}
+			err := c.authorize(route.open)
 			if err == nil {
 				err = route.serve(c)
 			}
-			c.conclude(err)
+			c.sendError(err)
 		})
 	}
 	addPages(mux)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		(&call{Server: s, w: w, r: r}).conclude(unrouted(mux, w, r))
+		(&call{server: s, config: &s.config, w: w, r: r}).sendError(unrouted(mux, w, r))
 	})
 	return withSafeHeaders(mux)
 }

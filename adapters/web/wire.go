@@ -47,7 +47,7 @@ func (r *refusal) until(wait time.Duration) *refusal {
 	return r
 }
 
-// refusalIn returns nil for an error that is not the caller's to mend.
+// refusalIn returns nil for an error that is not the caller's to fix.
 func refusalIn(err error) *refusal {
 	switch desk, ok := errors.AsType[*feedback.Refusal](err); {
 	case ok && desk.Forbidden:
@@ -61,8 +61,8 @@ func refusalIn(err error) *refusal {
 	return refused
 }
 
-// conclude reports the error that a request ended with, if any.
-func (c *call) conclude(err error) {
+// sendError reports the error that a request ended with, if any.
+func (c *call) sendError(err error) {
 	if err == nil || c.r.Context().Err() != nil {
 		return
 	}
@@ -103,7 +103,8 @@ func (c *call) write(status int, mediaType string, body []byte) {
 		c.w.Header().Set("Content-Type", mediaType)
 		c.w.WriteHeader(status)
 	}
-	if _, _ = c.w.Write(body); c.streaming {
+	_, _ = c.w.Write(body)
+	if c.streaming {
 		_ = control.Flush()
 	}
 }
@@ -124,9 +125,9 @@ func (c *call) beginStream() {
 	}
 }
 
-// relay runs work, and meanwhile streams what arrives on lines. A silence is
+// streamWhile runs work, and meanwhile streams what arrives on lines. A silence is
 // filled with blank lines, so that no proxy takes it for the end.
-func (c *call) relay(lines <-chan any, work func() error) error {
+func (c *call) streamWhile(lines <-chan any, work func() error) error {
 	done := make(chan error, 1)
 	go func() { done <- work() }()
 	heartbeat := time.NewTicker(15 * time.Second)

@@ -10,12 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v7"
 	api "github.com/sashabaranov/go-openai"
 
 	"footnote/llm"
@@ -26,16 +26,15 @@ const (
 	// A server that asks for a longer wait is treated as down: someone is
 	// waiting for the answer.
 	maxRetryWait = 30 * time.Second
-	firstBackoff = 250 * time.Millisecond
 )
 
-// A Server says where a model is and how patient to be with it.
+// A Server says where a model is and how long to wait for it.
 type Server struct {
 	BaseURL string // with /v1; empty means OpenAI
 	APIKey  string
 	Name    string        // the model, or the deployment on Azure
 	Timeout time.Duration // for each attempt; a minute when zero
-	Retries int           // further attempts after a passing failure
+	Retries int           // further attempts after a transient failure
 }
 
 type client struct {
@@ -60,6 +59,8 @@ func newClient(server Server, section string) client {
 // retry calls attempt until it succeeds, fails for good or runs out of tries.
 // attempt returns the response's header even when it fails.
 func (c client) retry(ctx context.Context, attempt func(context.Context) (http.Header, error)) error {
+	// The first wait is 250 to 500 ms, and none reaches maxRetryWait.
+	waits := backoff.ExponentialBackOff{InitialInterval: 375 * time.Millisecond, RandomizationFactor: 1.0 / 3, Multiplier: 2, MaxInterval: 22 * time.Second}
 	for try := 0; ; try++ {
 		limited, cancel := context.WithTimeout(ctx, c.server.Timeout)
 		header, err := attempt(limited)
@@ -71,7 +72,7 @@ func (c client) retry(ctx context.Context, attempt func(context.Context) (http.H
 			return ctx.Err()
 		}
 		failure := c.classify(err)
-		wait := backoff(header, try)
+		wait := retryAfter(header, waits.NextBackOff())
 		if failure.public.Fault != llm.Unavailable || try >= c.server.Retries || wait > maxRetryWait {
 			return failure
 		}
@@ -83,7 +84,8 @@ func (c client) retry(ctx context.Context, attempt func(context.Context) (http.H
 	}
 }
 
-func backoff(header http.Header, try int) time.Duration {
+// retryAfter returns the wait that a response asks for, or else fallback.
+func retryAfter(header http.Header, fallback time.Duration) time.Duration {
 	after := header.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(after, 64); err == nil {
 		return time.Duration(min(seconds, 86400) * float64(time.Second))
@@ -91,15 +93,14 @@ func backoff(header http.Header, try int) time.Duration {
 	if when, err := http.ParseTime(after); err == nil {
 		return time.Until(when)
 	}
-	wait := min(firstBackoff<<try, maxRetryWait/2)
-	return wait + rand.N(wait)
+	return fallback
 }
 
 // zeroTemperature marks a context whose request must say "temperature": 0,
 // which go-openai would leave out.
 type zeroTemperature struct{}
 
-// transport mends requests and responses where go-openai cannot be told to.
+// transport fixes requests and responses where go-openai cannot be told to.
 type transport struct{ http *http.Client }
 
 func (t transport) Do(req *http.Request) (*http.Response, error) {
@@ -122,25 +123,25 @@ func (t transport) Do(req *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("reading the reply: %w", err)
 	}
 	if resp.StatusCode == http.StatusOK {
-		resp.StatusCode, body = unmask(body)
+		resp.StatusCode, body = statusInBody(body)
 	}
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	return resp, nil
 }
 
-// unmask gives an error that came inside a 200 the status it should have had.
-func unmask(body []byte) (int, []byte) {
+// statusInBody gives an error that came inside a 200 the status it should have had.
+func statusInBody(body []byte) (int, []byte) {
 	if !bytes.Contains(body, []byte(`"error"`)) {
 		return http.StatusOK, body
 	}
-	said, err := parseComplaint(body)
-	if errors.Is(err, errNoComplaint) {
+	said, err := parseServerError(body)
+	if errors.Is(err, errNoServerError) {
 		return http.StatusOK, body
 	}
 	status, _ := strconv.Atoi(said.code())
 	if status < 400 || status > 599 {
 		status = http.StatusBadGateway
 	}
-	plain, _ := json.Marshal(map[string]complaint{"error": said}) // it was just parsed from JSON
+	plain, _ := json.Marshal(map[string]serverError{"error": said}) // it was just parsed from JSON
 	return status, plain
 }

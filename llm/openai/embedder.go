@@ -72,7 +72,8 @@ func (e *Embedder) nextBatch(texts []string) (batch []string) {
 	size := 0
 	for _, text := range texts[:min(len(texts), e.batchSize)] {
 		text = cmp.Or(strings.ToValidUTF8(text[:min(len(text), maxInputBytes)], ""), " ")
-		if size += len(text); size > maxBatchBytes {
+		size += len(text)
+		if size > maxBatchBytes {
 			break
 		}
 		batch = append(batch, text)

@@ -20,30 +20,30 @@ import (
 
 const maxDetail = 400
 
-// A complaint is what a server says in an error's body.
-type complaint struct {
+// A serverError is what a server says in an error's body.
+type serverError struct {
 	Message string `json:"message"`
 	Type    string `json:"type"`
 	Param   string `json:"param"`
 	Code    any    `json:"code"` // text, a number or null
 }
 
-func (c complaint) code() string {
+func (c serverError) code() string {
 	if c.Code == nil {
 		return ""
 	}
 	return fmt.Sprint(c.Code)
 }
 
-func (c complaint) is(names ...string) bool {
+func (c serverError) is(names ...string) bool {
 	return slices.Contains(names, c.Type) || slices.Contains(names, c.code())
 }
 
-var errNoComplaint = errors.New("the body holds no error")
+var errNoServerError = errors.New("the body holds no error")
 
-// parseComplaint finds the error in a body: an object or a string, at the top,
+// parseServerError finds the error in a body: an object or a string, at the top,
 // in an array (Gemini) or in a choice (OpenRouter).
-func parseComplaint(body []byte) (complaint, error) {
+func parseServerError(body []byte) (serverError, error) {
 	type holder struct {
 		Error json.RawMessage `json:"error"`
 	}
@@ -52,33 +52,33 @@ func parseComplaint(body []byte) (complaint, error) {
 		Choices []holder `json:"choices"`
 	}
 	if json.Unmarshal(body, &reply) != nil && json.Unmarshal(body, &reply.Choices) != nil {
-		return complaint{}, errNoComplaint
+		return serverError{}, errNoServerError
 	}
 	for _, h := range append(reply.Choices, reply.holder) {
 		if len(h.Error) == 0 || bytes.Equal(h.Error, []byte("null")) {
 			continue
 		}
-		var said complaint
+		var said serverError
 		if json.Unmarshal(h.Error, &said) != nil && json.Unmarshal(h.Error, &said.Message) != nil {
 			said.Message = string(h.Error)
 		}
 		return said, nil
 	}
-	return complaint{}, errNoComplaint
+	return serverError{}, errNoServerError
 }
 
 // A failure is an llm.Error that remembers what the server objected to.
 type failure struct {
 	public *llm.Error
-	said   complaint
+	said   serverError
 }
 
 func (f *failure) Error() string { return f.public.Error() }
 func (f *failure) Unwrap() error { return f.public }
 
-// objectsTo reports whether the server rejected the named request field. Many
+// rejectsField reports whether the server rejected the named request field. Many
 // servers name it only in their message.
-func (f *failure) objectsTo(field string) bool {
+func (f *failure) rejectsField(field string) bool {
 	return f.public.Fault == llm.Rejected && (f.said.Param == field || strings.Contains(f.said.Message, field))
 }
 
@@ -89,17 +89,17 @@ func (c client) classify(err error) *failure {
 }
 
 // explain returns the HTTP status, which is 0 without a response, and the complaint.
-func explain(err error) (int, complaint) {
+func explain(err error) (int, serverError) {
 	// A RequestError may wrap an empty APIError, so it is looked for first.
 	if raw, ok := errors.AsType[*api.RequestError](err); ok {
-		said, err := parseComplaint(raw.Body)
+		said, err := parseServerError(raw.Body)
 		if err != nil {
 			said.Message = string(raw.Body)
 		}
 		return raw.HTTPStatusCode, said
 	}
 	if typed, ok := errors.AsType[*api.APIError](err); ok {
-		said := complaint{Message: typed.Message, Type: typed.Type, Code: typed.Code}
+		said := serverError{Message: typed.Message, Type: typed.Type, Code: typed.Code}
 		if typed.Param != nil {
 			said.Param = *typed.Param
 		}
@@ -108,7 +108,7 @@ func explain(err error) (int, complaint) {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err // the URL may hold a secret
 	}
-	return 0, complaint{Message: err.Error()}
+	return 0, serverError{Message: err.Error()}
 }
 
 var (
@@ -121,7 +121,7 @@ var (
 	tooLongWords = regexp.MustCompile(`(?i)context (length|size|window)`)
 )
 
-func (c client) diagnose(err error, status int, said complaint) (llm.Fault, string) {
+func (c client) diagnose(err error, status int, said serverError) (llm.Fault, string) {
 	server := "The " + c.section + " server"
 	switch {
 	case status == http.StatusPaymentRequired || said.is(quotaCodes...):
@@ -149,7 +149,7 @@ func (c client) diagnose(err error, status int, said complaint) (llm.Fault, stri
 // Providers echo part of a wrong key.
 var keyLike = regexp.MustCompile(`\bsk-[\w*.-]+|\S*\*{3,}\S*`)
 
-func (c client) detail(status int, said complaint) string {
+func (c client) detail(status int, said serverError) string {
 	text := said.Message
 	if c.server.APIKey != "" {
 		text = strings.ReplaceAll(text, c.server.APIKey, "[key]")

@@ -109,11 +109,11 @@ func (s style) after(err error) style {
 	f, ok := errors.AsType[*failure](err)
 	switch {
 	case !ok:
-	case s.temperature && f.objectsTo("temperature"):
+	case s.temperature && f.rejectsField("temperature"):
 		s.temperature, s.maxTokens = false, defaultReasoningMaxTokens
-	case !s.completionTokens && f.objectsTo("max_tokens"):
+	case !s.completionTokens && f.rejectsField("max_tokens"):
 		s.completionTokens = true
-	case !f.objectsTo("response_format") && !f.objectsTo("json_schema"):
+	case !f.rejectsField("response_format") && !f.rejectsField("json_schema"):
 	case s.format == api.ChatCompletionResponseFormatTypeJSONSchema:
 		s.format = api.ChatCompletionResponseFormatTypeJSONObject
 	default:

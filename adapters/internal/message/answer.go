@@ -14,18 +14,16 @@ const maxURL = 500
 // AddQuestion appends an answer's question, as a heading.
 func (m *Message) AddQuestion(a agent.Answer) { m.Add(Heading, Clip(a.Question, 500)) }
 
-// AddAnswer appends an answer: the sentence first, then its tables, what may
-// mislead, and the numbered sources.
+// AddAnswer appends an answer: the sentence, the first query's table, the
+// warnings and the numbered sources.
 func (m *Message) AddAnswer(a agent.Answer, room Room) {
 	m.Answer = &a
 	m.Add(Body, a.Text)
 	for i, option := range a.Options {
 		m.Add(Item, fmt.Sprintf("%d. %s", i+1, option))
 	}
-	for _, q := range a.Queries {
-		if worthATable(q, a.Text, room) {
-			m.Parts = append(m.Parts, Part{Style: Grid, Table: newTable(q, room)})
-		}
+	if len(a.Queries) > 0 {
+		m.Parts = append(m.Parts, TableOf(a.Queries[0], a.Text, room)...)
 	}
 	for _, warning := range a.Warnings {
 		m.Add(Warning, warning)
@@ -43,14 +41,17 @@ func (m *Message) AddAnswer(a agent.Answer, room Room) {
 	m.Add(Small, a.Notice)
 }
 
-// worthATable is false for an empty result, and for a single value that the
-// sentence already gives.
-func worthATable(q agent.Query, sentence string, room Room) bool {
+// TableOf returns the part that shows a result. It returns none for an empty
+// result, or for a single value that the sentence already gives.
+func TableOf(q agent.Query, sentence string, room Room) []Part {
 	if len(q.Rows) == 0 || len(q.Columns) == 0 {
-		return false
+		return nil
 	}
-	single := len(q.Rows) == 1 && len(q.Columns) == 1 && !q.Truncated
-	return !single || !strings.Contains(sentence, newTable(q, room).Rows[0][0]+" [")
+	table := newTable(q, room)
+	if len(q.Rows) == 1 && len(q.Columns) == 1 && !q.Truncated && strings.Contains(sentence, table.Rows[0][0]+" [") {
+		return nil
+	}
+	return []Part{{Style: Grid, Table: table}}
 }
 
 func (m *Message) addSources(a agent.Answer) {

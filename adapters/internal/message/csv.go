@@ -31,7 +31,7 @@ func CSV(q agent.Query, maxBytes int) (file File, rows int) {
 	}
 	record := make([]string, len(q.Columns))
 	for i, name := range q.Columns {
-		record[i] = inert(name)
+		record[i] = escapeFormula(name)
 	}
 	write(record)
 	for _, row := range q.Rows {
@@ -40,7 +40,8 @@ func CSV(q agent.Query, maxBytes int) (file File, rows int) {
 			record = append(record, field(value))
 		}
 		before := data.Len()
-		if write(record); data.Len() > maxBytes {
+		write(record)
+		if data.Len() > maxBytes {
 			data.Truncate(before)
 			break
 		}
@@ -61,14 +62,14 @@ func field(value any) string {
 	case int, int64, json.Number:
 		return fmt.Sprint(v)
 	case []byte:
-		return inert(base64.StdEncoding.EncodeToString(v))
+		return escapeFormula(base64.StdEncoding.EncodeToString(v))
 	}
-	return inert(display.Value(value, ""))
+	return escapeFormula(display.Value(value, ""))
 }
 
-// inert puts an apostrophe before text that a spreadsheet would run. Where
+// escapeFormula puts an apostrophe before text that a spreadsheet would run. Where
 // the separator is a semicolon or a tab, a cell may also start after one.
-func inert(text string) string {
+func escapeFormula(text string) string {
 	const formula = "=+-@＝＋－＠"
 	if !strings.ContainsAny(text, formula) {
 		return text

@@ -15,7 +15,8 @@ func (m Message) Fit(fits func([]Part) bool) Message {
 	note := Part{Style: Small, Text: "Shortened to fit. The whole message is attached."}
 	const longest, shortest = 12_000, 120
 	for limit := longest; limit >= shortest; limit = limit * 7 / 8 {
-		if m.Parts = append(shortened(whole, limit), note); fits(m.Parts) {
+		m.Parts = append(shortened(whole, limit), note)
+		if fits(m.Parts) {
 			return m
 		}
 	}

@@ -20,7 +20,7 @@ type Message struct {
 	Reactions []string
 	// Answer is set when the message shows an answer.
 	Answer *agent.Answer
-	// Interim marks a sign of work, which the answer will replace.
+	// Interim marks a placeholder, which the answer will replace.
 	Interim bool
 	// RetryAfter is set when the message says that a limit is reached.
 	RetryAfter time.Duration
@@ -82,7 +82,8 @@ func Say(text string) Message {
 
 // Add appends a paragraph, unless it is blank.
 func (m *Message) Add(style Style, text string) {
-	if text = strings.TrimSpace(Clean(text)); text == "" {
+	text = strings.TrimSpace(Clean(text))
+	if text == "" {
 		return
 	}
 	if style != Body && style != Code {
@@ -144,7 +145,8 @@ func Clip(text string, limit int) string {
 	}
 	n := 0
 	for i, r := range text {
-		if n += utf16.RuneLen(r); n < limit {
+		n += utf16.RuneLen(r)
+		if n < limit {
 			continue
 		}
 		const figure = "0123456789.,"

@@ -93,7 +93,8 @@ func (t Table) String() string {
 		padded := make([]string, len(cells))
 		for i, cell := range cells {
 			gap := strings.Repeat(" ", max(0, columnsOf(lines[1][i])-columnsOf(cell)))
-			if padded[i] = cell + gap; t.Numeric[i] {
+			padded[i] = cell + gap
+			if t.Numeric[i] {
 				padded[i] = gap + cell
 			}
 		}

@@ -1,30 +1,30 @@
-// Package recent remembers what a platform said a moment ago, to stay within
-// its rate limits.
+// Package recent caches look-ups of people and channels, to stay within
+// a platform's rate limits.
 package recent
 
 import (
 	"cmp"
-	"maps"
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 )
 
 const (
-	// Usual is how stale a person's or a channel's details may be.
-	Usual = time.Minute
+	// MaxAge is how stale a person's or a channel's details may be.
+	MaxAge = time.Minute
 
-	usualCapacity = 20_000
+	defaultCapacity = 20_000
 )
 
-// A Cache holds a bounded number of values. Its zero value is ready to use.
+// A Cache holds the most recently used values. Its zero value is ready to use.
 type Cache[V any] struct {
 	// Capacity, when set, is the most values held. It suits large ones.
 	Capacity int
 
-	mu      sync.Mutex
-	entries map[string]entry[V]
+	init    sync.Once
+	entries *lru.Cache[string, entry[V]]
 	flights singleflight.Group
 }
 
@@ -37,7 +37,7 @@ type entry[V any] struct {
 // fetches it, once for all who ask at the same time. Errors are not kept.
 func (c *Cache[V]) Get(key string, maxAge time.Duration, fetch func() (V, error)) (V, error) {
 	value, err, _ := c.flights.Do(key, func() (any, error) {
-		if found := c.entry(key); !found.at.IsZero() && time.Since(found.at) < maxAge {
+		if found, ok := c.lru().Get(key); ok && time.Since(found.at) < maxAge {
 			return found.value, nil
 		}
 		value, err := fetch()
@@ -50,24 +50,16 @@ func (c *Cache[V]) Get(key string, maxAge time.Duration, fetch func() (V, error)
 }
 
 // Peek returns the value at key however old it is, or the zero value.
-func (c *Cache[V]) Peek(key string) V { return c.entry(key).value }
-
-func (c *Cache[V]) entry(key string) entry[V] {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.entries[key]
+func (c *Cache[V]) Peek(key string) V {
+	found, _ := c.lru().Get(key)
+	return found.value
 }
 
-// Set notes a value that was learned in passing.
-func (c *Cache[V]) Set(key string, value V) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.entries == nil {
-		c.entries = map[string]entry[V]{}
-	}
-	if capacity := cmp.Or(c.Capacity, usualCapacity); len(c.entries) >= capacity {
-		// Any half will do: what is missed is fetched again.
-		maps.DeleteFunc(c.entries, func(string, entry[V]) bool { return len(c.entries) > capacity/2 })
-	}
-	c.entries[key] = entry[V]{value, time.Now()}
+// Set stores a value that was learned without fetching it.
+func (c *Cache[V]) Set(key string, value V) { c.lru().Add(key, entry[V]{value, time.Now()}) }
+
+func (c *Cache[V]) lru() *lru.Cache[string, entry[V]] {
+	// New fails only for a capacity below 1.
+	c.init.Do(func() { c.entries, _ = lru.New[string, entry[V]](cmp.Or(c.Capacity, defaultCapacity)) })
+	return c.entries
 }

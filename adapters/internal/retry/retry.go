@@ -1,5 +1,5 @@
-// Package retry makes HTTP requests that wait out rate limits and ride out
-// brief faults, for as long as their context allows.
+// Package retry repeats HTTP requests after rate limits and transient server
+// errors, for as long as their context allows.
 package retry
 
 import (

@@ -46,13 +46,16 @@ export function progress() {
  * @param {string} [asked] The question is repeated only if it was understood as more than this.
  */
 export function partsOf({ answer, display }, asked = answer.question) {
-  const notes = new Map([...answer.queries.map(queryNote), ...answer.citations.map((c) => citationNote(c, answer))]);
+  // The first query's result is shown; the others are folded into their footnotes.
+  const [shown = [], ...others] = answer.queries.map((query, i) => (display[i] ? result(query, display[i], answer.text) : []));
+  const queryNotes = answer.queries.map((query, i) => queryNote(query, others[i - 1] ?? []));
+  const notes = new Map([...queryNotes, ...answer.citations.map((c) => citationNote(c, answer))]);
   return [
     answer.id && badges(answer),
     answer.question && answer.question !== asked.trim() && h("p", { class: "small", dir: "auto" }, `Understood as: ${answer.question}`),
     sentence(answer.text, notes),
     ...answer.warnings.map((warning) => h("p", "notice warn", warning)),
-    ...answer.queries.flatMap((query, i) => (display[i] ? result(query, display[i], answer.text) : [])),
+    ...shown,
     notes.size > 0 && h("ol", { class: "footnotes stack", "aria-label": "Sources" }, ...notes.values()),
     ...(answer.choices ?? []).map(({ topic, option }) =>
       h("p", "small", `Your choice for “${topic}”: ${option}. To be asked again, say “reset”.`),
@@ -131,12 +134,16 @@ function footnote(n, ...parts) {
   return [n, h("li", { tabindex: -1 }, h("span", "footnote-number", n), h("div", "stack tight", ...parts))];
 }
 
-/** @param {Query} query */
-function queryNote(query) {
+/**
+ * @param {Query} query
+ * @param {(HTMLElement | false)[]} rows
+ */
+function queryNote(query, rows) {
   return footnote(
     query.n,
     h("p", {}, h("strong", {}, query.database), query.counted && `: ${query.counted}`),
     details("SQL", h("pre", {}, query.sql)),
+    rows.length > 0 && details("Result", ...rows),
   );
 }
 

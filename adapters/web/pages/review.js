@@ -69,7 +69,7 @@ function overview({ answers, up, down, by_route, by_source, by_week }, queries) 
  * @param {Act} act
  */
 function ratedAnswer({ answer_id, question, text, sql, asker, at, approvable, ratings }, queries, act) {
-  const standing = queries.some((query) => query.question === question && query.sql === sql[0]);
+  const standing = sql.length === 1 && queries.some((query) => query.question === question && query.sql === sql[0]);
   /**
    * @param {string} rating
    * @param {string} tone

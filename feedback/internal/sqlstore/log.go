@@ -8,6 +8,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"footnote/agent"
@@ -27,13 +28,14 @@ func (s store) Save(ctx context.Context, e feedback.Entry) error {
 	if err != nil {
 		return explain("log an answer", err)
 	}
-	var first agent.Query
+	// Reports count an answer under the query whose table it shows.
+	var shown agent.Query
 	var restsOn *string
-	if len(a.Queries) > 0 {
-		first = a.Queries[0]
-	}
-	if first.Approval != nil {
-		restsOn = &first.Approval.ID
+	for _, q := range slices.Backward(a.Queries) {
+		shown = q
+		if q.Approval != nil {
+			restsOn = &q.Approval.ID
+		}
 	}
 	_, err = s.exec(ctx, `
 		INSERT INTO @answers (id, at, asker, roles, private, asked, named_database, corrects, rests_on,
@@ -41,7 +43,7 @@ func (s store) Save(ctx context.Context, e feedback.Entry) error {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT DO NOTHING`,
 		string(a.ID), micros(e.At), e.Asker, string(roles), e.Private, e.Asked, e.Database, string(e.Corrects), restsOn,
-		string(a.Outcome), string(a.Route), string(first.Source), first.Database, digest(agent.QuestionKey(a.Question)), a.Question, string(answer))
+		string(a.Outcome), string(a.Route), string(shown.Source), shown.Database, digest(agent.QuestionKey(a.Question)), a.Question, string(answer))
 	return explain("log an answer", err)
 }
 
@@ -172,7 +174,8 @@ func (s store) Purge(ctx context.Context, before time.Time) (total int, err erro
 		if err != nil {
 			return total, explain("purge answers", err)
 		}
-		if total += int(n); n == 0 {
+		total += int(n)
+		if n == 0 {
 			break
 		}
 	}

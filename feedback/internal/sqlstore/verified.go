@@ -30,11 +30,11 @@ func scanQueryAnd(rows *sql.Rows, q *agent.VerifiedQuery, more ...any) error {
 }
 
 func (s store) ApprovedFor(ctx context.Context, key string) ([]agent.VerifiedQuery, error) {
-	queries, err := s.standing(ctx, key)
+	queries, err := s.activeQueries(ctx, key)
 	return queries, explain("look for a verified query", err)
 }
 
-func (s session) standing(ctx context.Context, key string) ([]agent.VerifiedQuery, error) {
+func (s session) activeQueries(ctx context.Context, key string) ([]agent.VerifiedQuery, error) {
 	return all(ctx, s, scanQuery, `SELECT `+queryColumns+` FROM @verified v WHERE question_key = $1 AND ended_at IS NULL`, digest(key))
 }
 
@@ -121,21 +121,21 @@ func (s store) Approve(ctx context.Context, q agent.VerifiedQuery, pin feedback.
 
 func (c change) approve(ctx context.Context, q agent.VerifiedQuery, pin feedback.Pin, at int64) (id string, err error) {
 	key := agent.QuestionKey(q.Question)
-	rivals, err := c.standing(ctx, key)
+	existing, err := c.activeQueries(ctx, key)
 	if err != nil {
 		return "", err
 	}
 	id = strings.ToLower(rand.Text()[:10])
-	for _, rival := range rivals {
+	for _, other := range existing {
 		switch {
-		case rival.Database != q.Database:
-		case rival.ID == q.ID || rival.SQL == q.SQL:
-			id, q.Private = rival.ID, q.Private && rival.Private
+		case other.Database != q.Database:
+		case other.ID == q.ID || other.SQL == q.SQL:
+			id, q.Private = other.ID, q.Private && other.Private
 			if len(q.Choices) == 0 {
-				q.Choices = rival.Choices
+				q.Choices = other.Choices
 			}
 		default:
-			if _, err := c.end(ctx, rival.ID, pin.Person); err != nil {
+			if _, err := c.end(ctx, other.ID, pin.Person); err != nil {
 				return "", err
 			}
 		}

@@ -60,9 +60,9 @@ func (l *listener) write(ctx context.Context, b bookmark) error {
 	return memory.SetField(ctx, bookmarksKey, b.Session, data, bookmarkLife)
 }
 
-// keepBookmarks writes this process's bookmark and salvages abandoned ones,
+// maintainBookmarks writes this process's bookmark and recovers abandoned sessions,
 // until leave is called.
-func (l *listener) keepBookmarks() (leave func()) {
+func (l *listener) maintainBookmarks() (leave func()) {
 	var running sync.WaitGroup
 	running.Go(func() {
 		_, lease := l.flow.Memory()
@@ -74,10 +74,10 @@ func (l *listener) keepBookmarks() (leave func()) {
 				written, at, healthy = b, time.Now(), l.write(l.ctx, b) == nil
 			}
 			// An old session may go only once this one covers what follows it.
-			// After an outage of the state, others get a turn to show they live.
+			// After an outage of the state, other processes get time to renew their bookmarks.
 			if healthy && wasHealthy && l.Connected() {
 				for _, old := range l.claimAbandoned(b.Session) {
-					running.Go(func() { l.salvage(old) })
+					running.Go(func() { l.recoverSession(old) })
 				}
 			}
 		}
@@ -109,9 +109,9 @@ func (l *listener) claimAbandoned(own string) (claimed []bookmark) {
 
 var errSessionOver = errors.New("the session is over")
 
-// salvage saves what an abandoned session missed. The inbox recognises what
+// recoverSession saves what an abandoned session missed. The inbox recognises what
 // other processes have saved already.
-func (l *listener) salvage(b bookmark) {
+func (l *listener) recoverSession(b bookmark) {
 	events, err := l.replay(b)
 	closed, _ := errors.AsType[*websocket.CloseError](err)
 	if errors.Is(err, errSessionOver) || closed != nil && closed.Code >= 4000 || err != nil && time.Since(b.At) > bookmarkLife {

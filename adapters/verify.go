@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,15 +15,22 @@ import (
 	"footnote/feedback"
 )
 
-// pin approves an answer, and shows what was approved where the answer is.
-func (j *job) pin(ctx context.Context, pin feedback.Pin) error {
-	v, err := j.desk().Pin(ctx, j.asker, pin)
+// A verifier saves and withdraws verified queries on behalf of people in a chat.
+type verifier struct {
+	desk  feedback.Desk
+	state store
+	log   *slog.Logger
+}
+
+// verify saves an answer's SQL as a verified query, and says so beside the answer.
+func (vf verifier) verify(ctx context.Context, j *job, pin feedback.Pin) error {
+	v, err := vf.desk.Pin(ctx, j.asker, pin)
 	refusal, refused := errors.AsType[*feedback.Refusal](err)
 	// The event's id would not do: on Discord, each replica gives a reaction its own.
 	act := j.event.who() + ":" + string(pin.Answer)
 	switch {
 	case refused:
-		return j.once(ctx, "not approved:"+act, func() error { return j.remark(ctx, refusal.Reason) })
+		return vf.state.once(ctx, "not approved:"+act, func() error { return j.notify(ctx, refusal.Reason) })
 	case errors.Is(err, feedback.ErrNotFound):
 		return nil
 	case err != nil:
@@ -35,55 +44,58 @@ func (j *job) pin(ctx context.Context, pin feedback.Pin) error {
 		m.Add(message.Small, "It was asked privately, so it will not be an example for other questions.")
 	}
 	m.Add(message.Small, fmt.Sprintf("Verified query %s. To withdraw it, %s.", v.ID, j.platform.Traits().Withdraw))
-	err = j.once(ctx, "approved:"+act+":"+v.ID, func() error {
+	err = vf.state.once(ctx, "approved:"+act+":"+v.ID, func() error {
 		_, err := j.post(ctx, Here, m)
 		return err
 	})
-	j.markWithdrawn(ctx, j.platform) // it may have replaced another
+	vf.markWithdrawn(ctx, j.platform) // it may have replaced another
 	return err
 }
 
-func (j *job) unpin(ctx context.Context, pin feedback.Pin) error {
-	ended, err := j.Answers.Unpin(ctx, pin)
+func (vf verifier) unverify(ctx context.Context, j *job, pin feedback.Pin) error {
+	ended, err := vf.desk.Store.Unpin(ctx, pin)
 	for _, v := range ended {
-		err = errors.Join(err, j.announceWithdrawal(ctx, v, Here))
+		err = errors.Join(err, vf.announceWithdrawal(ctx, j, v, Here))
 	}
 	return err
 }
 
 // withdraw is the button on an answer that rests on a verified query.
-func (j *job) withdraw(ctx context.Context, a agent.Answer) error {
-	approval := approvalOf(a)
+func (vf verifier) withdraw(ctx context.Context, j *job, a agent.Answer) error {
+	approval := verificationOf(a)
 	if approval == nil {
-		return j.remark(ctx, "That answer rests on no verified query.")
+		return j.notify(ctx, "That answer rests on no verified query.")
 	}
-	v, err := j.desk().Withdraw(ctx, j.asker, approval.ID)
+	v, err := vf.desk.Withdraw(ctx, j.asker, approval.ID)
 	switch refusal, refused := errors.AsType[*feedback.Refusal](err); {
 	case refused:
-		return j.remark(ctx, refusal.Reason)
+		return j.notify(ctx, refusal.Reason)
 	case errors.Is(err, feedback.ErrNotFound):
-		return j.remark(ctx, "That query has been withdrawn already.")
+		return j.notify(ctx, "That query has been withdrawn already.")
 	case err != nil:
 		return err
 	}
-	return j.announceWithdrawal(ctx, v, Aside)
+	return vf.announceWithdrawal(ctx, j, v, Aside)
 }
 
-func approvalOf(a agent.Answer) *agent.Approval {
-	if len(a.Queries) == 0 {
-		return nil
+func isVerified(q agent.Query) bool { return q.Approval != nil }
+
+// verificationOf returns the approval of the first verified query that a rests on, or nil.
+func verificationOf(a agent.Answer) *agent.Approval {
+	if i := slices.IndexFunc(a.Queries, isVerified); i >= 0 {
+		return a.Queries[i].Approval
 	}
-	return a.Queries[0].Approval
+	return nil
 }
 
-func (j *job) announceWithdrawal(ctx context.Context, v feedback.Verified, to Reach) error {
+func (vf verifier) announceWithdrawal(ctx context.Context, j *job, v feedback.Verified, to Reach) error {
 	j.log.Info("withdrew an approval", "verified", v.ID)
 	text := "Withdrawn: “" + message.Clip(v.Question, 500) + "” no longer has a verified query."
 	if v.Uses > 0 {
 		text += " I am marking the " + count(v.Uses, "answer") + " that rested on it."
 	}
 	_, err := j.post(ctx, to, message.Say(text))
-	j.markWithdrawn(ctx, j.platform)
+	vf.markWithdrawn(ctx, j.platform)
 	return err
 }
 
@@ -95,40 +107,43 @@ const markEvery = 15 * time.Second
 func (f *Flow) keepMarking(ctx context.Context) {
 	for again := true; again; again = retry.Sleep(ctx, markEvery) == nil {
 		for _, platform := range f.platforms {
-			f.config.markWithdrawn(ctx, platform)
+			f.verifier.markWithdrawn(ctx, platform)
 		}
 	}
 }
 
 // markWithdrawn puts a warning on some of the messages whose answers rested on
-// a query that no longer stands. What it leaves, keepMarking takes up.
-func (c *Config) markWithdrawn(ctx context.Context, platform Platform) {
-	messages, err := c.Answers.Unmarked(ctx, platform.Traits().Name)
+// a query that has been withdrawn. keepMarking does the rest.
+func (vf verifier) markWithdrawn(ctx context.Context, platform Platform) {
+	messages, err := vf.desk.Store.Unmarked(ctx, platform.Traits().Name)
 	for _, shown := range messages {
-		err = errors.Join(err, c.mark(ctx, platform, shown))
+		err = errors.Join(err, vf.mark(ctx, platform, shown))
 	}
 	if err != nil && ctx.Err() == nil {
-		c.Log.Warn("answers of a withdrawn query are not yet marked", "error", err)
+		vf.log.Warn("answers of a withdrawn query are not yet marked", "error", err)
 	}
 }
 
-func (c *Config) mark(ctx context.Context, platform Platform, shown feedback.Message) error {
-	entry, err := c.Answers.Entry(ctx, shown.Answer)
+func (vf verifier) mark(ctx context.Context, platform Platform, shown feedback.Message) error {
+	entry, err := vf.desk.Store.Entry(ctx, shown.Answer)
 	if err != nil {
 		return err
 	}
 	a := entry.Answer
-	a.Queries[0].Approval, a.Why = nil, ""
+	a.Why = ""
+	if i := slices.IndexFunc(a.Queries, isVerified); i >= 0 {
+		a.Queries[i].Approval = nil
+	}
 	var m message.Message
 	m.Add(message.Warning, "This answer rested on a verified query whose approval has been withdrawn. Ask again before you rely on it.")
 	m.AddQuestion(a)
 	m.AddAnswer(a, platform.Traits().Room)
-	m.Buttons = buttons(a)
+	m.Buttons = buttonsFor(a)
 
 	_, place, _ := strings.Cut(shown.Key, ":")
 	channel, id, _ := strings.Cut(place, "/")
 	if err := platform.Edit(ctx, Ref{Channel: channel, Message: id}, m); err != nil && !errors.Is(err, ErrUndeliverable) {
 		return err
 	}
-	return c.Answers.Marked(ctx, shown.Key)
+	return vf.desk.Store.Marked(ctx, shown.Key)
 }
