@@ -1,99 +1,131 @@
 package main
 
 import (
-	"encoding/json"
-	"errors"
-	"io"
-	"log/slog"
-	"slices"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
+	"time"
 
-	"footnote/internal/access"
-	"footnote/internal/config"
-	"footnote/internal/logs"
-	"footnote/internal/redact"
+	"footnote/adapters"
+	"footnote/agent"
+	"footnote/feedback"
+	"footnote/internal/catalog"
+	"footnote/internal/demo"
 )
 
-// The stores in data_dir.
-const stateFile, answersFile, documentsFile = "state.sqlite", "answers.sqlite", "documents.sqlite"
-
-// An app is what a command runs in: its configuration and streams. Its
-// methods, spread over this package by subject, choose the implementations.
+// An app is every part of the bot. Each is opened on first use, and only once.
+// A command's Run takes the app, or just the part that it needs.
 type app struct {
-	cfg            *config.Config
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	log            *slog.Logger
-	secrets        redact.Secrets
-	// logLevel starts at warnings; a long-running command lowers it.
-	logLevel slog.LevelVar
-	// serving is set by commands that must answer while sources are being read.
-	serving bool
-
-	mu      sync.Mutex
-	parts   map[string]any
-	closers []func() error
+	*env
+	models    modelSet
+	stores    *storeSet
+	databases *databaseSet
+	documents *documentSet
+	agent     func() (*agent.Agent, error)
 }
 
-func (a *app) configure(flags config.Flags, verbose bool) (err error) {
-	a.logLevel.Set(slog.LevelWarn)
-	if verbose {
-		a.logLevel.Set(slog.LevelDebug)
-	}
-	if a.cfg, err = config.Load(flags); err != nil {
-		return err
-	}
-	a.secrets = redact.New(a.cfg.Secrets())
-	a.log = logs.New(a.stderr, logs.Options{Level: &a.logLevel, JSON: a.cfg.Telemetry.LogFormat == "json", Secrets: a.secrets})
-	return nil
+func newApp(ctx context.Context, e *env) *app {
+	a := &app{env: e, models: modelSet{e}, stores: &storeSet{env: e}, databases: &databaseSet{env: e}}
+	a.documents = &documentSet{env: e, stores: a.stores, models: a.models}
+	a.stores.answers, a.stores.state = lazy(ctx, a.stores.openAnswers), lazy(ctx, a.stores.openState)
+	a.databases.all = sync.OnceValues(a.databases.openAll)
+	a.documents.library, a.documents.current = lazy(ctx, a.documents.openLibrary), lazy(ctx, a.documents.openCurrent)
+	a.agent = lazy(ctx, a.newAgent)
+	return a
 }
 
-// once returns the part with the given name, which open makes on first use.
-func once[T any](a *app, name string, open func() (T, error)) (T, error) {
-	a.mu.Lock()
-	get, ok := a.parts[name].(func() (T, error))
-	if !ok {
-		if a.parts == nil {
-			a.parts = map[string]any{}
-		}
-		get = sync.OnceValues(open)
-		a.parts[name] = get
-	}
-	a.mu.Unlock()
-	return get()
+func lazy[T any](ctx context.Context, open func(context.Context) (T, error)) func() (T, error) {
+	return sync.OnceValues(func() (T, error) { return open(ctx) })
 }
 
-// onClose has closer called when the command ends, last registered first.
-func (a *app) onClose(closer func() error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.closers = append(a.closers, closer)
-}
-
-func (a *app) close() (err error) {
-	for _, closer := range slices.Backward(a.closers) {
-		err = errors.Join(err, closer())
-	}
-	return err
-}
-
-// roleFlag lets a command act with fewer rights than the command line has.
-type roleFlag struct {
-	Role string `help:"Act with this role's rights." default:"admin" placeholder:"ROLE"`
-}
-
-// principal is the person at the command line, in the named role.
-func (a *app) principal(roleName string) (access.Principal, error) {
-	role, err := a.cfg.Directory.Role(roleName)
+func (a *app) newAgent(ctx context.Context) (*agent.Agent, error) {
+	options, err := a.agentOptions()
 	if err != nil {
-		return access.Principal{}, err
+		return nil, err
 	}
-	return access.As("cli", role), nil
+	if options.Library, err = a.documents.current(); err != nil {
+		return nil, err
+	}
+	if options.Approvals, err = a.stores.verifiedQueries(ctx); err != nil {
+		return nil, err
+	}
+	return agent.New(options)
 }
 
-// printJSON writes value to standard output as one line.
-func (a *app) printJSON(value any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+// agentOptions leaves out the documents, which not every command needs.
+func (a *app) agentOptions() (agent.Options, error) {
+	cfg, router := a.cfg, a.cfg.Router
+	options := agent.Options{
+		Model:    a.models.model(),
+		Embedder: a.models.embedder(),
+		Decider:  a.models.decider(),
+		Router: agent.RouterOptions{
+			Floor: router.Floor, Sure: router.Sure, Margin: router.Margin, MaxTables: router.MaxTables, LocalOnly: router.Decider == "none",
+		},
+		NoDirect:     !cfg.Agent.Direct,
+		WithholdRows: cfg.Model.WithholdRows,
+		MaxAttempts:  cfg.Agent.MaxAttempts,
+		MaxRows:      cfg.Limits.Rows,
+		PromptTokens: cfg.Model.PromptTokens,
+		Timeout:      cfg.Agent.Timeout,
+		CacheDir:     filepath.Join(cfg.DataDir, "cache"),
+		Now:          func() time.Time { return time.Now().In(cfg.Location) },
+		Secrets:      a.secrets,
+		Log:          a.log,
+	}
+	options.FiscalYearStart, options.WeekStart = cfg.FirstMonth, cfg.FirstWeekday
+	if cfg.Demo {
+		options.Notice = demo.Notice
+	}
+	databases, err := a.databases.all()
+	for i, db := range databases {
+		options.Databases = append(options.Databases, agent.Database{
+			DB: db, Catalog: catalog.Path(cfg.CatalogDir, db.Name()), Stamp: func() string { return stamp(cfg.Databases[i].URL) },
+		})
+	}
+	return options, err
+}
+
+// stamp tells one database from another and, for a file, one content from the next.
+func stamp(location string) string {
+	parts := []string{location}
+	for _, path := range []string{location, location + "-wal"} {
+		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+			parts = append(parts, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func (a *app) desk() (desk feedback.Desk, err error) {
+	if desk.Store, err = a.stores.answers(); err == nil {
+		desk.Agent, err = a.agent()
+	}
+	return desk, err
+}
+
+// flowConfig gathers what the chat flow works with.
+func (a *app) flowConfig() (c adapters.Config, err error) {
+	chat, limits := a.cfg.Chat, a.cfg.Limits
+	c = adapters.Config{
+		Directory: a.cfg.Directory, Log: a.log, Charts: chat.Charts,
+		Workers: chat.Workers, Lease: chat.TakeoverAfter, Drain: chat.Drain,
+		Emoji: adapters.Emoji{Up: a.cfg.Feedback.Up, Down: a.cfg.Feedback.Down, Approve: a.cfg.Feedback.Approve}, ReviewChannel: a.cfg.Feedback.ReviewChannel,
+		ConversationTTL: chat.ConversationTTL, ChoiceTTL: chat.ChoiceTTL,
+		Limits: adapters.Limits{
+			QuestionsPerMinute: limits.QuestionsPerMinute, CSVRows: limits.CSVRows,
+			TokensPerDay: limits.TokensPerDay, TokensPerPerson: chat.TokensPerPerson, Location: a.cfg.Location,
+		},
+	}
+	if c.State, err = a.stores.state(); err != nil {
+		return c, err
+	}
+	if c.Answers, err = a.stores.answers(); err != nil {
+		return c, err
+	}
+	c.Agent, err = a.agent()
+	return c, err
 }

@@ -1,7 +1,11 @@
 package main
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"io"
+	"strings"
 
 	"footnote/adapters/terminal"
 	"footnote/agent"
@@ -22,7 +26,7 @@ func (f questionFlags) each(ctx context.Context, a *app, handle func(*agent.Agen
 	if err != nil {
 		return err
 	}
-	bot, err := a.agent(ctx)
+	bot, err := a.agent()
 	if err != nil {
 		return err
 	}
@@ -41,8 +45,8 @@ func (c askCommand) Run(ctx context.Context, a *app) error {
 	err := c.each(ctx, a, func(bot *agent.Agent, q agent.Question) error {
 		answer := bot.Ask(ctx, q)
 		failed = failed || answer.Outcome == agent.Failed
-		a.keep(ctx, feedback.Entry{Answer: answer, Asked: answer.Question, Asker: q.Who.ID, Roles: q.Who.Roles(), Database: q.Database, Private: true})
-		return c.print(a, answer)
+		a.stores.logAnswer(ctx, feedback.Entry{Answer: answer, Asked: answer.Question, Asker: q.Who.ID, Roles: q.Who.Roles(), Database: q.Database, Private: true})
+		return c.print(a.env, answer)
 	})
 	if err == nil && failed {
 		return exitCode(1)
@@ -50,27 +54,46 @@ func (c askCommand) Run(ctx context.Context, a *app) error {
 	return err
 }
 
-// keep logs an answer. One that cannot be kept is still worth giving.
-func (a *app) keep(ctx context.Context, entry feedback.Entry) {
-	log, err := a.answers(ctx)
-	if err == nil {
-		err = log.Save(ctx, entry)
-	}
-	if err != nil {
-		a.log.Warn("the answer was not stored", "error", err)
-	}
-}
-
-func (c askCommand) print(a *app, answer agent.Answer) error {
+func (c askCommand) print(e *env, answer agent.Answer) error {
 	if !c.Trace {
 		answer.Trace = nil
 	}
 	if c.JSON {
-		return a.printJSON(answer)
+		return e.printJSON(answer)
 	}
-	if err := terminal.Render(a.stdout, answer); err != nil {
+	if err := terminal.Render(e.stdout, answer); err != nil {
 		return err
 	}
-	printSteps(a.stdout, answer.Trace)
+	printSteps(e.stdout, answer.Trace)
 	return nil
+}
+
+// maxLineBytes is far above any question that is accepted, so what is cut from
+// a longer line cannot make it acceptable.
+const maxLineBytes = 1 << 16
+
+// eachQuestion calls handle with the question that words spell or, when that
+// is "-", with each line of standard input, blank ones too.
+func (e *env) eachQuestion(ctx context.Context, words []string, handle func(question string) error) error {
+	if question := strings.Join(words, " "); question != "-" {
+		return handle(question)
+	}
+	input := bufio.NewReaderSize(e.stdin, maxLineBytes)
+	for ctx.Err() == nil {
+		line, more, err := input.ReadLine()
+		question := strings.TrimPrefix(string(line), "\uFEFF")
+		for more && err == nil {
+			_, more, err = input.ReadLine()
+		}
+		if errors.Is(err, io.EOF) && line == nil {
+			return nil
+		}
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if err := handle(question); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }

@@ -20,7 +20,7 @@ func (c catalogCommand) Run(ctx context.Context, a *app) error {
 	if a.cfg.Demo && !c.Check || len(a.cfg.Databases) == 0 {
 		return errors.New("there is no database to describe; list one under databases in config.yaml, or pass --db")
 	}
-	options, err := a.agentOptions(ctx)
+	options, err := a.agentOptions()
 	if err != nil {
 		return err
 	}
@@ -28,28 +28,28 @@ func (c catalogCommand) Run(ctx context.Context, a *app) error {
 	if len(databases) == 0 {
 		return fmt.Errorf("there is no database named %q; see the names in \"bot doctor\"", c.Database)
 	}
-	report := &checkup{out: a.stdout}
+	report := &checkReport{out: a.stdout}
 	for _, db := range databases {
-		examineCatalog(ctx, options, db, !c.Check, report)
+		checkCatalog(ctx, options, db, !c.Check, report)
 	}
 	return report.result()
 }
 
-func (a *app) examineCatalogs(ctx context.Context, report *checkup) {
-	options, err := a.agentOptions(ctx)
+func (a *app) checkCatalogs(ctx context.Context, report *checkReport) {
+	options, err := a.agentOptions()
 	if err != nil {
 		return // it is reported with the databases
 	}
 	for _, db := range options.Databases {
 		if _, err := os.Stat(db.Catalog); err == nil {
-			examineCatalog(ctx, options, db, false, report)
+			checkCatalog(ctx, options, db, false, report)
 		}
 	}
 }
 
-// examineCatalog gives each database an agent of its own, so that a mistake in
+// checkCatalog gives each database an agent of its own, so that a mistake in
 // one file does not hide the state of the others.
-func examineCatalog(ctx context.Context, options agent.Options, db agent.Database, write bool, report *checkup) {
+func checkCatalog(ctx context.Context, options agent.Options, db agent.Database, write bool, report *checkReport) {
 	subject, changed := "catalog "+db.Name(), false
 	options.Databases = []agent.Database{db}
 	bot, err := agent.New(options)

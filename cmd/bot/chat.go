@@ -18,7 +18,7 @@ func (c chatCommand) Run(ctx context.Context, a *app) error {
 	if _, err := a.principal(c.Role); err != nil {
 		return err
 	}
-	config, err := a.flowConfig(ctx)
+	config, err := a.flowConfig()
 	if err != nil {
 		return err
 	}

@@ -20,56 +20,56 @@ import (
 	"footnote/sql/trino"
 )
 
-type databaseCommands struct {
-	SQL sqlCommand `cmd:"" name:"sql" help:"Run one statement through the guard."`
+// A databaseSet is the configured databases.
+type databaseSet struct {
+	*env
+	all func() ([]*sql.DB, error)
 }
 
-// databases returns every configured database. None is connected yet.
-func (a *app) databases(context.Context) ([]*sql.DB, error) {
-	return once(a, "databases", func() ([]*sql.DB, error) {
-		databases := make([]*sql.DB, len(a.cfg.Databases))
-		for i, source := range a.cfg.Databases {
-			var err error
-			if databases[i], err = a.openDatabase(source); err != nil {
-				return nil, fmt.Errorf("database %s: %w", source.Name, err)
-			}
+// openAll returns every configured database. None is connected yet.
+func (d *databaseSet) openAll() ([]*sql.DB, error) {
+	databases := make([]*sql.DB, len(d.cfg.Databases))
+	for i, source := range d.cfg.Databases {
+		var err error
+		if databases[i], err = d.open(source); err != nil {
+			return nil, fmt.Errorf("database %s: %w", source.Name, err)
 		}
-		return databases, nil
-	})
+	}
+	return databases, nil
 }
 
-func (a *app) openDatabase(source config.Database) (*sql.DB, error) {
-	engine, err := a.engine(source)
+func (d *databaseSet) open(source config.Database) (*sql.DB, error) {
+	engine, err := d.engine(source)
 	if err != nil {
 		return nil, err
 	}
-	guard := a.cfg.Guard
+	guard := d.cfg.Guard
 	db := sql.New(source.Name, engine, sql.Options{
-		Timeout:        a.cfg.Limits.QueryTimeout,
+		Timeout:        d.cfg.Limits.QueryTimeout,
 		MaxBytes:       guard.MaxResultMB << 20,
 		MaxCost:        guard.MaxCost,
 		AllowFunctions: guard.AllowFunctions,
 		DenyFunctions:  guard.DenyFunctions,
 		Tables:         source.TablePatterns,
 		Sensitive:      guard.SensitivePatterns,
-		Logger:         a.log,
+		Logger:         d.log,
 	})
-	a.onClose(db.Close)
+	d.onClose(db.Close)
 	return db, nil
 }
 
-func (a *app) engine(source config.Database) (sql.Engine, error) {
+func (d *databaseSet) engine(source config.Database) (sql.Engine, error) {
 	scheme, _, isURL := strings.Cut(source.URL, "://")
 	if !isURL {
 		return fileEngine(source)
 	}
 	switch scheme {
 	case "postgres", "postgresql":
-		return postgres.Open(source.URL, a.cfg.Location)
+		return postgres.Open(source.URL, d.cfg.Location)
 	case "mysql", "mariadb":
-		return mysql.Open(source.URL, a.cfg.Location)
+		return mysql.Open(source.URL, d.cfg.Location)
 	case "trino":
-		return trino.Open(source.URL, a.cfg.Location)
+		return trino.Open(source.URL, d.cfg.Location)
 	}
 	return nil, errors.New("its url must be a file's path, or start with postgres://, mysql:// or trino://")
 }
@@ -84,41 +84,41 @@ func fileEngine(source config.Database) (sql.Engine, error) {
 	return sqlite.Open(source.URL)
 }
 
-// everything is the principal through which the bot looks at whole schemas.
-var everything = access.As("footnote:check", access.Role{Sensitive: true})
+// inspector is the principal through which the bot looks at whole schemas.
+var inspector = access.As("footnote:check", access.Role{Sensitive: true})
 
-// A survey is what a look at one database found.
-type survey struct {
+// An inspection is one database's schema, or why it could not be read.
+type inspection struct {
 	db     *sql.DB
 	schema *sql.Schema
 	err    error
 }
 
-// surveyAll looks at databases side by side, so that those which are down
-// cost one wait between them.
-func surveyAll(ctx context.Context, databases []*sql.DB) []survey {
-	surveys := make([]survey, len(databases))
+// inspectAll reads the schemas concurrently, so that databases which are down
+// cost one timeout in all.
+func inspectAll(ctx context.Context, databases []*sql.DB) []inspection {
+	inspections := make([]inspection, len(databases))
 	var group errgroup.Group
 	group.SetLimit(32)
 	for i, db := range databases {
 		group.Go(func() error {
-			schema, err := db.Schema(ctx, everything)
-			surveys[i] = survey{db, schema, err}
+			schema, err := db.Schema(ctx, inspector)
+			inspections[i] = inspection{db, schema, err}
 			return nil
 		})
 	}
-	_ = group.Wait() // each survey holds its own error
-	return surveys
+	_ = group.Wait() // each inspection holds its own error
+	return inspections
 }
 
 // checkDenyPatterns fails on a deny that closes nothing: it is most likely a
 // misspelling, which leaves open what it was meant to close.
-func (a *app) checkDenyPatterns(ctx context.Context) error {
-	databases, err := a.databases(ctx)
+func (d *databaseSet) checkDenyPatterns(ctx context.Context) error {
+	databases, err := d.all()
 	if err != nil {
 		return err
 	}
-	for _, role := range a.cfg.Directory.Roles() {
+	for _, role := range d.cfg.Directory.Roles() {
 		for _, pattern := range role.Deny {
 			if err := checkPattern(ctx, databases, pattern); err != nil {
 				return fmt.Errorf("access.roles.%s.deny: %w", role.Name, err)
@@ -128,14 +128,14 @@ func (a *app) checkDenyPatterns(ctx context.Context) error {
 	return nil
 }
 
-// idleSensitivePatterns names the entries of guard.sensitive that close nothing.
+// unusedSensitivePatterns names the entries of guard.sensitive that close nothing.
 // They only warn, since one such as *.*.salary may be there for the future.
-func (a *app) idleSensitivePatterns(ctx context.Context) (findings []string) {
-	databases, err := a.databases(ctx)
+func (d *databaseSet) unusedSensitivePatterns(ctx context.Context) (findings []string) {
+	databases, err := d.all()
 	if err != nil {
 		return nil // it is reported with the databases
 	}
-	for _, pattern := range a.cfg.Guard.SensitivePatterns {
+	for _, pattern := range d.cfg.Guard.SensitivePatterns {
 		if err := checkPattern(ctx, databases, pattern); err != nil {
 			findings = append(findings, err.Error())
 		}
@@ -148,7 +148,7 @@ func checkPattern(ctx context.Context, databases []*sql.DB, pattern access.Patte
 	if len(named) == 0 {
 		return fmt.Errorf("%s names no database in use; start it with one of %s", pattern, databaseNames(databases))
 	}
-	for _, found := range surveyAll(ctx, named) {
+	for _, found := range inspectAll(ctx, named) {
 		if found.err != nil || found.matches(pattern) {
 			return nil
 		}
@@ -156,7 +156,7 @@ func checkPattern(ctx context.Context, databases []*sql.DB, pattern access.Patte
 	return fmt.Errorf("%s matches no table or column; correct its spelling, or remove it", pattern)
 }
 
-func (s survey) matches(pattern access.Pattern) bool {
+func (s inspection) matches(pattern access.Pattern) bool {
 	return slices.ContainsFunc(s.schema.Tables, func(t *sql.Table) bool {
 		return slices.ContainsFunc(t.Columns, func(c sql.Column) bool {
 			return pattern.Matches(access.Object{Database: s.db.Name(), Schema: t.Schema, Table: t.Name, Column: c.Name})
@@ -176,32 +176,32 @@ func databaseNames(databases []*sql.DB) string {
 	return "[" + strings.Join(names, ", ") + "]"
 }
 
-func (a *app) examineDatabases(ctx context.Context, report *checkup) {
+func (d *databaseSet) check(ctx context.Context, report *checkReport) {
 	var databases []*sql.DB
-	for _, source := range a.cfg.Databases {
-		if db, err := a.openDatabase(source); err != nil {
+	for _, source := range d.cfg.Databases {
+		if db, err := d.open(source); err != nil {
 			report.fail("database "+source.Name, err)
 		} else {
 			databases = append(databases, db)
 		}
 	}
-	for _, found := range surveyAll(ctx, databases) {
-		found.examine(ctx, report)
-		a.examineTables(found, report)
+	for _, found := range inspectAll(ctx, databases) {
+		found.check(ctx, report)
+		d.checkTables(found, report)
 	}
-	if len(databases) == len(a.cfg.Databases) {
-		if err := a.checkDenyPatterns(ctx); err != nil {
+	if len(databases) == len(d.cfg.Databases) {
+		if err := d.checkDenyPatterns(ctx); err != nil {
 			report.fail("roles", err)
 		}
-		for _, finding := range a.idleSensitivePatterns(ctx) {
+		for _, finding := range d.unusedSensitivePatterns(ctx) {
 			report.warn("guard.sensitive", finding)
 		}
 	}
 }
 
-// examineTables names the entries of a database's tables that open nothing.
-func (a *app) examineTables(found survey, report *checkup) {
-	for _, source := range a.cfg.Databases {
+// checkTables names the entries of a database's tables that open nothing.
+func (d *databaseSet) checkTables(found inspection, report *checkReport) {
+	for _, source := range d.cfg.Databases {
 		for i, pattern := range source.TablePatterns {
 			if source.Name == found.db.Name() && found.err == nil && !found.matches(pattern) {
 				report.warn("database "+source.Name, fmt.Sprintf("tables lists %s, which matches no table; correct its spelling, or remove it", source.Tables[i]))
@@ -210,7 +210,7 @@ func (a *app) examineTables(found survey, report *checkup) {
 	}
 }
 
-func (s survey) examine(ctx context.Context, report *checkup) {
+func (s inspection) check(ctx context.Context, report *checkReport) {
 	subject := "database " + s.db.Name()
 	if s.err != nil {
 		report.fail(subject, errors.Unwrap(s.err))
@@ -236,7 +236,7 @@ func (s survey) examine(ctx context.Context, report *checkup) {
 	}
 }
 
-func (s survey) summary() string {
+func (s inspection) summary() string {
 	const most = 12
 	var sensitive []string
 	for _, t := range s.schema.Tables {

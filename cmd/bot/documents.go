@@ -18,98 +18,98 @@ import (
 	"footnote/rag/weaviate"
 )
 
-type documentCommands struct {
-	Ingest    ingestCommand    `cmd:"" help:"Bring the document index up to date."`
-	Search    searchCommand    `cmd:"" help:"Show the passages that a question finds."`
-	Extract   extractCommand   `cmd:"" help:"Print the text that would be indexed for a file."`
-	ReadFiles readFilesCommand `cmd:"" hidden:"" name:"read-files"`
-}
-
 var errNoDocuments = errors.New("no documents are configured; list a folder under documents in config.yaml, or pass --docs PATH")
 
-// library returns nil when no documents are configured. The library is up to
-// date, except while serving, when watchDocuments sees to that.
-func (a *app) library(ctx context.Context) (*rag.Library, error) {
-	return once(a, "current library", func() (*rag.Library, error) {
-		library, err := a.openLibrary(ctx)
-		if library == nil {
-			return nil, err
+// A documentSet is the configured documents and their index.
+type documentSet struct {
+	*env
+	stores *storeSet
+	models modelSet
+	// library is the index as it was left, and current is it after an ingest.
+	library, current func() (*rag.Library, error)
+	// serving is set by commands that must answer while documents are being read.
+	serving bool
+}
+
+// openCurrent returns nil when no documents are configured. The library is up to
+// date, except while serving, when watch does that.
+func (d *documentSet) openCurrent(ctx context.Context) (*rag.Library, error) {
+	library, err := d.library()
+	if library == nil {
+		return nil, err
+	}
+	if d.serving {
+		return library, library.CheckSources(ctx)
+	}
+	report, err := d.ingest(ctx, library, rag.IngestOptions{})
+	empty := report.Added+report.Changed+report.Unchanged == 0
+	for _, notice := range report.Notices {
+		// An old notice is repeated only where it explains why nothing is found.
+		if !notice.Known || empty {
+			fmt.Fprintln(d.stderr, notice.Text)
 		}
-		if a.serving {
-			return library, library.CheckSources(ctx)
-		}
-		report, err := a.ingest(ctx, library, rag.IngestOptions{})
-		empty := report.Added+report.Changed+report.Unchanged == 0
-		for _, notice := range report.Notices {
-			// An old notice is repeated only where it explains why nothing is found.
-			if !notice.Known || empty {
-				fmt.Fprintln(a.stderr, notice.Text)
-			}
-		}
-		if empty && err == nil && len(report.Notices) == 0 {
-			fmt.Fprintf(a.stderr, "There are no documents in %s; add PDF, docx, pptx, HTML, Markdown or text files.\n", a.cfg.Documents[0].Path)
-		}
-		return library, err
-	})
+	}
+	if empty && err == nil && len(report.Notices) == 0 {
+		fmt.Fprintf(d.stderr, "There are no documents in %s; add PDF, docx, pptx, HTML, Markdown or text files.\n", d.cfg.Documents[0].Path)
+	}
+	return library, err
 }
 
 // openLibrary returns the library as it was last indexed.
-func (a *app) openLibrary(ctx context.Context) (*rag.Library, error) {
-	return once(a, "library", func() (*rag.Library, error) {
-		if len(a.cfg.Documents) == 0 {
-			return nil, nil
-		}
-		index, err := a.documentIndex(ctx)
-		if err != nil {
-			return nil, err
-		}
-		options := rag.Options{
-			DataDir:  a.cfg.DataDir,
-			Embedder: a.embedder(),
-			TopK:     a.cfg.Search.TopK,
-			Floor:    cmp.Or(a.cfg.Search.Floor, rag.NoFloor),
-			Reading:  a.reading(),
-			Log:      a.log,
-		}
-		for _, docs := range a.cfg.Documents {
-			options.Sources = append(options.Sources, rag.Source(docs))
-		}
-		library := rag.New(index, options)
-		a.onClose(library.Close)
-		return library, nil
-	})
+func (d *documentSet) openLibrary(ctx context.Context) (*rag.Library, error) {
+	if len(d.cfg.Documents) == 0 {
+		return nil, nil
+	}
+	index, err := d.openIndex(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options := rag.Options{
+		DataDir:  d.cfg.DataDir,
+		Embedder: d.models.embedder(),
+		TopK:     d.cfg.Search.TopK,
+		Floor:    cmp.Or(d.cfg.Search.Floor, rag.NoFloor),
+		Reading:  d.reading(),
+		Log:      d.log,
+	}
+	for _, docs := range d.cfg.Documents {
+		options.Sources = append(options.Sources, rag.Source(docs))
+	}
+	library := rag.New(index, options)
+	d.onClose(library.Close)
+	return library, nil
 }
 
-func (a *app) documentIndex(ctx context.Context) (rag.Index, error) {
-	if a.cfg.Weaviate.URL != "" && !a.cfg.Demo {
-		return weaviate.Open(ctx, weaviate.Options(a.cfg.Weaviate))
+func (d *documentSet) openIndex(ctx context.Context) (rag.Index, error) {
+	if d.cfg.Weaviate.URL != "" && !d.cfg.Demo {
+		return weaviate.Open(ctx, weaviate.Options(d.cfg.Weaviate))
 	}
-	return sqlite.Open(ctx, filepath.Join(a.cfg.DataDir, documentsFile))
+	return sqlite.Open(ctx, filepath.Join(d.cfg.DataDir, documentsFile))
 }
 
 // reading shares the compiled PDF engine between a user's projects if it can.
-func (a *app) reading() rag.Reading {
-	reading := rag.Reading{CacheDir: filepath.Join(a.cfg.DataDir, "cache")}
+func (d *documentSet) reading() rag.Reading {
+	reading := rag.Reading{CacheDir: filepath.Join(d.cfg.DataDir, "cache")}
 	if dir, err := os.UserCacheDir(); err == nil && os.MkdirAll(filepath.Join(dir, "footnote"), 0o700) == nil {
 		reading.CacheDir = filepath.Join(dir, "footnote")
 	}
 	// With other streams, run was called by a program that is not the bot.
-	if self, err := os.Executable(); err == nil && a.stdout == os.Stdout {
+	if self, err := os.Executable(); err == nil && d.stdout == os.Stdout {
 		reading.Worker = []string{self, "read-files", "--config", os.DevNull}
 	}
 	return reading
 }
 
-// watchDocuments keeps the index current until ctx ends. It logs each piece of
+// watch keeps the index current until ctx ends. It logs each piece of
 // trouble once, and carries on with what is indexed.
-func (a *app) watchDocuments(ctx context.Context) error {
-	library, err := a.openLibrary(ctx)
+func (d *documentSet) watch(ctx context.Context) error {
+	library, err := d.library()
 	if library == nil {
 		return err
 	}
 	var logged map[string]bool
 	for {
-		report, err := a.inTurn(ctx, func() (rag.Report, error) { return library.Ingest(ctx, rag.IngestOptions{}) })
+		report, err := d.withIngestLock(ctx, func() (rag.Report, error) { return library.Ingest(ctx, rag.IngestOptions{}) })
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -118,42 +118,43 @@ func (a *app) watchDocuments(ctx context.Context) error {
 		}
 		current := map[string]bool{}
 		for _, notice := range report.Notices {
-			if current[notice.Text] = true; !logged[notice.Text] {
-				a.log.WarnContext(ctx, notice.Text)
+			current[notice.Text] = true
+			if !logged[notice.Text] {
+				d.log.WarnContext(ctx, notice.Text)
 			}
 		}
 		logged = current
 		if report.Added+report.Changed+report.Removed+report.Embedded > 0 {
-			a.log.InfoContext(ctx, "documents indexed",
+			d.log.InfoContext(ctx, "documents indexed",
 				"added", report.Added, "changed", report.Changed, "removed", report.Removed, "embedded", report.Embedded)
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(a.cfg.Search.Refresh):
+		case <-time.After(d.cfg.Search.Refresh):
 		}
 	}
 }
 
-func (a *app) examineDocuments(ctx context.Context, report *checkup) {
-	library, err := a.openLibrary(ctx)
+func (d *documentSet) check(ctx context.Context, report *checkReport) {
+	library, err := d.library()
 	if err != nil {
 		report.fail("document index", err)
 	}
 	if library == nil {
 		return
 	}
-	ingested, err := a.ingest(ctx, library, rag.IngestOptions{})
+	ingested, err := d.ingest(ctx, library, rag.IngestOptions{})
 	missing, isMissing := errors.AsType[*rag.MissingError](err)
 	if err != nil && !isMissing {
 		report.fail("document index", err)
 		return
 	}
-	for _, docs := range a.cfg.Documents {
+	for _, docs := range d.cfg.Documents {
 		if isMissing && missing.Path == docs.Path {
 			report.fail("documents "+docs.Name, missing)
 		} else {
-			examineSource(ctx, report, library, docs)
+			checkSource(ctx, report, library, docs)
 		}
 	}
 	for _, notice := range ingested.Notices {
@@ -161,13 +162,13 @@ func (a *app) examineDocuments(ctx context.Context, report *checkup) {
 	}
 }
 
-func examineSource(ctx context.Context, report *checkup, library *rag.Library, docs config.Documents) {
+func checkSource(ctx context.Context, report *checkReport, library *rag.Library, docs config.Documents) {
 	subject, readers, role := "documents "+docs.Name, "everyone", access.AdminRole
 	if len(docs.Roles) > 0 {
 		readers, role = "only "+strings.Join(docs.Roles, ", "), docs.Roles[0]
 	}
 	documents, err := library.Documents(ctx, access.As("doctor", access.Role{Name: role}))
-	documents = slices.DeleteFunc(documents, func(d rag.Document) bool { return d.Source != docs.Name })
+	documents = slices.DeleteFunc(documents, func(doc rag.Document) bool { return doc.Source != docs.Name })
 	switch {
 	case err != nil:
 		report.fail(subject, err)

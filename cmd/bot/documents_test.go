@@ -98,11 +98,12 @@ func TestMistakesWithDocuments(t *testing.T) {
 
 func TestServingFollowsChangedDocuments(t *testing.T) {
 	p := newDocumentsProject(t, nestedDocuments)
-	a := &app{stdout: io.Discard, stderr: io.Discard, serving: true}
+	a := newApp(t.Context(), &env{stdout: io.Discard, stderr: io.Discard})
+	a.documents.serving = true
 	if err := a.configure(config.Flags{File: filepath.Join(p.dir, "config.yaml")}, false); err != nil {
 		t.Fatal(err)
 	}
-	library, err := a.library(t.Context())
+	library, err := a.documents.current()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,7 +116,7 @@ func TestServingFollowsChangedDocuments(t *testing.T) {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
-	go func() { ended <- a.watchDocuments(ctx) }()
+	go func() { ended <- a.documents.watch(ctx) }()
 	for _, crop := range []string{"cocoa", "barley"} {
 		if err := os.WriteFile(filepath.Join(p.dir, "docs", "new.md"), []byte("We sell "+crop), 0o600); err != nil {
 			t.Error(err)

@@ -151,14 +151,14 @@ func (c evalCommand) runner(ctx context.Context, a *app) (runner eval.Runner, er
 		return runner, errors.New("a comparison needs a language model; set model.api_key or model.base_url")
 	}
 	if c.Judge {
-		if runner.Judge, err = a.judge(); err != nil {
+		if runner.Judge, err = a.models.judge(); err != nil {
 			return runner, err
 		}
 	}
 	if runner.Who, err = a.principal(c.Role); err != nil {
 		return runner, err
 	}
-	runner.Agent, err = a.agent(ctx)
+	runner.Agent, err = a.agent()
 	return runner, err
 }
 
@@ -206,4 +206,26 @@ func (c evalCommand) publish(a *app, report eval.Report) (err error) {
 		return errors.New("most cases could not be graded, so the accuracy proves nothing")
 	}
 	return nil
+}
+
+func (c evalCommand) calibrate(ctx context.Context, a *app) error {
+	judge, err := a.models.judge()
+	if err != nil {
+		return err
+	}
+	rated, err := a.stores.ratedAnswers(ctx, c.Calibrate)
+	if err != nil {
+		return err
+	}
+	if len(rated) == 0 {
+		return errors.New("no answer has a rating yet; react to some with a thumb first")
+	}
+	calibration, err := judge.Calibrate(ctx, rated, c.Parallel)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return a.printJSON(calibration)
+	}
+	return calibration.Print(a.stdout)
 }

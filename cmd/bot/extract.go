@@ -11,21 +11,21 @@ type extractCommand struct {
 	File string `arg:"" help:"A PDF, docx, pptx, HTML, Markdown or text file."`
 }
 
-func (c extractCommand) Run(ctx context.Context, a *app) error {
-	text, warning, err := a.reading().Extract(ctx, c.File)
+func (c extractCommand) Run(ctx context.Context, d *documentSet) error {
+	text, warning, err := d.reading().Extract(ctx, c.File)
 	if err != nil {
 		return err
 	}
 	if warning != "" {
-		fmt.Fprintf(a.stderr, "In %s, %s.\n", c.File, warning)
+		fmt.Fprintf(d.stderr, "In %s, %s.\n", c.File, warning)
 	}
-	_, err = fmt.Fprint(a.stdout, text)
+	_, err = fmt.Fprint(d.stdout, text)
 	return err
 }
 
 // readFilesCommand is the child process in which the bot reads files.
 type readFilesCommand struct{}
 
-func (readFilesCommand) Run(ctx context.Context, a *app) error {
-	return rag.ServeReading(ctx, a.stdin, a.stdout)
+func (readFilesCommand) Run(ctx context.Context, e *env) error {
+	return rag.ServeReading(ctx, e.stdin, e.stdout)
 }

@@ -15,23 +15,21 @@ import (
 )
 
 type feedbackCommands struct {
-	Feedback struct {
-		Summary  summaryCommand   `cmd:"" default:"withargs" help:"Sum up the ratings, the worst answers and the questions that found no data."`
-		Export   exportCommand    `cmd:"" help:"Print rated answers, one JSON object a line."`
-		Rate     rateCommand      `cmd:"" help:"Rate an answer by its id, or correct it."`
-		Verified verifiedCommands `cmd:"" help:"List, approve, remove, export and import verified queries."`
-	} `cmd:"" help:"See how answers were rated, and manage verified queries."`
+	Summary  summaryCommand   `cmd:"" default:"withargs" help:"Sum up the ratings, the worst answers and the questions that found no data."`
+	Export   exportCommand    `cmd:"" help:"Print rated answers, one JSON object a line."`
+	Rate     rateCommand      `cmd:"" help:"Rate an answer by its id, or correct it."`
+	Verified verifiedCommands `cmd:"" help:"List, approve, remove, export and import verified queries."`
 }
 
 type periodFlag struct {
 	Days uint16 `help:"Take only the answers of the last N days." placeholder:"N"`
 }
 
-func (p periodFlag) since(a *app) time.Time {
+func (p periodFlag) since(e *env) time.Time {
 	if p.Days == 0 {
-		return time.Time{}.In(a.cfg.Location)
+		return time.Time{}.In(e.cfg.Location)
 	}
-	return time.Now().In(a.cfg.Location).AddDate(0, 0, -int(p.Days))
+	return time.Now().In(e.cfg.Location).AddDate(0, 0, -int(p.Days))
 }
 
 type summaryCommand struct {
@@ -39,38 +37,38 @@ type summaryCommand struct {
 	JSON bool `help:"Print one JSON object."`
 }
 
-func (c summaryCommand) Run(ctx context.Context, a *app) error {
-	store, err := a.answers(ctx)
+func (c summaryCommand) Run(ctx context.Context, s *storeSet) error {
+	store, err := s.answers()
 	if err != nil {
 		return err
 	}
-	s, err := store.Summary(ctx, c.since(a))
+	summary, err := store.Summary(ctx, c.since(s.env))
 	if err != nil {
 		return err
 	}
 	if c.JSON {
-		return a.printJSON(s)
+		return s.printJSON(summary)
 	}
-	w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(w, "Answers: %d. Rated up: %d. Rated down: %d.\n", s.Answers, s.Up, s.Down)
-	printGroups(w, "Route", s.ByRoute)
-	printGroups(w, "Source", s.BySource)
-	printGroups(w, "Database", s.ByDatabase)
-	printGroups(w, "Week of", s.ByWeek)
-	if len(s.Worst) > 0 {
+	w := tabwriter.NewWriter(s.stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(w, "Answers: %d. Rated up: %d. Rated down: %d.\n", summary.Answers, summary.Up, summary.Down)
+	printGroups(w, "Route", summary.ByRoute)
+	printGroups(w, "Source", summary.BySource)
+	printGroups(w, "Database", summary.ByDatabase)
+	printGroups(w, "Week of", summary.ByWeek)
+	if len(summary.Worst) > 0 {
 		fmt.Fprintln(w, "\nWorst answers\tUp\tDown\tQuestion")
 	}
-	for _, c := range s.Worst {
+	for _, c := range summary.Worst {
 		fmt.Fprintf(w, "%s\t%d\t%d\t%s\n", c.Answer, c.Up, c.Down, display.Line(c.Question))
 		for _, comment := range c.Comments {
 			fmt.Fprintf(w, "\t\t\t  “%s”\n", display.Line(comment))
 		}
 	}
-	if len(s.NoData) > 0 {
+	if len(summary.NoData) > 0 {
 		fmt.Fprintln(w, "\nFound no data\tTimes\tQuestion")
 	}
-	for _, gap := range s.NoData {
-		fmt.Fprintf(w, "%s\t%d\t%s\n", gap.Last.In(a.cfg.Location).Format(time.DateOnly), gap.Times, display.Line(gap.Question))
+	for _, gap := range summary.NoData {
+		fmt.Fprintf(w, "%s\t%d\t%s\n", gap.Last.In(s.cfg.Location).Format(time.DateOnly), gap.Times, display.Line(gap.Question))
 	}
 	return w.Flush()
 }
@@ -91,17 +89,17 @@ type exportCommand struct {
 	JSON  bool `hidden:""`
 }
 
-func (c exportCommand) Run(ctx context.Context, a *app) error {
-	store, err := a.answers(ctx)
+func (c exportCommand) Run(ctx context.Context, s *storeSet) error {
+	store, err := s.answers()
 	if err != nil {
 		return err
 	}
-	for rated, err := range store.Entries(ctx, feedback.Filter{Since: c.since(a), Unrated: c.All}) {
+	for rated, err := range store.Entries(ctx, feedback.Filter{Since: c.since(s.env), Unrated: c.All}) {
 		if !c.Trace {
 			rated.Answer.Trace = nil
 		}
 		if err == nil {
-			err = a.printJSON(rated)
+			err = s.printJSON(rated)
 		}
 		if err != nil {
 			return err
@@ -110,17 +108,18 @@ func (c exportCommand) Run(ctx context.Context, a *app) error {
 	return nil
 }
 
-// atDesk does work as the person at the command line, in a role.
-func (f roleFlag) atDesk(ctx context.Context, a *app, work func(feedback.Desk, access.Principal) error) error {
+// withDesk does work as the person at the command line, in a role.
+func (f roleFlag) withDesk(a *app, work func(feedback.Desk, access.Principal) error) error {
 	who, err := a.principal(f.Role)
 	if err != nil {
 		return err
 	}
-	desk, err := a.desk(ctx)
+	desk, err := a.desk()
 	if err != nil {
 		return err
 	}
-	if err = work(desk, who); errors.Is(err, feedback.ErrNotFound) {
+	err = work(desk, who)
+	if errors.Is(err, feedback.ErrNotFound) {
 		return fmt.Errorf(`%w; "bot feedback export --all" and "bot feedback verified" show their ids`, err)
 	}
 	return err
@@ -139,7 +138,7 @@ func (c rateCommand) Run(ctx context.Context, a *app) error {
 	if c.SQL != "" && c.Rating != string(feedback.Down) {
 		return errors.New("--sql corrects an answer, so it goes with the rating down")
 	}
-	return c.atDesk(ctx, a, func(desk feedback.Desk, who access.Principal) error {
+	return c.withDesk(a, func(desk feedback.Desk, who access.Principal) error {
 		if c.Rating == "none" {
 			return desk.Unrate(ctx, who, c.Answer)
 		}
@@ -148,7 +147,7 @@ func (c rateCommand) Run(ctx context.Context, a *app) error {
 		}
 		answer, err := desk.Correct(ctx, who, c.Answer, c.SQL)
 		if err == nil {
-			err = askCommand{questionFlags: questionFlags{JSON: c.JSON}}.print(a, answer)
+			err = askCommand{questionFlags: questionFlags{JSON: c.JSON}}.print(a.env, answer)
 		}
 		switch {
 		case err != nil:

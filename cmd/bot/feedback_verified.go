@@ -29,7 +29,7 @@ type listVerifiedCommand struct {
 }
 
 func (c listVerifiedCommand) Run(ctx context.Context, a *app) error {
-	return c.atDesk(ctx, a, func(desk feedback.Desk, who access.Principal) error {
+	return c.withDesk(a, func(desk feedback.Desk, who access.Principal) error {
 		all, err := desk.Verified(ctx, who)
 		if err == nil && len(all) == 0 {
 			fmt.Fprintln(a.stderr, "There are no verified queries. Pin an answer in a chat, or approve one by its id.")
@@ -45,19 +45,19 @@ func (c listVerifiedCommand) Run(ctx context.Context, a *app) error {
 	})
 }
 
-func (a *app) printVerified(v feedback.Verified) {
-	fmt.Fprintf(a.stdout, "%s  %s\n    %s: %s\n    Approved by %s on %s. Uses: %d.", v.ID, display.Line(v.Resolved()), v.Database, display.Line(v.SQL),
-		display.Line(v.Approver()), v.At.In(a.cfg.Location).Format(time.DateOnly), v.Uses)
+func (e *env) printVerified(v feedback.Verified) {
+	fmt.Fprintf(e.stdout, "%s  %s\n    %s: %s\n    Approved by %s on %s. Uses: %d.", v.ID, display.Line(v.Resolved()), v.Database, display.Line(v.SQL),
+		display.Line(v.Approver()), v.At.In(e.cfg.Location).Format(time.DateOnly), v.Uses)
 	if v.Private {
-		fmt.Fprint(a.stdout, " Asked privately, so never an example.")
+		fmt.Fprint(e.stdout, " Asked privately, so never an example.")
 	}
 	if v.Flags > 0 {
-		fmt.Fprintf(a.stdout, "\n    Flagged for review. Thumbs-downs: %d.", v.Flags)
+		fmt.Fprintf(e.stdout, "\n    Flagged for review. Thumbs-downs: %d.", v.Flags)
 	}
 	if v.Suspended != "" {
-		fmt.Fprintf(a.stdout, "\n    Suspended: %s.", display.Line(v.Suspended))
+		fmt.Fprintf(e.stdout, "\n    Suspended: %s.", display.Line(v.Suspended))
 	}
-	fmt.Fprintln(a.stdout)
+	fmt.Fprintln(e.stdout)
 }
 
 type approveVerifiedCommand struct {
@@ -66,7 +66,7 @@ type approveVerifiedCommand struct {
 }
 
 func (c approveVerifiedCommand) Run(ctx context.Context, a *app) error {
-	return c.atDesk(ctx, a, func(desk feedback.Desk, who access.Principal) error {
+	return c.withDesk(a, func(desk feedback.Desk, who access.Principal) error {
 		v, err := desk.Approve(ctx, who, agent.AnswerID(c.ID))
 		if errors.Is(err, feedback.ErrNotFound) {
 			v, err = desk.Reapprove(ctx, who, c.ID)
@@ -84,7 +84,7 @@ type removeVerifiedCommand struct {
 }
 
 func (c removeVerifiedCommand) Run(ctx context.Context, a *app) error {
-	return c.atDesk(ctx, a, func(desk feedback.Desk, who access.Principal) error {
+	return c.withDesk(a, func(desk feedback.Desk, who access.Principal) error {
 		for _, id := range c.IDs {
 			v, err := desk.Withdraw(ctx, who, id)
 			if err != nil {
@@ -114,7 +114,7 @@ type verifiedCase struct {
 }
 
 func (c exportVerifiedCommand) Run(ctx context.Context, a *app) error {
-	return c.atDesk(ctx, a, func(desk feedback.Desk, who access.Principal) error {
+	return c.withDesk(a, func(desk feedback.Desk, who access.Principal) error {
 		all, err := desk.Verified(ctx, who)
 		if err != nil {
 			return err
@@ -122,7 +122,7 @@ func (c exportVerifiedCommand) Run(ctx context.Context, a *app) error {
 		if !c.Cases {
 			return feedback.WriteYAML(a.stdout, all)
 		}
-		bot, err := a.agent(ctx)
+		bot, err := a.agent()
 		if err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func (c importVerifiedCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	return c.atDesk(ctx, a, func(desk feedback.Desk, who access.Principal) error {
+	return c.withDesk(a, func(desk feedback.Desk, who access.Principal) error {
 		n, err := desk.Import(ctx, who, text, a.cfg.Location)
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.File, err)

@@ -22,40 +22,40 @@ type ingestCommand struct {
 	Prune bool `help:"Also remove what was indexed from folders that are no longer configured."`
 }
 
-func (c ingestCommand) Run(ctx context.Context, a *app) error {
-	if c.Prune && a.cfg.Overridden {
+func (c ingestCommand) Run(ctx context.Context, d *documentSet) error {
+	if c.Prune && d.cfg.Overridden {
 		return errors.New("--prune with --docs or --db would remove the configured documents; run it without them")
 	}
-	library, err := a.openLibrary(ctx)
+	library, err := d.library()
 	if library == nil {
 		return cmp.Or(err, errNoDocuments)
 	}
 	start := time.Now()
-	report, err := a.inTurn(ctx, func() (rag.Report, error) {
-		return a.ingest(ctx, library, rag.IngestOptions{Force: c.Force, Prune: c.Prune})
+	report, err := d.withIngestLock(ctx, func() (rag.Report, error) {
+		return d.ingest(ctx, library, rag.IngestOptions{Force: c.Force, Prune: c.Prune})
 	})
 	for _, notice := range report.Notices {
-		fmt.Fprintln(a.stderr, notice.Text)
+		fmt.Fprintln(d.stderr, notice.Text)
 	}
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(a.stdout, "Documents: %d added, %d changed, %d removed, %d unchanged, %d skipped. Pages read: %d. Chunks embedded: %d. Took %v.\n",
+	_, err = fmt.Fprintf(d.stdout, "Documents: %d added, %d changed, %d removed, %d unchanged, %d skipped. Pages read: %d. Chunks embedded: %d. Took %v.\n",
 		report.Added, report.Changed, report.Removed, report.Unchanged, report.Skipped, report.Pages, report.Embedded,
 		time.Since(start).Round(time.Millisecond))
 	return err
 }
 
-// inTurn lets one of the processes that share an index ingest at a time, so
+// withIngestLock lets one of the processes that share an index ingest at a time, so
 // that the others find the work done. Two at once waste work but do no harm,
 // so it goes ahead if the state cannot be reached.
-func (a *app) inTurn(ctx context.Context, ingest func() (rag.Report, error)) (report rag.Report, err error) {
-	if a.cfg.Redis.URL != "" && a.cfg.Weaviate.URL == "" {
+func (d *documentSet) withIngestLock(ctx context.Context, ingest func() (rag.Report, error)) (report rag.Report, err error) {
+	if d.cfg.Redis.URL != "" && d.cfg.Weaviate.URL == "" {
 		return ingest() // each replica has an index of its own to fill
 	}
-	store, failed := a.state(ctx)
+	store, failed := d.stores.state()
 	if failed == nil {
-		failed = state.InTurn(ctx, store, "ingest", a.cfg.Chat.TakeoverAfter, func() { report, err = ingest() })
+		failed = state.InTurn(ctx, store, "ingest", d.cfg.Chat.TakeoverAfter, func() { report, err = ingest() })
 	}
 	if failed != nil {
 		return ingest()
@@ -64,15 +64,15 @@ func (a *app) inTurn(ctx context.Context, ingest func() (rag.Report, error)) (re
 }
 
 // ingest shows progress on standard error, once it takes long enough to notice.
-func (a *app) ingest(ctx context.Context, library *rag.Library, options rag.IngestOptions) (rag.Report, error) {
+func (d *documentSet) ingest(ctx context.Context, library *rag.Library, options rag.IngestOptions) (rag.Report, error) {
 	var shown progress
 	options.Progress = shown.set
 	showing, stop := context.WithCancel(ctx)
 	var display sync.WaitGroup
-	if file, ok := a.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+	if file, ok := d.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
 		display.Go(func() { shown.asBar(showing, file) })
 	} else {
-		display.Go(func() { shown.asLines(showing, a.stderr) })
+		display.Go(func() { shown.asLines(showing, d.stderr) })
 	}
 	report, err := library.Ingest(ctx, options)
 	stop()

@@ -18,7 +18,7 @@ type initCommand struct{}
 func (initCommand) needsNoConfig() {}
 
 // Run writes config.yaml, with any sources given by --db and --docs, and .env.
-func (initCommand) Run(a *app, flags config.Flags) error {
+func (initCommand) Run(e *env, flags config.Flags) error {
 	path := cmp.Or(flags.File, "config.yaml")
 	dir := filepath.Dir(path)
 	if _, err := os.Lstat(path); err == nil {
@@ -31,7 +31,7 @@ func (initCommand) Run(a *app, flags config.Flags) error {
 	if err := cmp.Or(os.MkdirAll(dir, 0o750), create(path, settings, 0o644)); err != nil {
 		return err
 	}
-	fmt.Fprintln(a.stdout, "Wrote", path)
+	fmt.Fprintln(e.stdout, "Wrote", path)
 
 	env := filepath.Join(dir, ".env")
 	example, err := footnote.Starter.ReadFile(".env.example")
@@ -40,17 +40,17 @@ func (initCommand) Run(a *app, flags config.Flags) error {
 	}
 	switch {
 	case errors.Is(err, fs.ErrExist):
-		fmt.Fprintln(a.stdout, "Left", env, "as it was")
+		fmt.Fprintln(e.stdout, "Left", env, "as it was")
 		for _, assignment := range variables {
 			name, _, _ := strings.Cut(assignment, "=")
-			fmt.Fprintf(a.stdout, "Add %s to it, with the database's URL\n", name)
+			fmt.Fprintf(e.stdout, "Add %s to it, with the database's URL\n", name)
 		}
 	case err != nil:
 		return err
 	default:
-		fmt.Fprintln(a.stdout, "Wrote", env+", for keys and tokens; keep it out of version control")
+		fmt.Fprintln(e.stdout, "Wrote", env+", for keys and tokens; keep it out of version control")
 	}
-	fmt.Fprintln(a.stdout, `Next: fill them in, check with "bot doctor", and start "bot serve".`)
+	fmt.Fprintln(e.stdout, `Next: fill them in, check with "bot doctor", and start "bot serve".`)
 	return nil
 }
 

@@ -24,15 +24,22 @@ type commandLine struct {
 	Docs    []string `help:"Use this file or folder instead of the configured sources. Repeats." sep:"none" placeholder:"PATH"`
 	Verbose bool     `help:"Log every step to standard error." short:"v"`
 
-	Agent     agentCommands    `embed:""`
-	Chat      chatCommands     `embed:""`
-	Databases databaseCommands `embed:""`
-	Documents documentCommands `embed:""`
-	Feedback  feedbackCommands `embed:""`
+	Ask       askCommand       `cmd:"" help:"Answer one question."`
+	Route     routeCommand     `cmd:"" help:"Show where a question would be looked up."`
+	Catalog   catalogCommand   `cmd:"" help:"Write or update the catalog file of each database."`
+	Eval      evalCommand      `cmd:"" help:"Measure the bot on questions with known answers."`
+	Chat      chatCommand      `cmd:"" default:"withargs" help:"Hold a conversation in the terminal."`
+	Serve     serveCommand     `cmd:"" help:"Answer in Slack, Discord, a browser and over HTTP."`
+	SQL       sqlCommand       `cmd:"" name:"sql" help:"Run one statement through the guard."`
+	Ingest    ingestCommand    `cmd:"" help:"Bring the document index up to date."`
+	Search    searchCommand    `cmd:"" help:"Show the passages that a question finds."`
+	Extract   extractCommand   `cmd:"" help:"Print the text that would be indexed for a file."`
+	ReadFiles readFilesCommand `cmd:"" hidden:"" name:"read-files"`
+	Feedback  feedbackCommands `cmd:"" help:"See how answers were rated, and manage verified queries."`
 	Trace     traceCommand     `cmd:"" help:"Show how a stored answer was found."`
 	Backup    backupCommand    `cmd:"" help:"Copy what is stored in data_dir, also while the bot runs."`
 	Init      initCommand      `cmd:"" help:"Write a starting config.yaml and .env."`
-	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to mend each fault."`
+	Doctor    doctorCommand    `cmd:"" help:"Check the set-up, and say how to fix each fault."`
 	Version   versionCommand   `cmd:"" help:"Print the version."`
 }
 
@@ -54,25 +61,25 @@ func main() {
 
 // run is the whole program. It returns the exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	err := execute(ctx, args, a)
+	e := &env{stdin: stdin, stdout: stdout, stderr: stderr}
+	err := execute(ctx, args, e)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
 	if err != nil {
-		fmt.Fprintln(stderr, "bot:", a.secrets.Hide(err.Error()))
+		fmt.Fprintln(stderr, "bot:", e.secrets.Hide(err.Error()))
 		return 1
 	}
 	return 0
 }
 
-func execute(ctx context.Context, args []string, a *app) (err error) {
+func execute(ctx context.Context, args []string, e *env) (err error) {
 	var line commandLine
 	helped := false
 	parser, err := kong.New(&line,
 		kong.Name("bot"),
 		kong.Description("Footnote answers questions from your databases and documents, and cites every number."),
-		kong.Writers(a.stdout, a.stderr),
+		kong.Writers(e.stdout, e.stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.BindTo(ctx, (*context.Context)(nil)),
@@ -85,21 +92,22 @@ func execute(ctx context.Context, args []string, a *app) (err error) {
 		return nil
 	}
 	if err != nil {
-		fmt.Fprintf(a.stderr, "bot: %.300s; see \"bot --help\"\n", err)
+		fmt.Fprintf(e.stderr, "bot: %.300s; see \"bot --help\"\n", err)
 		return usageError
 	}
 	flags := config.Flags{File: line.Config, Databases: line.DB, Documents: line.Docs}
 	if _, ok := reflect.TypeAssert[standalone](command.Selected().Target); ok {
-		return command.Run(a, flags)
+		return command.Run(e, flags)
 	}
-	if err := a.configure(flags, line.Verbose); err != nil {
+	if err := e.configure(flags, line.Verbose); err != nil {
 		return err
 	}
-	if a.cfg.Demo {
-		if err := a.useDemo(ctx); err != nil {
+	if e.cfg.Demo {
+		if err := e.useDemo(ctx); err != nil {
 			return err
 		}
 	}
-	defer func() { err = errors.Join(err, a.close()) }()
-	return command.Run(a)
+	defer func() { err = errors.Join(err, e.close()) }()
+	a := newApp(ctx, e)
+	return command.Run(e, a, a.stores, a.databases, a.documents)
 }

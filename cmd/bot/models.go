@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"footnote/agent"
+	"footnote/eval"
 	"footnote/internal/config"
 	"footnote/internal/health"
 	"footnote/internal/redact"
@@ -12,87 +14,90 @@ import (
 	"footnote/llm/openai"
 )
 
+// A modelSet makes the clients of the configured models.
+type modelSet struct{ *env }
+
 // model returns nil when none is configured.
-func (a *app) model() llm.Model { return a.chatModel("model", a.cfg.Model) }
+func (m modelSet) model() llm.Model { return m.chatModel("model", m.cfg.Model) }
 
 // judgeModel returns nil when neither a judge nor a model is configured.
-func (a *app) judgeModel() llm.Model {
+func (m modelSet) judgeModel() llm.Model {
 	section := "model"
-	if a.cfg.Judge.Set() {
+	if m.cfg.Judge.Set() {
 		section = "judge"
 	}
-	model := a.chatModel(section, a.cfg.JudgeModel())
+	model := m.chatModel(section, m.cfg.JudgeModel())
 	if model == nil {
 		return nil
 	}
-	return discreet{model, a.secrets}
+	return redactingModel{model, m.secrets}
 }
 
-// A discreet model's words hold no secret, even if its server quotes one back.
-// The agent sees to that itself, once it has run any SQL as it was written.
-type discreet struct {
+// A redactingModel hides secrets that its server quotes back. The agent does that
+// itself, after it has run any SQL as it was written.
+type redactingModel struct {
 	llm.Model
 	secrets redact.Secrets
 }
 
-func (d discreet) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+func (d redactingModel) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	reply, err := d.Model.Complete(ctx, req)
 	reply.Text = d.secrets.Hide(reply.Text)
 	return reply, err
 }
 
-func (a *app) chatModel(section string, m config.Model) llm.Model {
-	if !m.On() {
+func (m modelSet) chatModel(section string, c config.Model) llm.Model {
+	if !c.On() {
 		return nil
 	}
 	return openai.NewModel(openai.ModelOptions{
-		Server:          a.modelServer(m.Server),
-		Temperature:     m.Temperature,
-		Reasoning:       m.Reasoning,
-		ReasoningEffort: m.ReasoningEffort,
-		MaxTokens:       m.MaxTokens,
-		TokenField:      m.TokenField,
-		ResponseFormat:  m.ResponseFormat,
-		Price:           openai.Price(m.Price),
+		Server:          m.server(c.Server),
+		Temperature:     c.Temperature,
+		Reasoning:       c.Reasoning,
+		ReasoningEffort: c.ReasoningEffort,
+		MaxTokens:       c.MaxTokens,
+		TokenField:      c.TokenField,
+		ResponseFormat:  c.ResponseFormat,
+		Price:           openai.Price(c.Price),
 		Section:         section,
 	})
 }
 
 // embedder returns nil when none is configured.
-func (a *app) embedder() llm.Embedder {
-	e := a.cfg.Embedding
+func (m modelSet) embedder() llm.Embedder {
+	e := m.cfg.Embedding
 	if !e.On() {
 		return nil
 	}
-	return openai.NewEmbedder(openai.EmbedderOptions{Server: a.modelServer(e.Server), BatchSize: e.BatchSize, Dimensions: e.Dimensions})
+	return openai.NewEmbedder(openai.EmbedderOptions{Server: m.server(e.Server), BatchSize: e.BatchSize, Dimensions: e.Dimensions})
 }
 
 // decider returns nil unless routing has a model of its own.
-func (a *app) decider() agent.Decider {
-	j := a.cfg.Router.Jev
-	if a.cfg.Router.Decider != "jev" {
+func (m modelSet) decider() agent.Decider {
+	j := m.cfg.Router.Jev
+	if m.cfg.Router.Decider != "jev" {
 		return nil
 	}
 	return jev.New(jev.Options{BaseURL: j.BaseURL, APIKey: j.APIKey, Name: j.Name, Timeout: j.Timeout, Threshold: j.Threshold})
 }
 
-func (a *app) modelServer(s config.Server) openai.Server {
-	return openai.Server{BaseURL: s.BaseURL, APIKey: s.APIKey, Name: s.Name, Timeout: s.Timeout, Retries: a.cfg.Model.Retries}
+func (m modelSet) server(s config.Server) openai.Server {
+	return openai.Server{BaseURL: s.BaseURL, APIKey: s.APIKey, Name: s.Name, Timeout: s.Timeout, Retries: m.cfg.Model.Retries}
 }
 
-func (a *app) examineModels(ctx context.Context, report *checkup) {
-	if !a.cfg.Model.On() {
+func (m modelSet) check(ctx context.Context, report *checkReport) {
+	if !m.cfg.Model.On() {
 		report.warn("model", "none is configured, so only simple questions are answered; set OPENAI_API_KEY or model.base_url")
 	}
-	if !a.cfg.Embedding.On() {
+	if !m.cfg.Embedding.On() {
 		report.ok("embedding", "none is configured, so search is by keyword")
 	}
-	checks := a.modelChecks()
+	checks := m.healthChecks()
 	// No answer depends on the judge, so /health leaves it out.
-	if judge := a.judgeModel(); judge != nil && a.cfg.Judge.Set() {
-		checks = append(checks, health.Check{Name: "judge", Probe: greet(judge)})
+	if judge := m.judgeModel(); judge != nil && m.cfg.Judge.Set() {
+		checks = append(checks, health.Check{Name: "judge", Probe: pingModel(judge)})
 	}
-	names := map[string]string{"model": a.cfg.Model.Name, "embedding": a.cfg.Embedding.Name, "router": a.cfg.Router.Jev.Name, "judge": a.cfg.JudgeModel().Name}
+	names := map[string]string{"model": m.cfg.Model.Name, "embedding": m.cfg.Embedding.Name, "router": m.cfg.Router.Jev.Name, "judge": m.cfg.JudgeModel().Name}
 	for _, check := range checks {
 		if err := check.Probe(ctx); err != nil {
 			report.fail(check.Name, err)
@@ -100,4 +105,53 @@ func (a *app) examineModels(ctx context.Context, report *checkup) {
 			report.ok(check.Name, names[check.Name]+" answers")
 		}
 	}
+}
+
+// healthChecks make real calls, since a list of models is served to a key
+// that has no credit left.
+func (m modelSet) healthChecks() (checks []health.Check) {
+	add := func(name string, probe func(context.Context) error) {
+		checks = append(checks, health.Check{Name: name, Probe: probe, Cache: m.cfg.Health.ModelCache})
+	}
+	if model := m.model(); model != nil {
+		add("model", pingModel(model))
+	}
+	if embedder := m.embedder(); embedder != nil {
+		add("embedding", func(ctx context.Context) error {
+			_, err := embedder.Embed(ctx, []string{"ping"})
+			return err
+		})
+	}
+	if decider := m.decider(); decider != nil {
+		add("router", func(ctx context.Context) error {
+			_, _, err := decider.Decide(ctx, "How many orders are there?", []string{"orders"})
+			return err
+		})
+	}
+	return checks
+}
+
+// pingModel returns a probe that makes the smallest of calls to a model.
+func pingModel(model llm.Model) func(context.Context) error {
+	return func(ctx context.Context) error {
+		_, err := model.Complete(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Reply with the word OK."}}})
+		if fault, ok := errors.AsType[*llm.Error](err); ok && (fault.Fault == llm.CutOff || fault.Fault == llm.Empty) {
+			return nil // it took the key, and ran
+		}
+		return err
+	}
+}
+
+// judge returns the model that scores answers, or why there is none.
+func (m modelSet) judge() (*eval.Judge, error) {
+	settings := m.cfg.JudgeModel()
+	switch {
+	case !settings.On():
+		return nil, errors.New("the judge needs a language model; set judge.api_key or judge.base_url, or those of model")
+	case m.cfg.Model.WithholdRows && settings.BaseURL == m.cfg.Model.BaseURL:
+		return nil, errors.New("a judge must see rows, which model.withhold_rows keeps from this provider; give judge.base_url a server that may see them")
+	case settings.Name == m.cfg.Model.Name:
+		m.log.Warn("the judge is the model that writes the answers, and may favour them; set judge.name")
+	}
+	return &eval.Judge{Model: m.judgeModel()}, nil
 }

@@ -20,30 +20,30 @@ type searchCommand struct {
 
 const maxSearchLimit = 1000
 
-func (c searchCommand) Run(ctx context.Context, a *app) error {
+func (c searchCommand) Run(ctx context.Context, d *documentSet) error {
 	if c.Limit < 0 || c.Limit > maxSearchLimit {
 		return fmt.Errorf("--limit is %d; set it between 1 and %d", c.Limit, maxSearchLimit)
 	}
 	if strings.TrimSpace(strings.Join(c.Question, "")) == "" {
 		return errors.New("the question is empty; type what to search for")
 	}
-	who, err := a.principal(c.Role)
+	who, err := d.principal(c.Role)
 	if err != nil {
 		return err
 	}
-	library, err := a.library(ctx)
+	library, err := d.current()
 	if library == nil || err != nil {
 		return cmp.Or(err, errNoDocuments)
 	}
-	return a.eachQuestion(ctx, c.Question, func(question string) error {
+	return d.eachQuestion(ctx, c.Question, func(question string) error {
 		passages, err := library.Search(ctx, who, rag.Query{Text: question, Limit: c.Limit})
 		if err != nil {
 			return err
 		}
 		if c.JSON {
-			return a.printJSON(searchResultOf(passages))
+			return d.printJSON(searchResultOf(passages))
 		}
-		_, err = fmt.Fprint(a.stdout, passageList(passages))
+		_, err = fmt.Fprint(d.stdout, passageList(passages))
 		return err
 	})
 }

@@ -32,13 +32,13 @@ type sqlReport struct {
 
 var sqlExitCodes = map[string]error{"ran": nil, "failed": exitCode(1), "refused": exitCode(3)}
 
-func (c sqlCommand) Run(ctx context.Context, a *app) error {
-	report := newSQLReport(c.query(ctx, a))
+func (c sqlCommand) Run(ctx context.Context, d *databaseSet) error {
+	report := newSQLReport(c.query(ctx, d))
 	var err error
 	if c.JSON {
-		err = a.printJSON(report)
+		err = d.printJSON(report)
 	} else {
-		err = report.print(a.stdout, a.stderr)
+		err = report.print(d.stdout, d.stderr)
 	}
 	if err != nil {
 		return err
@@ -46,28 +46,28 @@ func (c sqlCommand) Run(ctx context.Context, a *app) error {
 	return sqlExitCodes[report.Outcome]
 }
 
-func (c sqlCommand) query(ctx context.Context, a *app) (*sql.Result, error) {
-	who, err := a.principal(c.Role.Role)
+func (c sqlCommand) query(ctx context.Context, d *databaseSet) (*sql.Result, error) {
+	who, err := d.principal(c.Role.Role)
 	if err != nil {
 		return nil, err
 	}
-	db, err := c.choose(ctx, a)
+	db, err := c.choose(d)
 	if err != nil {
 		return nil, err
 	}
 	statement := strings.Join(c.SQL, " ")
 	if statement == "-" {
-		input, err := io.ReadAll(io.LimitReader(a.stdin, 1<<20)) // far past what the guard accepts
+		input, err := io.ReadAll(io.LimitReader(d.stdin, 1<<20)) // far past what the guard accepts
 		if err != nil {
 			return nil, err
 		}
 		statement = strings.TrimPrefix(string(input), "\uFEFF")
 	}
-	return db.Query(ctx, who, statement, a.cfg.Limits.Rows)
+	return db.Query(ctx, who, statement, d.cfg.Limits.Rows)
 }
 
-func (c sqlCommand) choose(ctx context.Context, a *app) (*sql.DB, error) {
-	databases, err := a.databases(ctx)
+func (c sqlCommand) choose(d *databaseSet) (*sql.DB, error) {
+	databases, err := d.all()
 	switch {
 	case err != nil:
 		return nil, err
@@ -92,7 +92,8 @@ func newSQLReport(result *sql.Result, err error) sqlReport {
 	}
 	report := sqlReport{Outcome: "failed", Reason: err.Error(), Columns: []string{}, Rows: [][]any{}}
 	if fault, ok := errors.AsType[*sql.QueryError](err); ok {
-		if report.Code = fault.Code; fault.Refused() {
+		report.Code = fault.Code
+		if fault.Refused() {
 			report.Outcome = "refused"
 		}
 	}

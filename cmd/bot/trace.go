@@ -18,8 +18,8 @@ type traceCommand struct {
 	ID   agent.AnswerID `arg:"" help:"The id of an answer, from the log or from \"Why this route\"."`
 }
 
-func (c traceCommand) Run(ctx context.Context, a *app) error {
-	store, err := a.answers(ctx)
+func (c traceCommand) Run(ctx context.Context, s *storeSet) error {
+	store, err := s.answers()
 	if err != nil {
 		return err
 	}
@@ -30,16 +30,16 @@ func (c traceCommand) Run(ctx context.Context, a *app) error {
 	case err != nil:
 		return err
 	case c.JSON:
-		return a.printJSON(entry)
+		return s.printJSON(entry)
 	}
 	answer, usage := entry.Answer, entry.Answer.Usage
-	fmt.Fprintf(a.stdout, "%s  %s (%s) asked %q\n%s by the route %s in %d ms; model calls: %d, tokens: %d in, %d out\n\n",
-		entry.At.In(a.cfg.Location).Format(time.RFC3339), entry.Asker, strings.Join(entry.Roles, ", "), entry.Asked,
+	fmt.Fprintf(s.stdout, "%s  %s (%s) asked %q\n%s by the route %s in %d ms; model calls: %d, tokens: %d in, %d out\n\n",
+		entry.At.In(s.cfg.Location).Format(time.RFC3339), entry.Asker, strings.Join(entry.Roles, ", "), entry.Asked,
 		answer.Outcome, answer.Route, answer.ElapsedMS, usage.ModelCalls, usage.InputTokens, usage.OutputTokens)
-	if err := terminal.Render(a.stdout, answer); err != nil {
+	if err := terminal.Render(s.stdout, answer); err != nil {
 		return err
 	}
-	printSteps(a.stdout, answer.Trace)
+	printSteps(s.stdout, answer.Trace)
 	return nil
 }
 

@@ -16,12 +16,12 @@ type versionCommand struct {
 
 func (versionCommand) needsNoConfig() {}
 
-func (c versionCommand) Run(a *app) error {
+func (c versionCommand) Run(e *env) error {
 	system := runtime.GOOS + "/" + runtime.GOARCH
 	if c.JSON {
-		return a.printJSON(map[string]string{"version": version(), "go": runtime.Version(), "system": system})
+		return e.printJSON(map[string]string{"version": version(), "go": runtime.Version(), "system": system})
 	}
-	_, err := fmt.Fprintf(a.stdout, "footnote %s (%s, %s)\n", version(), runtime.Version(), system)
+	_, err := fmt.Fprintf(e.stdout, "footnote %s (%s, %s)\n", version(), runtime.Version(), system)
 	return err
 }
 
