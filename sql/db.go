@@ -223,7 +223,7 @@ func (db *DB) bounded(ctx context.Context, work func(context.Context) (*Result, 
 		"The query was stopped after %s; filter it to fewer rows, or check that every join has a condition.", db.options.Timeout)}
 }
 
-// enter waits for a slot. A full house is not the statement's fault.
+// enter waits for a slot. Timing out here is not the statement's fault.
 func (db *DB) enter(ctx context.Context) error {
 	select {
 	case db.running <- struct{}{}:

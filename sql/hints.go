@@ -64,7 +64,8 @@ func (p *policy) listColumns(tables []*Table) string {
 		for _, c := range t.Columns[:min(len(t.Columns), room)] {
 			columns = append(columns, c.Name)
 		}
-		if room -= len(columns); len(columns) < len(t.Columns) {
+		room -= len(columns)
+		if len(columns) < len(t.Columns) {
 			columns = append(columns, "...")
 		}
 		lists = append(lists, t.ID()+"("+strings.Join(columns, ", ")+")")

@@ -13,34 +13,34 @@ import (
 const (
 	// A server that is down is tried again after failureMemory, and then waited
 	// for only briefly, so that it does not hold up every question.
-	failureMemory  = 2 * time.Second
-	retryPatience  = 500 * time.Millisecond
+	retryAfter     = 2 * time.Second
+	retryTimeout   = 500 * time.Millisecond
 	inspectTimeout = 5 * time.Minute
-	leastPatience  = 15 * time.Second
+	minTimeout     = 15 * time.Second
 )
 
-// A watcher keeps a snapshot of the schema up to date. One look at the
+// A watcher keeps a snapshot of the schema up to date. One read of the
 // database serves everyone who waits for it, and outlives any of them.
 type watcher struct {
 	engine Engine
 	build  func(tables []*Table, version string) *snapshot
 	life   context.Context
 	stop   context.CancelFunc
-	// patience is how long a server that has answered before may keep a caller
+	// timeout is how long a server that has answered before may keep a caller
 	// waiting for its schema.
-	patience time.Duration
+	timeout time.Duration
 
-	mu      sync.Mutex
-	snap    *snapshot
-	stamp   string
-	err     error
-	checked time.Time     // when the last look began or, if it failed, ended
-	looking chan struct{} // closed when the look under way ends
+	mu         sync.Mutex
+	snap       *snapshot
+	stamp      string
+	err        error
+	checked    time.Time     // when the last refresh began or, if it failed, ended
+	refreshing chan struct{} // closed when the refresh under way ends
 }
 
 func newWatcher(engine Engine, timeout time.Duration, build func([]*Table, string) *snapshot) *watcher {
 	life, stop := context.WithCancel(context.Background())
-	return &watcher{engine: engine, build: build, life: life, stop: stop, patience: max(timeout, leastPatience)}
+	return &watcher{engine: engine, build: build, life: life, stop: stop, timeout: max(timeout, minTimeout)}
 }
 
 // current returns the schema as it was at most maxAge ago.
@@ -49,25 +49,25 @@ func (w *watcher) current(ctx context.Context, maxAge time.Duration) (*snapshot,
 	for {
 		w.mu.Lock()
 		snap, failure, age := w.snap, w.err, asked.Sub(w.checked)
-		if failure == nil && age < maxAge || failure != nil && remote && age < failureMemory {
+		if failure == nil && age < maxAge || failure != nil && remote && age < retryAfter {
 			w.mu.Unlock()
 			return snap, failure
 		}
-		if w.looking == nil {
-			w.looking = make(chan struct{})
-			go w.look()
-			maxAge = time.Second // this look is new enough, however coarse the clock
+		if w.refreshing == nil {
+			w.refreshing = make(chan struct{})
+			go w.refresh()
+			maxAge = time.Second // this refresh is new enough, however coarse the clock
 		}
-		looking := w.looking
+		refreshing := w.refreshing
 		w.mu.Unlock()
 
-		patience, excuse := inspectTimeout, errSlow
+		timeout, timeoutErr := inspectTimeout, errSlow
 		if remote && failure != nil {
-			patience, excuse = retryPatience, failure
+			timeout, timeoutErr = retryTimeout, failure
 		} else if remote && snap != nil {
-			patience = w.patience
+			timeout = w.timeout
 		}
-		if err := w.await(ctx, looking, patience, excuse); err != nil {
+		if err := w.await(ctx, refreshing, timeout, timeoutErr); err != nil {
 			return nil, err
 		}
 	}
@@ -75,22 +75,22 @@ func (w *watcher) current(ctx context.Context, maxAge time.Duration) (*snapshot,
 
 var errSlow = errors.New("it is slow to give its schema; try again shortly")
 
-// await returns the error of a look, or excuse if that outlasts patience.
-func (w *watcher) await(ctx context.Context, looking <-chan struct{}, patience time.Duration, excuse error) error {
+// await waits for the schema refresh, or returns timeoutErr.
+func (w *watcher) await(ctx context.Context, refreshing <-chan struct{}, timeout time.Duration, timeoutErr error) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(patience):
-		return excuse
-	case <-looking:
+	case <-time.After(timeout):
+		return timeoutErr
+	case <-refreshing:
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		return w.err
 	}
 }
 
-// look is the only writer of w's state, and one runs at a time.
-func (w *watcher) look() {
+// refresh is the only writer of w's state, and one runs at a time.
+func (w *watcher) refresh() {
 	checked, snap := time.Now(), w.snap
 	stamp, err := w.engine.Stamp(w.life)
 	if err == nil && (snap == nil || stamp != w.stamp) {
@@ -104,8 +104,8 @@ func (w *watcher) look() {
 	} else {
 		w.checked = time.Now()
 	}
-	close(w.looking)
-	w.looking = nil
+	close(w.refreshing)
+	w.refreshing = nil
 }
 
 func (w *watcher) inspect() (*snapshot, error) {

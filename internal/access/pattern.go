@@ -74,7 +74,8 @@ func glob(pattern, name string) bool {
 		if !more {
 			return strings.HasSuffix(name, piece)
 		}
-		if _, name, ok = strings.Cut(name, piece); !ok {
+		_, name, ok = strings.Cut(name, piece)
+		if !ok {
 			return false
 		}
 		pattern = rest

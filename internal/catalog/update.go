@@ -131,7 +131,8 @@ func (e *editor) table(node *yaml.Node, table Outline) {
 	for _, column := range table.Columns {
 		before := len(columns.Content)
 		entry := e.entry(columns, column.Name)
-		if e.fill(entry, column.Description, "!!str"); len(columns.Content) > before && column.Type != "" {
+		e.fill(entry, column.Description, "!!str")
+		if len(columns.Content) > before && column.Type != "" {
 			entry.LineComment = "# " + strings.Join(strings.Fields(column.Type), " ")
 		}
 	}
@@ -188,7 +189,8 @@ func (e *editor) mapping(node *yaml.Node) *yaml.Node {
 }
 
 func (e *editor) fill(node *yaml.Node, text, tag string) {
-	if text = strings.Join(strings.Fields(text), " "); text != "" && isEmpty(node) {
+	text = strings.Join(strings.Fields(text), " ")
+	if text != "" && isEmpty(node) {
 		node.Tag, node.Value, node.Style, e.changed = tag, text, 0, true
 	}
 }

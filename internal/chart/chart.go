@@ -23,9 +23,9 @@ type Chart struct {
 	PNG   []byte
 }
 
-// easels bounds the pictures being drawn, so that a burst of them takes neither
+// drawSlots bounds the pictures being drawn, so that a burst of them takes neither
 // much memory nor the cores that events are acknowledged on.
-var easels = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
+var drawSlots = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
 
 // Draw returns the chart of a result, or nil if none suits it.
 func Draw(q answer.Query) (*Chart, error) {
@@ -37,8 +37,8 @@ func Draw(q answer.Query) (*Chart, error) {
 	if !legible(figure.words()) {
 		return nil, nil
 	}
-	easels <- struct{}{}
-	defer func() { <-easels }()
+	drawSlots <- struct{}{}
+	defer func() { <-drawSlots }()
 	png, err := s.draw().encode()
 	return &Chart{Title: figure.Title, PNG: png}, err
 }
@@ -129,7 +129,7 @@ func classify(q answer.Query, formats []string) (dimensions, measures []int) {
 		for _, row := range q.Rows {
 			if n, ok := display.Float(row[i]); ok {
 				numbers++
-				if _, ok := moment(fmt.Sprint(n)); ok {
+				if _, ok := parsePeriod(fmt.Sprint(n)); ok {
 					years++
 				}
 			} else if row[i] != nil {

@@ -42,7 +42,8 @@ func (d data) along(axis int) (lines, bool) {
 	times := make([]time.Time, len(d.labels))
 	for n, label := range d.labels {
 		var ok bool
-		if times[n], ok = moment(label[axis]); !ok {
+		times[n], ok = parsePeriod(label[axis])
+		if !ok {
 			return l, false
 		}
 	}
@@ -60,7 +61,8 @@ func (d data) along(axis int) (lines, bool) {
 		name := strings.Join(slices.Delete(slices.Clone(label), axis, axis+1), "")
 		i := slices.Index(l.names, name)
 		if i < 0 {
-			if i = len(l.names); i == len(palette) {
+			i = len(l.names)
+			if i == len(palette) {
 				return l, false
 			}
 			l.names = append(l.names, name)
@@ -72,8 +74,8 @@ func (d data) along(axis int) (lines, bool) {
 	return l, len(d.values) >= minPeriods*len(l.series)
 }
 
-// moment reads a year, a quarter, a month or a day, as its first instant.
-func moment(label string) (time.Time, bool) {
+// parsePeriod reads a year, a quarter, a month or a day, as its first instant.
+func parsePeriod(label string) (time.Time, bool) {
 	if year, quarter, ok := strings.Cut(label, "Q"); ok && len(quarter) == 1 {
 		label = fmt.Sprintf("%s-%02d", strings.TrimRight(year, "- "), int(quarter[0]-'1')*3+1)
 	}

@@ -33,7 +33,8 @@ func readEnvironment(path string) (environment, error) {
 	}
 	env := environment{}
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		match := assignment.FindStringSubmatch(line)
@@ -66,7 +67,8 @@ func unquote(raw string) (string, error) {
 
 func (e environment) get(name, fallback string) string {
 	for _, value := range []string{os.Getenv(name), e[name]} {
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			return value
 		}
 	}
@@ -93,7 +95,8 @@ func (e environment) mark(text string) (marked string, fill func(*yaml.Node)) {
 		if marker.MatchString(node.Value) {
 			node.Value = marker.ReplaceAllStringFunc(node.Value, func(key string) string { return values[key] })
 			// The value decides the type, except that a password may be "null".
-			if node.Tag, node.Style = "", 0; node.Value != "" && node.ShortTag() == "!!null" {
+			node.Tag, node.Style = "", 0
+			if node.Value != "" && node.ShortTag() == "!!null" {
 				node.Tag = "!!str"
 			}
 		}

@@ -31,7 +31,7 @@ type Token struct {
 // Health tunes the checks behind /health.
 type Health struct {
 	Timeout time.Duration `yaml:"timeout"`
-	// Cache is how long a finding stands, and ModelCache how long a success
+	// Cache is how long a finding is cached, and ModelCache how long a success
 	// stands that was paid for.
 	Cache      time.Duration `yaml:"cache"`
 	ModelCache time.Duration `yaml:"model_cache"`

@@ -40,7 +40,7 @@ http:
     - {name: api, token: "${API_TOKEN}"}
 `
 
-// Flags are the command line's say in the configuration.
+// Flags are the settings given on the command line.
 type Flags struct {
 	File      string // empty means config.yaml, if there is one
 	Databases []string
@@ -104,7 +104,8 @@ func (c *Config) complete(dir string, document *yaml.Node, flags Flags) (err err
 	if c.Redis.CAFile != "" {
 		c.Redis.CAFile = absolute(dir, c.Redis.CAFile)
 	}
-	if c.Location, err = time.LoadLocation(c.TimeZone); err != nil || c.TimeZone == "Local" {
+	c.Location, err = time.LoadLocation(c.TimeZone)
+	if err != nil || c.TimeZone == "Local" {
 		return fmt.Errorf("time_zone %q is unknown; use a name such as UTC or Europe/Berlin", c.TimeZone)
 	}
 	if c.Directory, err = c.Access.directory(document); err != nil {

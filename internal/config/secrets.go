@@ -57,7 +57,8 @@ func secretsIn(address string) (secrets []string) {
 	_, query, _ := strings.Cut(rest, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
 		name, value, _ := strings.Cut(parameter, "=")
-		if name = strings.ToLower(name); slices.ContainsFunc([]string{"password", "secret", "token", "key", "credentials", "sig"},
+		name = strings.ToLower(name)
+		if slices.ContainsFunc([]string{"password", "secret", "token", "key", "credentials", "sig"},
 			func(ending string) bool { return strings.HasSuffix(name, ending) }) {
 			meant, _ := url.QueryUnescape(value)
 			secrets = append(secrets, value, meant)

@@ -17,7 +17,7 @@ import (
 type Check struct {
 	Name  string
 	Probe func(context.Context) error
-	// Cache, when set, is how long a success stands in place of Options.Cache.
+	// Cache, when set, is how long a success is cached, in place of Options.Cache.
 	Cache time.Duration
 }
 
@@ -25,7 +25,7 @@ type Check struct {
 type Finding struct {
 	Name string `json:"name"`
 	OK   bool   `json:"ok"`
-	// Error says what is wrong and how to mend it.
+	// Error says what is wrong and how to fix it.
 	Error     string    `json:"error,omitempty"`
 	CheckedAt time.Time `json:"checked_at"`
 	ElapsedMS int64     `json:"elapsed_ms"`
@@ -33,10 +33,10 @@ type Finding struct {
 
 // Options tune a Monitor.
 type Options struct {
-	// Timeout bounds each probe, and Cache is how long a finding stands.
+	// Timeout bounds each probe, and Cache is how long a finding is cached.
 	Timeout, Cache time.Duration
 	Secrets        redact.Secrets
-	// Log hears when a dependency goes down or comes back.
+	// Log is told when a dependency goes down or comes back.
 	Log *slog.Logger
 }
 
@@ -129,7 +129,7 @@ func (m *Monitor) run(w *watch) {
 }
 
 // probe returns on time even if the check does not. It belongs to no caller,
-// since one who hangs up says nothing about the dependency.
+// since a caller hanging up says nothing about the dependency.
 func (m *Monitor) probe(check Check) error {
 	ctx, cancel := context.WithTimeout(context.Background(), m.options.Timeout)
 	defer cancel()

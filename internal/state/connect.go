@@ -32,7 +32,8 @@ func (r Redis) client() (redis.UniversalClient, error) {
 		return nil, errRedisURL
 	}
 	var topology string
-	if u.Scheme, topology, _ = strings.Cut(u.Scheme, "+"); u.Scheme != "redis" && u.Scheme != "rediss" {
+	u.Scheme, topology, _ = strings.Cut(u.Scheme, "+")
+	if u.Scheme != "redis" && u.Scheme != "rediss" {
 		return nil, errRedisURL
 	}
 	secure, err := r.tls(u)
@@ -85,7 +86,8 @@ func (r Redis) tls(u *url.URL) (*tls.Config, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read redis.ca_file: %w", err)
 	}
-	if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
+	config.RootCAs = x509.NewCertPool()
+	if !config.RootCAs.AppendCertsFromPEM(pem) {
 		return nil, fmt.Errorf("redis.ca_file %s holds no certificate: give a PEM file", r.CAFile)
 	}
 	return config, nil

@@ -29,7 +29,8 @@ func InTurn(ctx context.Context, memory Memory, key string, lease time.Duration,
 	renewing.Go(func() {
 		for again := true; again; {
 			next := lease
-			if again = sleep(working, lease/4); !again {
+			again = sleep(working, lease/4)
+			if !again {
 				next = 0
 			}
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lease)

@@ -193,7 +193,7 @@ func changes(result sql.Result, err error) (bool, error) {
 	return n > 0, err
 }
 
-// held turns "the claim still stood" into an error or none.
+// held returns ErrLost unless the claim was still held.
 func held(stood bool, err error) error {
 	if err == nil && !stood {
 		return ErrLost

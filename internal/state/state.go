@@ -69,7 +69,7 @@ type Item struct {
 	Lane   string
 	Person string
 	Body   []byte
-	// Slight marks work that is quick and that nobody would ask for again. It
+	// Slight marks low-priority work that is quick and that nobody would ask for again. It
 	// is taken until the inbox holds twice its capacity.
 	Slight bool
 }

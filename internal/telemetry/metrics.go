@@ -57,7 +57,7 @@ func (m *Metrics) Count(a answer.Answer) {
 	m.answers.WithLabelValues(string(a.Outcome), string(a.Route)).Inc()
 	m.answerTime.WithLabelValues(string(a.Route)).Observe(float64(a.ElapsedMS) / 1000)
 	m.modelCalls.Add(float64(a.Usage.ModelCalls))
-	// A counter panics if it falls, and these figures are a server's word.
+	// A counter panics if it falls, and these figures are reported by a server.
 	m.tokens.WithLabelValues("input").Add(float64(max(0, a.Usage.InputTokens)))
 	m.tokens.WithLabelValues("output").Add(float64(max(0, a.Usage.OutputTokens)))
 	m.cost.Add(max(0, a.Usage.CostUSD))

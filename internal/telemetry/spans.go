@@ -73,7 +73,7 @@ func NewTracer(ctx context.Context, collector Collector, version string, log *sl
 }
 
 // A loggedExporter keeps its errors from the SDK, which would print them past
-// the log and its care for secrets.
+// the log and its redaction.
 type loggedExporter struct {
 	sdk.SpanExporter
 	log *slog.Logger

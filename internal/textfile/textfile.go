@@ -107,7 +107,8 @@ func isMostlyUTF8(data []byte) bool {
 func looksWestern(data []byte) bool {
 	inRuns, run := 0, 0
 	for _, b := range data {
-		if run++; b < utf8.RuneSelf {
+		run++
+		if b < utf8.RuneSelf {
 			run = 0
 		} else if run >= 4 {
 			inRuns++

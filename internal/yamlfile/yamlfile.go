@@ -108,7 +108,8 @@ func Line(document *yaml.Node, path ...string) int {
 type checker struct{ visits int }
 
 func (c *checker) check(node *yaml.Node, want reflect.Type, path string) error {
-	if c.visits++; c.visits > maxVisits {
+	c.visits++
+	if c.visits > maxVisits {
 		return fmt.Errorf("line %d: aliases make the file too large; write the values out", node.Line)
 	}
 	if node.Kind == yaml.AliasNode {

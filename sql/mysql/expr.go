@@ -30,7 +30,8 @@ func (v *visitor) Leave(node ast.Node) (ast.Node, bool) {
 }
 
 func (v *visitor) Enter(node ast.Node) (_ ast.Node, skipChildren bool) {
-	if v.depth++; v.depth > maxDepth {
+	v.depth++
+	if v.depth > maxDepth {
 		v.refuse(refuse.TooDeep())
 		return node, true
 	}

@@ -24,15 +24,15 @@ var (
 	fractional = regexp.MustCompile(`^(?:(?:\d+\.\d*|\.\d+)(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)([\w$[:^ascii:]]?)`)
 )
 
-// A census counts the clauses in a statement's text. The parser is TiDB's, not
+// A clauseCount counts the clauses in a statement's text. The parser is TiDB's, not
 // the server's, and drops a clause when parentheses give a SELECT a second one
 // of its kind; a tree that holds fewer than the text is refused.
-type census struct{ selects, withs, orders, columnLists int }
+type clauseCount struct{ selects, withs, orders, columnLists int }
 
 // parsed is a statement as a tree, and what only its text shows.
 type parsed struct {
 	tree        ast.StmtNode
-	census      census
+	clauseCount clauseCount
 	lateral     bool
 	rollup      bool
 	columnLists map[string][]string // of subqueries, by alias in lower case
@@ -50,7 +50,7 @@ func parse(statement string, use func(*parsed) error) error {
 			return err
 		}
 		if !isQualified(tokens, i) {
-			p.census.count(tokens, i)
+			p.clauseCount.count(tokens, i)
 			p.respell(text, tokens, i)
 			p.simplify(text, tokens, i)
 		}
@@ -102,7 +102,7 @@ func runsOn(text string) bool {
 	return match != nil && match[1] != ""
 }
 
-func (c *census) count(tokens sqlsyntax.Tokens, i int) {
+func (c *clauseCount) count(tokens sqlsyntax.Tokens, i int) {
 	switch t := tokens[i]; {
 	case t.Is("select"):
 		c.selects++
@@ -154,14 +154,14 @@ func (p *parsed) simplify(text []byte, tokens sqlsyntax.Tokens, i int) {
 	case t.Is("json_table"): // becomes a lateral subquery on its document; the rest is constants
 		if arguments := tokens[i+2:end].Split(",", t.Depth+1); len(arguments) > 1 {
 			p.lateral = true
-			p.census.selects++
+			p.clauseCount.selects++
 			overwrite(text, t.Start, tokens[i+1].End, "(SELECT 0+")
 			overwrite(text, arguments[0][len(arguments[0])-1].End, tokens[end].Start, "")
 		}
 	case isColumnList(tokens, i, end):
-		p.census.columnLists++
+		p.clauseCount.columnLists++
 		if p.columnLists[t.Text] != nil {
-			p.census.columnLists = math.MinInt // lists are matched by alias, so two cannot share one
+			p.clauseCount.columnLists = math.MinInt // lists are matched by alias, so two cannot share one
 		}
 		for _, name := range tokens[i+2:end].Split(",", t.Depth+1) {
 			p.columnLists[t.Text] = append(p.columnLists[t.Text], name[0].Text)

@@ -15,7 +15,7 @@ import (
 type translator struct {
 	catalog   *catalog
 	parsed    *parsed
-	seen      census
+	seen      clauseCount
 	functions map[string]bool // as in sql.Usage
 	err       error
 }
@@ -27,7 +27,8 @@ func translate(statement string, c *catalog) (q *query.Query, err error) {
 		if p.rollup { // an older server takes it for a call
 			t.call("rollup")
 		}
-		if q = t.query(p.tree); t.seen != p.census {
+		q = t.query(p.tree)
+		if t.seen != p.clauseCount {
 			t.refuse(refuse.Forbidden("The statement could not be read for sure; give each subquery an alias of its own, and each SELECT at most one WITH and one ORDER BY."))
 		}
 		q.Functions = t.functions

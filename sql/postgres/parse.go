@@ -34,7 +34,8 @@ func parse(statement string) (*pg.SelectStmt, error) {
 	var refusal error
 	for _, raw := range tree.Stmts {
 		if raw.Stmt.GetSelectStmt() == nil {
-			if refusal = refuse.NotSelect(); writes(raw.Stmt) {
+			refusal = refuse.NotSelect()
+			if writes(raw.Stmt) {
 				return nil, refuse.Write()
 			}
 		}
@@ -93,11 +94,13 @@ func checkDepth(statement string) error {
 		c := &open[len(open)-1]
 		switch token.Token {
 		case pg.Token_ASCII_40, pg.Token_ASCII_91, pg.Token_CASE:
-			if open = append(open, chain{}); len(open) > refuse.MaxNesting+1 {
+			open = append(open, chain{})
+			if len(open) > refuse.MaxNesting+1 {
 				return refuse.TooDeep()
 			}
 		case pg.Token_ASCII_41, pg.Token_ASCII_93, pg.Token_END_P:
-			if c.endBranch(); len(open) > 1 {
+			c.endBranch()
+			if len(open) > 1 {
 				open = open[:len(open)-1]
 				around := &open[len(open)-1]
 				around.inner = max(around.inner, c.deepest+c.joins+2)

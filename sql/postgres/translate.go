@@ -207,7 +207,8 @@ func (t *translator) tableFunction(f *pg.RangeFunction) query.Relation {
 	t.expr(&relation.Subquery.Filters, call)
 
 	columns := setFunctions[name]
-	if relation.Vague = !scalarSetFunctions[name] && columns == nil && f.Coldeflist == nil; columns == nil {
+	relation.Vague = !scalarSetFunctions[name] && columns == nil && f.Coldeflist == nil
+	if columns == nil {
 		columns = []string{cmp.Or(f.Alias.GetAliasname(), name)}
 	}
 	if f.Coldeflist != nil {

@@ -19,12 +19,12 @@ type column struct {
 	mark     byte   // its decimal mark
 	dayFirst bool
 	serial   bool // its dates are a spreadsheet's counts of days
-	survey
+	cellStats
 }
 
-// A survey counts how a column's cells can be read. Each line is the first
+// A cellStats counts how a column's cells can be read. Each line is the first
 // that shows something, or zero.
-type survey struct {
+type cellStats struct {
 	values, numbers, dates, booleans int
 
 	strayLine   int  // of a word among numbers or dates
@@ -53,7 +53,7 @@ func isBlank(cell string) bool {
 	return cell == "" || len(cell) <= len(time.DateOnly) && blanks[strings.ToLower(cell)]
 }
 
-func (s *survey) add(cell string, line int) {
+func (s *cellStats) add(cell string, line int) {
 	if isBlank(cell) {
 		return
 	}
@@ -70,7 +70,7 @@ func (s *survey) add(cell string, line int) {
 	}
 }
 
-func (s *survey) addNumber(cell string, line int) bool {
+func (s *cellStats) addNumber(cell string, line int) bool {
 	point, byPoint := parseNumber(cell, '.')
 	comma, byComma := point, byPoint
 	if strings.ContainsAny(cell, ".,") {
@@ -93,13 +93,14 @@ func (s *survey) addNumber(cell string, line int) bool {
 	}
 	s.notSerial = s.notSerial || n.unit != "" || n.float() < firstSerial || n.float() > lastSerial
 	s.fractions = s.fractions || !n.whole() && (byPoint != byComma || point.digits == comma.digits)
-	if s.unit = cmp.Or(s.unit, n.unit); n.unit != "" && n.unit != s.unit {
+	s.unit = cmp.Or(s.unit, n.unit)
+	if n.unit != "" && n.unit != s.unit {
 		s.secondUnit = cmp.Or(s.secondUnit, line)
 	}
 	return true
 }
 
-func (s *survey) addDate(d date, line int) {
+func (s *cellStats) addDate(d date, line int) {
 	s.dates++
 	s.clock, s.zone = s.clock || d.clock != 0, s.zone || d.zoned
 	dayFirst, byDay := d.resolve(true)
@@ -124,10 +125,10 @@ func typeColumns(columns []*column, rows []row, delimiter rune, options Options)
 			}
 		}
 	}
-	var whole survey
+	var whole cellStats
 	for _, c := range columns {
 		if slices.ContainsFunc(options.TextColumns, func(name string) bool { return strings.EqualFold(name, c.name) }) {
-			c.survey = survey{}
+			c.cellStats = cellStats{}
 		}
 		if c.numbers == c.values && !c.codes {
 			whole.needsPoint, whole.needsComma = cmp.Or(whole.needsPoint, c.needsPoint), cmp.Or(whole.needsComma, c.needsComma)
@@ -145,7 +146,7 @@ func typeColumns(columns []*column, rows []row, delimiter rune, options Options)
 
 const keepAsText = "or list the column under text_columns in this database's config"
 
-func (c *column) decide(whole survey, delimiter rune, options Options) error {
+func (c *column) decide(whole cellStats, delimiter rune, options Options) error {
 	mostly := func(n int) bool { return n*3 >= c.values*2 }
 	c.declared = "TEXT"
 	switch {
@@ -171,7 +172,7 @@ func lineOrSome(line int) string {
 	return fmt.Sprint("line ", line)
 }
 
-func (c *column) decideNumbers(whole survey, delimiter rune, options Options) error {
+func (c *column) decideNumbers(whole cellStats, delimiter rune, options Options) error {
 	switch {
 	case c.secondUnit > 0:
 		return fmt.Errorf("line %d has another currency or unit than those above; give the unit a column of its own, %s", c.secondUnit, keepAsText)
@@ -194,13 +195,14 @@ func (c *column) decideNumbers(whole survey, delimiter rune, options Options) er
 	if c.fractions || c.hundredths() || c.eitherMark > 0 && c.commaOnly == (c.mark == ',') {
 		c.declared = "REAL"
 	}
-	if c.serial = !c.notSerial && dateName.MatchString(c.name) && !runningTotal.MatchString(c.name); c.serial {
+	c.serial = !c.notSerial && dateName.MatchString(c.name) && !runningTotal.MatchString(c.name)
+	if c.serial {
 		c.declared = map[string]string{"INTEGER": "DATE", "REAL": "DATETIME"}[c.declared]
 	}
 	return nil
 }
 
-func (c *column) decideDates(whole survey, options Options) error {
+func (c *column) decideDates(whole cellStats, options Options) error {
 	switch {
 	case c.needsDay > 0 && c.needsMonth > 0:
 		return fmt.Errorf("line %d has the day first and line %d the month; write the dates one way, best as 2025-01-31", c.needsDay, c.needsMonth)
@@ -215,7 +217,8 @@ func (c *column) decideDates(whole survey, options Options) error {
 	default:
 		return fmt.Errorf("line %d is ambiguous, as a date like 01/02/2025 may have the day or the month first; set date_order to dmy or mdy in this database's config", c.eitherOrder)
 	}
-	if c.declared = "DATE"; c.clock || c.zone {
+	c.declared = "DATE"
+	if c.clock || c.zone {
 		c.declared = "DATETIME"
 	}
 	return nil

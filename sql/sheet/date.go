@@ -76,7 +76,8 @@ func parseDate(cell string) (d date, ok bool) {
 	}
 	text := weekday.ReplaceAllString(strings.ToLower(plainMarks.Replace(cell)), "")
 	if m := withClock.FindStringSubmatch(text); m != nil {
-		if text = m[1]; !d.readClock(m[2], m[3], m[4], m[5], m[6]) {
+		text = m[1]
+		if !d.readClock(m[2], m[3], m[4], m[5], m[6]) {
 			return d, false
 		}
 	}
@@ -102,7 +103,8 @@ func (d *date) readDay(text string) {
 		set(m[3], m[1], m[2])
 	} else if m := yearLast.FindStringSubmatch(text); m != nil {
 		// 1.2.10 is more likely a version.
-		if d.dotted = m[2][0] == '.'; !d.dotted || len(m[4]) == 4 || len(text) == len("01.02.10") {
+		d.dotted = m[2][0] == '.'
+		if !d.dotted || len(m[4]) == 4 || len(text) == len("01.02.10") {
 			set(m[4], m[3], m[1])
 			d.ordered = false
 		}
@@ -112,7 +114,8 @@ func (d *date) readDay(text string) {
 func (d *date) readClock(hours, minutes, seconds, half, zone string) bool {
 	hour := atoi(hours)
 	if half != "" && hour <= 12 {
-		if hour %= 12; half == "pm" {
+		hour %= 12
+		if half == "pm" {
 			hour += 12
 		}
 	}

@@ -41,7 +41,8 @@ const exact = "\x00"
 
 // cutExact splits a cell that a workbook stored as a number. It leaves any other as it is.
 func cutExact(cell string) (text, shownUnit string, ok bool) {
-	if text, ok = strings.CutPrefix(cell, exact); ok {
+	text, ok = strings.CutPrefix(cell, exact)
+	if ok {
 		text, shownUnit, _ = strings.Cut(text, exact)
 	}
 	return text, shownUnit, ok
@@ -113,7 +114,8 @@ func readTables(path string, options Options) ([]*table, error) {
 	}
 	tables, taken := make([]*table, len(grids)), map[string]bool{}
 	for i, g := range grids {
-		if tables[i], err = newTable(g, options); err != nil && len(grids) > 1 {
+		tables[i], err = newTable(g, options)
+		if err != nil && len(grids) > 1 {
 			return nil, fmt.Errorf("sheet %s: %w", g.name, err)
 		} else if err != nil {
 			return nil, err

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A number is a cell that holds one, without its dress.
+// A number is a cell that holds one, without its unit and separators.
 type number struct {
 	digits string // as Go would write it
 	unit   string // a currency, or %
@@ -26,8 +26,8 @@ func (n number) float() float64 {
 const currency = `[A-Z]{0,2}\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|HUF|BRL|MXN|ZAR|SGD|HKD|kr\.?|zł|Kč|Rs\.?|Fr\.`
 
 var (
-	// dressed matches a sign, a unit, a sign, the digits, a unit and a sign.
-	dressed = regexp.MustCompile(`^([-+(]?) *(` + currency + `)? *([-+(]?) *([.,]?\d[\d.,' ]*?(?:[eE][-+]?\d{1,2})?) *\)? *(%|` + currency + `)? *([-)]?)$`)
+	// numberWithUnit matches a sign, a unit, a sign, the digits, a unit and a sign.
+	numberWithUnit = regexp.MustCompile(`^([-+(]?) *(` + currency + `)? *([-+(]?) *([.,]?\d[\d.,' ]*?(?:[eE][-+]?\d{1,2})?) *\)? *(%|` + currency + `)? *([-)]?)$`)
 	// accountingZero matches $ -, as the accounting format writes nothing owed.
 	accountingZero = regexp.MustCompile(`^(?:(?:` + currency + `) *-|- +(?:` + currency + `))$`)
 	// spelled matches the digits, by decimal mark. India groups by twos.
@@ -62,7 +62,7 @@ func parseNumber(cell string, mark byte) (number, bool) {
 	if whole, fraction, ok := plain(cell, mark); ok { // most cells, and quickly
 		return assemble("", whole, fraction, ""), true
 	}
-	m := dressed.FindStringSubmatch(plainMarks.Replace(cell))
+	m := numberWithUnit.FindStringSubmatch(plainMarks.Replace(cell))
 	if m == nil || m[2] != "" && m[5] != "" || strings.Count(cell, "(") != strings.Count(cell, ")") {
 		return number{}, false
 	}

@@ -83,7 +83,7 @@ func (e *engine) Stamp(ctx context.Context) (string, error) {
 	}
 	e.state, e.problem, e.loads = state, err, e.loads+1
 	if _, passing := errors.AsType[*os.PathError](err); passing {
-		e.state = filestate.State{} // mending a permission changes no time
+		e.state = filestate.State{} // fixing a permission changes no time
 	}
 	return strconv.Itoa(e.loads), err
 }
@@ -109,7 +109,8 @@ func (e *engine) load(ctx context.Context) (*copyOnDisk, error) {
 
 func (e *engine) unload() error {
 	loaded := e.loaded
-	if e.loaded = nil; loaded == nil {
+	e.loaded = nil
+	if loaded == nil {
 		return nil
 	}
 	return errors.Join(loaded.Close(), os.RemoveAll(loaded.dir))

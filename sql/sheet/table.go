@@ -105,7 +105,8 @@ func withGroups(header, above row) row {
 	header.cells = slices.Clone(header.cells)
 	group := ""
 	for i, cell := range header.cells {
-		if group = cmp.Or(heading(above.at(i)), group); above.filled() > 1 && cell != "" && counts[cell] > 1 {
+		group = cmp.Or(heading(above.at(i)), group)
+		if above.filled() > 1 && cell != "" && counts[cell] > 1 {
 			header.cells[i] = group + " " + heading(cell)
 		}
 	}

@@ -31,7 +31,8 @@ func (t *table) dropFooter(header row) {
 			end = i
 		}
 	}
-	if end = summariesStart(t.rows[:end]); end > 1 && isTotal(t.rows[end-1], t.rows[:end-1]) {
+	end = summariesStart(t.rows[:end])
+	if end > 1 && isTotal(t.rows[end-1], t.rows[:end-1]) {
 		end--
 	}
 	if end < len(t.rows) {

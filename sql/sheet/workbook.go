@@ -97,7 +97,8 @@ func (w *workbook) rawRows(sheet string) (rows [][]string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if total += len(cells) + 1; total > maxCells {
+		total += len(cells) + 1
+		if total > maxCells {
 			return nil, fmt.Errorf("it spans more than %d million cells; remove what is not data, or load it into a database", maxCells/1_000_000)
 		}
 		rows = append(rows, cells)

@@ -32,7 +32,7 @@ type conn struct {
 	driver driver.Conn
 	handle uintptr
 	tls    *libc.TLS
-	// observe, if set, hears what each statement touches as it is prepared.
+	// observe, if set, is told what each statement touches as it is prepared.
 	observe func(touch)
 }
 
@@ -90,7 +90,7 @@ func (c *conn) close() error {
 }
 
 // authorize is on for the connection's whole life, and lets it do nothing but
-// read. Which tables it may read is judged from what observe hears.
+// read. Which tables it may read is judged from what observe is told.
 func (c *conn) authorize(action sqlite.AuthorizerActionCode, arg1, arg2, _, within string) sqlite.AuthorizerReturnCode {
 	switch action {
 	case sqlite.AuthSelect, sqlite.AuthRead, sqlite.AuthFunction, sqlite.AuthRecursive:
@@ -123,7 +123,8 @@ func (c *conn) interruptOn(ctx context.Context) (release func()) {
 		}
 	})
 	return func() {
-		if close(released); !stop() {
+		close(released)
+		if !stop() {
 			<-stopped
 		}
 	}

@@ -51,7 +51,8 @@ func inspect(c *conn) ([]*sql.Table, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if tables = append(tables, t); generated || object.number(3) == 0 {
+		tables = append(tables, t)
+		if generated || object.number(3) == 0 {
 			derived[t] = object.text(2)
 		}
 	}

@@ -18,7 +18,7 @@ var lexical = sqlsyntax.Rules{NameQuotes: `"`, StringQuotes: "'", LineEnds: "\r\
 
 func (e *engine) Analyze(ctx context.Context, schema *sql.Schema, statement string) (*sql.Usage, error) {
 	k := e.known.Load()
-	r, err := rehearse(k, schema.Tables, statement, func(t *sql.Table) bool { return !t.Qualify })
+	r, err := newProbeQuery(k, schema.Tables, statement, func(t *sql.Table) bool { return !t.Qualify })
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +39,8 @@ func (e *engine) Analyze(ctx context.Context, schema *sql.Schema, statement stri
 	return usage, e.classify(err)
 }
 
-// plan has the server plan a rehearsal, and reads the marks that survive.
-func (e *engine) plan(ctx context.Context, r *rehearsal) (*sql.Usage, error) {
+// plan has the server plan a probe query, and reads the marks that survive.
+func (e *engine) plan(ctx context.Context, r *probeQuery) (*sql.Usage, error) {
 	var plan string
 	if err := e.planner.QueryRowContext(ctx, "EXPLAIN (FORMAT JSON) "+r.text(), session(ctx)).Scan(&plan); err != nil {
 		return nil, err
@@ -93,7 +93,8 @@ func balanced(tokens sqlsyntax.Tokens) bool {
 		if t.Is("(") {
 			open++
 		} else if t.Is(")") {
-			if open--; open < 0 {
+			open--
+			if open < 0 {
 				return false
 			}
 		}

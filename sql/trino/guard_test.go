@@ -12,7 +12,7 @@ import (
 func FuzzGuard(f *testing.F) {
 	k, tables := &known{catalog: "memory", catalogs: names.NewSet("memory system tpch")}, guardtest.Tables("shop")
 	guardtest.Fuzz(f, "trino", func(statement string) error {
-		r, err := rehearse(k, tables, statement, func(*sql.Table) bool { return true })
+		r, err := newProbeQuery(k, tables, statement, func(*sql.Table) bool { return true })
 		if err == nil {
 			_, err = r.usage(r.text())
 		}

@@ -180,7 +180,7 @@ func traceView(view *sql.Table, definition string, trace func(string) ([]sql.Sou
 
 // sources lists what a query reads, or the zero Source if that is unknown.
 func (e *engine) sources(ctx context.Context, k *known, tables []*sql.Table, query string, reachable func(*sql.Table) bool) ([]sql.Source, error) {
-	r, err := rehearse(k, tables, query, reachable)
+	r, err := newProbeQuery(k, tables, query, reachable)
 	var usage *sql.Usage
 	if err == nil {
 		usage, err = e.plan(ctx, r)

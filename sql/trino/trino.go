@@ -64,13 +64,15 @@ func configure(location string) (config *trino.Config, address string, err error
 	options := u.Query()
 	_, hasPassword := u.User.Password()
 	port := "8080"
-	if u.Scheme = "http"; hasPassword || options.Has("accessToken") || options.Get("tls") == "true" || u.Port() == "443" {
+	u.Scheme = "http"
+	if hasPassword || options.Has("accessToken") || options.Get("tls") == "true" || u.Port() == "443" {
 		u.Scheme, port = "https", "443"
 	}
 	options.Del("tls")
 	u.Host, u.RawQuery = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port)), options.Encode()
 	u.User = cmp.Or(u.User, url.User("footnote"))
-	if config, err = trino.ParseDSN(u.String()); err == nil && (config.Catalog == "" || u.Hostname() == "") {
+	config, err = trino.ParseDSN(u.String())
+	if err == nil && (config.Catalog == "" || u.Hostname() == "") {
 		err = errors.New("no host or catalog")
 	}
 	return config, u.Host, err

@@ -135,7 +135,8 @@ func (r *reader) addModel(id string, n node) {
 	for _, key := range slices.Sorted(maps.Keys(n.Columns)) {
 		column := n.Columns[key]
 		name := unquote(cmp.Or(column.Name, key))
-		if model.Columns[name] = column.Description; slices.ContainsFunc(column.Constraints, constraint.isUnique) {
+		model.Columns[name] = column.Description
+		if slices.ContainsFunc(column.Constraints, constraint.isUnique) {
 			model.Unique = append(model.Unique, []string{name})
 		}
 	}

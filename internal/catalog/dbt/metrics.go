@@ -134,7 +134,8 @@ func (r *reader) addSemantics() {
 		if m.Description != "" || m.Type != "simple" || len(translated.Filters) > 0 { // else its measure's fits
 			translated.Description = m.Description
 		}
-		if translated.Name, translated.Label = m.Name, m.Label; translated.Model != nil && !m.Params.Hidden {
+		translated.Name, translated.Label = m.Name, m.Label
+		if translated.Model != nil && !m.Params.Hidden {
 			r.project.Metrics = append(r.project.Metrics, translated)
 		}
 	}
@@ -155,7 +156,8 @@ func (s semantics) add(h home) {
 		s.byMeasure[m.Name] = h
 		switch names := identifier.FindAllString(cmp.Or(m.Expr, m.Name), -1); {
 		case m.NonAdditive != nil:
-			if levels = append(levels, names...); h.model.Latest == nil {
+			levels = append(levels, names...)
+			if h.model.Latest == nil {
 				h.model.Latest = h.latest(m)
 			}
 		case m.Agg == "sum":
@@ -251,7 +253,8 @@ func (s semantics) derived(expr string, inputs []input, filters []filter, depth 
 		if !ok || in.Offset != nil || in.OffsetGrain != nil || whole.Model != nil && (whole.Model != part.Model || whole.Date != part.Date || whole.Latest != part.Latest) {
 			return Metric{}, false
 		}
-		if whole, parts[cmp.Or(in.Alias, in.Name)] = part, part.SQL; s.metrics[in.Name].Type != "simple" {
+		whole, parts[cmp.Or(in.Alias, in.Name)] = part, part.SQL
+		if s.metrics[in.Name].Type != "simple" {
 			parts[cmp.Or(in.Alias, in.Name)] = "(" + part.SQL + ")"
 		}
 	}
@@ -282,7 +285,8 @@ func (s semantics) conditions(h home, filters []filter) (conditions []string, ok
 				}
 				return call
 			})
-			if conditions = append(conditions, strings.TrimSpace(condition)); strings.Contains(condition, "{{") {
+			conditions = append(conditions, strings.TrimSpace(condition))
+			if strings.Contains(condition, "{{") {
 				return nil, false
 			}
 		}

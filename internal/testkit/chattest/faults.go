@@ -35,7 +35,8 @@ func (f *Faults) Lose(w http.ResponseWriter) bool {
 	if f.lose == 0 {
 		return false
 	}
-	if f.lose--; f.lose%2 == 0 {
+	f.lose--
+	if f.lose%2 == 0 {
 		panic(http.ErrAbortHandler)
 	}
 	http.Error(w, `{"message": "failed on purpose"}`, http.StatusInternalServerError)
@@ -60,7 +61,8 @@ func (f *Faults) Strike(t testing.TB, w http.ResponseWriter, r *http.Request, se
 	if f.n == 0 {
 		return false
 	}
-	if f.n--; f.status == http.StatusTooManyRequests {
+	f.n--
+	if f.status == http.StatusTooManyRequests {
 		f.waiting[r.URL.Path] = time.Now().Add(time.Duration(seconds * float64(time.Second)))
 		w.Header().Set("Retry-After", fmt.Sprint(seconds))
 	}

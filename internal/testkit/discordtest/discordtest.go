@@ -87,25 +87,25 @@ func Start(t testing.TB) *Server {
 	const messages, webhook = "/channels/{channel_id}/messages", "/webhooks/{webhook_id}/{webhook_token}"
 	for route, serve := range map[string]func(request) any{
 		"GET /users/@me":                                                   func(request) any { return userOf(chattest.Bot) },
-		"GET /oauth2/applications/@me":                                     s.getApplication,
-		"GET /gateway":                                                     s.gatewayAddress,
-		"GET /gateway/bot":                                                 s.gatewayAddress,
-		"PUT /applications/{application_id}/commands":                      s.setCommands,
-		"GET /guilds/{guild_id}/members/{user_id}":                         s.getMember,
-		"GET /channels/{channel_id}":                                       s.getChannel,
-		"POST /users/@me/channels":                                         s.openDirect,
-		"POST " + messages:                                                 s.postMessage,
-		"PATCH " + messages + "/{message_id}":                              s.editMessage,
-		"POST " + messages + "/{message_id}/threads":                       s.startThread,
-		"POST " + webhook:                                                  s.followUp,
-		"PATCH " + webhook + "/messages/{message_id}":                      s.editReply,
-		"PUT " + messages + "/{message_id}/reactions/{emoji_name}/@me":     s.addReaction,
-		"POST /interactions/{interaction_id}/{interaction_token}/callback": s.callback,
+		"GET /oauth2/applications/@me":                                     restAPI{s}.getApplication,
+		"GET /gateway":                                                     restAPI{s}.gatewayAddress,
+		"GET /gateway/bot":                                                 restAPI{s}.gatewayAddress,
+		"PUT /applications/{application_id}/commands":                      restAPI{s}.setCommands,
+		"GET /guilds/{guild_id}/members/{user_id}":                         restAPI{s}.getMember,
+		"GET /channels/{channel_id}":                                       restAPI{s}.getChannel,
+		"POST /users/@me/channels":                                         restAPI{s}.openDirect,
+		"POST " + messages:                                                 restAPI{s}.postMessage,
+		"PATCH " + messages + "/{message_id}":                              restAPI{s}.editMessage,
+		"POST " + messages + "/{message_id}/threads":                       restAPI{s}.startThread,
+		"POST " + webhook:                                                  restAPI{s}.followUp,
+		"PATCH " + webhook + "/messages/{message_id}":                      restAPI{s}.editReply,
+		"PUT " + messages + "/{message_id}/reactions/{emoji_name}/@me":     restAPI{s}.addReaction,
+		"POST /interactions/{interaction_id}/{interaction_token}/callback": restAPI{s}.callback,
 	} {
 		method, path, _ := strings.Cut(route, " ")
-		mux.Handle(method+" /api/v9"+path, s.endpoint(method, path, serve))
+		mux.Handle(method+" /api/v9"+path, restAPI{s}.endpoint(method, path, serve))
 	}
-	mux.HandleFunc("GET /socket/", s.serveGateway)
+	mux.HandleFunc("GET /socket/", gatewayAPI{s}.serveGateway)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		t.Errorf("Discord has no %s %s", r.Method, r.URL.Path)
 		http.NotFound(w, r)
@@ -116,7 +116,10 @@ func Start(t testing.TB) *Server {
 	return s
 }
 
-func (s *Server) endpoint(method, path string, serve func(request) any) http.HandlerFunc {
+// restAPI serves Discord's REST endpoints.
+type restAPI struct{ *Server }
+
+func (s restAPI) endpoint(method, path string, serve func(request) any) http.HandlerFunc {
 	schema, err := schemaOf(method, path)
 	if err != nil {
 		s.t.Fatal(err)
@@ -171,7 +174,8 @@ func parse(r *http.Request) (in request, err error) {
 			break
 		}
 		var data []byte
-		if data, err = io.ReadAll(part); part.FormName() == "payload_json" {
+		data, err = io.ReadAll(part)
+		if part.FormName() == "payload_json" {
 			in.body = data
 		} else {
 			in.files[part.FileName()] = string(data)
@@ -220,7 +224,7 @@ func userOf(id string) object {
 	return object{"id": id, "username": "user" + id, "bot": id == chattest.Bot}
 }
 
-func (s *Server) memberOf(person string) object {
+func (s payloads) memberOf(person string) object {
 	roles := []string{}
 	if slices.Contains(s.managers, person) {
 		roles = append(roles, chattest.Managers)
@@ -232,7 +236,7 @@ func (s *Server) memberOf(person string) object {
 const DirectPrefix = "88"
 
 // channelOf returns a channel, a thread or a direct channel, or nil.
-func (s *Server) channelOf(id string) object {
+func (s payloads) channelOf(id string) object {
 	parent, isThread := s.threads[id]
 	channel := object{"id": id, "type": 0, "guild_id": Guild}
 	switch {
@@ -269,7 +273,7 @@ func address(channel, thread, person string) string {
 	return DirectPrefix + person
 }
 
-func (s *Server) getApplication(request) any {
+func (s restAPI) getApplication(request) any {
 	if s.denied[ReadContent] {
 		return object{"id": application}
 	}
@@ -277,7 +281,7 @@ func (s *Server) getApplication(request) any {
 	return object{"id": application, "flags": limitedContentIntent}
 }
 
-func (s *Server) setCommands(r request) any {
+func (s restAPI) setCommands(r request) any {
 	var commands []struct{ Name string }
 	if err := json.Unmarshal(r.body, &commands); err != nil || r.PathValue("application_id") != application {
 		return s.violation("the commands are not this application's")
@@ -289,24 +293,24 @@ func (s *Server) setCommands(r request) any {
 	return commands
 }
 
-func (s *Server) getMember(r request) any {
+func (s restAPI) getMember(r request) any {
 	if r.PathValue("guild_id") != Guild || r.PathValue("user_id") == chattest.Guest {
 		return refusal{http.StatusNotFound, unknownMember}
 	}
-	return s.memberOf(r.PathValue("user_id"))
+	return payloads{s.Server}.memberOf(r.PathValue("user_id"))
 }
 
-func (s *Server) getChannel(r request) any {
-	if channel := s.channelOf(r.PathValue("channel_id")); channel != nil {
+func (s restAPI) getChannel(r request) any {
+	if channel := (payloads{s.Server}).channelOf(r.PathValue("channel_id")); channel != nil {
 		return channel
 	}
 	return refusal{http.StatusNotFound, unknownChannel}
 }
 
-func (s *Server) openDirect(r request) any {
+func (s restAPI) openDirect(r request) any {
 	var body struct {
 		Recipient string `json:"recipient_id"`
 	}
 	_ = json.Unmarshal(r.body, &body)
-	return s.channelOf(DirectPrefix + body.Recipient)
+	return payloads{s.Server}.channelOf(DirectPrefix + body.Recipient)
 }

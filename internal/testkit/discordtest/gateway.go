@@ -57,7 +57,7 @@ func (s *Server) ForgetSessions() {
 
 func (s *Server) socketURL() string { return "ws" + strings.TrimPrefix(s.URL, "http") + "/socket" }
 
-func (s *Server) gatewayAddress(request) any {
+func (s restAPI) gatewayAddress(request) any {
 	return object{
 		"url": s.socketURL(), "shards": 1,
 		"session_start_limit": object{"total": 1000, "remaining": 1000 - len(s.sessions), "reset_after": 1000},
@@ -92,7 +92,10 @@ type frame struct {
 	Data json.RawMessage `json:"d"`
 }
 
-func (s *Server) serveGateway(w http.ResponseWriter, r *http.Request) {
+// gatewayAPI serves Discord's WebSocket.
+type gatewayAPI struct{ *Server }
+
+func (s gatewayAPI) serveGateway(w http.ResponseWriter, r *http.Request) {
 	socket, err := new(websocket.Upgrader).Upgrade(w, r, nil)
 	if err != nil {
 		return
@@ -111,7 +114,7 @@ func (s *Server) serveGateway(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) hangUp(socket *websocket.Conn) {
+func (s gatewayAPI) hangUp(socket *websocket.Conn) {
 	_ = socket.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -123,7 +126,7 @@ func (s *Server) hangUp(socket *websocket.Conn) {
 }
 
 // onFrame returns the code with which to close the socket, or 0.
-func (s *Server) onFrame(socket *websocket.Conn, in frame) int {
+func (s gatewayAPI) onFrame(socket *websocket.Conn, in frame) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var login struct {
@@ -163,7 +166,7 @@ func (s *Server) onFrame(socket *websocket.Conn, in frame) int {
 }
 
 // welcome leaves channels out of the server, so that the bot has to ask for them.
-func (s *Server) welcome(session *session) {
+func (s gatewayAPI) welcome(session *session) {
 	s.sessions = append(s.sessions, session)
 	session.send("READY", object{
 		"session_id": session.id, "resume_gateway_url": s.socketURL(), "user": userOf(chattest.Bot), "application": object{"id": application},
@@ -200,8 +203,11 @@ func (s *Server) Dispatch(kind string, data map[string]any) {
 	s.broadcast(kind, data)
 }
 
+// payloads builds the JSON objects that Discord sends.
+type payloads struct{ *Server }
+
 // from adds who did something, and where, to an event.
-func (s *Server) from(person, channel string, event object) object {
+func (s payloads) from(person, channel string, event object) object {
 	event["channel_id"] = channel
 	if guild := s.channelOf(channel)["guild_id"]; guild != nil {
 		event["guild_id"], event["member"] = guild, s.memberOf(person)
@@ -209,7 +215,7 @@ func (s *Server) from(person, channel string, event object) object {
 	return event
 }
 
-func (s *Server) messageEvent(id, person, channel, text, mention string) object {
+func (s payloads) messageEvent(id, person, channel, text, mention string) object {
 	event := object{"id": id, "type": 0, "author": userOf(person), "content": text, "timestamp": time.Now(), "edited_timestamp": nil}
 	switch mention {
 	case "":
@@ -226,7 +232,7 @@ func (s *Server) Say(words chattest.Words) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := s.newID()
-	s.last = s.messageEvent(id, words.Person, address(words.Channel, words.Thread, words.Person), words.Text, words.Mention)
+	s.last = payloads{s}.messageEvent(id, words.Person, address(words.Channel, words.Thread, words.Person), words.Text, words.Mention)
 	s.broadcast("MESSAGE_CREATE", s.last)
 	if words.Channel == "" {
 		return ""
@@ -245,9 +251,10 @@ func (s *Server) Repeat() {
 	s.broadcast("MESSAGE_UPDATE", edited)
 }
 
-func (s *Server) reactionEvent(person, channel, message, emoji string, add bool) object {
+func (s payloads) reactionEvent(person, channel, message, emoji string, add bool) object {
 	event := s.from(person, channel, object{"user_id": person, "message_id": message, "emoji": object{"id": nil, "name": emoji}})
-	if event["message_author_id"] = chattest.Bot; !add || person == chattest.Guest {
+	event["message_author_id"] = chattest.Bot
+	if !add || person == chattest.Guest {
 		delete(event, "member")
 		delete(event, "message_author_id")
 	}
@@ -262,5 +269,5 @@ func (s *Server) React(person string, on chattest.Message, emoji string, add boo
 	if add {
 		kind = "MESSAGE_REACTION_ADD"
 	}
-	s.broadcast(kind, s.reactionEvent(person, address(on.Channel, on.Thread, on.OnlyFor), on.ID, emoji, add))
+	s.broadcast(kind, payloads{s}.reactionEvent(person, address(on.Channel, on.Thread, on.OnlyFor), on.ID, emoji, add))
 }

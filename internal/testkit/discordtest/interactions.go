@@ -47,9 +47,9 @@ func (s *Server) begin(kind int, person, channel string, fields object) *interac
 	token := rand.Text()
 	in := &interaction{id: s.newID(), person: person, channel: channel, kind: kind, sent: time.Now()}
 	s.interactions[token] = in
-	event := s.from(person, channel, object{
+	event := payloads{s}.from(person, channel, object{
 		"id": in.id, "type": kind, "token": token, "application_id": application,
-		"channel": s.channelOf(channel), "data": fields["data"], "message": fields["message"],
+		"channel": payloads{s}.channelOf(channel), "data": fields["data"], "message": fields["message"],
 	})
 	if event["member"] == nil {
 		event["user"] = userOf(person)
@@ -127,7 +127,7 @@ func (s *Server) Expire() {
 	}
 }
 
-func (s *Server) callback(r request) any {
+func (s restAPI) callback(r request) any {
 	in := s.interactions[r.PathValue("interaction_token")]
 	var body struct {
 		Type int
@@ -162,14 +162,15 @@ func (s *Server) callback(r request) any {
 }
 
 func (in *interaction) reply(m chattest.Message, flags int) chattest.Message {
-	if m.Ephemeral = flags&ephemeral != 0; m.Ephemeral {
+	m.Ephemeral = flags&ephemeral != 0
+	if m.Ephemeral {
 		m.OnlyFor = in.person
 	}
 	return m
 }
 
 // live returns the interaction whose token a request uses, if that still works.
-func (s *Server) live(r request) *interaction {
+func (s restAPI) live(r request) *interaction {
 	in := s.interactions[r.PathValue("webhook_token")]
 	if in == nil || in.expired || in.response == 0 || r.PathValue("webhook_id") != application {
 		return nil
@@ -177,7 +178,7 @@ func (s *Server) live(r request) *interaction {
 	return in
 }
 
-func (s *Server) followUp(r request) any {
+func (s restAPI) followUp(r request) any {
 	in := s.live(r)
 	if in == nil {
 		return refusal{http.StatusNotFound, unknownWebhook}
@@ -191,7 +192,7 @@ func (s *Server) followUp(r request) any {
 	return s.show(in.reply(m, flags), in.channel)
 }
 
-func (s *Server) editReply(r request) any {
+func (s restAPI) editReply(r request) any {
 	in, id := s.live(r), r.PathValue("message_id")
 	if in == nil {
 		return refusal{http.StatusNotFound, unknownWebhook}

@@ -9,11 +9,11 @@ import (
 	"footnote/internal/testkit/chattest"
 )
 
-func (s *Server) startThread(r request) any {
+func (s restAPI) startThread(r request) any {
 	var body struct{ Name string }
 	var rules chattest.Rules
 	channel, id := r.PathValue("channel_id"), r.PathValue("message_id")
-	rules.Require(json.Unmarshal(r.body, &body) == nil && s.channelOf(channel)["type"] == 0, "a thread starts only in a text channel")
+	rules.Require(json.Unmarshal(r.body, &body) == nil && payloads{s.Server}.channelOf(channel)["type"] == 0, "a thread starts only in a text channel")
 	rules.Within("a thread's name", body.Name, 1, 100)
 	switch {
 	case rules != nil:
@@ -24,10 +24,10 @@ func (s *Server) startThread(r request) any {
 		return refusal{http.StatusBadRequest, threadExists}
 	}
 	s.threads[id] = channel
-	return s.channelOf(id)
+	return payloads{s.Server}.channelOf(id)
 }
 
-func (s *Server) postMessage(r request) any {
+func (s restAPI) postMessage(r request) any {
 	channel := r.PathValue("channel_id")
 	m, flags, rules := read(r)
 	rules.Require(flags == suppressEmbeds, "a message has the flags %d", flags)
@@ -40,7 +40,7 @@ func (s *Server) postMessage(r request) any {
 	switch {
 	case rules != nil:
 		return s.violation(rules)
-	case s.channelOf(channel) == nil:
+	case payloads{s.Server}.channelOf(channel) == nil:
 		return refusal{http.StatusNotFound, unknownChannel}
 	case s.denied[SendDirect] && strings.HasPrefix(channel, DirectPrefix):
 		return refusal{http.StatusForbidden, closedToDirect}
@@ -55,14 +55,14 @@ func (s *Server) postMessage(r request) any {
 }
 
 // show adds a message, and tells the bot of it as Discord does.
-func (s *Server) show(m chattest.Message, channel string) any {
+func (s restAPI) show(m chattest.Message, channel string) any {
 	if s.denied[AttachFiles] && len(m.Files) > 0 {
 		return refusal{http.StatusForbidden, missingPermission}
 	}
 	m.ID = s.newID()
 	s.locate(&m, channel)
 	s.board.Add(m)
-	s.broadcast("MESSAGE_CREATE", s.messageEvent(m.ID, chattest.Bot, channel, "echo", chattest.Bot))
+	s.broadcast("MESSAGE_CREATE", payloads{s.Server}.messageEvent(m.ID, chattest.Bot, channel, "echo", chattest.Bot))
 	return describe(m)
 }
 
@@ -80,9 +80,9 @@ func lasting(r request) func(chattest.Message) bool {
 	}
 }
 
-func (s *Server) editMessage(r request) any { return s.edit(r, lasting(r)) }
+func (s restAPI) editMessage(r request) any { return s.edit(r, lasting(r)) }
 
-func (s *Server) edit(r request, matches func(chattest.Message) bool) (reply any) {
+func (s restAPI) edit(r request, matches func(chattest.Message) bool) (reply any) {
 	edit, _, rules := read(r)
 	if rules != nil {
 		return s.violation(rules)
@@ -96,7 +96,7 @@ func (s *Server) edit(r request, matches func(chattest.Message) bool) (reply any
 	return reply
 }
 
-func (s *Server) addReaction(r request) any {
+func (s restAPI) addReaction(r request) any {
 	emoji := r.PathValue("emoji_name")
 	if !s.board.Change(lasting(r), func(m *chattest.Message) {
 		if !slices.Contains(m.Reactions, emoji) {
@@ -105,6 +105,6 @@ func (s *Server) addReaction(r request) any {
 	}) {
 		return s.violation("a reaction to no message, or to an ephemeral one")
 	}
-	s.broadcast("MESSAGE_REACTION_ADD", s.reactionEvent(chattest.Bot, r.PathValue("channel_id"), r.PathValue("message_id"), emoji, true))
+	s.broadcast("MESSAGE_REACTION_ADD", payloads{s.Server}.reactionEvent(chattest.Bot, r.PathValue("channel_id"), r.PathValue("message_id"), emoji, true))
 	return nil
 }

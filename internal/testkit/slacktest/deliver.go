@@ -191,7 +191,8 @@ func (s *Server) Say(words chattest.Words) string {
 	}
 	s.mu.Lock()
 	ts := s.stamp()
-	if event["ts"] = ts; words.Thread != "" {
+	event["ts"] = ts
+	if words.Thread != "" {
 		event["thread_ts"] = words.Thread
 	}
 	s.threads[cmp.Or(words.Thread, ts)] = words.Thread != ""

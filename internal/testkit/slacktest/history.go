@@ -16,12 +16,12 @@ func (s *Server) record(channel, thread string, message object) {
 	s.recorded[message["ts"].(string)] = message
 }
 
-func (s *Server) openDirect(r *http.Request) object {
+func (s webAPI) openDirect(r *http.Request) object {
 	return object{"channel": object{"id": "D" + strings.TrimPrefix(r.FormValue("users"), "U")}}
 }
 
 // listMessages gives a thread oldest first, and a channel newest first.
-func (s *Server) listMessages(r *http.Request) object {
+func (s webAPI) listMessages(r *http.Request) object {
 	channel, thread := r.FormValue("channel"), r.FormValue("ts")
 	if !strings.HasPrefix(channel, "C") && !strings.HasPrefix(channel, "D") {
 		return s.violation("channel_not_found", r.Form)
@@ -33,7 +33,8 @@ func (s *Server) listMessages(r *http.Request) object {
 		slices.Reverse(messages)
 	}
 	skip, _ := strconv.Atoi(r.FormValue("cursor"))
-	if messages = messages[min(skip, len(messages)):]; len(messages) <= historyPage {
+	messages = messages[min(skip, len(messages)):]
+	if len(messages) <= historyPage {
 		return object{"messages": messages}
 	}
 	return object{"messages": messages[:historyPage], "has_more": true, "response_metadata": object{"next_cursor": strconv.Itoa(skip + historyPage)}}

@@ -30,7 +30,7 @@ func channelOf(m chattest.Message) string {
 	return "C" + m.Channel
 }
 
-func (s *Server) postMessage(r *http.Request) object {
+func (s webAPI) postMessage(r *http.Request) object {
 	m, broken := read(r.PostForm, 40_000)
 	channel := place(&m, r.FormValue("channel"), r.FormValue("thread_ts"))
 	_, isTop := s.threads[m.Thread]
@@ -53,7 +53,7 @@ func (s *Server) postMessage(r *http.Request) object {
 	return object{"channel": channel, "ts": m.ID}
 }
 
-func (s *Server) postEphemeral(r *http.Request) object {
+func (s webAPI) postEphemeral(r *http.Request) object {
 	m, broken := read(r.PostForm, 40_000)
 	place(&m, r.FormValue("channel"), r.FormValue("thread_ts"))
 	broken.Require(m.Thread == "" || s.threads[m.Thread], "nobody sees an ephemeral message in a thread that does not exist")
@@ -69,7 +69,7 @@ func lasting(channel, ts string) func(chattest.Message) bool {
 	return func(m chattest.Message) bool { return m.ID == ts && channelOf(m) == channel && !m.Ephemeral }
 }
 
-func (s *Server) update(r *http.Request) object {
+func (s webAPI) update(r *http.Request) object {
 	edit, broken := read(r.PostForm, 4000)
 	broken.Require(r.PostForm.Has("blocks"), "an update without blocks keeps the old ones")
 	if broken != nil {
@@ -84,14 +84,15 @@ func (s *Server) update(r *http.Request) object {
 
 var emojiNames = map[string]string{"👍": "+1", "👍🏽": "+1::skin-tone-4", "👎": "-1", "🎉": "tada", "📌": "pushpin", "✅": "white_check_mark"}
 
-func (s *Server) addReaction(r *http.Request) object {
+func (s webAPI) addReaction(r *http.Request) object {
 	channel, ts, reply := r.FormValue("channel"), r.FormValue("timestamp"), refusal("message_not_found")
 	for emoji, name := range emojiNames {
 		if name != r.FormValue("name") {
 			continue
 		}
 		s.board.Change(lasting(channel, ts), func(m *chattest.Message) {
-			if reply = refusal("already_reacted"); !slices.Contains(m.Reactions, emoji) {
+			reply = refusal("already_reacted")
+			if !slices.Contains(m.Reactions, emoji) {
 				m.Reactions, reply = append(m.Reactions, emoji), object{}
 			}
 		})
@@ -100,7 +101,7 @@ func (s *Server) addReaction(r *http.Request) object {
 	return reply
 }
 
-func (s *Server) startUpload(r *http.Request) object {
+func (s webAPI) startUpload(r *http.Request) object {
 	length, _ := strconv.Atoi(r.FormValue("length"))
 	if length <= 0 || r.FormValue("filename") == "" {
 		return s.violation("invalid_arguments", r.Form)
@@ -110,7 +111,7 @@ func (s *Server) startUpload(r *http.Request) object {
 	return object{"file_id": id, "upload_url": s.URL + "upload/" + id}
 }
 
-func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
+func (s webAPI) serveUpload(w http.ResponseWriter, r *http.Request) {
 	file, _, err := r.FormFile("file")
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
@@ -123,7 +124,7 @@ func (s *Server) serveUpload(w http.ResponseWriter, r *http.Request) {
 }
 
 // completeUpload shows the file with the last message of its thread.
-func (s *Server) completeUpload(r *http.Request) object {
+func (s webAPI) completeUpload(r *http.Request) object {
 	var files []struct{ ID string }
 	if err := json.Unmarshal([]byte(r.FormValue("files")), &files); err != nil || len(files) != 1 {
 		return s.violation("invalid_arguments", r.Form)
@@ -154,7 +155,7 @@ func (s *Server) completeUpload(r *http.Request) object {
 	return object{"files": []object{{"id": files[0].ID}}}
 }
 
-func (s *Server) serveResponse(w http.ResponseWriter, r *http.Request) {
+func (s webAPI) serveResponse(w http.ResponseWriter, r *http.Request) {
 	var body struct {
 		Text     string
 		Blocks   json.RawMessage

@@ -69,9 +69,9 @@ func Start(t testing.TB) *Server {
 		history: map[string][]object{}, recorded: map[string]object{},
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /api/{method}", s.serveAPI)
-	mux.HandleFunc("POST /api/upload/{id}", s.serveUpload)
-	mux.HandleFunc("POST /api/respond/{id}", s.serveResponse)
+	mux.HandleFunc("POST /api/{method}", webAPI{s}.serveAPI)
+	mux.HandleFunc("POST /api/upload/{id}", webAPI{s}.serveUpload)
+	mux.HandleFunc("POST /api/respond/{id}", webAPI{s}.serveResponse)
 	mux.HandleFunc("GET /api/socket", s.serveSocket)
 	server := httptest.NewServer(s.Random.Wrap(mux))
 	s.URL = server.URL + "/api/"
@@ -115,24 +115,27 @@ func refusal(code string) object { return object{"ok": false, "error": code} }
 
 var methods = map[string]struct {
 	scope string
-	serve func(*Server, *http.Request) object
+	serve func(webAPI, *http.Request) object
 }{
-	"auth.test":                    {"", (*Server).authTest},
-	"users.info":                   {"users:read", (*Server).usersInfo},
-	"usergroups.users.list":        {"usergroups:read", (*Server).groupMembers},
-	"conversations.info":           {"channels:read", (*Server).channelInfo},
-	"conversations.open":           {"im:write", (*Server).openDirect},
-	"conversations.history":        {"channels:history", (*Server).listMessages},
-	"conversations.replies":        {"channels:history", (*Server).listMessages},
-	"chat.postMessage":             {"chat:write", (*Server).postMessage},
-	"chat.postEphemeral":           {"chat:write", (*Server).postEphemeral},
-	"chat.update":                  {"chat:write", (*Server).update},
-	"reactions.add":                {"reactions:write", (*Server).addReaction},
-	"files.getUploadURLExternal":   {"files:write", (*Server).startUpload},
-	"files.completeUploadExternal": {"files:write", (*Server).completeUpload},
+	"auth.test":                    {"", webAPI.authTest},
+	"users.info":                   {"users:read", webAPI.usersInfo},
+	"usergroups.users.list":        {"usergroups:read", webAPI.groupMembers},
+	"conversations.info":           {"channels:read", webAPI.channelInfo},
+	"conversations.open":           {"im:write", webAPI.openDirect},
+	"conversations.history":        {"channels:history", webAPI.listMessages},
+	"conversations.replies":        {"channels:history", webAPI.listMessages},
+	"chat.postMessage":             {"chat:write", webAPI.postMessage},
+	"chat.postEphemeral":           {"chat:write", webAPI.postEphemeral},
+	"chat.update":                  {"chat:write", webAPI.update},
+	"reactions.add":                {"reactions:write", webAPI.addReaction},
+	"files.getUploadURLExternal":   {"files:write", webAPI.startUpload},
+	"files.completeUploadExternal": {"files:write", webAPI.completeUpload},
 }
 
-func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
+// webAPI serves Slack's Web API.
+type webAPI struct{ *Server }
+
+func (s webAPI) serveAPI(w http.ResponseWriter, r *http.Request) {
 	name := r.PathValue("method")
 	if strings.HasPrefix(name, "chat.") && s.Strike(s.t, w, r, 1) {
 		return
@@ -174,14 +177,14 @@ func (s *Server) violation(code string, why any) object {
 	return refusal(code)
 }
 
-func (s *Server) authTest(*http.Request) object {
+func (s webAPI) authTest(*http.Request) object {
 	return object{"team": "Example", "team_id": team, "user": "footnote", "user_id": botUser, "bot_id": "B1"}
 }
 
 // Stranger is a person of another company, who is in the Shared channel.
 const Stranger = "105"
 
-func (s *Server) usersInfo(r *http.Request) object {
+func (s webAPI) usersInfo(r *http.Request) object {
 	id := r.FormValue("user")
 	user := object{"id": id, "team_id": team, "real_name": "Person " + id, "is_restricted": id == "U"+chattest.Guest}
 	if id == "U"+Stranger {
@@ -190,7 +193,7 @@ func (s *Server) usersInfo(r *http.Request) object {
 	return object{"user": user}
 }
 
-func (s *Server) groupMembers(r *http.Request) object {
+func (s webAPI) groupMembers(r *http.Request) object {
 	if r.FormValue("usergroup") != "S"+chattest.Managers {
 		return refusal("no_such_subteam")
 	}
@@ -204,7 +207,7 @@ func (s *Server) groupMembers(r *http.Request) object {
 // Elsewhere is a channel that the bot has not been invited to.
 const Elsewhere = "204"
 
-func (s *Server) channelInfo(r *http.Request) object {
+func (s webAPI) channelInfo(r *http.Request) object {
 	id := r.FormValue("channel")
 	return object{"channel": object{"id": id, "is_member": id != "C"+Elsewhere, "is_ext_shared": id == "C"+chattest.Shared}}
 }

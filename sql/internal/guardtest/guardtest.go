@@ -29,7 +29,8 @@ type Case struct{ Outcome, Statement string }
 func Cases(engine string) (found []Case) {
 	breaks, applies := strings.NewReplacer("⏎", "\n", "␍", "\r"), false
 	for line := range strings.Lines(cases) {
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case line == "" || line[0] == '#':
 		case line[0] == '[':
 			applies = slices.Contains(strings.Fields(strings.Trim(line, "[]")), engine)

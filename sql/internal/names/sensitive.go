@@ -9,8 +9,8 @@ import (
 // Names are compared without their separators, so that birth_date, BirthDate
 // and birthdate are one.
 var (
-	// telling terms mark a name wherever they stand in it.
-	telling = strings.Fields(`
+	// strongTerms mark a name wherever they stand in it.
+	strongTerms = strings.Fields(`
 		password passwd passphrase passcode passwort contraseña motdepasse
 		apikey accesskey secretkey privatekey encryptionkey signingkey sessionkey licensekey
 		accesstoken refreshtoken authtoken apitoken sessiontoken resettoken clientsecret
@@ -21,7 +21,7 @@ var (
 		email courriel phone telefon teléfono téléphone whatsapp
 		birthdate birthday dateofbirth birthyear yearofbirth geburtsdatum nacimiento naissance
 		salary salaries salario salaire gehalt remuneration`)
-	// lookalikes hold a telling term by chance.
+	// lookalikes hold a strong term by chance.
 	lookalikes = strings.NewReplacer("iphone", "", "smartphone", "", "headphone", "", "earphone", "", "microphone", "",
 		"saxophone", "", "phonetic", "", "phoneme", "", "voicemail", "")
 	// short terms count only as a whole word, or two words side by side.
@@ -87,7 +87,7 @@ func isIdentity(word string) bool { return word == "email" || word == "mail" || 
 
 func marks(words []string) bool {
 	joined := lookalikes.Replace(strings.Join(words, ""))
-	if slices.ContainsFunc(telling, func(term string) bool { return strings.Contains(joined, term) }) {
+	if slices.ContainsFunc(strongTerms, func(term string) bool { return strings.Contains(joined, term) }) {
 		return true
 	}
 	for i, word := range words {

@@ -118,7 +118,8 @@ func (r *resolver) setOperation(q *Query, outer *scope, with *named, onFirst fun
 			return nil, err
 		}
 		if i == 0 {
-			if first = columns; onFirst != nil {
+			first = columns
+			if onFirst != nil {
 				onFirst(first)
 			}
 		}

@@ -35,7 +35,7 @@ func Catalog(name string) error {
 	return Forbidden("%s belongs to the system and cannot be read; use the tables that were listed.", name)
 }
 
-// Lock refuses FOR UPDATE and its kin.
+// Lock refuses FOR UPDATE and similar clauses.
 func Lock() error { return Forbidden("Rows cannot be locked; remove the FOR UPDATE or SHARE clause.") }
 
 // Parameter refuses a placeholder or variable.

@@ -16,7 +16,7 @@ const (
 	ConnectTimeout = 5 * time.Second
 	StampTimeout   = 15 * time.Second
 	IdleTime       = 5 * time.Minute
-	// SchemaAge is how long a schema is described without another look.
+	// SchemaAge is how long a schema is described without being read again.
 	SchemaAge = 5 * time.Second
 	// DrainTime is spent skipping unwanted rows before a query is cancelled.
 	DrainTime = 20 * time.Millisecond

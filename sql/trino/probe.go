@@ -12,14 +12,14 @@ import (
 	"footnote/sql/internal/refuse"
 )
 
-// A rehearsal is a statement with a stand-in for each table that it may name.
+// A probeQuery is a statement with a stand-in for each table that it may name.
 //
 // A real plan names columns in each connector's own way, and omits those of a
 // filter that the connector takes over. A stand-in has the table's columns and
 // types, but makes each value from random(n), where n is a mark of its own.
 // The planner can assume nothing of such values, so the marks left in its plan
 // are just the columns on which the result depends.
-type rehearsal struct {
+type probeQuery struct {
 	tables    []*sql.Table
 	bare      []*sql.Table // those that the statement may name without a schema
 	statement string
@@ -35,8 +35,8 @@ var (
 	scanInPlan = regexp.MustCompile(`"table"\s*:`)
 )
 
-// rehearse prepares a rehearsal. reachable says which tables a bare name can mean.
-func rehearse(k *known, tables []*sql.Table, statement string, reachable func(*sql.Table) bool) (*rehearsal, error) {
+// newProbeQuery prepares a probe query. reachable says which tables a bare name can mean.
+func newProbeQuery(k *known, tables []*sql.Table, statement string, reachable func(*sql.Table) bool) (*probeQuery, error) {
 	tokens, err := refuse.Shape(lexical.Scan(statement))
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func rehearse(k *known, tables []*sql.Table, statement string, reachable func(*s
 	if !balanced(tokens) {
 		return nil, refuse.Invalid("The statement's parentheses do not match.")
 	}
-	r := &rehearsal{}
+	r := &probeQuery{}
 	if r.functions, err = calls(k, tokens); err != nil {
 		return nil, err
 	}
@@ -56,7 +56,8 @@ func rehearse(k *known, tables []*sql.Table, statement string, reachable func(*s
 	}
 	for _, t := range tables {
 		if mentioned[t.Name] && (reachable(t) || mentioned[t.Schema]) {
-			if r.tables = append(r.tables, t); reachable(t) {
+			r.tables = append(r.tables, t)
+			if reachable(t) {
 				r.bare = append(r.bare, t)
 			}
 		}
@@ -65,7 +66,7 @@ func rehearse(k *known, tables []*sql.Table, statement string, reachable func(*s
 }
 
 // redirect points each qualified name at its table's stand-in.
-func (r *rehearsal) redirect(k *known, statement string, tokens sqlsyntax.Tokens) error {
+func (r *probeQuery) redirect(k *known, statement string, tokens sqlsyntax.Tokens) error {
 	var out strings.Builder
 	copied := tokens[0].Start
 	for i := 0; i < len(tokens); i++ {
@@ -99,14 +100,15 @@ func (r *rehearsal) redirect(k *known, statement string, tokens sqlsyntax.Tokens
 // dotted reads the name a.b.c that starts at token i.
 func dotted(tokens sqlsyntax.Tokens, i int) (path []string) {
 	for ; tokens.At(i).Kind == sqlsyntax.Word || tokens.At(i).Kind == sqlsyntax.Quoted; i += 2 {
-		if path = append(path, strings.ToLower(tokens[i].Text)); !tokens.At(i + 1).Is(".") {
+		path = append(path, strings.ToLower(tokens[i].Text))
+		if !tokens.At(i + 1).Is(".") {
 			break
 		}
 	}
 	return path
 }
 
-func (r *rehearsal) index(schema, name string) int {
+func (r *probeQuery) index(schema, name string) int {
 	return slices.IndexFunc(r.tables, func(t *sql.Table) bool { return t.Schema == schema && t.Name == name })
 }
 
@@ -114,7 +116,7 @@ func (r *rehearsal) index(schema, name string) int {
 func standInName(n int) string { return fmt.Sprintf("\"\x00%d\"", n) }
 
 // text is a query only if the statement is one.
-func (r *rehearsal) text() string {
+func (r *probeQuery) text() string {
 	var with []string
 	mark := firstMark
 	for n, t := range r.tables {
@@ -136,7 +138,7 @@ func (r *rehearsal) text() string {
 	return "WITH " + strings.Join(with, ", ") + " " + query
 }
 
-func (r *rehearsal) usage(plan string) (*sql.Usage, error) {
+func (r *probeQuery) usage(plan string) (*sql.Usage, error) {
 	if scanInPlan.MatchString(plan) {
 		return nil, refuse.Forbidden("The statement reads something that is not among this database's tables; use the ones that were listed.")
 	}
