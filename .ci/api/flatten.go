@@ -84,8 +84,10 @@ func (f *flattener) flatten(public []*types.Package) ([]byte, error) {
 			}
 		}
 	}
-	for i := 0; i < len(f.pending); i++ {
-		f.declare(f.pending[i])
+	for len(f.pending) > 0 {
+		next := f.pending[0]
+		f.pending = f.pending[1:]
+		f.declare(next)
 	}
 	var imports strings.Builder
 	for name, pkg := range f.packages {

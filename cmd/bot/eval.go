@@ -89,7 +89,7 @@ func (c evalCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
-	runner, err := c.runner(ctx, a)
+	runner, err := c.runner(a)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func (c evalCommand) setup(a *app) string {
 	return strings.Join(parts, ", ")
 }
 
-func (c evalCommand) runner(ctx context.Context, a *app) (runner eval.Runner, err error) {
+func (c evalCommand) runner(a *app) (runner eval.Runner, err error) {
 	runner = eval.Runner{Given: c.Given || c.Plain, Parallel: c.Parallel, OnlyEarlier: c.Regrade, Refresh: c.Refresh}
 	if c.Compare {
 		runner.Rival = eval.Standard

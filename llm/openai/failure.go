@@ -88,7 +88,7 @@ func (c client) classify(err error) *failure {
 	return &failure{said: said, public: &llm.Error{Fault: fault, Advice: advice, Detail: c.detail(status, said)}}
 }
 
-// explain returns the HTTP status, which is 0 without a response, and the complaint.
+// explain returns the HTTP status, which is 0 without a response, and the server's error.
 func explain(err error) (int, serverError) {
 	// A RequestError may wrap an empty APIError, so it is looked for first.
 	if raw, ok := errors.AsType[*api.RequestError](err); ok {

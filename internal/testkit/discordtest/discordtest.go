@@ -297,11 +297,11 @@ func (s restAPI) getMember(r request) any {
 	if r.PathValue("guild_id") != Guild || r.PathValue("user_id") == chattest.Guest {
 		return refusal{http.StatusNotFound, unknownMember}
 	}
-	return payloads{s.Server}.memberOf(r.PathValue("user_id"))
+	return payloads(s).memberOf(r.PathValue("user_id"))
 }
 
 func (s restAPI) getChannel(r request) any {
-	if channel := (payloads{s.Server}).channelOf(r.PathValue("channel_id")); channel != nil {
+	if channel := payloads(s).channelOf(r.PathValue("channel_id")); channel != nil {
 		return channel
 	}
 	return refusal{http.StatusNotFound, unknownChannel}
@@ -312,5 +312,5 @@ func (s restAPI) openDirect(r request) any {
 		Recipient string `json:"recipient_id"`
 	}
 	_ = json.Unmarshal(r.body, &body)
-	return payloads{s.Server}.channelOf(DirectPrefix + body.Recipient)
+	return payloads(s).channelOf(DirectPrefix + body.Recipient)
 }

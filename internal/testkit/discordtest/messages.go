@@ -13,7 +13,7 @@ func (s restAPI) startThread(r request) any {
 	var body struct{ Name string }
 	var rules chattest.Rules
 	channel, id := r.PathValue("channel_id"), r.PathValue("message_id")
-	rules.Require(json.Unmarshal(r.body, &body) == nil && payloads{s.Server}.channelOf(channel)["type"] == 0, "a thread starts only in a text channel")
+	rules.Require(json.Unmarshal(r.body, &body) == nil && payloads(s).channelOf(channel)["type"] == 0, "a thread starts only in a text channel")
 	rules.Within("a thread's name", body.Name, 1, 100)
 	switch {
 	case rules != nil:
@@ -24,7 +24,7 @@ func (s restAPI) startThread(r request) any {
 		return refusal{http.StatusBadRequest, threadExists}
 	}
 	s.threads[id] = channel
-	return payloads{s.Server}.channelOf(id)
+	return payloads(s).channelOf(id)
 }
 
 func (s restAPI) postMessage(r request) any {
@@ -40,7 +40,7 @@ func (s restAPI) postMessage(r request) any {
 	switch {
 	case rules != nil:
 		return s.violation(rules)
-	case payloads{s.Server}.channelOf(channel) == nil:
+	case payloads(s).channelOf(channel) == nil:
 		return refusal{http.StatusNotFound, unknownChannel}
 	case s.denied[SendDirect] && strings.HasPrefix(channel, DirectPrefix):
 		return refusal{http.StatusForbidden, closedToDirect}
@@ -62,7 +62,7 @@ func (s restAPI) show(m chattest.Message, channel string) any {
 	m.ID = s.newID()
 	s.locate(&m, channel)
 	s.board.Add(m)
-	s.broadcast("MESSAGE_CREATE", payloads{s.Server}.messageEvent(m.ID, chattest.Bot, channel, "echo", chattest.Bot))
+	s.broadcast("MESSAGE_CREATE", payloads(s).messageEvent(m.ID, chattest.Bot, channel, "echo", chattest.Bot))
 	return describe(m)
 }
 
@@ -105,6 +105,6 @@ func (s restAPI) addReaction(r request) any {
 	}) {
 		return s.violation("a reaction to no message, or to an ephemeral one")
 	}
-	s.broadcast("MESSAGE_REACTION_ADD", payloads{s.Server}.reactionEvent(chattest.Bot, r.PathValue("channel_id"), r.PathValue("message_id"), emoji, true))
+	s.broadcast("MESSAGE_REACTION_ADD", payloads(s).reactionEvent(chattest.Bot, r.PathValue("channel_id"), r.PathValue("message_id"), emoji, true))
 	return nil
 }
