@@ -13,6 +13,7 @@ var (
 	NumberingWords  = NewSet("number no")
 	LabelWords      = NewSet("name title label subject")
 	EventDateWords  = NewSet("date time timestamp datetime ts day created placed occurred event utc")
+	EpochWords      = NewSet("epoch unix date time timestamp ts")
 	// OtherDateWords say when something else happened to a row.
 	OtherDateWords = NewSet(`birth born dob updated modified deleted changed end ended expiry expires due closed cancelled canceled last left until
 		ship shipped delivery delivered resolved terminated termination returned`)

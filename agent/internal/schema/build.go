@@ -67,7 +67,7 @@ func Build(from Inputs) *Database {
 		b.addNote(term, from.Catalog.Glossary[term])
 	}
 	dbtBuilder{b}.addModelMetrics()
-	d.indexTerms()
+	b.indexTerms()
 	return d
 }
 

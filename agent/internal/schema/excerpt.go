@@ -60,8 +60,27 @@ func (d *Database) Render(s Excerpt) string {
 type renderer struct{ *Database }
 
 func (d renderer) renderTable(table *Table, s Excerpt, detailed bool) string {
+	return d.createTable(table, table.mostRelevant(s), annotations{
+		join: func(*Join) []string { return nil },
+		column: func(column *Column) []string {
+			if !detailed {
+				return nil
+			}
+			return append(describe(column.Description, column.Names), d.samples(column, s))
+		},
+	})
+}
+
+// annotations give the comments of a table beyond its description.
+type annotations struct {
+	table  []string
+	column func(*Column) []string
+	join   func(*Join) []string
+}
+
+func (d renderer) createTable(table *Table, columns []*Column, with annotations) string {
 	var out strings.Builder
-	notes := describe(table.Description, table.Names)
+	notes := append(describe(table.Description, table.Names), with.table...)
 	if table.Snapshot != nil {
 		notes = append(notes, "holds snapshots: for a total, keep "+table.Snapshot.Latest())
 		if flows := table.Snapshot.Flows; len(flows) > 0 {
@@ -69,18 +88,15 @@ func (d renderer) renderTable(table *Table, s Excerpt, detailed bool) string {
 		}
 	}
 	fmt.Fprintf(&out, "CREATE TABLE %s (%s\n", d.TableSQL(table), comment(notes))
-	columns := table.mostRelevant(s)
 	for _, column := range columns {
+		notes := with.column(column)
 		fmt.Fprintf(&out, "  %s %s", d.Dialect.Ident(column.Name), column.Type)
 		if len(table.Key) == 1 && table.Key[0] == column {
 			out.WriteString(" PRIMARY KEY")
 		}
 		if join := column.Join; join != nil {
 			fmt.Fprintf(&out, " REFERENCES %s(%s)", d.TableSQL(join.Parent()), d.names(join.To))
-		}
-		notes := []string{d.samples(column, s, detailed)}
-		if detailed {
-			notes = append(describe(column.Description, column.Names), notes...)
+			notes = append(with.join(join), notes...)
 		}
 		fmt.Fprintf(&out, ",%s\n", comment(notes))
 	}
@@ -89,7 +105,7 @@ func (d renderer) renderTable(table *Table, s Excerpt, detailed bool) string {
 	}
 	for _, join := range table.Parents {
 		if len(join.From) > 1 || join.From[0].Join != join {
-			fmt.Fprintf(&out, "  FOREIGN KEY (%s) REFERENCES %s(%s),\n", d.names(join.From), d.TableSQL(join.Parent()), d.names(join.To))
+			fmt.Fprintf(&out, "  FOREIGN KEY (%s) REFERENCES %s(%s),%s\n", d.names(join.From), d.TableSQL(join.Parent()), d.names(join.To), comment(with.join(join)))
 		}
 	}
 	if left := len(table.Columns) - len(columns); left > 0 {
@@ -141,7 +157,7 @@ func (d renderer) names(columns []*Column) string {
 	return strings.Join(xslices.Map(columnNames(columns), d.Dialect.Ident), ", ")
 }
 
-func (d renderer) samples(column *Column, s Excerpt, detailed bool) string {
+func (d renderer) samples(column *Column, s Excerpt) string {
 	if s.NoValues {
 		return ""
 	}
@@ -150,7 +166,7 @@ func (d renderer) samples(column *Column, s Excerpt, detailed bool) string {
 		known = column.Enum
 	}
 	switch {
-	case !detailed || column.Join != nil:
+	case column.Join != nil:
 		room = 0
 	case len(column.Enum) > 0 && len(known) <= 4*wholeList, column.Sample.Complete && column.Sample.Repeats && len(known) <= wholeList:
 		label, room = "one of ", len(known)
@@ -172,19 +188,7 @@ func (d renderer) renderNotes(s Excerpt) string {
 			metrics = append(metrics, metric)
 		}
 	}
-	for _, metric := range metrics {
-		fmt.Fprintf(&out, "Metric %s = %s over %s", metric.Name, metric.SQL, d.TableSQL(metric.Table))
-		if len(metric.Filters) > 0 {
-			out.WriteString(", always where " + strings.Join(metric.Filters, " AND "))
-		}
-		if metric.Date != nil {
-			out.WriteString(", dated by " + d.ColumnSQL(metric.Date))
-		}
-		out.WriteString(comment(describe(metric.Description, metric.Names)) + "\n")
-	}
-	for _, note := range d.NotesFor(s.Question) {
-		fmt.Fprintf(&out, "Glossary, %s: %s\n", note.Term, note.Text)
-	}
+	out.WriteString(d.definitions(metrics, d.NotesFor(s.Question)))
 	var joins []string
 	for _, table := range d.Tables {
 		for _, join := range table.Parents {
@@ -196,30 +200,48 @@ func (d renderer) renderNotes(s Excerpt) string {
 	if len(joins) > 0 {
 		out.WriteString("Join on: " + strings.Join(joins, "; ") + "\n")
 	}
-	if links := d.links(s); len(links) > 0 {
-		out.WriteString("The question's words match:" + strings.TrimPrefix(comment(links), " --") + "\n")
+	shown := slices.DeleteFunc(slices.Clone(s.Values), func(v Value) bool { return s.NoValues || !slices.Contains(s.Tables, v.Column.Table) })
+	return out.String() + d.links(s.Question, shown, s.Tables)
+}
+
+func (d renderer) definitions(metrics []*Metric, notes []Note) string {
+	var out strings.Builder
+	for _, metric := range metrics {
+		fmt.Fprintf(&out, "Metric %s = %s over %s", metric.Name, metric.SQL, d.TableSQL(metric.Table))
+		if len(metric.Filters) > 0 {
+			out.WriteString(", always where " + strings.Join(metric.Filters, " AND "))
+		}
+		if metric.Date != nil {
+			out.WriteString(", dated by " + d.ColumnSQL(metric.Date))
+		}
+		out.WriteString(comment(describe(metric.Description, metric.Names)) + "\n")
+	}
+	for _, note := range notes {
+		fmt.Fprintf(&out, "Glossary, %s: %s\n", note.Term, note.Text)
 	}
 	return out.String()
 }
 
 // links lists the columns whose whole name is in the question, and its values as
 // they are stored.
-func (d renderer) links(s Excerpt) (links []string) {
+func (d renderer) links(question string, values []Value, tables []*Table) string {
 	const most = 12
-	for _, value := range s.Values {
-		if !s.NoValues && len(links) < most && slices.Contains(s.Tables, value.Column.Table) {
-			links = append(links, d.ColumnSQL(value.Column)+" = "+d.Dialect.String(value.Text))
-		}
+	var links []string
+	for _, value := range values[:min(len(values), most)] {
+		links = append(links, d.ColumnSQL(value.Column)+" = "+d.Dialect.String(value.Text))
 	}
-	asked := Name{Stems: english.Stems(s.Question)}
-	for _, table := range s.Tables {
+	asked := Name{Stems: english.Stems(question)}
+	for _, table := range tables {
 		for _, column := range table.Columns {
 			if len(links) < most && slices.ContainsFunc(column.Names, func(n Name) bool { return len(n.Stems) > 0 && len(n.Beyond(asked)) == 0 }) {
 				links = append(links, d.ColumnSQL(column))
 			}
 		}
 	}
-	return links
+	if len(links) == 0 {
+		return ""
+	}
+	return "The question's words match:" + strings.TrimPrefix(comment(links), " --") + "\n"
 }
 
 // Summary describes t in one short line, for deciding whether it is relevant.

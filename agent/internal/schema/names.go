@@ -156,38 +156,38 @@ func (d *Database) Terms(stem string) []Term { return d.terms[stem] }
 // Stems returns every stem that has Terms, sorted.
 func (d *Database) Stems() []string { return d.stems }
 
-func (d *Database) indexTerms() {
-	d.terms = map[string][]Term{}
-	d.index(Term{}, []Name{{Stems: english.Stems(strings.Join(english.SplitName(d.Name), " "))}}, d.Description)
-	for _, note := range d.Glossary {
-		d.index(Term{}, []Name{{Stems: note.Stems}}, note.Text)
+func (b builder) indexTerms() {
+	b.terms = map[string][]Term{}
+	b.index(Term{}, []Name{{Stems: english.Stems(strings.Join(english.SplitName(b.Name), " "))}}, b.Description)
+	for _, note := range b.Glossary {
+		b.index(Term{}, []Name{{Stems: note.Stems}}, note.Text)
 	}
-	for _, metric := range d.Metrics {
-		d.index(Term{Table: metric.Table, Metric: metric}, metric.Names, metric.Description)
+	for _, metric := range b.Metrics {
+		b.index(Term{Table: metric.Table, Metric: metric}, metric.Names, metric.Description)
 	}
-	for _, table := range d.Tables {
-		d.index(Term{Table: table}, table.Names, table.Description)
+	for _, table := range b.Tables {
+		b.index(Term{Table: table}, table.Names, table.Description)
 		for _, column := range table.Columns {
-			d.index(Term{Table: table, Column: column}, column.Names, column.Description)
+			b.index(Term{Table: table, Column: column}, column.Names, column.Description)
 		}
 		for _, column := range table.Closed {
-			d.index(Term{Table: table, Column: column, Closed: true}, column.Names, "")
+			b.index(Term{Table: table, Column: column, Closed: true}, column.Names, "")
 		}
 	}
-	d.stems = slices.Sorted(maps.Keys(d.terms))
+	b.stems = slices.Sorted(maps.Keys(b.terms))
 }
 
-func (d *Database) index(term Term, names []Name, description string) {
+func (b builder) index(term Term, names []Name, description string) {
 	for _, stem := range slices.Compact(slices.Sorted(slices.Values(english.Stems(description)))) {
-		d.terms[stem] = append(d.terms[stem], term)
+		b.terms[stem] = append(b.terms[stem], term)
 	}
 	for i := range names {
 		term.Name = &names[i]
 		for _, stem := range term.Name.Stems {
-			d.terms[stem] = append(d.terms[stem], term)
+			b.terms[stem] = append(b.terms[stem], term)
 		}
 		if key := term.Name.Key; key != "" && !slices.Contains(term.Name.Stems, key) {
-			d.terms[key] = append(d.terms[key], term)
+			b.terms[key] = append(b.terms[key], term)
 		}
 	}
 }

@@ -2,11 +2,8 @@ package values
 
 import (
 	"cmp"
-	"maps"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"footnote/internal/display"
@@ -34,7 +31,8 @@ type Column struct {
 	// Earliest and Latest are the days between which its dates lay.
 	Earliest, Latest string
 	// Hashes holds the smallest hashes of a column that could be a key. See Within.
-	Hashes []uint32
+	Hashes  []uint32
+	Profile Profile
 }
 
 var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[ T]\d\d:\d\d)`)
@@ -61,9 +59,7 @@ func observe(rows [][]any, i, most int) *Column {
 			column.Complete = false
 		}
 	}
-	column.Values = slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], strings.Compare(a, b))
-	})
+	column.Values = commonestFirst(counts)
 	return column
 }
 

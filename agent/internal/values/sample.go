@@ -49,10 +49,10 @@ type sampling struct {
 	db     *sql.DB
 	sample Sample
 	room   int
-	// tables and categories are what is still to be read.
-	tables     []*sql.Table
-	categories []category
-	outage     error
+	// tables, categories and jsonTables are what is still to be read.
+	tables, jsonTables []*sql.Table
+	categories         []category
+	outage             error
 }
 
 // A category is the column at a place in the sample.
@@ -79,7 +79,9 @@ func newSampling(ctx context.Context, db *sql.DB) (*sampling, error) {
 		}
 		turns[turn] = append(turns[turn], table)
 	}
-	return &sampling{db: db, sample: Sample{Taken: time.Now()}, room: valuesInAll, tables: slices.Concat(turns[:]...)}, nil
+	s := &sampling{db: db, sample: Sample{Taken: time.Now()}, room: valuesInAll, tables: slices.Concat(turns[:]...)}
+	s.jsonTables = slices.DeleteFunc(slices.Clone(s.tables), func(t *sql.Table) bool { return !slices.ContainsFunc(t.Columns, hasJSONType) })
+	return s, nil
 }
 
 // run reads what it can within the budget, and returns the sample so far. What
@@ -98,10 +100,13 @@ func (s *sampling) run(ctx context.Context, within budget) (*Sample, error) {
 	s.categories = slices.DeleteFunc(s.categories, func(c category) bool {
 		return inTime(func(ctx context.Context) bool { return s.readDistinct(ctx, c) })
 	})
+	s.jsonTables = slices.DeleteFunc(s.jsonTables, func(table *sql.Table) bool {
+		return inTime(func(ctx context.Context) bool { return s.readJSON(ctx, table) })
+	})
 	return &Sample{Columns: slices.Clone(s.sample.Columns), Taken: s.sample.Taken}, cmp.Or(ctx.Err(), s.outage)
 }
 
-func (s *sampling) isDone() bool { return len(s.tables)+len(s.categories) == 0 }
+func (s *sampling) isDone() bool { return len(s.tables)+len(s.categories)+len(s.jsonTables) == 0 }
 
 func (s *sampling) query(ctx context.Context, selection string, table *sql.Table, limit int) *sql.Result {
 	statement := "SELECT " + selection + " FROM " + TableName(s.db.Dialect(), table) + " LIMIT " + strconv.Itoa(limit)
@@ -139,6 +144,7 @@ func (s *sampling) readFirstRows(ctx context.Context, table *sql.Table) (ok bool
 		column := observe(result.Rows, i, min(valuesPerColumn, max(s.room, categorySize)))
 		column.Table, column.Name, column.Whole = table.ID(), name, whole
 		column.hashValues(result.Rows, i)
+		column.Profile = newProfile(result.Rows, i)
 		s.room -= len(column.Values)
 		if !whole && column.Complete && column.Numbers+column.Dates == 0 && len(column.Values) <= categorySize {
 			s.categories = append(s.categories, category{table, len(s.sample.Columns)})
@@ -159,5 +165,25 @@ func (s *sampling) readDistinct(ctx context.Context, c category) (ok bool) {
 	column.Values = xslices.AppendMissing(column.Values, all.Values...)
 	column.Complete = all.Complete && len(result.Rows) < 2*categorySize
 	s.sample.Columns[c.place] = &column
+	return true
+}
+
+func hasJSONType(c sql.Column) bool {
+	return c.Kind == sql.Other && strings.Contains(strings.ToLower(c.Type), "json")
+}
+
+// readJSON profiles the columns of a JSON type. They have a query of their own,
+// so that large documents do not crowd the other columns out of the sample.
+func (s *sampling) readJSON(ctx context.Context, table *sql.Table) (ok bool) {
+	columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c sql.Column) bool { return !hasJSONType(c) })
+	selection := xslices.Map(columns, func(c sql.Column) string { return s.db.Dialect().Ident(c.Name) })
+	result := s.query(ctx, strings.Join(selection, ", "), table, jsonRows)
+	if result == nil {
+		return false
+	}
+	for i, column := range columns {
+		profile := newProfile(result.Rows, i)
+		s.sample.Columns = append(s.sample.Columns, &Column{Table: table.ID(), Name: column.Name, Profile: Profile{IsJSON: true, JSONKeys: profile.JSONKeys}})
+	}
 	return true
 }
