@@ -315,8 +315,8 @@ func TestReadingsSayWhatTheyCount(t *testing.T) {
 func TestAmbiguitiesAreAskedAndSettled(t *testing.T) {
 	db := schematest.SQLite.Shop(t, schematest.Options{}).Database
 	for _, c := range []struct {
-		question   string
-		options    []string
+		question     string
+		options      []string
 		reply, holds string
 	}{
 		{"How many orders from bramble?", []string{"Bramble North (customer)", "Bramble South (customer)"}, "the south one", "'Bramble South'"},

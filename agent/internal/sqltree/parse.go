@@ -201,12 +201,13 @@ func (p *parser) arm() *Query {
 		return q
 	}
 	p.expect("SELECT")
-	if p.take("DISTINCT", "ON", "(") {
+	switch {
+	case p.take("DISTINCT", "ON", "("):
 		q.DistinctOn = listOf(p, p.expr)
 		p.expect(")")
-	} else if p.take("DISTINCT") {
+	case p.take("DISTINCT"):
 		q.Distinct = true
-	} else {
+	default:
 		p.take("ALL")
 	}
 	q.Items = listOf(p, func() Item { return Item{p.expr(), p.alias()} })
