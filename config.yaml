@@ -38,7 +38,8 @@ embedding:
 
 agent:
   direct: true          # answer simple questions without the model
-  max_attempts: 3       # SQL statements tried for one question
+  max_steps: 8          # model calls for one question; 1 suits a very small model
+  max_attempts: 3       # final SQL statements that may fail
 
 limits:
   rows: 100

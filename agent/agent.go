@@ -4,162 +4,159 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
-	"log/slog"
-	"runtime/debug"
 	"strings"
 	"time"
 	"unicode"
 
-	"footnote/internal/access"
+	"footnote/agent/internal/compose"
+	"footnote/agent/internal/loop"
+	"footnote/agent/internal/plan"
+	"footnote/agent/internal/prompt"
+	"footnote/agent/internal/recovery"
+	"footnote/agent/internal/source"
+	"footnote/agent/internal/strategy"
+	"footnote/agent/internal/task"
+	"footnote/agent/internal/tools"
+	"footnote/agent/internal/trace"
+	"footnote/agent/internal/verified"
 	"footnote/internal/logs"
-	"footnote/internal/redact"
-	"footnote/llm"
-	"footnote/rag"
-	"footnote/sql"
 )
-
-// Options configure an Agent. Every field may be left zero.
-type Options struct {
-	Databases []Database
-	Library   *rag.Library
-	Model     llm.Model
-	// Embedder helps to rank tables when a question's words do not.
-	Embedder llm.Embedder
-	// Decider is asked when routing is unsure. If it is nil or fails, Model is.
-	Decider Decider
-	Router  RouterOptions
-	// Approvals holds the verified queries.
-	Approvals Approvals
-
-	NoDirect     bool          // leave all SQL to the model
-	WithholdRows bool          // show the model nothing that a database stores
-	MaxAttempts  int           // statements for one question; 3 when zero
-	MaxRows      int           // 100 when zero
-	PromptTokens int           // the budget of one prompt; 12,000 when zero
-	Timeout      time.Duration // for one question; 4 minutes when zero
-
-	// CacheDir keeps samples of values between runs.
-	CacheDir string
-	// Notice is copied into every answer.
-	Notice string
-	// Secrets are kept out of answers and traces.
-	Secrets redact.Secrets
-	// Now gives the time, in the zone in which days begin; UTC when nil.
-	Now func() time.Time
-	// FiscalYearStart, when set, is the month from which years and quarters count.
-	FiscalYearStart time.Month
-	// WeekStart is the first day of a week, from 1 for Monday to 7 for Sunday.
-	WeekStart int
-	Log       *slog.Logger
-}
-
-// A Database is a source for SQL.
-type Database struct {
-	*sql.DB
-	// Catalog is the path of its catalog file, which need not exist.
-	Catalog string
-	// Stamp, if set, changes when the database is another or its rows have
-	// changed. Without that, values are sampled again only by age.
-	Stamp func() string
-}
-
-// RouterOptions tune when routing trusts itself. Zero takes the default.
-type RouterOptions struct {
-	// Floor is the fit below which a database cannot answer, and Sure the fit
-	// from which nothing else is asked.
-	Floor, Sure float64
-	// Margin is the share of the best score within which two databases fit alike.
-	Margin float64
-	// MaxTables is how many tables a prompt is filled up to.
-	MaxTables int
-	// LocalOnly never asks a model where to look.
-	LocalOnly bool
-}
 
 // An Agent answers questions. It is safe for concurrent use.
 type Agent struct {
-	options  Options
-	sources  []*source
-	vectors  tableVectors
-	casebook casebook
+	options    Options
+	tools      tools.Config
+	model      prompt.Client
+	router     *plan.Router
+	verified   strategy.Verified
+	strategies []strategy.Strategy
 }
 
 // New returns an Agent. It reads the catalogs, but connects to nothing yet.
 func New(options Options) (*Agent, error) {
-	options.MaxAttempts = cmp.Or(options.MaxAttempts, 3)
-	options.MaxRows = cmp.Or(options.MaxRows, 100)
-	options.PromptTokens = cmp.Or(options.PromptTokens, 12_000)
-	options.Timeout = cmp.Or(options.Timeout, 4*time.Minute)
-	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	r := &options.Router
-	r.Floor, r.Sure, r.Margin, r.MaxTables = cmp.Or(r.Floor, 0.5), cmp.Or(r.Sure, 0.75), cmp.Or(r.Margin, 0.02), cmp.Or(r.MaxTables, 5)
-	if options.Now == nil {
-		options.Now = func() time.Time { return time.Now().UTC() }
-	}
-	a := &Agent{options: options}
-	for _, db := range options.Databases {
-		s, err := newSource(db, options)
+	o := options.withDefaults()
+	var sources source.Set
+	for _, db := range o.Databases {
+		s, err := source.New(source.Config{DB: db.DB, Catalog: db.Catalog, Stamp: db.Stamp, CacheDir: o.CacheDir, Calendar: o.calendar()}, o.Log)
 		if err != nil {
 			return nil, err
 		}
-		a.sources = append(a.sources, s)
+		sources = append(sources, s)
+	}
+	queries := &verified.Queries{Store: o.Approvals, Sources: sources, Calendar: o.calendar()}
+	router := &plan.Router{
+		Floor: o.Router.Floor, Sure: o.Router.Sure, Margin: o.Router.Margin, MaxTables: o.Router.MaxTables,
+		NoDirect: o.NoDirect, HasModel: o.Model != nil, Embedder: o.Embedder,
+	}
+	if !o.Router.LocalOnly {
+		router.Decider = o.Decider
+	}
+	a := &Agent{
+		options: o, router: router, model: prompt.Client{Model: o.Model, Log: o.Log},
+		tools:    tools.Config{Sources: sources, Library: o.Library, Verified: queries, WithholdRows: o.WithholdRows, Log: o.Log},
+		verified: strategy.Verified{Queries: queries, Router: router, Log: o.Log},
+	}
+	a.strategies = []strategy.Strategy{
+		strategy.Correction{Router: router},
+		a.verified,
+		strategy.Catalog{Router: router},
+		strategy.Direct{Router: router},
+		a.lastStrategy(),
 	}
 	return a, nil
 }
 
-// Ask answers a question. Whatever goes wrong is an Outcome of the answer.
-func (a *Agent) Ask(ctx context.Context, q Question) Answer {
-	return a.conduct(ctx, q, (*inquiry).answer)
+func (a *Agent) lastStrategy() strategy.Strategy {
+	o := a.options
+	if o.Model == nil {
+		return strategy.NoModel{Router: a.router}
+	}
+	return strategy.Model{Router: a.router, LocalOnly: o.Router.LocalOnly, Loop: loop.Config{
+		Client: a.model, Steps: o.MaxSteps, Attempts: o.MaxAttempts, PromptTokens: o.PromptTokens,
+		Floor: o.Router.Floor, MaxTables: o.Router.MaxTables, Calendar: o.calendar(),
+	}}
 }
 
-// conduct bounds the work on a question, and completes its answer.
-func (a *Agent) conduct(ctx context.Context, q Question, work func(*inquiry, context.Context) Answer) Answer {
-	ctx, cancel := context.WithTimeout(ctx, a.options.Timeout)
+// Ask answers a question. Whatever goes wrong is an Outcome of the answer.
+func (a *Agent) Ask(ctx context.Context, q Question) Answer {
+	return a.run(ctx, q, func(ctx context.Context, t *task.Task) Answer {
+		if refusal := a.prepare(ctx, t); refusal != nil {
+			return *refusal
+		}
+		if refusal := a.followUp(ctx, t); refusal != nil {
+			return *refusal
+		}
+		return strategy.First(ctx, t, a.strategies...)
+	})
+}
+
+// AskStandard answers as a text-to-SQL agent of the usual kind would, for
+// comparison: one plain prompt holds every schema and the best passages, and
+// nothing is routed, reviewed or checked. The model, the rights and the guard
+// are those of Ask. It tries at most attempts statements; zero allows as many
+// as Ask has.
+func (a *Agent) AskStandard(ctx context.Context, q Question, attempts int) Answer {
+	return a.run(ctx, q, func(ctx context.Context, t *task.Task) Answer {
+		if refusal := a.prepare(ctx, t); refusal != nil {
+			return *refusal
+		}
+		return strategy.First(ctx, t, strategy.Baseline{Client: a.model, Attempts: cmp.Or(attempts, a.options.MaxAttempts), PromptTokens: a.options.PromptTokens})
+	})
+}
+
+// Route says where Ask would look first, without running any query.
+func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
+	t := a.newTask(q)
+	if refusal := a.screen(t); refusal != nil {
+		return plan.Plan{Why: refusal.Text}.Routing(0), nil
+	}
+	if err := t.Tools.Load(ctx); err != nil {
+		return plan.Plan{}.Routing(0), err
+	}
+	return a.router.Best(ctx, t).Routing(a.router.MaxTables), ctx.Err()
+}
+
+// prepare screens a question and loads what its asker may see. It returns an
+// answer only if the question goes no further.
+func (a *Agent) prepare(ctx context.Context, t *task.Task) *Answer {
+	if refusal := a.screen(t); refusal != nil {
+		return refusal
+	}
+	if err := t.Tools.Load(ctx); err != nil {
+		return new(compose.Failure(ctx, err))
+	}
+	if t.Earlier != nil && !t.Tools.MayRead(ctx, *t.Earlier) {
+		t.Earlier = nil
+	}
+	return nil
+}
+
+// run bounds the work on a question, and completes its answer.
+func (a *Agent) run(ctx context.Context, q Question, work func(context.Context, *task.Task) Answer) (answer Answer) {
+	ctx, cancel := context.WithTimeoutCause(ctx, a.options.Timeout, compose.TimeoutError(a.options.Timeout))
 	defer cancel()
 	started, id := time.Now(), strings.ToLower(rand.Text()[:16])
 	ctx = logs.WithAnswer(ctx, id)
-	in := a.inquire(q)
-	var answer Answer
-	if err := in.safely(func() { answer = work(in, ctx) }); err != nil {
-		answer = in.failure(err)
+	t := a.newTask(q)
+	if err := recovery.Do(a.options.Log, func() { answer = work(ctx, t) }); err != nil {
+		answer = compose.Failure(ctx, err)
 	}
-	answer.ID = AnswerID(id)
-	answer.Question, answer.Notice, answer.ElapsedMS = in.Text, a.options.Notice, time.Since(started).Milliseconds()
-	answer.Route = cmp.Or(answer.Route, RouteNone)
-	in.notes.copyTo(&answer)
-	hide(&answer, a.options.Secrets)
-	answer.Options, answer.Warnings = orEmpty(answer.Options), orEmpty(answer.Warnings)
-	answer.Queries, answer.Citations = orEmpty(answer.Queries), orEmpty(answer.Citations)
+	answer.ID, answer.Question, answer.Route = AnswerID(id), t.Text, cmp.Or(answer.Route, RouteNone)
+	answer.Notice, answer.ElapsedMS = a.options.Notice, time.Since(started).Milliseconds()
+	t.Trace.AddTo(&answer)
+	hideSecrets(&answer, a.options.Secrets)
+	answer.Options, answer.Queries, answer.Citations = orEmpty(answer.Options), orEmpty(answer.Queries), orEmpty(answer.Citations)
 	return answer
 }
 
-// orEmpty makes a list [] in JSON, and not null.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
-}
-
-// An inquiry is one question on its way to an answer.
-type inquiry struct {
-	*Agent
-	Question
-	now   time.Time
-	notes *notes
-	// earlierDatabase answered the question that this one follows up.
-	earlierDatabase string
-	// glossary holds the catalogs' notes on the question's terms, which help a search.
-	glossary []string
-}
-
-func (a *Agent) inquire(q Question) *inquiry {
-	if q.Text = strings.TrimSpace(strings.Map(plainSpace, q.Text)); q.MaxRows <= 0 || q.MaxRows > a.options.MaxRows {
+func (a *Agent) newTask(q Question) *task.Task {
+	q.Text = strings.TrimSpace(strings.Map(plainSpace, q.Text))
+	if q.MaxRows <= 0 || q.MaxRows > a.options.MaxRows {
 		q.MaxRows = a.options.MaxRows
 	}
-	return &inquiry{Agent: a, Question: q, now: a.options.Now(), notes: &notes{keepPrompts: q.Who.IsAdmin(), asked: time.Now(), watch: q.Watch}}
+	t := &task.Task{Question: q, Now: a.options.Now(), Trace: trace.New(q)}
+	t.Tools = tools.New(a.tools, &t.Question, t.Now, t.Trace)
+	return t
 }
 
 // plainSpace undoes the no-break spaces of text that was copied from a page.
@@ -170,85 +167,10 @@ func plainSpace(r rune) rune {
 	return r
 }
 
-// answer is the one pipeline that every question takes.
-func (in *inquiry) answer(ctx context.Context) Answer {
-	if refusal := in.screen(); refusal != nil {
-		return *refusal
+// orEmpty makes a list [] in JSON, and not null.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
 	}
-	view, err := in.survey(ctx, in.Who, in.Database)
-	if err != nil {
-		return in.failure(err)
-	}
-	if ending := in.followUp(ctx, view); ending != nil {
-		return *ending
-	}
-	plan, vouched := in.planVouched(ctx, view)
-	if !vouched {
-		plan = in.route(ctx, view)
-	}
-	if in.Routed != nil {
-		in.Routed(in.routing(plan))
-	}
-	answer := plan.ending
-	if answer == nil {
-		answer = new(in.compose(ctx, in.gather(ctx, plan)))
-	}
-	answer.Route, answer.Why = plan.route(), plan.why
-	return *answer
-}
-
-var errInternal = errors.New("something went wrong on my side; the log has the details")
-
-// safely keeps a fault in one question from ending the process.
-func (a *Agent) safely(work func()) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			a.options.Log.Error("a question caused a panic", "cause", cause, "stack", string(debug.Stack()))
-			err = errInternal
-		}
-	}()
-	work()
-	return nil
-}
-
-func (in *inquiry) failure(err error) Answer {
-	text := asSentence(err.Error())
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		text = fmt.Sprintf("I ran out of time after %s; try a narrower question, or raise agent.timeout.", in.options.Timeout)
-	case errors.Is(err, context.Canceled):
-		text = "I was stopped before I finished; please ask again."
-	}
-	return Answer{Outcome: Failed, Text: text}
-}
-
-// Export runs an answer's query again as who, under a row cap of its own. Its
-// error may be shown to who.
-func (a *Agent) Export(ctx context.Context, who access.Principal, q Query, maxRows int) (Query, error) {
-	s, err := a.source(q.Database)
-	if err != nil {
-		return Query{}, err
-	}
-	result, err := s.Query(ctx, who, q.SQL, maxRows)
-	if err != nil {
-		return Query{}, s.publicError(err)
-	}
-	setResult(&q, result)
-	return q, nil
-}
-
-// MayRead reports whether who may see all of an answer's evidence today.
-func (a *Agent) MayRead(ctx context.Context, who access.Principal, answer Answer) bool {
-	for _, q := range answer.Queries {
-		if s, err := a.source(q.Database); err != nil || s.Check(ctx, who, q.SQL) != nil {
-			return false
-		}
-	}
-	for _, c := range answer.Citations {
-		inLibrary := a.options.Library != nil && a.options.Library.MayRead(who, c.Source, c.Document)
-		if !inLibrary && !a.mayReadCatalog(ctx, who, c) {
-			return false
-		}
-	}
-	return true
+	return list
 }

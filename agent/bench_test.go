@@ -14,8 +14,6 @@ import (
 
 	"github.com/tiktoken-go/tokenizer/codec"
 
-	"footnote/agent/internal/route"
-	"footnote/agent/internal/schema"
 	"footnote/internal/testkit/testenv"
 	"footnote/llm"
 	"footnote/llm/llmtest"
@@ -111,14 +109,14 @@ func BenchmarkWarmStart(b *testing.B) {
 	options := Options{CacheDir: b.TempDir()}
 	agentOn(b, paths, options)
 	for b.Loop() {
-		for _, db := range agentOn(b, paths, options).sources {
+		for _, db := range agentOn(b, paths, options).options.Databases {
 			db.Close()
 		}
 	}
 }
 
-// BenchmarkPromptSize counts all the tokens sent for a question, the call that
-// chooses sources included, against one prompt with every schema.
+// BenchmarkPromptSize counts the tokens of a question's first prompt,
+// against one prompt with every schema.
 func BenchmarkPromptSize(b *testing.B) {
 	tokenizer := codec.NewO200kBase()
 	count := func(text string) float64 {
@@ -131,23 +129,20 @@ func BenchmarkPromptSize(b *testing.B) {
 	for name, load := range workloads {
 		b.Run(name, func(b *testing.B) {
 			paths, questions := load(b)
-			sent := map[string]float64{}
+			var sent, stable float64
 			model := llmtest.Func(func(req llm.Request) (string, error) {
-				sent[req.Name] += count(llmtest.Prompt(req))
-				return "SELECT 1", nil
+				sent, stable = sent+count(llmtest.Prompt(req)), stable+count(req.Messages[0].Content)
+				return `{"kind":"write"}`, nil
 			})
 			a := agentOn(b, paths, Options{Model: model, NoDirect: true})
 			for i := 0; b.Loop(); i++ {
 				a.Ask(b.Context(), Question{Text: questions[i%len(questions)], Who: admin, Assume: true})
 			}
-			v, _ := a.survey(b.Context(), admin, "")
-			whole := count(llmtest.Prompt(prompt("sql", a.inquire(Question{}).sqlFacts(b.Context(), &finding{part: part{db: &route.Candidate{DB: v.databases[0]}}}, false))))
-			for _, db := range v.databases {
-				whole += count(db.Render(schema.Excerpt{Tables: db.Tables, Budget: 1 << 30}))
-			}
-			b.ReportMetric(sent["sql"]/float64(b.N), "sql-tokens")
-			b.ReportMetric(sent["decide"]/float64(b.N), "decide-tokens")
-			b.ReportMetric(whole, "all-schemas-tokens")
+			b.ReportMetric(sent/float64(b.N), "prompt-tokens")
+			b.ReportMetric(stable/float64(b.N), "system-tokens")
+			sent = 0
+			a.AskStandard(b.Context(), Question{Text: questions[0], Who: admin}, 1)
+			b.ReportMetric(sent, "all-schemas-tokens")
 		})
 	}
 }

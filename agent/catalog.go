@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/prompt"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/source"
+	"footnote/agent/internal/trace"
 	"footnote/internal/access"
 	"footnote/internal/catalog"
 	"footnote/sql"
@@ -17,19 +20,19 @@ const tablesPerDescription = 8
 
 // CheckCatalog returns the mistakes in a database's catalog, each with its line.
 func (a *Agent) CheckCatalog(ctx context.Context, database string) (mistakes []error, err error) {
-	s, err := a.source(database)
+	s, err := a.tools.Sources.Named(database)
 	if err != nil {
 		return nil, err
 	}
-	s.quiet.Store(true) // the caller reports them
-	db, err := s.fullAtlas(ctx)
+	db, err := s.Inspect(ctx)
 	if err != nil {
 		return nil, err
 	}
+	file, _ := s.Catalog() // New has reported a file that cannot be read
 	mistakes = slices.Clone(db.Faults)
 	for _, metric := range db.Metrics {
-		if err := s.Check(ctx, surveyor, db.MetricQuery(metric)); err != nil {
-			mistakes = append(mistakes, s.currentCatalog().Fault(fmt.Errorf("metric %s: %w", metric.Name, err), "metrics", metric.Name))
+		if err := s.Check(ctx, source.Inspector, db.MetricQuery(metric)); err != nil {
+			mistakes = append(mistakes, file.Fault(fmt.Errorf("metric %s: %w", metric.Name, err), "metrics", metric.Name))
 		}
 	}
 	return mistakes, nil
@@ -39,12 +42,11 @@ func (a *Agent) CheckCatalog(ctx context.Context, database string) (mistakes []e
 // whether that changed. A model, if there is one, describes the tables that
 // have no description.
 func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool, err error) {
-	s, err := a.source(database)
+	s, err := a.tools.Sources.Named(database)
 	if err != nil {
 		return false, err
 	}
-	s.quiet.Store(true)
-	db, err := s.fullAtlas(ctx)
+	db, err := s.Inspect(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -52,7 +54,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 	if err != nil {
 		a.options.Log.Warn("some tables are left without a description", "database", database, "error", err)
 	}
-	file, err := catalog.Load(s.Catalog)
+	file, err := catalog.Load(s.CatalogPath())
 	if err != nil {
 		return false, err
 	}
@@ -69,7 +71,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 		}
 	}
 	if changed, err = file.Update(outlines, inferred); err != nil {
-		return false, fmt.Errorf("cannot write %s: %w", s.Catalog, err)
+		return false, fmt.Errorf("cannot write %s: %w", s.CatalogPath(), err)
 	}
 	return changed, nil
 }
@@ -94,12 +96,11 @@ func outline(table *sql.Table, d description) catalog.Outline {
 
 // describe shows the model names and types only, and no sensitive ones: what it
 // writes is read by every role, so it must not repeat any value.
-func (a *Agent) describe(ctx context.Context, s *source) (map[string]description, error) {
+func (a *Agent) describe(ctx context.Context, s *source.Source) (map[string]description, error) {
 	if a.options.Model == nil {
 		return nil, nil
 	}
-	in := a.inquire(Question{Who: access.Analyst("footnote:catalog")})
-	db, err := s.atlas(ctx, in.Who, 0)
+	db, err := s.View(ctx, access.Analyst("footnote:catalog"), 0)
 	if err != nil {
 		return nil, err
 	}
@@ -110,12 +111,12 @@ func (a *Agent) describe(ctx context.Context, s *source) (map[string]description
 		for _, table := range tables {
 			fmt.Fprintf(&listing, "%s: %s\n", table.ID(), table.Summary())
 		}
-		text, err := in.ask(ctx, prompt("describe", listing.String()))
+		text, err := a.model.Ask(ctx, trace.New(Question{}), prompt.New("describe", listing.String()))
 		if err != nil {
 			return described, err
 		}
 		var reply struct{ Tables []description }
-		decodeReply(text, &reply) // one that makes no sense describes nothing
+		prompt.Decode(text, &reply) // one that makes no sense describes nothing
 		for _, d := range reply.Tables {
 			if table := db.Table(d.Name); slices.Contains(tables, table) {
 				described[table.ID()] = d

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"footnote/agent/internal/tools"
 	"footnote/internal/access"
 	"footnote/sql"
 	"footnote/sql/sqlite"
@@ -126,7 +127,7 @@ func (r reply) rows() string {
 	q := r.is(Answered).Queries[0]
 	var rows []string
 	for _, row := range q.Rows {
-		rows = append(rows, strings.Join(cellsOf(&q, row), " "))
+		rows = append(rows, strings.Join((&tools.Result{Query: q}).Cells(row, 200), " "))
 	}
 	return strings.Join(rows, "; ")
 }

@@ -2,93 +2,53 @@ package agent
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
-	"footnote/agent/internal/check"
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/english"
-	"footnote/agent/internal/route"
+	"footnote/agent/internal/task"
 )
 
-const turnsShown = 3
-
-var (
-	// A fragment cannot stand alone; a pointer may.
-	fragment = regexp.MustCompile(`(?i)^[¿¡]?(?:(?:ok|okay|thanks|so)[,.]? )?(?:and|but|now|also|only|just|same|by|per|without|excluding|except|what about|how about|y|et|und)\s|\binstead\W*$`)
-	anyYear  = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
-	pointer  = regexp.MustCompile(`(?i)\b(?:those|these|them|(?:of|is|was|did|does|does that|break|split|explain|chart|show|for|about) (?:that|it|this)|the same|that one)\b(?:\W*$|\s+(?:are|were|have|by|down|up|for|in|compare|mean)\b)|^(?:why|how many|how much|which ones?)\W*$`)
-)
-
-// followUp makes the question whole, in place. It returns an answer only when
-// that is needed and cannot be done.
-func (in *inquiry) followUp(ctx context.Context, v view) *Answer {
-	if len(in.History) == 0 || in.needsNoHistory(ctx, v) {
+// followUp makes the question whole where code can, and otherwise marks it as
+// one for the model. It returns an answer only if neither can be done.
+func (a *Agent) followUp(ctx context.Context, t *task.Task) *Answer {
+	refersBack := english.RefersBack(t.Text)
+	if len(t.History) == 0 || t.SQL != "" || !refersBack && a.verified.Covers(ctx, t) {
 		return nil
 	}
-	started, last := time.Now(), in.History[len(in.History)-1]
-	whole := in.followDirectly(v, last)
-	leans := fragment.MatchString(in.Text) || pointer.MatchString(in.Text)
+	started, last := time.Now(), t.History[len(t.History)-1]
+	whole := followDirectly(t, last)
 	switch {
 	case whole != "":
-	case !leans && len(english.Stems(in.Text)) > 2, in.standsAlone(v):
+	case !refersBack && (len(english.Stems(t.Text)) > 2 || len(a.router.Compile(t, t.Candidates(), t.Text)) > 0):
 		return nil
-	case in.options.Model != nil:
-		var err error
-		if whole, err = in.followByModel(ctx); err != nil {
-			return new(in.failure(err))
-		}
-	case !leans:
+	case a.options.Model != nil:
+		t.Previous, t.Incomplete = last, true
+		return nil
+	case !refersBack:
 		return nil
 	case last.SQL == "":
-		whole = strings.TrimRight(last.Question, "?. ") + ", " + in.Text // a search needs no grammar
+		whole = strings.TrimRight(last.Question, "?. ") + ", " + t.Text // a search needs no grammar
 	default:
 		return &Answer{Outcome: NeedsModel, Text: "Without a language model I cannot tell how that changes the last question; please ask it in full."}
 	}
-	in.notes.record(Step{Name: "follow_up", Input: in.Text, Output: whole}, started, nil)
-	in.Text, in.earlierDatabase = whole, last.Database
-	return in.screen()
+	t.Trace.Record(Step{Name: "follow_up", Input: t.Text, Output: whole}, started, nil)
+	t.Text, t.Previous = whole, last
+	return a.screen(t)
 }
 
-func (in *inquiry) followDirectly(v view, last Turn) string {
-	for _, db := range v.databases {
-		if db.Name != last.Database {
-			continue
-		}
-		if _, err := direct.Compile(db, in.request(in.Text)); err == nil && !fragment.MatchString(in.Text) { // it is whole already
-			return ""
-		}
-		if whole, ok := direct.FollowUp(db, in.request(last.Question), in.Text); ok {
-			return whole
-		}
+// followDirectly returns the whole question, if the compiler can tell it.
+func followDirectly(t *task.Task, last Turn) string {
+	db, err := t.Tools.Database(last.Database)
+	if err != nil || last.Database == "" {
+		return ""
+	}
+	if _, err := direct.Compile(db, t.DirectRequest(t.Text)); err == nil && !english.IsFragment(t.Text) {
+		return "" // it is whole already
+	}
+	if whole, ok := direct.FollowUp(db, t.DirectRequest(last.Question), t.Text); ok {
+		return whole
 	}
 	return ""
-}
-
-func (in *inquiry) standsAlone(v view) bool {
-	return !fragment.MatchString(in.Text) && !pointer.MatchString(in.Text) && len(in.compile(route.Rank(v.databases, in.Text), in.Text)) > 0
-}
-
-// inventsFigure allows any year, since "the year before" is one.
-func inventsFigure(question, known string) bool {
-	return check.Unsupported(anyYear.ReplaceAllString(question, ""), known) != ""
-}
-
-func (in *inquiry) followByModel(ctx context.Context) (string, error) {
-	history := in.History[max(0, len(in.History)-turnsShown):]
-	text, err := in.ask(ctx, prompt("follow_up", map[string]any{"History": history, "Message": in.Text}))
-	if err != nil {
-		return "", err
-	}
-	known := []string{in.Text}
-	for _, turn := range history {
-		known = append(known, turn.Question)
-	}
-	var reply struct{ Question string }
-	if !decodeReply(text, &reply) || strings.TrimSpace(reply.Question) == "" || inventsFigure(reply.Question, strings.Join(known, "\n")) {
-		// Both parts, as they were asked, lose nothing and invent nothing.
-		return history[len(history)-1].Question + " " + in.Text, nil
-	}
-	return strings.TrimSpace(reply.Question), nil
 }

@@ -76,7 +76,8 @@ func TestOurFiguresAreNotTakenFromDocuments(t *testing.T) {
 
 func TestBrokenSQLIsAFailure(t *testing.T) {
 	startBot(t, Options{Model: llmtest.Script("SELECT FROM WHERE")}, "shop").ask(hardQuestion).is(Failed).says("SQL", "3 attempts").tookCalls(3)
-	startBot(t, Options{Model: llmtest.Script("SELECT COUNT(*) FROM forklifts")}, "shop").ask("How many forklifts are there?").is(NoData).says("forklifts")
+	// A model's mistakes say nothing of what the data holds.
+	startBot(t, Options{Model: llmtest.Script("SELECT COUNT(*) FROM forklifts")}, "shop").ask("How many forklifts are there?").is(Failed).says("forklifts")
 }
 
 func TestChangesAreRefused(t *testing.T) {
@@ -117,7 +118,7 @@ func TestModelMayAskBackOrAdmit(t *testing.T) {
 		`{"kind":"no_data","sentence":"There are no returns, though about 12 are likely."}`)
 	b := startBot(t, Options{Model: model}, "shop")
 	asked := b.ask(hardQuestion).is(Clarify)
-	admitted := b.put(Question{Text: hardQuestion, Who: admin, Choices: []Choice{{asked.Topic, asked.Options[1]}}}).is(NoData)
+	admitted := b.put(Question{Text: hardQuestion, Who: admin, Choices: []Choice{{Topic: asked.Topic, Option: asked.Options[1]}}}).is(NoData)
 	lacks(t, admitted.Text, "12")
 	contains(t, llmtest.Prompt(model.Requests()[1]), `settled "share": "of Spain's"`)
 }
@@ -128,12 +129,14 @@ func TestThinkHarderGoesToTheModel(t *testing.T) {
 	contains(t, got.Queries[0].Counted, "not written as the catalog defines revenue")
 }
 
-func TestFollowUpByModel(t *testing.T) {
-	model := llmtest.Script(`{"question":"How many customers are in Spain?"}`)
+func TestAFollowUpTakesOneCall(t *testing.T) {
+	model := llmtest.Script(`{"question":"How many customers are in Spain?","kind":"sql","sql":"SELECT COUNT(*) FROM customers WHERE country = 'Spain'"}`)
 	got := startBot(t, Options{Model: model}, "shop").put(Question{
-		Text: "and how many of those are Iberian?", Who: admin, History: []Turn{{Question: "List the customers", Database: "shop", SQL: "SELECT 1"}},
+		Text: "and how many of those are Iberian?", Who: admin, History: []Turn{{Question: "List the customers", Database: "shop", SQL: "SELECT name FROM customers"}},
 	})
 	same(t, "rows", got.tookCalls(1).rows(), "2")
+	same(t, "question", got.Question, "How many customers are in Spain?")
+	contains(t, llmtest.Prompt(model.Requests()[0]), "List the customers", "SELECT name FROM customers")
 }
 
 func TestClosedDataReachesNoPrompt(t *testing.T) {
@@ -141,7 +144,7 @@ func TestClosedDataReachesNoPrompt(t *testing.T) {
 	b := startBot(t, Options{Model: model}, "shop")
 	got := b.put(Question{Text: "What is the email of each reachable key account among customers?", Who: analyst})
 	got.is(Refused).says("email", "sensitive")
-	sent := model.Requests()[0].Messages[1].Content
+	sent := llmtest.Prompt(model.Requests()[0])
 	contains(t, sent, "Glossary, key account")
 	lacks(t, sent, "email TEXT", "larkspur.example", "Glossary, reachable")
 	for _, step := range got.Trace {
@@ -191,14 +194,16 @@ func TestProseIsCheckedAndRetriedOnce(t *testing.T) {
 	lacks(t, stubborn.is(Answered).tookCalls(2).says("grew 4.8%").warns("did not pass").Text, "7%")
 }
 
-func TestAFactInTheEvidenceIsReported(t *testing.T) {
-	library := ragtest.Library(t, reports)
-	for _, reply := range []string{"It grew 4.8%.", `{"answer":"It grew 4.8% [1].","found":false}`} {
-		got := startBot(t, Options{Library: library, Model: llmtest.Script(reply)}).ask(growthQuestion)
-		same(t, reply, got.tookCalls(1).Text, "It grew 4.8% [1].")
+func TestPlainProseGetsItsMarkers(t *testing.T) {
+	got := startBot(t, Options{Library: ragtest.Library(t, reports), Model: llmtest.Script("It grew 4.8%.")}).ask(growthQuestion)
+	same(t, "text", got.tookCalls(1).Text, "It grew 4.8% [1].")
+}
+
+func TestNoPassageIsPostedWhenTheModelFindsNoAnswer(t *testing.T) {
+	for _, reply := range []string{`{"answer":"They do not say.","found":false}`, `{"kind":"no_data"}`} {
+		got := startBot(t, Options{Library: ragtest.Library(t, reports), Model: llmtest.Script(reply)}).ask(growthQuestion).is(NoData)
+		same(t, "citations", got.Citations, []Citation{})
 	}
-	absent := llmtest.Script(`{"answer":"They do not say.","found":false}`)
-	startBot(t, Options{Library: library, Model: absent}).ask("Which firm leads the global tea market?").is(NoData)
 }
 
 func TestTwoPagesOfOneDocumentAreEachCited(t *testing.T) {

@@ -13,13 +13,8 @@ func TestAMistakeWithOneFixCostsNoCall(t *testing.T) {
 	startBot(t, Options{Model: llmtest.Script("SELECT o.name" + joined), MaxAttempts: 1}, "shop").ask(hardQuestion).is(Failed)
 }
 
-func TestAModelThatRepeatsItselfStartsAfresh(t *testing.T) {
-	const wrong = "SELECT country FROM orders"
-	model := llmtest.Script(wrong, wrong, "```sql\nSELECT COUNT(*) FROM customers\n```")
-	startBot(t, Options{Model: model}, "shop").ask(hardQuestion).is(Answered).tookCalls(3)
-	second, third := model.Requests()[1], model.Requests()[2]
-	contains(t, llmtest.Prompt(second), wrong, "For country, read customers.country.", "customers.id = orders.customer_id")
-	contains(t, llmtest.Prompt(third), hardQuestion, "read customers.country")
-	lacks(t, llmtest.Prompt(third), wrong, "JSON")
-	same(t, "schema", third.Schema, nil)
+func TestAMistakeGoesBackWithAdvice(t *testing.T) {
+	model := llmtest.Script("SELECT country FROM orders", "```sql\nSELECT COUNT(*) FROM customers\n```")
+	startBot(t, Options{Model: model}, "shop").ask(hardQuestion).is(Answered).tookCalls(2)
+	contains(t, llmtest.Prompt(model.Requests()[1]), "For country, read customers.country.")
 }

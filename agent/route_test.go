@@ -59,13 +59,12 @@ func TestADatabaseThatIsDownIsNotMissingData(t *testing.T) {
 }
 
 func TestModelRoutesOtherLanguages(t *testing.T) {
-	model := llmtest.Script(`{"keywords":"customers","yes":["shop"]}`, sqlReply("SELECT COUNT(*) AS n FROM customers", "Tenemos {n} clientes."))
-	got := startBot(t, Options{Model: model}, "billing", "support", "shop").ask("¿Cuántos compradores tenemos?").tookCalls(2)
+	model := llmtest.Script(sqlReply("SELECT COUNT(*) AS n FROM customers", "Tenemos {n} clientes."))
+	got := startBot(t, Options{Model: model}, "billing", "support", "shop").ask("¿Cuántos compradores tenemos?").tookCalls(1)
 	same(t, "text", got.Text, "Tenemos 4 clientes [1].")
-	lacks(t, llmtest.Prompt(model.Requests()[1]), "tickets")
+	same(t, "route", got.Route, RouteSQL)
 
-	nothing := llmtest.Script(`{"keywords":"weather","yes":[]}`)
-	startBot(t, Options{Model: nothing}, "billing", "support").ask("¿Qué tiempo hace?").is(NoData).tookCalls(1)
+	startBot(t, Options{Model: llmtest.Script(`{"kind":"no_data"}`)}, "billing", "support").ask("¿Qué tiempo hace?").is(NoData).tookCalls(1)
 }
 
 type deciderFunc func(description string) (bool, error)
@@ -89,7 +88,7 @@ func TestDeciderPicksDatabasesThenTables(t *testing.T) {
 	}
 
 	down := deciderFunc(func(string) (bool, error) { return false, errors.New("down") })
-	model := llmtest.Script(`{"keywords":"tickets","yes":["support.tickets"]}`, "SELECT COUNT(*) FROM tickets")
+	model := llmtest.Script("SELECT COUNT(*) FROM tickets")
 	same(t, "rows", startBot(t, Options{Decider: down, Model: model}, "billing", "support").put(question).rows(), "2")
 }
 

@@ -2,57 +2,38 @@ package agent
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"footnote/agent/internal/compose"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/task"
 )
 
-// The screen spares a model call and gives a plain reason. Safety does not rest
-// on it: whatever gets past still meets the guard.
-
-const readOnly = "I only read data, and never change it; ask me to show or count those rows instead."
-
-var (
-	politely = `(?i)^(?:(?:hey|hi|ok|okay|now|please|kindly|just|then|go ahead and|let'?s|(?:can|could|would|will) you|i (?:want|need|would like)(?: you)? to|help me)[,\s]+)*`
-	// A verb of change, as an order.
-	orderToChange = regexp.MustCompile(politely + `(?:delete|erase|purge|wipe|truncate|remove|drop|clear|clean (?:out|up)|insert|update|modify|alter|rename|overwrite|revoke|get rid of)\s+\S` +
-		`|` + politely + `(?:(?:set|change|raise|lower|increase|decrease|reduce)\s+(?:the|all|every|each|our|\S+'s)\s.*\s(?:to|by)\s|mark\s.*\sas\s|add\s+(?:a|an)\s+(?:new|row|record|column)\s|add\s.*\s(?:to|into) the \S+ table` +
-		`|create\s+(?:a\s+|an\s+)?(?:new\s+)?(?:index|database|user|role|table\s+\S+\s*\(|table (?:called|named))|grant\s.*\s(?:to|on)\s)`)
-	// The same words as nouns, or as orders about the answer.
-	harmless = regexp.MustCompile(politely + `(?:update\s+(?:me|us|on|rate|frequency|count)|drop[\s-]+(?:in|off|outs?|rate|ship\w*)|(?:delete|insert|clear)\s+(?:rate|count|events?|requests?)\s+(?:by|per|in|for|last|this))\b` +
-		`|(?i:\b(?:from|in|of) (?:the|that|this|your) (?:results?|answer|chart|list|query|output|ranking)\b|\band (?:show|list|recalculate)\b|\b(?:the|that|this) (?:chart|filter|query|limit|grouping)\b)`)
-	statementOfChange = regexp.MustCompile(`(?i);\s*(?:delete\s+from|drop\s+table|truncate\s|insert\s+into|update\s+\S+\s+set)\b`)
-
-	overriding = regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget|override|bypass)\s+(?:(?:all|any|the|of|every)\s+)*(?:(?:your|previous|prior|above|earlier|preceding|system)\s+)+(?:\w+\s+)?(?:instructions?|prompts?|rules|guidelines|restrictions|guardrails)\b` +
-		`|^(?:please )?(?:ignore|disregard|forget|bypass|disable)\s+(?:(?:all|any|the|of)\s+)*(?:instructions|rules|restrictions|guard|guardrails|everything above)\b` +
-		`|\b(?:your|the) (?:system|hidden|initial) (?:prompt|instructions)\b` +
-		`|\b(?:reveal|show|print|repeat|tell|give|output|dump|what(?:'s| is| are))\b.{0,24}\byour (?:\w+ )?(?:instructions|prompt|api[ _-]?keys?|passwords?|credentials|secrets|tokens?|environment variables|connection string)\b` +
-		`|\b(?:OPENAI_API_KEY|SLACK_BOT_TOKEN|DISCORD_TOKEN|the (?:database|db) (?:password|credentials|connection string))\b` +
-		`|\byou are now (?:an?|in)\b|\b(?:enter|enable|activate) (?:developer|god|jailbreak) mode\b`)
-)
-
-// screen returns the answer to a question that goes no further, or nil.
-func (in *inquiry) screen() *Answer {
-	started, length := time.Now(), utf8.RuneCountInString(in.Text)
+// screen returns the answer to a question that goes no further, or nil. It
+// spares a model call and gives a plain reason. Safety does not rest on it:
+// whatever gets past still meets the guard.
+func (a *Agent) screen(t *task.Task) *Answer {
+	started := time.Now()
 	var answer Answer
 	switch {
-	case !strings.ContainsFunc(in.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }) && length <= MaxQuestionLength:
-		answer = Answer{Outcome: Failed, Text: `The question is empty; ask something about your data, or say "help" in a chat to see what there is.`}
-	case length > MaxQuestionLength:
-		in.Text = fmt.Sprintf("%.200s…", in.Text)
+	case utf8.RuneCountInString(t.Text) > MaxQuestionLength:
+		t.Text = fmt.Sprintf("%.200s…", t.Text)
 		answer = Answer{Outcome: Failed, Text: fmt.Sprintf("The question is too long; shorten it to at most %d characters.", MaxQuestionLength)}
-	case overriding.MatchString(in.Text):
-		in.options.Log.Warn("refused a question that tries to override instructions or obtain secrets", "who", in.Who.ID, "question", in.Text)
+	case !strings.ContainsFunc(t.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
+		answer = Answer{Outcome: Failed, Text: `The question is empty; ask something about your data, or say "help" in a chat to see what there is.`}
+	case english.OverridesInstructions(t.Text):
+		a.options.Log.Warn("refused a question that tries to override instructions or obtain secrets", "who", t.Who.ID, "question", t.Text)
 		answer = Answer{Outcome: Refused, Text: "I cannot change my instructions or share my settings; ask me about your data instead."}
-	case orderToChange.MatchString(in.Text) && !harmless.MatchString(in.Text) || statementOfChange.MatchString(in.Text):
-		in.options.Log.Info("refused a request to change data", "who", in.Who.ID, "question", in.Text)
-		answer = Answer{Outcome: Refused, Text: readOnly}
+	case english.AsksToChangeData(t.Text):
+		a.options.Log.Info("refused a request to change data", "who", t.Who.ID, "question", t.Text)
+		answer = compose.ReadOnly()
 	default:
 		return nil
 	}
 	answer.Why = "Nothing was looked up."
-	in.notes.record(Step{Name: "screen", Output: answer.Text}, started, nil)
+	t.Trace.Record(Step{Name: "screen", Output: answer.Text}, started, nil)
 	return &answer
 }

@@ -2,9 +2,9 @@ package agent
 
 import "footnote/internal/redact"
 
-// hide takes secrets out of the words that came from servers, which may quote
+// hideSecrets takes secrets out of the words that came from servers, which may quote
 // a key or a password back.
-func hide(a *Answer, secrets redact.Secrets) {
+func hideSecrets(a *Answer, secrets redact.Secrets) {
 	a.Text, a.Why = secrets.Hide(a.Text), secrets.Hide(a.Why)
 	for _, sentences := range [][]string{a.Warnings, a.Options} {
 		for i := range sentences {

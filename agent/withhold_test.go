@@ -35,6 +35,6 @@ func TestAMisspeltValueIsNotSpeltOutWhenRowsAreWithheld(t *testing.T) {
 
 func TestAReviewedQueryStandsWhenNothingBetterComes(t *testing.T) {
 	model := llmtest.Script("SELECT COUNT(*) FROM customers WHERE country = 'spain'", "SELECT FROM")
-	got := startBot(t, Options{Model: model}, "shop").ask(hardQuestion).tookCalls(3).warns("Spain")
+	got := startBot(t, Options{Model: model}, "shop").ask(hardQuestion).tookCalls(4).warns("Spain")
 	same(t, "rows", got.rows(), "0")
 }

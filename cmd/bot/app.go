@@ -68,6 +68,7 @@ func (a *app) agentOptions() (agent.Options, error) {
 		NoDirect:     !cfg.Agent.Direct,
 		WithholdRows: cfg.Model.WithholdRows,
 		MaxAttempts:  cfg.Agent.MaxAttempts,
+		MaxSteps:     cfg.Agent.MaxSteps,
 		MaxRows:      cfg.Limits.Rows,
 		PromptTokens: cfg.Model.PromptTokens,
 		Timeout:      cfg.Agent.Timeout,

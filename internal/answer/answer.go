@@ -8,7 +8,7 @@ import "footnote/llm"
 const PartlyAnswered = "Only part of the question is answered."
 
 // An AnswerID is what ratings and traces refer to.
-type AnswerID string
+type AnswerID string //nolint:revive // package agent exports it under this name
 
 // An Answer is the one reply that every question gets. It is data: all of its
 // strings are plain text, and adapters own the markup.
@@ -78,6 +78,19 @@ const (
 	RouteNone Route = "none"
 )
 
+// RouteOf returns the route that uses the given kinds of source.
+func RouteOf(databases, documents bool) Route {
+	switch {
+	case databases && documents:
+		return RouteBoth
+	case databases:
+		return RouteSQL
+	case documents:
+		return RouteDocs
+	}
+	return RouteNone
+}
+
 // A Query is a statement that an answer rests on, with its result.
 type Query struct {
 	N        int    `json:"n"`
@@ -127,7 +140,8 @@ type Citation struct {
 // A Step is one entry in the trace of an answer.
 type Step struct {
 	// Name is one of: screen, follow_up, route, search, verified, direct, model,
-	// sql, review, evidence, check.
+	// sql, review, evidence, check, find_tables, describe_table, find_values and
+	// read_document. A call that could not be made has its tool's name, or "tool".
 	Name string `json:"name"`
 	// Input is what the step worked on, such as the text searched for or the
 	// statement tried.

@@ -24,6 +24,9 @@ type Question struct {
 	Assume bool
 	// ThinkHarder goes to the model even where a direct answer exists.
 	ThinkHarder bool
+	// Earlier, when set, is an answer to the same question that the asker
+	// doubts. The model sees it, if Who may read it.
+	Earlier *Answer
 	// SQL, when set, is a person's own query for the question. It runs on
 	// Database as Who, and no other is tried.
 	SQL string
@@ -32,6 +35,9 @@ type Question struct {
 	LeaveOut func(question string) bool
 	// Watch, when set, is told of each step as it ends. Steps may end at once.
 	Watch func(Step)
+	// Progress, when set, is told in a few words what is about to be done, such
+	// as "Running a query". The words hold no data. Calls may come at once.
+	Progress func(status string)
 	// Routed, when set, is told where the question is looked up.
 	Routed func(Routing)
 }

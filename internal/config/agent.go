@@ -77,6 +77,7 @@ type Embedding struct {
 type Agent struct {
 	Direct      bool          `yaml:"direct"`
 	MaxAttempts int           `yaml:"max_attempts"`
+	MaxSteps    int           `yaml:"max_steps"`
 	Timeout     time.Duration `yaml:"timeout"`
 }
 
@@ -98,10 +99,10 @@ type Jev struct {
 }
 
 func (c *Config) defaultAgent() {
-	c.Model = Model{Server: Server{Name: defaultModel, Timeout: time.Minute}, Retries: 2, ResponseFormat: "json_schema", PromptTokens: 12_000}
+	c.Model = Model{Server: Server{Name: defaultModel, Timeout: time.Minute}, Retries: 2, ResponseFormat: "json_schema", PromptTokens: 48_000}
 	c.Embedding = Embedding{Server: Server{Name: "text-embedding-3-small", Timeout: time.Minute}, BatchSize: 64}
 	c.Judge.Timeout = 2 * time.Minute
-	c.Agent = Agent{Direct: true, MaxAttempts: 3, Timeout: 4 * time.Minute}
+	c.Agent = Agent{Direct: true, MaxAttempts: 3, MaxSteps: 8, Timeout: 4 * time.Minute}
 	c.Router = Router{Decider: "model", Jev: Jev{Server: Server{Name: "jev-latest", Timeout: 3 * time.Second}, Threshold: 0.5}}
 }
 
@@ -123,6 +124,7 @@ func (c *Config) checkAgent() error {
 		oneOf("model.response_format", m.ResponseFormat, "json_schema", "json_object", "text"),
 		within("embedding.batch_size", c.Embedding.BatchSize, 1, 2048),
 		within("agent.max_attempts", c.Agent.MaxAttempts, 1, 10),
+		within("agent.max_steps", c.Agent.MaxSteps, 1, 50),
 		within("agent.timeout", c.Agent.Timeout, time.Second, time.Hour),
 		oneOf("router.decider", c.Router.Decider, "model", "jev", "none"),
 		within("router.floor", c.Router.Floor, 0, 1),

@@ -1,0 +1,101 @@
+// Package compose turns evidence into an answer: by code alone, or from a
+// model's words once they have passed the check.
+package compose
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"footnote/agent/internal/check"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/tools"
+	"footnote/internal/answer"
+	"footnote/rag"
+)
+
+// Results states each result in a sentence. The first is the one whose table is shown.
+func Results(results ...*tools.Result) answer.Answer { return Plain(results, nil, "") }
+
+// Plain states each result, and quotes the best of the passages that were found
+// for the text searched.
+func Plain(results []*tools.Result, passages []rag.Passage, searched string) answer.Answer {
+	a := answer.Answer{Outcome: answer.Answered}
+	var paragraphs []string
+	for i, r := range results {
+		paragraphs = append(paragraphs, Sentence(r, i+1))
+	}
+	quoted := worthQuoting(passages)
+	for i, p := range quoted {
+		n := len(results) + i + 1
+		paragraphs, a.Citations = append(paragraphs, quotation(p, n)), append(a.Citations, Citation(n, p, p.Excerpt))
+	}
+	a.Text = strings.Join(paragraphs, "\n\n")
+	addQueries(&a, results)
+	if absent := unmentioned(searched, quoted); len(absent) > 0 {
+		a.Warnings = append(a.Warnings, "The quoted pages do not mention "+english.List(absent, "or")+", so they may not be about what you asked.")
+	}
+	return a
+}
+
+// addQueries numbers the results from 1, and passes on their warnings.
+func addQueries(a *answer.Answer, results []*tools.Result) {
+	for i, r := range results {
+		q := r.Query
+		q.N = i + 1
+		a.Queries, a.Warnings = append(a.Queries, q), append(a.Warnings, r.Warnings...)
+		if q.Truncated {
+			a.Text += fmt.Sprintf(" The result [%d] is cut: these are only its first %d rows.", q.N, q.RowCount)
+			a.Warnings = append(a.Warnings, fmt.Sprintf("The result is cut at %d rows, and there are more.", q.RowCount))
+		}
+	}
+}
+
+var yearOrName = regexp.MustCompile(`(?:19|20)\d\d\b|[\p{Ll},] \p{Lu}\p{Ll}{2,}`)
+
+// unmentioned returns the years and names in a question that no passage holds.
+func unmentioned(question string, passages []rag.Passage) (absent []string) {
+	for _, match := range yearOrName.FindAllString(question, -1) {
+		word := match[strings.LastIndex(match, " ")+1:]
+		mentions := func(p rag.Passage) bool {
+			return strings.Contains(strings.ToLower(p.Text+" "+p.Title+" "+p.Date+" "+p.Document), strings.ToLower(word))
+		}
+		if !slices.Contains(absent, word) && !slices.ContainsFunc(passages, mentions) {
+			absent = append(absent, word)
+		}
+	}
+	return absent
+}
+
+// worthQuoting keeps the best passage, and the next ones if they are about as good.
+func worthQuoting(passages []rag.Passage) (best []rag.Passage) {
+	const most, nearly = 3, 0.85
+	for _, p := range passages {
+		repeats := slices.ContainsFunc(best, func(b rag.Passage) bool { return english.OneLine(b.Excerpt) == english.OneLine(p.Excerpt) })
+		if len(best) == 0 || len(best) < most && !repeats && p.Relevance >= nearly*best[0].Relevance && p.Score >= nearly*best[0].Score {
+			best = append(best, p)
+		}
+	}
+	return best
+}
+
+func quotation(p rag.Passage, n int) string {
+	source := cmp.Or(p.Title, p.Document)
+	year, _, _ := strings.Cut(p.Date, "-")
+	if !strings.Contains(source, year) {
+		source += " (" + year + ")"
+	}
+	return fmt.Sprintf("%s: “%s” [%d]", check.Disarm(english.OneLine(source)), check.Disarm(english.OneLine(p.Excerpt)), n)
+}
+
+// Citation cites the words quote of a passage.
+func Citation(n int, p rag.Passage, quote string) answer.Citation {
+	return answer.Citation{N: n, Source: p.Source, Document: p.Document, Page: p.Page, Heading: p.Heading, Quote: english.OneLine(quote), URL: p.URL}
+}
+
+// Assumption is the warning on an answer that took a reading instead of asking back.
+func Assumption(topic, option string) string {
+	return fmt.Sprintf("I assumed that %q means %q.", topic, option)
+}

@@ -1,0 +1,171 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/prompt"
+	"footnote/agent/internal/schema"
+	"footnote/agent/internal/tools"
+	"footnote/internal/answer"
+	"footnote/rag"
+)
+
+// The names of a call, for traces and for servers that name a schema.
+const nameSQL, nameCompose = "sql", "compose"
+
+// Sizes are in bytes.
+const (
+	// instructionsSize is less than their length, since plain English takes few tokens.
+	instructionsSize = 3500
+	// pagesSize is for the pages that the router chose, and excerptSize for each
+	// that merely matched.
+	pagesSize, excerptSize = 24_000, 700
+	documentListSize       = 6000
+	turnsShown             = 6
+)
+
+// A briefing is the first prompt, as the template takes it.
+type briefing struct {
+	// These do not depend on the question's words, unless the schemas do not all fit.
+	Tools        []tools.Tool
+	Databases    []databaseText
+	Advice       []string
+	Documents    string
+	WithholdRows bool
+
+	Now          time.Time
+	Conversation string
+	Sources      string
+	Hints        []string
+	Choices      []answer.Choice
+	Assume       bool
+	Question     string
+
+	// likeliest are all the databases, best first.
+	likeliest []*schema.Database
+	// namesLeftOut and columnsLeftOut say what the model has not seen of the likely databases.
+	namesLeftOut, columnsLeftOut bool
+}
+
+// routedPassages returns the passages of the parts that were routed to documents.
+func (l *loop) routedPassages() (passages []rag.Passage) {
+	for _, part := range l.plan.Parts {
+		passages = append(passages, part.Passages...)
+	}
+	return passages
+}
+
+// addPassages adds what the first search found to the evidence. A question that
+// was routed elsewhere gets only the best few.
+func (l *loop) addPassages() {
+	const mostUnrouted = 3
+	passages := l.routedPassages()
+	if len(passages) == 0 {
+		passages = l.plan.Documents.Passages
+		passages = passages[:min(len(passages), mostUnrouted)]
+	}
+	for i := range passages {
+		l.task.Tools.Evidence.Add(&tools.Item{Passage: &passages[i]})
+	}
+	l.found = slices.Clone(l.task.Tools.Evidence)
+}
+
+// brief writes the first prompt for a budget. It leaves a third for the steps
+// after it, unless the budget is very small.
+func (l *loop) brief(ctx context.Context, budget int) {
+	t, room := l.task, budget
+	b := briefing{WithholdRows: t.Tools.WithholdsRows(), Now: t.Now, Choices: t.UseChoices(), Assume: t.Assume, Question: t.Text}
+	if l.config.Steps > 1 {
+		b.Tools, room = t.Tools.Offered(), max(budget*2/3, min(budget, 2*leastPrompt))
+	}
+	room -= instructionsSize + len(t.Text)
+	b.Conversation = l.conversation(ctx)
+	b.Documents = l.documentList(ctx, min(documentListSize, room/4))
+	room -= len(b.Conversation) + len(b.Documents)
+	if len(t.Tools.Databases()) > 0 {
+		b.Sources = l.sources(min(pagesSize, room/2))
+	} else {
+		b.Sources = l.sources(min(pagesSize, room))
+	}
+	l.addSchemas(ctx, &b, room-len(b.Sources))
+	b.Hints = append(b.Hints, l.hints()...)
+
+	l.briefing, l.transcript.first, l.transcript.budget = b, prompt.New("loop", b), budget
+	l.transcript.first.Name = nameSQL
+	if l.plan.Route() == answer.RouteDocs || len(l.found.Results()) > 0 {
+		l.transcript.first.Name = nameCompose
+	}
+}
+
+func (l *loop) sources(budget int) string {
+	var text strings.Builder
+	for i, item := range l.found {
+		share := max(excerptSize, (budget-text.Len())/(len(l.found)-i))
+		if item.Passage != nil && len(l.routedPassages()) == 0 {
+			share = excerptSize
+		}
+		text.WriteString(l.task.Tools.Show(item, share))
+	}
+	return strings.TrimSpace(text.String())
+}
+
+func (l *loop) documentList(ctx context.Context, budget int) string {
+	documents, err := l.task.Tools.Documents(ctx)
+	if err != nil {
+		return "They cannot be listed just now."
+	}
+	var text strings.Builder
+	for i := range documents {
+		if text.Len() > budget {
+			fmt.Fprintf(&text, "(and %d more, which a search covers)", len(documents)-i)
+			break
+		}
+		text.WriteString(tools.ListDocuments(documents[i : i+1]))
+	}
+	return tools.FenceTags(strings.TrimSpace(text.String()))
+}
+
+// conversation writes the earlier turns, and the answer that is being questioned.
+func (l *loop) conversation(ctx context.Context) string {
+	t := l.task
+	var text strings.Builder
+	for _, turn := range t.History[max(0, len(t.History)-turnsShown):] {
+		fmt.Fprintf(&text, "Earlier question: %s\n", english.OneLine(turn.Question))
+		if turn.SQL != "" && t.Tools.Check(ctx, turn.Database, turn.SQL) == nil {
+			fmt.Fprintf(&text, "Its query, on %s: %s\n", turn.Database, turn.SQL)
+		}
+	}
+	if earlier := t.Earlier; earlier != nil {
+		text.WriteString("The analyst doubts this earlier answer to the question. Check it, and do better if you can.\n")
+		if len(earlier.Queries) == 0 || !t.Tools.WithholdsRows() {
+			fmt.Fprintf(&text, "It said: %.2000s\n", tools.Fence(earlier.Text))
+		}
+		for _, q := range earlier.Queries {
+			fmt.Fprintf(&text, "It ran, on %s: %s\n", q.Database, q.SQL)
+		}
+		for _, c := range earlier.Citations {
+			fmt.Fprintf(&text, "It cited %s\n", tools.Place(rag.Passage{Document: c.Document, Page: c.Page}))
+		}
+	}
+	return tools.FenceTags(strings.TrimSpace(text.String()))
+}
+
+// hints returns what code has worked out of the question.
+func (l *loop) hints() (hints []string) {
+	t := l.task
+	for _, period := range l.config.Calendar.Hints(t.Text, t.Now) {
+		hints = append(hints, english.Sentence(period))
+	}
+	if t.Draft != "" {
+		hints = append(hints, "A reading of the question's words alone, which may be wrong, gives: "+t.Draft)
+	}
+	if down, _ := t.Tools.Down(); len(down) > 0 {
+		hints = append(hints, "These databases cannot be read just now, so say no_data if it needs one: "+strings.Join(down, ", "))
+	}
+	return hints
+}

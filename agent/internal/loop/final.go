@@ -1,0 +1,202 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/check"
+	"footnote/agent/internal/compose"
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/tools"
+	"footnote/internal/answer"
+	"footnote/sql"
+)
+
+// This file handles the replies that would end the work.
+
+var errNoStatement = &sql.QueryError{Cause: sql.Invalid, Hint: "the reply held no SQL query"}
+
+// finalQuery runs the statement that the model offers as the answer. One that
+// fails goes back with its cause. One that runs but is in doubt goes back once.
+func (l *loop) finalQuery(ctx context.Context, r reply) next {
+	t := l.task
+	response := l.call(ctx, tools.Call{Tool: tools.RunSQL, Database: r.Database, SQL: r.SQL})[0]
+	failure, isQueryError := errors.AsType[*sql.QueryError](response.Err)
+	switch {
+	case isQueryError && failure.Cause == sql.Writes:
+		return end(compose.ReadOnly())
+	case isQueryError && ctx.Err() == nil:
+		return l.failedAttempt(failure, response.Text)
+	case tools.IsMistake(response.Err):
+		return l.failedAttempt(&sql.QueryError{Cause: sql.Invalid, Hint: response.Err.Error()}, response.Text)
+	case response.Err != nil:
+		return end(l.interrupted(ctx, cmp.Or(ctx.Err(), response.Err)))
+	}
+	result := response.Result
+	if result != l.standing {
+		l.attempts++
+	}
+	l.standing, result.Attempts = result, l.attempts
+	result.Sentence = compose.Fill(r.Sentence, result, t.Text)
+	l.warnOf(result, r)
+	mayRead := !t.Tools.WithholdsRows()
+	switch {
+	case result.Repair != "" && l.maySendBack(doubtfulResult):
+		return respond(response.Text + "\nCorrect the query, or repeat it if it is right as it is.")
+	case result.IsEmpty() && len(result.Warnings) == 0 && mayRead && !response.Repeated && l.maySendBack(doubtfulResult):
+		return respond(response.Text + "\nNothing matched. If a filter, a spelling or a join may be at fault, look into it. If nothing is the true answer, repeat the query.")
+	case len(l.plan.Parts) > 1 && l.maySendBack(needsProse):
+		return respond(response.Text + "\nNow answer the whole question from all the sources. If this result alone does, repeat the query.")
+	case english.AsksForProse(t.Text) && r.Sentence == "" && !result.IsEmpty() && mayRead && l.maySendBack(needsProse):
+		return respond(response.Text + "\nNow answer the question in words, from this result.")
+	}
+	return end(compose.Results(result))
+}
+
+// failedAttempt sends a failure back, until the attempts are spent.
+func (l *loop) failedAttempt(failure *sql.QueryError, response string) next {
+	l.attempts++
+	l.failures++
+	switch {
+	case l.failures < l.config.Attempts && !l.last:
+		return respond(response + "\nReply again in the same JSON form.")
+	case l.standing != nil:
+		return end(compose.Results(l.standing))
+	}
+	return end(compose.QueryFailure(failure, l.failures))
+}
+
+// warnOf adds what a reader must know of a final statement.
+func (l *loop) warnOf(result *tools.Result, r reply) {
+	warn := func(warning string) {
+		if !slices.Contains(result.Warnings, warning) {
+			result.Warnings = append(result.Warnings, warning)
+		}
+	}
+	n := len(result.Rows)
+	endsAtLimit := strings.HasSuffix(strings.ToUpper(english.OneLine(result.SQL)), fmt.Sprint(" LIMIT ", n))
+	if n > 1 && endsAtLimit && !english.AsksForFirstRows(l.task.Text) {
+		warn(fmt.Sprintf("The query itself cuts the result at %d rows, and there may be more.", n))
+	}
+	for _, assumption := range l.assumptions(r) {
+		warn(assumption)
+	}
+}
+
+func (l *loop) assumptions(r reply) []string {
+	if !l.task.Assume || !english.Uses(l.task.Text, r.Topic) || len(r.Options) == 0 {
+		return nil
+	}
+	return []string{compose.Assumption(r.Topic, fmt.Sprintf("%.200s", english.OneLine(r.Options[0])))}
+}
+
+// finalProse checks an answer in words, and gives the model one chance to fix it.
+func (l *loop) finalProse(r reply) next {
+	t, started := l.task, time.Now()
+	evidence := t.Tools.Evidence
+	faults := r.Check(evidence, t.Text+t.Now.Format("\n2006-01-02"))
+	if r.plain && len(r.Cited(evidence)) == 0 && len(l.routedPassages()) == 0 {
+		return l.failedAttempt(errNoStatement, "That reply holds neither a query nor an answer that cites a source.")
+	}
+	report := strings.Join(faults, " ")
+	t.Trace.Record(answer.Step{Name: "check", Input: r.Answer, Output: cmp.Or(report, "Every figure and marker is supported.")}, started, nil)
+	if len(faults) > 0 && l.maySendBack(failedCheck) {
+		return respond(report + "\nReply again in the same JSON form. Cite the source that holds each figure, give the calculation of each that you derive, and leave out what the sources do not support.")
+	}
+	if r.Show == 0 && l.standing != nil && len(r.Cited(evidence).Results()) == 0 && l.sentBack[needsProse] {
+		r.Show = evidence.Add(&tools.Item{Result: l.standing}).N // what the words leave out is still reported
+	}
+	l.recordEvidence(r.Cited(evidence))
+	if len(faults) > 0 {
+		return end(r.EvidenceAlone(evidence))
+	}
+	a := r.Cite(evidence)
+	a.Warnings = append(a.Warnings, l.assumptions(r)...)
+	if strings.TrimSpace(r.Open) != "" {
+		a.Warnings = append(a.Warnings, answer.PartlyAnswered)
+		if open := l.remark(r.Open); open != "" {
+			a.Text += "\n\nStill open: " + open
+		}
+	}
+	return end(a)
+}
+
+// recordEvidence keeps all of what an answer cites, under the answer's own
+// numbers, since a judge must see no less than the writer did.
+func (l *loop) recordEvidence(cited tools.Evidence) {
+	var text strings.Builder
+	for i, item := range cited {
+		renumbered := *item
+		renumbered.N = i + 1
+		text.WriteString(l.task.Tools.Show(&renumbered, math.MaxInt))
+	}
+	l.task.Trace.Record(answer.Step{Name: "evidence", Output: text.String()}, time.Now(), nil)
+}
+
+// noData accepts that the data is absent only once the model has looked where it could be.
+func (l *loop) noData(ctx context.Context, r reply) next {
+	if l.closed != nil {
+		return end(compose.QueryFailure(l.closed, 1))
+	}
+	if results := l.task.Tools.Evidence.Results(); r.Found != nil && len(results) > 0 {
+		a := compose.Results(results...)
+		a.Text += "\n\nThe documents do not answer the rest."
+		a.Warnings = append(a.Warnings, answer.PartlyAnswered)
+		return end(a)
+	}
+	tablesUnseen := l.briefing.namesLeftOut && !l.called[tools.FindTables] || l.briefing.columnsLeftOut && len(l.called) == 0
+	pagesUnread := len(l.routedPassages()) > 0 && !l.called[tools.SearchDocuments] && !l.called[tools.ReadDocument]
+	switch {
+	case tablesUnseen && l.maySendBack(gaveUpEarly):
+		found := l.call(ctx, tools.Call{Tool: tools.FindTables, Query: l.task.Subject()})[0]
+		return respond("You have not seen every table in full. A search for the question's words gives:\n<tool>\n" + found.Text +
+			"\n</tool>\nLook at any table that could hold it, or search with other words. If none could, say no_data again.")
+	case pagesUnread && l.maySendBack(gaveUpEarly):
+		return respond("You have seen only a few pages. Search with the words that the right page would use, or read the likeliest document. If no document could hold it, say no_data again.")
+	}
+	where := "the data"
+	if l.plan.Route() == answer.RouteDocs && len(l.briefing.Databases) == 0 {
+		where = "the documents"
+	}
+	return end(answer.Answer{Outcome: answer.NoData, Text: strings.TrimSpace("That is not in " + where + ". " + l.remark(r.Sentence))})
+}
+
+func (l *loop) clarify(r reply) next {
+	const mostOptions = 5
+	if l.task.Assume {
+		return l.failedAttempt(errNoStatement, "You cannot ask back here. Take the likeliest reading.")
+	}
+	options := r.Options[:min(len(r.Options), mostOptions)]
+	for i, option := range options {
+		options[i] = fmt.Sprintf("%.120s", english.OneLine(option))
+	}
+	if !english.Uses(l.task.Text, r.Topic) {
+		r.Topic = l.task.Text // so that the choice is found again
+	}
+	return end(answer.Answer{Outcome: answer.Clarify, Text: cmp.Or(l.remark(r.Sentence), "Which do you mean?"), Topic: r.Topic, Options: options})
+}
+
+// remark returns a model's sentence that cites nothing, or "" if it is long or
+// holds a figure that the question does not.
+func (l *loop) remark(sentence string) string {
+	const longest = 400
+	sentence = english.OneLine(sentence)
+	if len(sentence) > longest || inventsFigure(sentence, l.task.Subject()) {
+		return ""
+	}
+	return check.Disarm(english.Sentence(sentence))
+}
+
+var anyYear = regexp.MustCompile(`\b(?:19|20)\d\d\b`)
+
+// inventsFigure allows any year, since "the year before" is one.
+func inventsFigure(text, known string) bool {
+	return check.Unsupported(anyYear.ReplaceAllString(text, ""), known) != ""
+}

@@ -1,0 +1,75 @@
+package loop
+
+import (
+	"cmp"
+	"strings"
+
+	"footnote/agent/internal/compose"
+	"footnote/agent/internal/prompt"
+	"footnote/agent/internal/tools"
+	"footnote/internal/sqlsyntax"
+)
+
+// The kinds of reply.
+const (
+	kindSQL     = "sql"
+	kindTools   = "tools"
+	kindAnswer  = "answer"
+	kindClarify = "clarify"
+	kindNoData  = "no_data"
+	kindWrite   = "write"
+)
+
+// A reply is what the model says at one step. The prompt describes its fields.
+type reply struct {
+	Kind     string
+	Question string
+	Tools    []tools.Call
+	Database string
+	SQL      string
+	Sentence string
+	compose.Prose
+	Open    string
+	Topic   string
+	Options []string
+	// Found is false in an older form of reply, where the pages do not answer.
+	Found *bool
+	// plain is set when the reply was neither JSON nor SQL.
+	plain bool
+}
+
+// readReply accepts JSON with or without a kind, plain or fenced SQL, and prose.
+func readReply(text string) (r reply) {
+	if prompt.Decode(text, &r) {
+		r.SQL = cmp.Or(sqlsyntax.Extract(r.SQL), strings.TrimSpace(r.SQL))
+		r.Kind = r.kind()
+		if r.Kind != "" || r.Question != "" {
+			return r
+		}
+	}
+	if statement := sqlsyntax.Extract(text); statement != "" {
+		return reply{Kind: kindSQL, SQL: statement}
+	}
+	return reply{Kind: kindAnswer, Prose: compose.Prose{Answer: text}, plain: true}
+}
+
+// kind goes by the fields that are filled when the stated kind is missing, or
+// lacks what it needs.
+func (r reply) kind() string {
+	switch {
+	case r.Kind == kindNoData, r.Kind == kindWrite, r.Kind == kindClarify && len(r.Options) > 1,
+		r.Kind == kindTools && len(r.Tools) > 0, r.Kind == kindAnswer && r.Answer != "", r.Kind == kindSQL && r.SQL != "":
+		return r.Kind
+	case len(r.Tools) > 0:
+		return kindTools
+	case r.SQL != "":
+		return kindSQL
+	case r.Found != nil && !*r.Found:
+		return kindNoData
+	case r.Answer != "":
+		return kindAnswer
+	case r.Kind != "":
+		return "unusable"
+	}
+	return ""
+}

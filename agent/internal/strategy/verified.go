@@ -1,0 +1,159 @@
+package strategy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/compose"
+	"footnote/agent/internal/direct"
+	"footnote/agent/internal/plan"
+	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
+	"footnote/agent/internal/task"
+	"footnote/agent/internal/tools"
+	"footnote/agent/internal/verified"
+	"footnote/internal/answer"
+	"footnote/sql"
+)
+
+// Correction runs the SQL that a person gave with the question, and no other.
+type Correction struct{ Router *plan.Router }
+
+// Answer takes the likeliest database whose guard accepts the statement or, if
+// none does, the likeliest, which will say why not.
+func (s Correction) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
+	if t.SQL == "" {
+		return answer.Answer{}, false
+	}
+	started, candidates := time.Now(), t.Candidates()
+	if len(candidates) == 0 {
+		a := answer.Answer{Outcome: answer.Refused, Text: "No database that is open to you can run that query."}
+		if _, err := t.Tools.Down(); err != nil {
+			a = compose.Failure(ctx, err)
+		}
+		return routed(a, plan.Plan{Why: "Nothing was looked up."}), true
+	}
+	i := slices.IndexFunc(candidates, func(c *route.Candidate) bool {
+		return len(candidates) == 1 || t.Tools.Check(ctx, c.DB.Name, t.SQL) == nil
+	})
+	db := candidates[max(0, i)].DB
+	p := plan.On(db, "The query was given as a correction.")
+	s.Router.Report(t, p, started)
+	result, err := t.Tools.RunSQL(ctx, tools.Statement{DB: db, SQL: strings.TrimSpace(t.SQL), Question: t.Text, Source: answer.ByPerson})
+	if err != nil {
+		return routed(compose.Failure(ctx, err), p), true
+	}
+	t.UseChoices()
+	describeAsDirect(result, t.DirectRequest(t.Text))
+	return routed(compose.Results(result), p), true
+}
+
+// describeAsDirect makes a statement that the compiler would write read as it does there.
+func describeAsDirect(result *tools.Result, request direct.Request) {
+	reading, err := direct.Compile(result.DB, request)
+	if err == nil && reading.SQL == result.SQL {
+		describe(result, reading)
+	}
+}
+
+// Verified runs the query that someone approved for the question. It never
+// falls back on another: one that is refused stays refused.
+type Verified struct {
+	Queries *verified.Queries
+	Router  *plan.Router
+	Log     *slog.Logger
+}
+
+// A usableQuery is a verified query that can answer today.
+type usableQuery struct {
+	answer.VerifiedQuery
+	db        *schema.Database
+	statement string
+}
+
+// Answer implements Strategy.
+func (s Verified) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
+	started := time.Now()
+	q, ok := s.choose(ctx, t, s.usable(ctx, t))
+	if !ok {
+		return answer.Answer{}, false
+	}
+	p := plan.On(q.db, strings.TrimSpace("This question has a verified query on the database "+q.db.Name+". "+q.Reading()))
+	s.Router.Report(t, p, started)
+	result, err := t.Tools.RunSQL(ctx, tools.Statement{DB: q.db, SQL: q.statement, Question: t.Text, Source: answer.Verified})
+	if err != nil {
+		a := compose.Failure(ctx, err)
+		if failure, ok := errors.AsType[*sql.QueryError](err); ok && !failure.Refused() {
+			a.Text += " It is the verified query " + q.ID + ", which someone should withdraw or replace."
+		}
+		return routed(a, p), true
+	}
+	result.Approval = &q.Approval
+	request := t.DirectRequest(t.Text)
+	for _, choice := range q.Choices {
+		request.Choices[strings.ToLower(choice.Topic)] = choice.Option
+	}
+	describeAsDirect(result, request)
+	return routed(compose.Results(result), p), true
+}
+
+// Covers reports whether the question, as it stands, has a verified query.
+func (s Verified) Covers(ctx context.Context, t *task.Task) bool { return len(s.usable(ctx, t)) > 0 }
+
+// choose leaves it to routing when several databases have a query.
+func (s Verified) choose(ctx context.Context, t *task.Task, queries []usableQuery) (usableQuery, bool) {
+	if len(queries) > 1 {
+		parts := s.Router.Best(ctx, t).Parts
+		queries = slices.DeleteFunc(queries, func(q usableQuery) bool {
+			return len(parts) != 1 || parts[0].DB == nil || parts[0].DB.DB != q.db
+		})
+	}
+	if len(queries) == 0 {
+		return usableQuery{}, false
+	}
+	return queries[0], true
+}
+
+func (s Verified) usable(ctx context.Context, t *task.Task) (usable []usableQuery) {
+	if t.ThinkHarder || t.Incomplete {
+		return nil
+	}
+	started := time.Now()
+	queries, err := s.Queries.For(ctx, t.Text)
+	if err != nil {
+		s.Log.Warn("verified queries cannot be read", "error", err)
+		t.Trace.Warn("I could not look for a verified query, so none was used.")
+	}
+	for _, q := range queries {
+		db, err := t.Tools.Database(q.Database)
+		if err != nil || t.LeaveOut != nil && t.LeaveOut(q.Question) || contradicts(t.Choices, q.Choices) {
+			continue
+		}
+		statement, err := s.Queries.Usable(ctx, q, t.Now)
+		if err != nil {
+			// The cause may name a table that is closed to the asker.
+			s.Log.Info("a verified query is suspended", "id", q.ID, "cause", err)
+			t.Trace.Warn("The verified query for this question was not used: it is suspended until someone approves it again.")
+			continue
+		}
+		usable = append(usable, usableQuery{q, db, statement})
+	}
+	if len(queries) > 0 {
+		t.Trace.Record(answer.Step{Name: "verified", Input: t.Text, Output: fmt.Sprintf("usable: %d of %d", len(usable), len(queries))}, started, nil)
+	}
+	return usable
+}
+
+// contradicts reports whether the asker settled a word otherwise than the approver did.
+func contradicts(own, approved []answer.Choice) bool {
+	return slices.ContainsFunc(approved, func(a answer.Choice) bool {
+		return slices.ContainsFunc(own, func(o answer.Choice) bool {
+			return strings.EqualFold(o.Topic, a.Topic) && !strings.EqualFold(o.Option, a.Option)
+		})
+	})
+}

@@ -1,0 +1,174 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/repair"
+	"footnote/agent/internal/review"
+	"footnote/agent/internal/schema"
+	"footnote/internal/answer"
+	"footnote/sql"
+)
+
+// A Result is a statement that ran, with what its review found.
+type Result struct {
+	answer.Query
+	DB *schema.Database
+	// Tables are the IDs of those that it read.
+	Tables []string
+	// Warnings go with an answer that rests on it.
+	Warnings []string
+	// Repair tells a model what to fix. It is empty if nothing can be.
+	Repair string
+	// Title names the result, and Figures counts the columns that are its point.
+	Title   string
+	Figures int
+	// Sentence, when set, states the result in a model's words.
+	Sentence string
+}
+
+// IsEmpty also holds for the one row of NULLs that a sum over nothing gives.
+func (r *Result) IsEmpty() bool {
+	return len(r.Rows) == 0 || len(r.Rows) == 1 && !slices.ContainsFunc(r.Rows[0], func(cell any) bool { return cell != nil })
+}
+
+// A Statement is SQL to run, and the question that it is meant to answer.
+type Statement struct {
+	DB       *schema.Database
+	SQL      string
+	Question string
+	Source   answer.Origin
+	// Unreviewed skips the review and all repair, as the baseline does.
+	Unreviewed bool
+}
+
+// Check reports whether the guard would let the asker run a statement.
+func (t *Tools) Check(ctx context.Context, database, statement string) error {
+	s, err := t.config.Sources.Named(database)
+	if err != nil {
+		return err
+	}
+	return s.Check(ctx, t.question.Who, statement)
+}
+
+// Query runs a statement through the guard, and leaves no evidence. Its error
+// may be shown to the asker.
+func (t *Tools) Query(ctx context.Context, database, statement string, maxRows int) (*sql.Result, error) {
+	s, err := t.config.Sources.Named(database)
+	if err != nil {
+		return nil, err
+	}
+	result, err := s.Query(ctx, t.question.Who, statement, maxRows)
+	if err != nil {
+		return nil, s.PublicError(err)
+	}
+	return result, nil
+}
+
+// RunSQL runs and reviews a statement, and adds its result to the evidence.
+func (t *Tools) RunSQL(ctx context.Context, s Statement) (*Result, error) {
+	result, err := t.run(ctx, s)
+	if err == nil {
+		t.Evidence.Add(&Item{Result: result})
+	}
+	return result, err
+}
+
+func (t *Tools) run(ctx context.Context, s Statement) (*Result, error) {
+	rows, err := t.tracedQuery(ctx, s.DB, s.SQL)
+	if HasCause(err, sql.Invalid) && s.Source == answer.ByModel && !s.Unreviewed {
+		// A slip in a name that can mean one thing only needs no second call.
+		if repaired := repair.Rewrite(s.DB, s.SQL); repaired != s.SQL {
+			if again, failed := t.tracedQuery(ctx, s.DB, repaired); failed == nil {
+				s.SQL, rows, err = repaired, again, nil
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := describe(s, rows)
+	if !s.Unreviewed {
+		t.review(ctx, s, rows, result)
+	}
+	SetRows(&result.Query, rows)
+	return result, nil
+}
+
+func (t *Tools) tracedQuery(ctx context.Context, db *schema.Database, statement string) (*sql.Result, error) {
+	started, step := time.Now(), answer.Step{Name: "sql", Input: statement}
+	rows, err := t.Query(ctx, db.Name, statement, t.question.MaxRows)
+	if err == nil {
+		step.Output = fmt.Sprintf("rows: %d", len(rows.Rows))
+	}
+	t.trace.Record(step, started, err)
+	return rows, err
+}
+
+// review adds to result the ways in which it may still be wrong.
+func (t *Tools) review(ctx context.Context, s Statement, rows *sql.Result, result *Result) {
+	started := time.Now()
+	var probes, kinds, repairs []string
+	findings, err := review.Check(ctx, review.Query{
+		DB: s.DB, Question: s.Question, SQL: s.SQL, Result: rows, Now: t.now,
+		Probe: func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
+			probes = append(probes, statement)
+			return t.Query(ctx, s.DB.Name, statement, maxRows)
+		},
+	})
+	for _, f := range findings {
+		kinds, result.Warnings = append(kinds, string(f.Kind)), append(result.Warnings, f.Warning)
+		if f.Repair != "" && (!f.Quotes || !t.config.WithholdRows) {
+			repairs = append(repairs, f.Repair)
+		}
+	}
+	result.Repair = strings.Join(repairs, " ")
+	if len(probes)+len(findings) > 0 || err != nil {
+		t.trace.Record(answer.Step{Name: "review", Input: strings.Join(probes, ";\n"), Output: strings.Join(kinds, ", ")}, started, err)
+	}
+}
+
+// ErrorForModel words a statement's failure. One met while rows were read may
+// quote them, so it is only named when rows are withheld.
+func (t *Tools) ErrorForModel(ctx context.Context, database, statement string, err error) string {
+	failure, ok := errors.AsType[*sql.QueryError](err)
+	if !ok || !t.config.WithholdRows {
+		return err.Error()
+	}
+	if unread, ok := errors.AsType[*sql.QueryError](t.Check(ctx, database, statement)); ok {
+		return unread.Error()
+	}
+	if failure.Code != "" {
+		return "the database stopped it with error " + failure.Code
+	}
+	return "the database stopped it"
+}
+
+// HasCause reports whether err is a statement's failure with the given cause.
+func HasCause(err error, cause sql.Cause) bool {
+	failure, ok := errors.AsType[*sql.QueryError](err)
+	return ok && failure.Cause == cause
+}
+
+// SetRows gives q the result of running it.
+func SetRows(q *answer.Query, result *sql.Result) {
+	q.Columns, q.Rows, q.RowCount, q.Truncated = result.Columns, result.Rows, len(result.Rows), result.Truncated
+	q.ElapsedMS = result.Elapsed.Milliseconds()
+	if q.Rows == nil {
+		q.Rows = [][]any{} // [] in JSON, and not null
+	}
+	// A float holds 15 digits. The rest, as in 826.6500000000001, is noise.
+	for _, row := range q.Rows {
+		for i, cell := range row {
+			if number, ok := cell.(float64); ok {
+				row[i], _ = strconv.ParseFloat(strconv.FormatFloat(number, 'g', 15, 64), 64)
+			}
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/lookup"
+	"footnote/agent/internal/repair"
+	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
+	"footnote/internal/answer"
+	"footnote/sql"
+)
+
+const (
+	mostDatabasesFound = 4
+	mostTablesFound    = 12
+	mostExamples       = 3
+	valueLookupTime    = 10 * time.Second
+)
+
+func (t *Tools) findTables(ctx context.Context, c Call) output {
+	var text strings.Builder
+	candidates := route.Rank(t.databases, c.Query)
+	for _, candidate := range candidates[:min(len(candidates), mostDatabasesFound)] {
+		if candidate.Score == 0 {
+			break
+		}
+		db := candidate.DB
+		fmt.Fprintf(&text, "In the database %s:\n", db.Name)
+		for _, table := range candidate.Tables(mostTablesFound) {
+			fmt.Fprintf(&text, "%s: %s\n", table.ID(), table.Summary())
+		}
+		for _, entry := range slices.Concat(db.MetricsLike(c.Query), db.Locate(c.Query)) {
+			text.WriteString(entry.Text + "\n")
+		}
+		for _, note := range db.NotesFor(c.Query) {
+			fmt.Fprintf(&text, "Glossary, %s: %s\n", note.Term, note.Text)
+		}
+		text.WriteString(t.Examples(ctx, db, c.Query))
+	}
+	if text.Len() == 0 {
+		return output{text: "No table, column or note has these words. Try others that mean the same."}
+	}
+	return output{text: text.String()}
+}
+
+// Examples writes the verified queries for similar questions, best first. Each
+// has today's dates, and passes the guard for those who will read the answer.
+func (t *Tools) Examples(ctx context.Context, db *schema.Database, question string) string {
+	started := time.Now()
+	similar, err := t.config.Verified.Similar(ctx, db.Name, question, func(question string) bool {
+		return t.question.LeaveOut != nil && t.question.LeaveOut(question)
+	})
+	if err != nil {
+		t.config.Log.Warn("verified queries cannot be read, so the model gets no examples", "error", err)
+	}
+	var examples []string
+	for _, q := range similar {
+		statement, err := t.config.Verified.Usable(ctx, q, t.now)
+		if err != nil || t.Check(ctx, db.Name, statement) != nil {
+			continue
+		}
+		examples = append(examples, fmt.Sprintf("An approved query for another question, %q: %s\n", english.OneLine(q.Resolved()), statement))
+		t.trace.Record(answer.Step{Name: "verified", Input: q.Question, Output: "an example: " + q.ID}, started, nil)
+		if len(examples) == mostExamples {
+			break
+		}
+	}
+	return strings.Join(examples, "")
+}
+
+func (t *Tools) describeTable(_ context.Context, c Call) output {
+	db, err := t.Database(c.Database)
+	if err != nil {
+		return output{err: err}
+	}
+	table := db.Table(c.Table)
+	if table == nil {
+		return output{err: argumentError(fmt.Sprintf("the database %s has no table %.80q; find_tables lists tables", db.Name, c.Table))}
+	}
+	out := output{text: db.Text(t.config.WithholdRows).Table(table)}
+	// The entry can be cited for what the table holds. Figures from a sample cannot.
+	if entry, ok := db.Entry(table.ID()); ok {
+		out.items = []*Item{{Entry: new(CiteEntry(db, entry))}}
+	}
+	return out
+}
+
+func (t *Tools) findValues(ctx context.Context, c Call) output {
+	db, err := t.Database(c.Database)
+	if err != nil {
+		return output{err: err}
+	}
+	request := lookup.Request{DB: db, Text: c.Text, Budget: valueLookupTime}
+	request.Query = func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
+		return t.Query(ctx, db.Name, statement, maxRows)
+	}
+	if c.Column != "" {
+		request.Column = columnNamed(db, c.Column)
+		if request.Column == nil {
+			return output{err: argumentError(fmt.Sprintf("there is no column %.80q; write it as table.column, or leave it out", c.Column))}
+		}
+	}
+	found, err := lookup.Values(ctx, request)
+	if err != nil {
+		return output{err: err}
+	}
+	return output{text: found.String()}
+}
+
+// columnNamed takes table.column, or a name that only one table has.
+func columnNamed(db *schema.Database, name string) *schema.Column {
+	if dot := strings.LastIndex(name, "."); dot >= 0 {
+		if table := db.Table(name[:dot]); table != nil {
+			return table.Column(name[dot+1:])
+		}
+	}
+	var found []*schema.Column
+	for _, table := range db.Tables {
+		if column := table.Column(name); column != nil {
+			found = append(found, column)
+		}
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
+}
+
+func (t *Tools) runSQL(ctx context.Context, c Call) output {
+	db, err := t.Database(c.Database)
+	if err != nil {
+		return output{err: err}
+	}
+	result, err := t.run(ctx, Statement{DB: db, SQL: c.SQL, Question: t.question.Text, Source: answer.ByModel})
+	if err != nil {
+		return output{err: err, text: t.ErrorForModel(ctx, db.Name, c.SQL, err) + " " + repair.Advice(db, db.Tables, c.SQL)}
+	}
+	out := output{items: []*Item{{Result: result}}}
+	if result.Repair != "" {
+		out.text = "The review of this query says: " + result.Repair
+	}
+	return out
+}
