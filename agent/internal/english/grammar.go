@@ -164,9 +164,9 @@ var (
 	Absences    = anyOf(`without, with no, have no, has no, had no, do not have, does not have, did not have, don't have, doesn't have, didn't have,
 		never had, never placed, never made, have never placed, have never made, have not made, have not placed`)
 	TextPatterns = phrasesOf(map[string]string{
-		"contains, contain, containing, includes, including, has the word, has the substring, contains the word, containing the word, contains the substring, contains the letter": "%?%",
-		"starts with, start with, starting with, begins with, beginning with":                                                                                                      "?%",
-		"ends with, end with, ending with, ending in, ends in":                                                                                                                     "%?",
+		"contains, contain, containing, includes, including, has the word, contains the word, containing the word": "%?%",
+		"starts with, start with, starting with, begins with, beginning with":                                      "?%",
+		"ends with, end with, ending with, ending in, ends in":                                                     "%?",
 	})
 )
 
@@ -184,11 +184,10 @@ var (
 		sort the result, order the results, order the result, in order, in the order`)
 	// Directions say whether the greatest come first.
 	Directions = phrasesOf(map[string]bool{
-		`ascending, ascendingly, ascending order, increasing order, asc, alphabetical order, alphabetically, alphabetic order,
-		 lexicographical order, ascending alphabetical order, from low to high, from lowest to highest, from smallest to largest,
+		`ascending, ascending order, increasing order, asc, alphabetical order, alphabetically, alphabetic order,
+		 ascending alphabetical order, from low to high, from lowest to highest, from smallest to largest,
 		 from the lowest to the highest, lowest first, smallest first`: false,
-		`descending, descendingly, descending order, decreasing order, desc, reverse alphabetical order, descending alphabetical order,
-		 descending lexicographical order, reverse lexicographical order, reversed alphabetical order,
+		`descending, descending order, decreasing order, desc, reverse alphabetical order, descending alphabetical order,
 		 from high to low, from highest to lowest, from largest to smallest, highest first, largest first`: true,
 	})
 )

@@ -12,12 +12,12 @@ var OperatorWords = NewSet(`show list find give return tell get display report p
 	fewer less greater higher lower larger smaller bigger longer shorter longest shortest older younger oldest youngest taller
 	heavier cheaper cheapest expensive earliest latest earlier later newest recent recently top bottom best worst high low large small
 	big long short good bad popular common frequent frequently frequency often rank ranked ratio proportion percent rate share
-	difference differ growth grow grew increase decrease decline trend change compare comparison versus vs distinct different unique ascending descending ascendingly descendingly
-	sorted sort alphabetical alphabetically lexicographical reverse grouped combined cumulative overall
+	difference differ growth grow grew increase decrease decline trend change compare comparison versus vs distinct different unique ascending descending
+	sorted sort alphabetical alphabetically reverse grouped combined cumulative overall
 	first second third last next previous past current currently today yesterday ago since date time day week month quarter year
 	daily weekly monthly quarterly yearly annual hour minute half period start end january february march april may june july august
 	september october november december one two three four five six seven eight nine ten hundred thousand million twice single
-	exactly equal contain containing word letter substring string named called name id title description detail information info
+	exactly equal contain containing word letter string named called name id title description detail information info
 	data database table column row record result value amount type kind code corresponding respective related associated
 	belong exist make made take taken go come held located involved receive except outside together possible available ones ` + join(" ", Greetings, Thanks))
 
@@ -42,7 +42,7 @@ var NounCues = Exactly("many of each every per all which the for")
 var VerbEnding = regexp.MustCompile(`...(ed|ing|ly|est)$`)
 
 // OrderKinds come before "order" when it means sorting.
-var OrderKinds = NewSet("ascending descending alphabetical alphabetic alphabetically lexicographical increasing decreasing reverse chronological")
+var OrderKinds = NewSet("ascending descending alphabetical alphabetic alphabetically increasing decreasing reverse chronological")
 
 // The places where a question can be split in two.
 var (
