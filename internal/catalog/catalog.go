@@ -77,7 +77,10 @@ type Table struct {
 	// Label holds the columns that name a row.
 	Label []string `yaml:"label"`
 	// Date is the column that "last month" refers to.
-	Date     string            `yaml:"date"`
+	Date string `yaml:"date"`
+	// Filters are standing conditions on the table's rows. They also reach the
+	// rows that belong to these by a many-to-one join.
+	Filters  []string          `yaml:"filters"`
 	Snapshot Snapshot          `yaml:"snapshot"`
 	Columns  map[string]Column `yaml:"columns"`
 }
@@ -114,7 +117,17 @@ type Metric struct {
 	// Filters are conditions that always apply.
 	Filters []string `yaml:"filters"`
 	Date    string   `yaml:"date"`
-	Format  string   `yaml:"format"`
+	// During makes the metric a level, which is read at the end of a period.
+	During During `yaml:"during"`
+	Format string `yaml:"format"`
+}
+
+// During names the date columns between which a row counts towards a level,
+// such as MRR or headcount. A row counts from From, and no longer from Until.
+type During struct {
+	From string `yaml:"from"`
+	// Until is empty where rows never end, as in a ledger of stock movements.
+	Until string `yaml:"until"`
 }
 
 // Path returns where the catalog of the named database is kept.
@@ -181,6 +194,9 @@ func (f *File) check() error {
 	for name, metric := range f.Metrics {
 		if strings.TrimSpace(metric.SQL) == "" {
 			return f.Fault(fmt.Errorf("metric %s has no sql; give it one, such as SUM(orders.amount)", name), "metrics", name)
+		}
+		if metric.During.From == "" && metric.During.Until != "" {
+			return f.Fault(errors.New("during has no from; name the column that says when a row starts to count"), "metrics", name, "during")
 		}
 		if !format.MatchString(metric.Format) {
 			return f.Fault(errFormat, "metrics", name, "format")
