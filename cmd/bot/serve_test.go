@@ -1,8 +1,10 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -42,6 +44,7 @@ func TestServe(t *testing.T) {
 			d.killedWhileAskingBack(d.onDiscord())
 		},
 		"killed while the model stalls": (*deployment).killedWhileTheModelStalls,
+		"killed between two steps":      (*deployment).killedBetweenSteps,
 		"wrong tokens":                  (*deployment).wrongTokens,
 		"the terminal":                  (*deployment).terminal,
 	} {
@@ -211,6 +214,37 @@ func (d *deployment) killedWhileTheModelStalls() {
 	d.serve()
 	if notice := chat.Seen().Await("quota"); strings.Contains(notice.Text, key) || len(chat.Seen().All()) != 1 {
 		d.Errorf("got %+v", chat.Seen().All())
+	}
+}
+
+// The first process dies after a tool has run, and the second starts the question again.
+func (d *deployment) killedBetweenSteps() {
+	var midLoop atomic.Bool
+	killed, kill := context.WithCancel(d.Context())
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		reply := `{"kind": "tools", "tools": [{"tool": "run_sql", "sql": "SELECT COUNT(*) AS n FROM genres"}]}`
+		if request, _ := io.ReadAll(r.Body); bytes.Contains(request, []byte(`"role":"assistant"`)) {
+			midLoop.Store(true)
+			<-killed.Done()
+			reply = `{"kind": "answer", "answer": "I counted the genres [1]."}`
+		}
+		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": %q}}]}`, reply)
+	}))
+	defer model.Close()
+	defer kill()
+	d.configure("model: {base_url: %q, api_key: none}\nagent: {direct: false}", model.URL)
+	chat := d.onSlack(true)
+	first := d.serve()
+	mentionBot(chat, "What is the total revenue by genre?")
+	chattest.Eventually(d, "a tool has run", midLoop.Load)
+	d.check(first.Process.Kill())
+	_ = first.Wait()
+	kill()
+
+	d.serve()
+	chat.Seen().Await("I counted the genres")
+	if all := chat.Seen().All(); len(all) != 1 {
+		d.Errorf("got %+v", all)
 	}
 }
 
