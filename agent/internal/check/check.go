@@ -88,15 +88,19 @@ func support(facts []fact, text string) (n int) {
 // Attribute writes markers in the one form that Answer reads. If text has none,
 // each sentence gets those of the sources that hold its figures.
 func Attribute(text string, sources []Source) string {
-	if text = oddMarker.ReplaceAllString(text, "[$1$2]"); len(Cited(text)) > 0 {
+	text = oddMarker.ReplaceAllString(text, "[$1$2]")
+	if len(Cited(text)) > 0 {
 		return text
 	}
-	sentences := Sentences(text)
+	sentences, held := Sentences(text), make([][]fact, len(sources))
+	for n, source := range sources {
+		held[n] = source.facts()
+	}
 	for i, sentence := range sentences {
 		var facts []fact
 		added := ""
-		for _, source := range sources {
-			if more := slices.Concat(facts, source.facts()); support(more, sentence) > support(facts, sentence) {
+		for n, source := range sources {
+			if more := slices.Concat(facts, held[n]); support(more, sentence) > support(facts, sentence) {
 				facts, added = more, fmt.Sprintf("%s[%d]", added, source.N)
 			}
 		}
@@ -123,7 +127,7 @@ func Sentences(text string) (sentences []string) {
 
 // Answer returns what is wrong with text, in sentences that a model can act on.
 func Answer(text, question string, sources []Source, calculations []string) (faults []string) {
-	e := newEvidence(question, sources)
+	e := newEvidence(text, question, sources)
 	for _, n := range Cited(text) {
 		if !slices.ContainsFunc(sources, func(s Source) bool { return s.N == n }) {
 			faults = append(faults, fmt.Sprintf("There is no source [%d].", n))
@@ -138,15 +142,16 @@ func Answer(text, question string, sources []Source, calculations []string) (fau
 	for _, sentence := range Sentences(listNumber.ReplaceAllString(text, "")) {
 		// A marker answers for the figures before it. Those that no marker follows
 		// may rest on any that the sentence, or failing that the text, has.
+		var clauses []clause
 		start := 0
 		for _, run := range markerRun.FindAllStringIndex(sentence, -1) {
-			faults, start = append(faults, e.checkClause(sentence[start:run[0]], Cited(sentence[run[0]:run[1]]))...), run[1]
+			clauses, start = append(clauses, clause{sentence[start:run[0]], Cited(sentence[run[0]:run[1]])}), run[1]
 		}
 		cited := Cited(sentence)
 		if len(cited) == 0 {
 			cited = Cited(text)
 		}
-		faults = append(faults, e.checkClause(sentence[start:], cited)...)
+		faults = append(faults, e.checkSentence(append(clauses, clause{sentence[start:], cited}))...)
 	}
 	return faults
 }
