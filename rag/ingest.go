@@ -21,7 +21,7 @@ import (
 
 // readerVersion goes up whenever files would be read or cut differently, so
 // that a new release reads them again.
-const readerVersion = 1
+const readerVersion = 2
 
 // IngestOptions adjust one run of [Library.Ingest].
 type IngestOptions struct {

@@ -67,7 +67,7 @@ func TestHTML(t *testing.T) {
 	checkText(t, read(t, "a.html", `<title>T</title><nav>Home</nav><script>x()</script><h1>Re<b>sults</b></h1>
 		<p hidden>No.</p><div style="display: none">No.</div><p>Up 12<sup>1</sup> &amp; rising.
 		<table><tr><th>Year<td><th colspan=2>Sales<tr><td>2024<td><td>$<td>7</table>`),
-		"Results: Results\n\nUp 12 1 & rising.\n\nYear | Sales\n2024 | $ | 7")
+		"Results: Results\n\nUp 12¹ & rising.\n\nYear | Sales\n2024 | $ | 7")
 }
 
 func TestDescriptions(t *testing.T) {

@@ -17,8 +17,6 @@ var (
 	hiddenStyle = regexp.MustCompile(`(?i)display\s*:\s*none|visibility\s*:\s*hidden`)
 )
 
-const maxSpan = 50
-
 func readHTML(text string) (*draft, error) {
 	root, err := html.Parse(strings.NewReader(text))
 	if err != nil { // reading a string only fails at the parser's limit
@@ -68,9 +66,8 @@ func (r *htmlReader) element(node *html.Node) {
 	case name == "table" && !isLayout(node):
 		r.endParagraph()
 		r.out.table(htmlRows(node))
-	case name == "sup": // or a note's mark would become part of the figure before it
-		r.line.WriteByte(' ')
-		r.children(node)
+	case name == "sup":
+		r.line.WriteString(superscript(textOf(node)))
 	case blockElements[name], name == "td", name == "th":
 		r.endParagraph()
 		r.children(node)
@@ -118,32 +115,35 @@ func isLayout(table *html.Node) bool {
 	return false
 }
 
-func htmlRows(table *html.Node) (rows [][]string) {
+func htmlRows(table *html.Node) [][]string {
+	var g grid
 	for row := range table.Descendants() {
 		if row.Type != html.ElementNode || isUnseen(row) {
 			continue
 		}
 		switch row.Data {
 		case "caption":
-			rows = append(rows, []string{clean(textOf(row))})
+			g.startRow()
+			g.add(clean(textOf(row)), 1, 1)
+		case "thead", "tbody", "tfoot": // no cell spans two of these
+			clear(g.lastRow[:])
 		case "tr":
-			rows = append(rows, htmlCells(row))
+			g.startRow()
+			for cell := range row.ChildNodes() {
+				if cell.Type == html.ElementNode && !isUnseen(cell) {
+					g.add(clean(textOf(cell)), span(cell, "colspan"), span(cell, "rowspan"))
+				}
+			}
+			g.fill()
 		}
 	}
-	return rows
+	return g.rows
 }
 
-func htmlCells(row *html.Node) (cells []string) {
-	for cell := range row.ChildNodes() {
-		if cell.Type != html.ElementNode || isUnseen(cell) {
-			continue
-		}
-		colspan, _ := attribute(cell, "colspan")
-		span, _ := strconv.Atoi(colspan) // anything but a number means one
-		cells = append(cells, clean(textOf(cell)))
-		cells = append(cells, make([]string, min(max(span, 1), maxSpan)-1)...)
-	}
-	return cells
+func span(cell *html.Node, key string) int {
+	text, _ := attribute(cell, key)
+	n, _ := strconv.Atoi(strings.TrimSpace(text)) // anything but a number means one
+	return min(n, 1<<16)
 }
 
 func textOf(root *html.Node) string {
@@ -155,7 +155,9 @@ func textOf(root *html.Node) string {
 			case node.Type == html.TextNode:
 				text.WriteString(node.Data)
 			case node.Type != html.ElementNode, isUnseen(node):
-			case blockElements[node.Data], node.Data == "br", node.Data == "sup":
+			case node.Data == "sup":
+				text.WriteString(superscript(textOf(node)))
+			case blockElements[node.Data], node.Data == "br":
 				text.WriteByte('\n')
 				collect(node)
 				text.WriteByte('\n')

@@ -32,10 +32,11 @@ func layOut(pages [][]line) *draft {
 		}
 	}
 	dropRunningLines(pages)
+	repeatHeaders(pages)
 	known := spellingOf(pages)
 	for i, page := range pages {
 		for j := range page {
-			page[j].text = known.mend(page[j].text)
+			page[j].text = known.rejoin(page[j].text)
 		}
 		d.Sections = append(d.Sections, Section{Page: i + 1, Heading: pageHeading(page), Text: pageText(page, known)})
 	}
@@ -152,8 +153,8 @@ func (s spelling) hyphen(above, below string) string {
 
 var strayLetter = regexp.MustCompile(`(\p{Lu}\p{Ll}{2,}) (\p{Ll})$|(\p{Lu}{3,}) (\p{Lu})$`)
 
-// mend rejoins a heading's last letter, which a link's anchor often cuts off.
-func (s spelling) mend(text string) string {
+// rejoin puts back a heading's last letter, which a link's anchor often cuts off.
+func (s spelling) rejoin(text string) string {
 	if len(text) < 2 || text[len(text)-2] != ' ' {
 		return text
 	}

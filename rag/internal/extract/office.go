@@ -205,11 +205,14 @@ func (e *element) plain() string {
 		switch {
 		case e.isLeftOut():
 			return
+		case e.name == "r" && e.isSuperscript():
+			text.WriteString(superscript(e.child("t").text))
+			return
 		case e.name == "t":
 			text.WriteString(e.text)
 		case e.name == "noBreakHyphen":
 			text.WriteByte('-')
-		case e.name == "p", e.name == "br", e.name == "cr", e.name == "tab", e.name == "vertAlign" && e.attribute("val") == "superscript":
+		case e.name == "p", e.name == "br", e.name == "cr", e.name == "tab":
 			text.WriteByte(' ')
 		}
 		for _, c := range e.children {
@@ -220,18 +223,31 @@ func (e *element) plain() string {
 	return clean(text.String())
 }
 
+// isSuperscript reads a run of either format. Word may say it by a style alone.
+func (e *element) isSuperscript() bool {
+	properties := e.child("rPr")
+	return properties.child("vertAlign").attribute("val") == "superscript" || properties.number("baseline") > 0 ||
+		strings.HasSuffix(properties.child("rStyle").attribute("val"), "noteReference")
+}
+
 // rows returns the cells of a table in either format.
-func (e *element) rows() (rows [][]string) {
+func (e *element) rows() [][]string {
+	var g grid
 	for _, row := range e.find("tr") {
-		var cells []string
-		for _, cell := range row.find("tc") {
-			span := cell.child("tcPr", "gridSpan").number("val")
-			cells = append(cells, cell.plain())
-			cells = append(cells, make([]string, min(max(span, 1), maxSpan)-1)...)
+		g.startRow()
+		if skipped := row.child("trPr", "gridBefore").number("val"); skipped > 0 {
+			g.add("", skipped, 1)
 		}
-		rows = append(rows, cells)
+		for _, cell := range row.find("tc") {
+			text, merge := cell.plain(), cell.child("tcPr", "vMerge")
+			continuesAbove := merge.name != "" && merge.attribute("val") != "restart" || cell.attribute("vMerge") == "1" || cell.attribute("vMerge") == "true"
+			if continuesAbove && text == "" {
+				text = g.above()
+			}
+			g.add(text, cell.child("tcPr", "gridSpan").number("val"), 1)
+		}
 	}
-	return rows
+	return g.rows
 }
 
 // graphics returns the text of the charts and diagrams that e refers to.

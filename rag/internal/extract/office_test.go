@@ -90,3 +90,20 @@ func TestSlides(t *testing.T) {
 		t.Errorf("got %+v", document)
 	}
 }
+
+func TestSpanningCellsKeepTheirColumns(t *testing.T) {
+	const want = ": Region | City | Staff\nNorth | Leeds | 48²\nNorth | York | 7\n| Hull | 3"
+	checkText(t, read(t, "a.html", `<table><tr><th>Region<th>City<th>Staff<tr><td rowspan=2>North<td>Leeds<td>48<sup>2</sup>
+		<tr><td>York<td>7<tr><td><td>Hull<td>3</table>`), want)
+	cells := func(texts ...string) string {
+		return "<tc><p><t>" + strings.Join(texts, "</t></p></tc><tc><p><t>") + "</t></p></tc>"
+	}
+	for _, format := range []struct{ merged, raised string }{
+		{`<tc><tcPr><vMerge/></tcPr></tc>`, `<rPr><vertAlign val="superscript"/></rPr>`}, // Word
+		{`<tc vMerge="1"/>`, `<rPr baseline="30000"/>`},                                  // PowerPoint
+	} {
+		checkText(t, read(t, "a.docx", docxOf(t, "<tbl><tr>"+cells("Region", "City", "Staff")+"</tr><tr>"+cells("North", "Leeds")+
+			"<tc><p><r><t>48</t></r><r>"+format.raised+"<t>2</t></r></p></tc></tr><tr>"+format.merged+cells("York", "7")+
+			`</tr><tr><trPr><gridBefore val="1"/></trPr>`+cells("Hull", "3")+"</tr></tbl>")), want, ": Unaudited.")
+	}
+}

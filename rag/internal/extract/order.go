@@ -27,6 +27,7 @@ type line struct {
 	text       string
 	hyphenated bool   // its last word goes on in the next line
 	inMargin   bool   // at the top or foot of the page
+	cells      int    // how many phrases it has, set apart by gaps
 	block      *block // the lines above and below it
 }
 
@@ -34,8 +35,10 @@ type line struct {
 func joinLine(parts []line) line {
 	joined := slices.MaxFunc(parts, func(a, b line) int { return cmp.Compare(len(a.text), len(b.text)) })
 	texts := make([]string, len(parts))
+	joined.cells = 0
 	for i, part := range parts {
 		texts[i] = part.text
+		joined.cells += part.cells
 		if part.height > 0 {
 			joined.left, joined.right = min(joined.left, part.left), max(joined.right, part.right)
 		}
@@ -62,6 +65,9 @@ func readingOrder(drawn []line) []line {
 	phrases := joinWhere(drawn, func(a, b line) bool {
 		return a.height == 0 || b.height == 0 || max(b.left-a.right, a.left-b.right) < max(a.height, b.height)
 	})
+	for i := range phrases {
+		phrases[i].cells = 1
+	}
 	markColumns(stack(phrases))
 	lines := joinWhere(phrases, func(a, b line) bool {
 		return b.left >= a.left && (a.block == b.block || !a.block.isColumn || !b.block.isColumn)

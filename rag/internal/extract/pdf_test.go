@@ -121,3 +121,37 @@ func TestChildProcesses(t *testing.T) {
 		t.Errorf("a crash gives %v", err)
 	}
 }
+
+func TestAFootnoteMarkIsNoPartOfAFigure(t *testing.T) {
+	marked := func(before, mark, after string) string {
+		return fmt.Sprintf("BT /F 10 Tf 72 700 Td (%s) Tj /F 7 Tf 4 Ts (%s) Tj /F 10 Tf 0 Ts (%s) Tj ET\n", before, mark, after)
+	}
+	for page, want := range map[string]string{
+		marked("It employs 48", "2", " people."): "It employs 48² people.",
+		marked("It has 7", "12", ", or so."):     "It has 7¹², or so.",
+		marked("Sales 4.8%", "(1)", " 5.1%"):     "Sales 4.8%⁽¹⁾ 5.1%",
+		marked("It has 9 ", "3", " sites."):      "It has 9³ sites.",
+		at(72, 700, "It employs 482 people."):    "It employs 482 people.",
+	} {
+		if got := read(t, "a.pdf", pdfOf(page)).Sections[0].Text; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestATableKeepsItsHeaderOnTheNextPage(t *testing.T) {
+	rows := func(lines ...string) (page string) {
+		for i, row := range lines {
+			for j, cell := range strings.Split(row, ",") {
+				page += at(72+150*j, 700-12*i, cell)
+			}
+		}
+		return page
+	}
+	document := read(t, "a.pdf", pdfOf(rows("Depot,In,Out", "Ash,1,2"), rows("Elm,3,4"), rows("Oak,5,6", "That is all."), rows("Fir,7,8"), rows("Town,Men,Women", "Ely,9,9")))
+	for i, want := range []string{"Depot In Out\nAsh 1 2", "Depot In Out\nElm 3 4", "Depot In Out\nOak 5 6\nThat is all.", "Fir 7 8", "Town Men Women\nEly 9 9"} {
+		if got := document.Sections[i].Text; got != want {
+			t.Errorf("page %d: got %q, want %q", i+1, got, want)
+		}
+	}
+}

@@ -96,16 +96,25 @@ func (p *textPage) appendWord(list []line, text []uint16, start, end int) []line
 	if end-start > 1 && word.height > 0 {
 		last := p.boxAt(end - 1)
 		// pdfium runs a column of single digits together, as if it were vertical writing.
-		if isUpright := word.height > word.right-word.left; isUpright && !word.isLevel(last) && words.IsFigure(word.text) && end-start < 200 {
+		if isUpright := word.height > word.right-word.left; isUpright && !word.isLevel(last) && !last.isRaisedAfter(word.box) && words.IsFigure(word.text) && end-start < 200 {
 			cut := start + 1
 			for word.isLevel(p.boxAt(cut)) {
 				cut++
 			}
 			return p.appendWord(p.appendWord(list, text, start, cut), text, cut, end)
 		}
+		from, to := p.raisedMark(text, start, end, word.box)
+		mark := string(utf16.Decode(text[from:to]))
+		if noteMark.MatchString(mark) {
+			word.text = clean(string(utf16.Decode(text[start:from])) + superscript(mark) + string(utf16.Decode(text[to:end])))
+		}
 		if last.height > 0 {
 			word.left, word.right = min(word.left, last.left), max(word.right, last.right)
 		}
+	}
+	if n := len(list) - 1; n >= 0 && word.isMarkOf(list[n]) {
+		list[n].text, list[n].right = list[n].text+superscript(word.text), word.right
+		return list
 	}
 	const margin = 0.1
 	level := (word.bottom - p.sheet.bottom) / p.sheet.height

@@ -80,3 +80,16 @@ func NamesPeriods(line string) bool {
 	}
 	return years >= 2 && others <= 4+4*years && !strings.HasSuffix(line, ".")
 }
+
+// IsHeader reports whether a line of a table names its columns: it has words or
+// years, and no other figure outside a date.
+func IsHeader(line string) bool {
+	fields := strings.Fields(line)
+	for i, field := range fields {
+		isDay := i > 0 && len(field) <= 3 && strings.HasSuffix(field, ",")
+		if field == "—" || IsFigure(field) && !isDay && !IsYear(strings.TrimRight(field, "*⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")) {
+			return false
+		}
+	}
+	return len(fields) > 0
+}
