@@ -20,7 +20,8 @@ type Query struct {
 	Text string
 	// Hints, such as glossary terms, only add to it.
 	Hints []string
-	// Limit is the most passages to return; 0 means the library's TopK.
+	// Limit is the most passages to return; 0 means the library's TopK, or
+	// one for each company or report that Text names if that is more.
 	Limit int
 	// Document, if set, is the only one searched. It is named as for [Library.Read].
 	Document string
@@ -41,6 +42,7 @@ type Passage struct {
 	// Text is verbatim: the whole page or section, or the best part of a long one.
 	Text string
 	// Excerpt is the piece of Text, a few sentences or rows, that answers best.
+	// Rows come with their header; a line "…" stands for the rows in between.
 	Excerpt string
 	// URL is set when the source has a base URL.
 	URL string
@@ -80,7 +82,7 @@ func (l *Library) search(ctx context.Context, who access.Principal, q Query, vec
 		byVersion[e.Version] = e
 	}
 	ranking := rank.New(q.Text, q.Hints, profilesOf(entries))
-	limit := cmp.Or(max(q.Limit, 0), l.topK)
+	limit := cmp.Or(max(q.Limit, 0), max(l.topK, ranking.Targets()))
 	hits, err := l.candidates(ctx, ranking.Probes(limit), vector)
 	if err != nil {
 		return nil, err

@@ -184,3 +184,30 @@ func TestWhatIsSkipped(t *testing.T) {
 		}
 	}
 }
+
+func TestEachNamedCompanyGetsEvidence(t *testing.T) {
+	for _, legalForm := range []string{" Inc.", ""} { // with and without a known subject
+		files := map[string]string{
+			"b.md": "# Birchwood" + legalForm + "\n\n## Results\n\nWe had a quiet year with many changes of staff, and revenue of $7 million.",
+			"c.md": "# Cedarline" + legalForm + "\n\n## Results\n\nAfter a long wait for the new plant to open, revenue was $9 million.",
+			"a.md": "# Alderton" + legalForm + "\n\n",
+		}
+		for n := range 100 {
+			files["a.md"] += fmt.Sprintf("## Revenue growth %d\n\nRevenue growth lifted revenue to $%d.5 million.\n\n", n, n)
+		}
+		var got []string
+		for _, passage := range search(t, ragtest.Library(t, files), "Compare the revenue growth of Alderton, Birchwood and Cedarline.") {
+			got = append(got, passage.Document)
+		}
+		if len(got) != 5 || !slices.Equal(slices.Sorted(slices.Values(got[:3])), []string{"a.md", "b.md", "c.md"}) {
+			t.Errorf("with %q it finds %q", legalForm, got)
+		}
+	}
+}
+
+func TestATitleAloneIsNoPassage(t *testing.T) {
+	library := ragtest.Library(t, map[string]string{"a.md": "# Handbook\n\nWelcome to the firm.\n\n## Parking rules"})
+	if found := search(t, library, "parking rules"); len(found) > 0 {
+		t.Errorf("it finds %+v", found)
+	}
+}

@@ -32,7 +32,7 @@ func (r *Ranking) coverage(p *Profile, heading, body match) float64 {
 		isName := slices.Contains(r.naming, t)
 		share := 0.0
 		switch {
-		case together[at], heading.counts[at] > 0, p.label[t.text], isName && r.named[p.version]:
+		case together[at], heading.counts[at] > 0, p.label[t.text], isName && r.named[p.version], r.namesAnother(p, t):
 			share = 1
 			found++
 		case body.counts[at] > 0:
@@ -70,7 +70,8 @@ func (r *Ranking) coverage(p *Profile, heading, body match) float64 {
 // has never heard. One company's figure is no answer about another. A capital
 // alone is weak evidence, so it only counts against a company's own reports.
 func (r *Ranking) isAboutOthers(p *Profile) bool {
-	return !r.named[p.version] && slices.ContainsFunc(r.terms, func(t *term) bool {
+	_, hasTurn := r.targetOf[p.version]
+	return !r.named[p.version] && !hasTurn && slices.ContainsFunc(r.terms, func(t *term) bool {
 		isSomeone := t.isAsked && t.isName && (t.owns || len(p.subject) > 0 && !t.opens && t.word != strings.ToUpper(t.word))
 		return isSomeone && !p.label[t.text] && p.share(t) == 0 && !slices.ContainsFunc(r.naming, func(name *term) bool { return p.share(name) > 0 })
 	})

@@ -58,7 +58,7 @@ func (q *question) nameFits(profiles []*Profile) []float64 {
 	if byTheme {
 		names = q.noteNames(profiles, q.themeFinder(profiles))
 	}
-	q.named = map[string]bool{}
+	q.named, q.namedBy = map[string]bool{}, map[string][]*term{}
 	fits := make([]float64, len(profiles))
 	for i, p := range profiles {
 		most := 0.0
@@ -69,7 +69,7 @@ func (q *question) nameFits(profiles []*Profile) []float64 {
 		case len(q.naming) == 0:
 			fits[i] = namedFit
 		case len(names[i]) > 0, len(p.subject) == 0 && most >= themeShare:
-			fits[i], q.named[p.version] = namedFit, true
+			fits[i], q.named[p.version], q.namedBy[p.version] = namedFit, true, names[i]
 		case len(p.subject) > 0 && !byTheme:
 			fits[i] = otherPartyFit
 		case most > 0:
@@ -126,7 +126,7 @@ func (q *question) subjectFinder(profiles []*Profile) func(*Profile) []*term {
 		if isWhole && (name[0].isName || len(name) > 1 && q.pairs[pair(q.place[name[0].text], q.place[name[1].text])]) {
 			return name
 		}
-		// A lone later word is too often a plain noun, as in Ulta Beauty.
+		// A lone later word is too often a plain noun, as in Northern Copper.
 		if slices.ContainsFunc(name, func(t *term) bool { return (t.isName || t.text == p.subjectTerms[0]) && isRare(t) }) {
 			return name
 		}

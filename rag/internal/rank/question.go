@@ -20,16 +20,13 @@ const (
 
 // The weight of a term, by where it comes from.
 const (
-	askedWeight  = 1.0
-	hintWeight   = 0.6
-	mannerWeight = 0.15
+	askedWeight   = 1.0
+	hintWeight    = 0.6
+	requestWeight = 0.15
 )
 
-// mannerTerms say how to answer or where to look, not what about.
-var mannerTerms = termSet(`according amount answer approximately ask assume based briefly calculate cite clearly compute
-	decimal define describe detail document explain extract find following give help information know let list look
-	mention need please provide question report respond response round say show shown state summarize summarise
-	tell think use using utilize want fy`)
+// requestTerms are how people ask for anything, and say nothing of the topic.
+var requestTerms = termSet("please tell show give find list explain describe summarize summarise know want need say mention according document report fy")
 
 // A term is a word of the question, or of a hint.
 type term struct {
@@ -66,7 +63,8 @@ type question struct {
 
 	// What it says of the documents to look in.
 	naming    []*term
-	named     map[string]bool // the versions that naming names
+	named     map[string]bool    // the versions that naming names
+	namedBy   map[string][]*term // the terms that name each version
 	years     []int
 	date      string
 	kinds     []string
@@ -87,7 +85,7 @@ func parse(text string, hints []string) *question {
 	hasQuestionMark := strings.ContainsAny(text, "?？")
 	for _, sentence := range sentences {
 		places := q.add(sentence, askedWeight)
-		// Beside a sentence with a question mark, the others are instructions.
+		// Beside a sentence with a question mark, the others need no answer.
 		if strings.ContainsAny(sentence, "?？") || !hasQuestionMark {
 			q.asked = append(q.asked, places...)
 		}
@@ -131,7 +129,7 @@ const (
 )
 
 var (
-	reasonAsked = regexp.MustCompile(`(?i)^\W*(?:why|who|where|what (?:drove|drives|caused|explains))\b`)
+	reasonAsked = regexp.MustCompile(`(?i)^\W*(?:why|who|where)\b`)
 	countAsked  = regexp.MustCompile(`(?i)\b(?:how many|number of)\s+(.+?)(?:\s(?:did|do|does|are|is|was|were|has|have|had|in|at|of)\b|[?.]|$)`)
 	shareAsked  = regexp.MustCompile(`(?i)%|\b(?:percent\w*|rates?|(?:what|market) share|share of|proportion|margins?|grow\w*|grew|how fast)\b`)
 	amountAsked = regexp.MustCompile(`(?i)\b(?:how (?:much|big|large|high|low|long)|total|amount|value|size|ratio|average|price|costs?|revenues?|sales|income|profits?|worth)\b`)
@@ -151,14 +149,14 @@ func wishOf(text string) (wants wish, counted []string) {
 	return anything, nil
 }
 
-// settleAsked drops words of manner, and falls back on every term if nothing is left.
+// settleAsked drops words of request, and falls back on every term if nothing is left.
 func (q *question) settleAsked() {
-	isManner := func(at int) bool { return q.terms[at].weight < askedWeight }
+	isRequest := func(at int) bool { return q.terms[at].weight < askedWeight }
 	all := make([]int, len(q.terms))
 	for i := range all {
 		all[i] = i
 	}
-	for _, choice := range [][]int{slices.DeleteFunc(q.asked, isManner), slices.DeleteFunc(slices.Clone(all), isManner), all} {
+	for _, choice := range [][]int{slices.DeleteFunc(q.asked, isRequest), slices.DeleteFunc(slices.Clone(all), isRequest), all} {
 		if len(choice) > 0 {
 			slices.Sort(choice)
 			q.asked = slices.Compact(choice)
@@ -184,8 +182,8 @@ func (q *question) add(sentence string, weight float64) (places []int) {
 			q.terms = append(q.terms, &term{text: text, id: index.IDOf(text), word: word})
 		}
 		t := q.terms[at]
-		if mannerTerms[text] {
-			t.weight = mannerWeight
+		if requestTerms[text] {
+			t.weight = requestWeight
 		} else {
 			t.weight = max(t.weight, weight)
 		}

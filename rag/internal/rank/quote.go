@@ -15,6 +15,9 @@ const (
 	maxExcerpt = 500
 )
 
+// omission stands for the rows between a header and those that are quoted.
+const omission = "\n…\n"
+
 // A quote is the part of a passage to show, and the statements in it that
 // answer best.
 type quote struct {
@@ -27,6 +30,8 @@ type quote struct {
 type offer struct {
 	statement
 	match
+	// columns counts the question's terms in a row's header.
+	columns []int
 }
 
 func (r *Ranking) quote(text string) quote {
@@ -37,6 +42,9 @@ func (r *Ranking) quote(text string) quote {
 	offers := make([]offer, len(all))
 	for i, s := range all {
 		offers[i] = offer{statement: s, match: r.match(strings.Join(words.Terms(text[s.start:s.end]), " "))}
+		if s.header >= 0 && len(offers[i].found) > 0 {
+			offers[i].columns = offers[s.header].counts
+		}
 	}
 	first, last, top := 0, 0, math.Inf(-1)
 	for i := range all {
@@ -54,8 +62,15 @@ func (r *Ranking) quote(text string) quote {
 	if first == 0 && last > 0 && all[0].kind == heading && all[1].kind == sentence { // the passage's own, which its citation gives
 		first++
 	}
-	first = withLeadIn(text, all, first, last)
-	return quote{text: around(text, all, first, last), excerpt: text[all[first].start:all[last].end], quality: top}
+	first, farHeader := withLeadIn(text, all, first, last)
+	q := quote{text: around(text, all, first, last), excerpt: text[all[first].start:all[last].end], quality: top}
+	if farHeader != "" {
+		q.excerpt = farHeader + omission + words.Clip(q.excerpt, maxExcerpt-len(farHeader)-len(omission))
+		if !strings.Contains(q.text, farHeader) {
+			q.text = farHeader + omission + q.text
+		}
+	}
+	return q
 }
 
 // quality rewards each term once, so a further statement has to add something.
@@ -65,7 +80,12 @@ func (r *Ranking) quality(text string, run []offer) float64 {
 	if opening.paragraph != closing.paragraph && opening.kind != heading {
 		quality *= 0.8
 	}
-	if end := text[closing.end-1]; closing.kind == heading || closing.kind == contents || end == ':' || end == '?' {
+	switch end := text[closing.end-1]; {
+	case closing.kind == header, closing.kind == heading && closing.start == 0: // these only name what follows
+		return quality * 0.0001
+	case closing.kind == heading:
+		return quality * 0.01
+	case closing.kind == contents, end == ':', end == '?':
 		return quality * 0.05
 	}
 	return quality
@@ -93,11 +113,11 @@ func (r *Ranking) termShare(run []offer) float64 {
 		credit := 0.0
 		for _, o := range run {
 			switch {
-			case o.counts[at] > 0 && o.kind == heading:
+			case o.counts[at] > 0 && (o.kind == heading || o.kind == header):
 				credit = max(credit, 0.5)
 			case o.inRow[at] && o.kind == row:
 				credit = 1.3
-			case o.counts[at] > 0, o.kind == row && words.IsYear(t.text): // a row's years are in its header
+			case o.counts[at] > 0, o.columns != nil && o.columns[at] > 0, o.kind == row && words.IsYear(t.text): // a row's years are in its header
 				credit = max(credit, 1)
 			}
 		}
@@ -111,7 +131,7 @@ func (r *Ranking) termShare(run []offer) float64 {
 	}
 	pairs := 0
 	for _, p := range r.pairList {
-		if slices.ContainsFunc(run, func(o offer) bool { return o.pairs[p] && o.kind != heading }) {
+		if slices.ContainsFunc(run, func(o offer) bool { return o.pairs[p] && o.kind != heading && o.kind != header }) {
 			pairs++
 		}
 	}
@@ -160,23 +180,20 @@ func (r *Ranking) countsThem(text string) bool {
 }
 
 // withLeadIn moves the start back to what the excerpt needs in order to be
-// understood: its table's header, or the sentence that it refers to.
-func withLeadIn(text string, all []statement, first, last int) int {
+// understood: the sentence that it refers to, or its table's header. A header
+// that is too far up is returned by itself.
+func withLeadIn(text string, all []statement, first, last int) (start int, farHeader string) {
 	fits := func(i int) bool { return i >= 0 && all[last].end-all[i].start <= maxExcerpt }
-	if all[first].kind != row {
-		if refersBack.MatchString(text[all[first].start:]) && fits(first-1) && all[first-1].paragraph == all[first].paragraph {
-			return first - 1
-		}
-		return first
+	at := max(all[first].header, all[last].header)
+	switch {
+	case at >= 0 && fits(at):
+		return min(at, first), ""
+	case at >= 0:
+		return first, words.Clip(text[all[at].start:all[at].end], maxExcerpt/2)
+	case all[first].kind != row && refersBack.MatchString(text[all[first].start:]) && fits(first-1) && all[first-1].paragraph == all[first].paragraph:
+		return first - 1, ""
 	}
-	for i := first; fits(i); i-- {
-		line := text[all[i].start:all[i].end]
-		opensTable := strings.Contains(line, " | ") && (i == 0 || all[i-1].paragraph != all[i].paragraph)
-		if opensTable || words.NamesPeriods(line) {
-			return i
-		}
-	}
-	return first
+	return first, ""
 }
 
 // around returns as much of text as is allowed, around the given statements.

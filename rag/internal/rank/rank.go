@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"footnote/rag/internal/index"
 	"footnote/rag/internal/words"
@@ -22,8 +23,8 @@ const (
 	focusTerms, otherTerms = 16, 3
 	// secondLook passages are ranked again, by their excerpts.
 	secondLook = 12
-	// What remains of the value of a name, and of a word in an instruction.
-	nameShare, instructionShare = 0.2, 0.6
+	// nameShare is what remains of the value of a name.
+	nameShare = 0.2
 )
 
 // A Ranking is one question put to a set of documents.
@@ -33,6 +34,9 @@ type Ranking struct {
 	weights       map[string]float64
 	inFocus, rest []string
 	meanLength    float64
+	// targets is empty unless the question names several. targetOf holds their places, by version.
+	targets  []target
+	targetOf map[string]int
 }
 
 // New prepares a search of the given documents. No others affect its outcome.
@@ -56,6 +60,7 @@ func New(text string, hints []string, profiles []*Profile) *Ranking {
 	for _, t := range r.terms {
 		r.appraise(t, profiles, focused)
 	}
+	r.findTargets(profiles)
 	return r
 }
 
@@ -71,9 +76,6 @@ func (r *Ranking) appraise(t *term, all, focused []*Profile) {
 	t.value = t.weight * min(local, 1.5*t.rarity)
 	t.headingValue, t.heads = rarity(index.IDOf(words.InHeading(t.text)), focused)
 	t.headingValue *= t.weight
-	if t.isOwn && !t.isAsked {
-		t.value *= instructionShare
-	}
 	// Names and years have done their work in choosing the documents.
 	if slices.Contains(r.naming, t) {
 		t.value *= nameShare
@@ -97,7 +99,7 @@ func (r *Ranking) Probes(limit int) (probes []index.Probe) {
 	if len(r.terms) == 0 || len(r.inFocus) == 0 {
 		return nil
 	}
-	terms := slices.DeleteFunc(slices.Clone(r.terms), func(t *term) bool { return !t.occurs || t.weight == mannerWeight && !t.isAsked })
+	terms := slices.DeleteFunc(slices.Clone(r.terms), func(t *term) bool { return !t.occurs || t.weight == requestWeight && !t.isAsked })
 	slices.SortStableFunc(terms, func(a, b *term) int { return cmp.Compare(b.value+b.headingWorth(), a.value+a.headingWorth()) })
 	// Within a company's own documents, its name says nothing about a page.
 	topic := slices.DeleteFunc(slices.Clone(terms), func(t *term) bool { return slices.Contains(r.naming, t) })
@@ -105,6 +107,9 @@ func (r *Ranking) Probes(limit int) (probes []index.Probe) {
 		topic = terms
 	}
 	probes = []index.Probe{{Versions: r.inFocus, Terms: probeTerms(topic, focusTerms), Limit: max(focusCandidates, 2*limit)}}
+	for _, t := range r.targets {
+		probes = append(probes, index.Probe{Versions: t.versions, Terms: probes[0].Terms, Limit: max(otherCandidates, limit)})
+	}
 	if len(r.rest) > 0 {
 		slices.SortStableFunc(terms, func(a, b *term) int { return cmp.Compare(b.weight*b.rarity, a.weight*a.rarity) })
 		probes = append(probes, index.Probe{Versions: r.rest, Terms: probeTerms(terms, otherTerms), Limit: max(otherCandidates, limit)})
@@ -139,14 +144,17 @@ type Result struct {
 
 // Best returns up to limit of the hits that reach the floor, best first. The
 // leading ones get a second look: a page that answers in one sentence beats
-// one that only has the words.
+// one that only has the words. If the question names several companies or
+// reports, they take turns.
 func (r *Ranking) Best(hits []index.Hit, limit int, floor float64) []Result {
+	results := slices.CompactFunc(inOrder(r.score(hits)), func(a, b Result) bool { return a.Version == b.Version && a.Number == b.Number })
+	results = slices.DeleteFunc(results, func(result Result) bool { return result.Relevance < floor || r.isTitleOnly(result.Hit) })
 	var best []Result
-	for _, result := range inOrder(r.score(hits)) {
+	for _, result := range r.inTurns(results, max(limit, secondLook)) {
 		if len(best) == max(limit, secondLook) {
 			break
 		}
-		if result.Relevance >= floor && !slices.ContainsFunc(best, func(b Result) bool { return r.repeats(b.Hit, result.Hit) }) {
+		if !slices.ContainsFunc(best, func(b Result) bool { return r.repeats(b.Hit, result.Hit) }) {
 			best = append(best, result)
 		}
 	}
@@ -157,7 +165,7 @@ func (r *Ranking) Best(hits []index.Hit, limit int, floor float64) []Result {
 			best[i].Score += quoteBonus * quoted.quality * r.weights[best[i].Version]
 		}
 	}
-	return inOrder(best)[:min(len(best), limit)]
+	return r.inTurns(inOrder(best), limit)[:min(len(best), limit)]
 }
 
 func inOrder(results []Result) []Result {
@@ -173,4 +181,17 @@ func (r *Ranking) repeats(a, b index.Hit) bool {
 		return a.Page > 0 && a.Page == b.Page
 	}
 	return a.Text == b.Text && slices.Equal(r.profiles[a.Version].vocabulary, r.profiles[b.Version].vocabulary)
+}
+
+// isTitleOnly is true of a cover or a divider, which names a topic and says nothing of it.
+func (r *Ranking) isTitleOnly(hit index.Hit) bool {
+	const mostLines = 3
+	if r.profiles[hit.Version].passages == 1 || len(hit.Text) > maxExcerpt {
+		return false
+	}
+	all := statements(hit.Text)
+	return len(all) <= mostLines && !slices.ContainsFunc(all, func(s statement) bool {
+		text := hit.Text[s.start:s.end]
+		return s.kind != heading || !words.IsHeader(text) || hit.Page == 0 && !strings.Contains(hit.Heading, text)
+	}) && (hit.Page <= 1 || len(all) == 1)
 }

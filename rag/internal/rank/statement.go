@@ -14,6 +14,8 @@ type statement struct {
 	start, end int
 	kind       statementKind
 	paragraph  int
+	// header is the place of a row's header among the statements, or -1.
+	header int
 }
 
 type statementKind int
@@ -22,6 +24,7 @@ const (
 	sentence statementKind = iota
 	row
 	heading
+	header   // of a table
 	contents // a line of a table of contents
 )
 
@@ -35,7 +38,7 @@ func statements(text string) (all []statement) {
 				piece := strings.TrimSpace(words.Clip(rest, maxExcerpt))
 				start = end - len(rest) + len(piece)
 				if piece != "" {
-					all = append(all, statement{start - len(piece), start, kind, number})
+					all = append(all, statement{start - len(piece), start, kind, number, -1})
 				}
 			}
 		}
@@ -58,7 +61,39 @@ func statements(text string) (all []statement) {
 		endProse(offset)
 		offset += len("\n\n")
 	}
+	linkHeaders(text, all)
 	return all
+}
+
+// linkHeaders marks the headers of tables, and gives each row its own.
+func linkHeaders(text string, all []statement) {
+	current := -1
+	for i := range all {
+		s := &all[i]
+		line := text[s.start:s.end]
+		opens := i == 0 || all[i-1].paragraph != s.paragraph
+		followsRow := !opens && (all[i-1].kind == row || all[i-1].kind == header)
+		leadsRow := i+1 < len(all) && all[i+1].kind == row && all[i+1].paragraph == s.paragraph
+		hasBars := strings.Contains(line, " | ")
+		if s.kind == sentence && strings.HasSuffix(line, ".") || hasBars && !followsRow {
+			current = -1
+		}
+		switch {
+		case hasBars && !followsRow && leadsRow && words.IsHeader(line), !hasBars && s.kind != sentence && words.NamesPeriods(line) && words.IsHeader(line):
+			s.kind, current = header, i
+		case s.kind == heading && leadsRow && current < 0:
+			current = i
+		case s.kind == row:
+			s.header = current
+		}
+	}
+}
+
+// endsInFigure is true of a row with one figure, such as "Norway 67".
+func endsInFigure(line string) bool {
+	line = strings.TrimSpace(line)
+	last := line[strings.LastIndexByte(line, ' ')+1:]
+	return words.IsFigure(last) && !words.IsYear(last) && words.IsHeading(line)
 }
 
 func kindOf(lines []string, i int) statementKind {
@@ -69,7 +104,7 @@ func kindOf(lines []string, i int) statementKind {
 	switch {
 	case strings.Contains(line, "..") && contentsLine.MatchString(line), isShort && sectionLine.MatchString(line):
 		return contents
-	case words.IsRow(line):
+	case words.IsRow(line), endsInFigure(line) && (i > 0 && endsInFigure(lines[i-1]) || i+1 < len(lines) && endsInFigure(lines[i+1])):
 		return row
 	case isShort && !runsOn && !continues && !amount.MatchString(line) && !percentage.MatchString(line) && !strings.Contains(line, ": "):
 		return heading
