@@ -1,15 +1,11 @@
 package eval
 
 import (
-	"cmp"
 	"math"
-	"path"
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"footnote/agent"
+	"footnote/internal/display"
 	"footnote/llm"
 )
 
@@ -63,8 +59,13 @@ func grade(c Case, answer agent.Answer, whole, gold []agent.Query, goldErr error
 	}
 	rows, prose := Grade{Verdict: Right}, Grade{Verdict: Right}
 	if c.wantsRows() {
-		if rows = gradeRows(whole, gold); rows.Verdict == Wrong && goldErr != nil {
+		rows = gradeRows(whole, gold)
+		switch {
+		case rows.Verdict != Wrong:
+		case goldErr != nil:
 			rows = Grade{Verdict: Review, Note: goldErr.Error()}
+		case len(whole) > 1 && slices.ContainsFunc(gold, func(want agent.Query) bool { return holdsInParts(answer.Text, whole, want) }):
+			rows = Grade{Verdict: Review, Note: "no one query has the gold rows, but the answer as a whole has their values"}
 		}
 	}
 	if c.wantsDocuments() {
@@ -104,59 +105,23 @@ func gradeRows(whole, gold []agent.Query) Grade {
 	return best
 }
 
-// gradeProse can tell that an answer states the expected one, and that it neither
-// does so nor cites the evidence. What lies between is for a reader.
-func gradeProse(c Case, answer agent.Answer) Grade {
-	cited := slices.ContainsFunc(answer.Citations, func(got agent.Citation) bool {
-		return slices.ContainsFunc(c.Evidence, func(want Place) bool {
-			return (want.Document == got.Document || want.Document == path.Base(got.Document)) && cmp.Or(want.Page, got.Page) == got.Page
-		})
-	})
-	stated := states(answer.Text, c.Answer, c.Question)
-	switch {
-	case len(answer.Citations) == 0:
-		return Grade{Verdict: Wrong, Note: "the answer cites no document"}
-	case cited && (stated || c.Answer == ""), stated && len(c.Evidence) == 0:
-		return Grade{Verdict: Right, Cited: cited}
-	case cited:
-		return Grade{Verdict: Review, Cited: true, Note: "it cites the evidence, but not in the words or figures of the expected answer"}
-	case stated:
-		return Grade{Verdict: Review, Note: "it states the expected answer, but cites another place"}
-	case len(c.Evidence) == 0:
-		return Grade{Verdict: Review, Note: "the case names no evidence"}
-	}
-	return Grade{Verdict: Wrong, Note: "it neither cites the evidence nor states the expected answer"}
-}
-
-var (
-	marker = regexp.MustCompile(`\[\d+\]`)
-	number = regexp.MustCompile(`\d+(?:,\d{3})*(?:\.\d+)?`)
-	word   = regexp.MustCompile(`[\p{L}\p{N}]+(?:[.,]\p{N}+)*`)
-)
-
-// states reports whether text holds the expected words or, when the expected
-// answer is little more than figures, each of those.
-func states(text, expected, question string) bool {
-	const mostWordsByFigure = 4
-	text = marker.ReplaceAllString(text, " ")
-	wanted := wordsOf(expected)
-	if len(wanted) > 0 && strings.Contains(" "+strings.Join(wordsOf(text), " ")+" ", " "+strings.Join(wanted, " ")+" ") {
-		return true
-	}
-	asked, found := figuresOf(question), figuresOf(text)
-	figures := slices.DeleteFunc(figuresOf(expected), func(x float64) bool { return slices.Contains(asked, x) })
-	return len(figures) > 0 && len(wanted) <= mostWordsByFigure*len(figures) && !slices.ContainsFunc(figures, func(want float64) bool {
-		return !slices.ContainsFunc(found, func(got float64) bool { return math.Abs(got-want) < 1e-9 })
-	})
-}
-
-func wordsOf(text string) []string { return word.FindAllString(strings.ToLower(text), -1) }
-
-func figuresOf(text string) (figures []float64) {
-	for _, digits := range number.FindAllString(text, -1) {
-		if x, err := strconv.ParseFloat(strings.ReplaceAll(digits, ",", ""), 64); err == nil {
-			figures = append(figures, x)
+// holdsInParts reports whether each value of a gold result is in one of the
+// queries' rows, or is a figure of the text.
+func holdsInParts(text string, queries []agent.Query, gold agent.Query) bool {
+	held, figures := map[string]bool{}, figuresOf(marker.ReplaceAllString(text, " "))
+	for _, q := range queries {
+		for _, row := range slices.Concat(q.Rows, toCents(q.Rows)) {
+			for _, cell := range row {
+				held[canonical(cell)] = true
+			}
 		}
 	}
-	return figures
+	isMissing := func(cell any) bool {
+		value, isNumber := display.Float(cell)
+		return !held[canonical(cell)] && !slices.ContainsFunc(figures, func(f figure) bool {
+			gap := min(math.Abs(f.value-math.Abs(value)), math.Abs(f.value-100*math.Abs(value)))
+			return isNumber && gap <= f.precision/2
+		})
+	}
+	return len(gold.Rows) > 0 && !slices.ContainsFunc(toCents(gold.Rows), func(row []any) bool { return slices.ContainsFunc(row, isMissing) })
 }

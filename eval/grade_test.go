@@ -127,6 +127,7 @@ func TestOutcomesAndDocumentsAreGraded(t *testing.T) {
 	cites := func(text string, page int) agent.Answer {
 		return agent.Answer{Outcome: agent.Answered, Text: text, Citations: []agent.Citation{{Document: "filings/10k.pdf", Page: page}}}
 	}
+	expecting := func(answer string) Case { return Case{Route: wantDocs, Answer: answer, Evidence: report.Evidence} }
 	ended := func(outcome agent.Outcome) agent.Answer { return agent.Answer{Outcome: outcome} }
 	for name, c := range map[string]struct {
 		Case
@@ -135,7 +136,15 @@ func TestOutcomesAndDocumentsAreGraded(t *testing.T) {
 	}{
 		"figure and page":       {report, cites("It was $1,577 million [1].", 60), Right},
 		"page, in other units":  {report, cites("It was $1.6 billion [1].", 60), Review},
-		"figure, another page":  {report, cites("It was 1,577 [1].", 3), Review},
+		"figure, another page":  {report, cites("It was 1,577 [1].", 3), Right},
+		"figure, in billions":   {report, cites("It was $1.577 billion [1].", 60), Right},
+		"page, a wrong figure":  {report, cites("It was $1,373 million [1].", 60), Wrong},
+		"rounded, another page": {report, cites("It was $1.6 billion [1].", 3), Review},
+		"more decimals":         {expecting("$8.70"), cites("It was $8,738 million [1].", 60), Right},
+		"short, another page":   {expecting("12%"), cites("It was 12% [1].", 3), Review},
+		"a spelled figure":      {expecting("3"), cites("There were three [1].", 3), Review},
+		"other words and page":  {expecting("The consumer segment shrank."), cites("Consumer sales fell [1].", 3), Review},
+		"no, in passing":        {expecting("No"), cites("Yes, with no doubt [1].", 60), Review},
 		"a marker is no figure": {report, cites("It rose [1577].", 3), Wrong},
 		"a longer figure":       {report, cites("It was 21,577 [1].", 3), Wrong},
 		"no citation":           {report, agent.Answer{Outcome: agent.Answered, Text: "1577"}, Wrong},
@@ -150,6 +159,30 @@ func TestOutcomesAndDocumentsAreGraded(t *testing.T) {
 		if got := grade(c.Case, c.answer, nil, nil, nil); got.Verdict != c.want {
 			t.Errorf("%s: got %+v, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestAnAnswerMayRestOnSeveralQueries(t *testing.T) {
+	query := func(cells ...any) agent.Query { return agent.Query{Source: agent.Direct, Rows: [][]any{cells}} }
+	parts := []agent.Query{query(30.0), query(120.0)}
+	for name, c := range map[string]struct {
+		text string
+		gold agent.Query
+		want Verdict
+	}{
+		"the second has the rows": {"", query(120.0), Right},
+		"each has a column":       {"", query(30.0, 120.0), Review},
+		"the text works it out":   {"That is 25% [1][2].", query(0.25), Review},
+		"it is nowhere":           {"That is 25% [1][2].", query(0.4), Wrong},
+	} {
+		answer := agent.Answer{Outcome: agent.Answered, Text: c.text, Queries: parts}
+		if got := grade(Case{Route: wantSQL}, answer, parts, []agent.Query{c.gold}, nil); got.Verdict != c.want {
+			t.Errorf("%s: got %+v, want %s", name, got, c.want)
+		}
+	}
+	mixed := Result{Case: Case{Route: wantSQL}, Contestant: Routed, Answer: agent.Answer{Queries: []agent.Query{query(1), {}}}}
+	if got := summarize([]Result{mixed}).Direct; got != (Share{0, 1}) {
+		t.Errorf("an answer that is only partly direct counts as %v", got)
 	}
 }
 

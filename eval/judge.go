@@ -23,14 +23,21 @@ type Opinion struct {
 	Reason string         `json:"reason,omitempty"`
 	// Passed is set when no score is below 4.
 	Passed bool `json:"passed"`
+	// Agreement scores how well the answer says what the reference does. It is 0
+	// without a reference, and has no part in Passed.
+	Agreement int `json:"agreement,omitempty"`
 	// Error says why there are no scores.
 	Error string    `json:"error,omitempty"`
 	Usage llm.Usage `json:"usage"`
 }
 
-const passMark = 4
+const (
+	passMark  = 4
+	agreement = "agreement"
+)
 
 var meanings = map[string]string{
+	agreement:       "5 if the answer comes to the reference's conclusion and figures, in any words, units or rounding and from any page; 1 if it comes to others, or to none",
 	"correctness":   "the query does what was asked, and the answer reports its result",
 	"hallucination": "5 if every figure and name is in the evidence, 1 if the main one is made up",
 	"helpfulness":   "an analyst could use the answer as it stands",
@@ -54,7 +61,11 @@ func criteriaFor(answer agent.Answer) []string {
 // which may be empty, is what a right answer holds.
 func (j Judge) Score(ctx context.Context, answer agent.Answer, reference string) Opinion {
 	criteria := criteriaFor(answer)
-	reply, err := j.Model.Complete(ctx, judgeRequest(answer, reference, criteria))
+	asked := criteria
+	if reference != "" {
+		asked = append([]string{agreement}, criteria...)
+	}
+	reply, err := j.Model.Complete(ctx, judgeRequest(answer, reference, asked))
 	if err != nil {
 		return Opinion{Error: err.Error(), Usage: reply.Usage}
 	}
@@ -68,6 +79,9 @@ func (j Judge) Score(ctx context.Context, answer agent.Answer, reference string)
 			return Opinion{Error: "The judge gave no score from 1 to 5 for " + name + ".", Usage: reply.Usage}
 		}
 		opinion.Scores[name], opinion.Passed = int(score), opinion.Passed && score >= passMark
+	}
+	if score, _ := fields[agreement].(float64); score >= 1 && score <= 5 {
+		opinion.Agreement = int(score)
 	}
 	return opinion
 }
@@ -151,6 +165,10 @@ func reference(r Result) string {
 
 // Judged adds a judge's opinions up.
 type Judged struct {
+	// Accuracy and ConfidentlyWrong are those of the Summary, with each case for
+	// review settled by the judge's Agreement. One that it did not score is neither.
+	Accuracy         Share `json:"accuracy"`
+	ConfidentlyWrong Share `json:"confidently_wrong"`
 	// Means are named by the answer's route and the criterion, as in "sql correctness".
 	Means  map[string]float64 `json:"means"`
 	Passed Share              `json:"passed"`
@@ -170,6 +188,9 @@ func judged(results []Result) *Judged {
 		if j.Usage.Add(o.Usage); o.Error != "" {
 			j.Failed++
 		}
+		settled := r.Verdict == Review && o.Agreement > 0
+		j.Accuracy.count(r.counts(), r.Verdict == Right || settled && o.Agreement >= passMark)
+		j.ConfidentlyWrong.count(r.counts(), len(r.Answer.Warnings) == 0 && (r.Verdict == Wrong || settled && o.Agreement < passMark))
 		j.Passed.count(len(o.Scores) > 0, o.Passed)
 		j.AgreesWithCode.count(len(o.Scores) > 0 && (r.Verdict == Right || r.Verdict == Wrong), o.Passed == (r.Verdict == Right))
 		for criterion, score := range o.Scores {

@@ -64,6 +64,24 @@ func TestTheJudgeSeesAllThatTheWriterSaw(t *testing.T) {
 	}
 }
 
+func TestTheJudgeSettlesOnlyWhatCodeCannot(t *testing.T) {
+	var results []Result
+	for text, verdict := range map[string]Verdict{"sense": Review, "rubbish": Review, "more rubbish": Right, "more sense": Wrong, "": Outage} {
+		answer := agent.Answer{Text: text, Usage: llm.Usage{ModelCalls: 2, InputTokens: len(text), OutputTokens: 1}}
+		opinion := Judge{likesAllBut("rubbish")}.Score(t.Context(), answer, "the truth")
+		results = append(results, Result{Contestant: Routed, Answer: answer, Grade: Grade{Verdict: verdict}, Opinion: &opinion})
+	}
+	report := Summarize(results)
+	s := report.Summaries[0]
+	if s.Accuracy != (Share{1, 4}) || s.Judged.Accuracy != (Share{2, 4}) || s.Judged.ConfidentlyWrong != (Share{2, 4}) || s.MeanModelCalls != 2 || s.MeanTokens != 9.5 {
+		t.Errorf("%+v, judged %+v", s, s.Judged)
+	}
+	var printed strings.Builder
+	if err := report.Print(&printed); err != nil || !strings.Contains(printed.String(), "judged: right") {
+		t.Errorf("%v in\n%s", err, printed.String())
+	}
+}
+
 func TestCalibration(t *testing.T) {
 	var rated []Rated
 	add := func(n int, text string, up, down int) {

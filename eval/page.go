@@ -57,9 +57,8 @@ func (r Report) charts() []chart {
 	}
 	return []chart{accuracy, {Title: "Where less is better", Groups: []barGroup{
 		r.shareBars("wrong, no warning", func(s Summary) Share { return s.ConfidentlyWrong }),
-		r.amountBars("tokens a case", "%.0f", func(s Summary) float64 {
-			return float64(s.Usage.InputTokens+s.Usage.OutputTokens) / float64(max(s.Accuracy.Of, 1))
-		}),
+		r.amountBars("model calls a case", "%.2f", func(s Summary) float64 { return s.MeanModelCalls }),
+		r.amountBars("tokens a case", "%.0f", func(s Summary) float64 { return s.MeanTokens }),
 		r.amountBars("time, p50", "%.0f ms", func(s Summary) float64 { return s.Total.P50 }),
 		r.amountBars("time, p95", "%.0f ms", func(s Summary) float64 { return s.Total.P95 }),
 	}}}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -58,6 +59,8 @@ func (r Report) sections() []section {
 		add("  "+name, func(s Summary) any { return s.tier(name).Accuracy })
 	}
 	add("wrong, with no warning", func(s Summary) any { return s.ConfidentlyWrong })
+	add("judged: right, by code or else the judge", func(s Summary) any { return s.judged().Accuracy })
+	add("judged: wrong, with no warning", func(s Summary) any { return s.judged().ConfidentlyWrong })
 	verdicts("wrong in all", Wrong)
 	verdicts("not answered", Missed)
 	verdicts("for review, not counted as right", Review)
@@ -85,6 +88,8 @@ func (r Report) sections() []section {
 
 	begin("Cost")
 	add("model calls", func(s Summary) any { return count(s.Usage.ModelCalls) })
+	add("  a case, on average", func(s Summary) any { return fmt.Sprintf("%.2f", s.MeanModelCalls) })
+	add("tokens a case, on average", func(s Summary) any { return count(int(math.Round(s.MeanTokens))) })
 	add("tokens in, not cached", func(s Summary) any { return count(s.Usage.InputTokens - s.Usage.CachedTokens) })
 	add("tokens in, cached", func(s Summary) any { return count(s.Usage.CachedTokens) })
 	add("tokens out", func(s Summary) any { return count(s.Usage.OutputTokens) })

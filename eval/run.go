@@ -65,6 +65,11 @@ type Result struct {
 	Opinion *Opinion `json:"judge,omitempty"`
 }
 
+// needsOpinion is also true of a case for review that was saved without an Agreement.
+func (r Result) needsOpinion() bool {
+	return r.Opinion == nil || r.Opinion.Error != "" || r.Verdict == Review && r.Opinion.Agreement == 0 && reference(r) != ""
+}
+
 // key is the same for results that may stand in for each other.
 func (r Result) key() string {
 	return strings.Join([]string{string(r.Contestant), r.Case.ID, r.Case.Database, r.Case.asked()}, "\x00")
@@ -229,7 +234,7 @@ func (r Runner) schemaFor(ctx context.Context, c Case) string {
 func (r Runner) assess(ctx context.Context, result *Result) {
 	whole, err := r.wholeRows(ctx, result)
 	result.Grade = grade(result.Case, result.Answer, whole, result.Gold, err)
-	if r.Judge != nil && result.Answer.Outcome == agent.Answered && (result.Opinion == nil || result.Opinion.Error != "") {
+	if r.Judge != nil && result.Answer.Outcome == agent.Answered && result.needsOpinion() {
 		result.Opinion = new(r.Judge.Score(ctx, result.Answer, reference(*result)))
 	}
 	for i := range result.Gold {

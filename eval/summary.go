@@ -56,7 +56,10 @@ type Summary struct {
 	Routing Latency   `json:"routing"`
 	Total   Latency   `json:"total"`
 	Usage   llm.Usage `json:"usage"`
-	Judged  *Judged   `json:"judged,omitempty"`
+	// The means are for a graded case. Tokens are those in and out, cached or not.
+	MeanModelCalls float64 `json:"mean_model_calls"`
+	MeanTokens     float64 `json:"mean_tokens"`
+	Judged         *Judged `json:"judged,omitempty"`
 }
 
 // A Tier is a group of cases, named by them or else by their route.
@@ -88,6 +91,8 @@ func summarize(results []Result) Summary {
 			continue
 		}
 		s.addAnswer(r)
+		s.MeanModelCalls += float64(r.Answer.Usage.ModelCalls)
+		s.MeanTokens += float64(r.Answer.Usage.InputTokens + r.Answer.Usage.OutputTokens)
 		if total = append(total, float64(r.Answer.ElapsedMS)); r.Routing != nil {
 			s.addRouting(r.Case, *r.Routing)
 			routing = append(routing, r.RoutingMS)
@@ -96,6 +101,8 @@ func summarize(results []Result) Summary {
 	// The usual grades of difficulty come first, in order; the rest as they were met.
 	hardestFirst := []string{"extra", "hard", "medium", "easy"}
 	slices.SortStableFunc(s.Tiers, func(a, b Tier) int { return slices.Index(hardestFirst, b.Name) - slices.Index(hardestFirst, a.Name) })
+	s.MeanModelCalls /= float64(max(s.Accuracy.Of, 1))
+	s.MeanTokens /= float64(max(s.Accuracy.Of, 1))
 	s.MeanTables /= float64(max(s.AllTablesShown.Of, 1))
 	s.Routing, s.Total = latencyOf(routing), latencyOf(total)
 	return s
@@ -104,7 +111,8 @@ func summarize(results []Result) Summary {
 func (s *Summary) addAnswer(r Result) {
 	c, answer, right := r.Case, r.Answer, r.Verdict == Right
 	answerable := c.wantsRows() || c.wantsDocuments()
-	direct := c.Route == wantSQL && len(answer.Queries) > 0 && answer.Queries[0].Source == agent.Direct
+	direct := c.Route == wantSQL && len(answer.Queries) > 0 &&
+		!slices.ContainsFunc(answer.Queries, func(q agent.Query) bool { return q.Source != agent.Direct })
 	s.Accuracy.count(true, right)
 	s.tier(c.tier()).Accuracy.count(true, right)
 	s.ConfidentlyWrong.count(true, r.Verdict == Wrong && len(answer.Warnings) == 0)
