@@ -62,16 +62,19 @@ func (j Judge) Calibrate(ctx context.Context, rated []Rated, parallel int) (Cali
 	c := Calibration{Disagreements: []Disagreement{}}
 	for i, r := range usable {
 		o, liked := opinions[i], r.Up > r.Down
-		if c.Usage.Add(o.Usage); o.Error != "" {
+		c.Usage.Add(o.Usage)
+		if o.Error != "" {
 			continue
 		}
 		c.Agreement.count(true, o.Passed == liked)
 		c.PassedUp.count(liked, o.Passed)
-		if c.FailedDown.count(!liked, !o.Passed); o.Passed != liked {
+		c.FailedDown.count(!liked, !o.Passed)
+		if o.Passed != liked {
 			c.Disagreements = append(c.Disagreements, Disagreement{r.Answer.ID, r.Answer.Question, r.Up, r.Down, o})
 		}
 	}
-	if c.Skipped, c.Kappa = len(rated)-c.Agreement.Of, c.kappa(); len(usable) > 0 && c.Agreement.Of == 0 {
+	c.Skipped, c.Kappa = len(rated)-c.Agreement.Of, c.kappa()
+	if len(usable) > 0 && c.Agreement.Of == 0 {
 		return c, fmt.Errorf("the judge scored no answer: %s", opinions[0].Error)
 	}
 	return c, nil

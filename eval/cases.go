@@ -80,7 +80,8 @@ func parseCases(name, text string) (cases []Case, err error) {
 		}
 	}
 	for i, entry := range entries {
-		if entry = strings.TrimSpace(entry); entry == "" {
+		entry = strings.TrimSpace(entry)
+		if entry == "" {
 			continue
 		}
 		c := Case{ID: fmt.Sprint(unit, " ", i+1)}

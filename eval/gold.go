@@ -36,7 +36,8 @@ func (r Runner) wholeRows(ctx context.Context, result *Result) (whole []agent.Qu
 		slices.EqualFunc(result.Gold, c.GoldSQL, func(q agent.Query, statement string) bool { return q.SQL == statement }) {
 		return queries, nil
 	}
-	if result.Gold = nil; !c.wantsRows() {
+	result.Gold = nil
+	if !c.wantsRows() {
 		return nil, nil
 	}
 	for _, statement := range c.GoldSQL {
@@ -50,7 +51,8 @@ func (r Runner) wholeRows(ctx context.Context, result *Result) (whole []agent.Qu
 	for _, q := range queries {
 		if saved || q.Truncated {
 			var failure error
-			if q, failure = r.Agent.Export(ctx, r.Who, q, mostRows); failure != nil {
+			q, failure = r.Agent.Export(ctx, r.Who, q, mostRows)
+			if failure != nil {
 				return nil, fmt.Errorf("the answer's query failed when it ran again: %w", failure)
 			}
 		}
@@ -67,7 +69,8 @@ func (r Runner) runGold(ctx context.Context, database, statement string) (agent.
 	for tried := statement; ; {
 		gold, err := r.Agent.Export(ctx, r.Who, agent.Query{Database: database, SQL: tried}, mostRows)
 		fault, ok := errors.AsType[*sql.QueryError](err)
-		if gold.SQL = statement; !ok {
+		gold.SQL = statement
+		if !ok {
 			return gold, err
 		}
 		next := quoted.ReplaceAllStringFunc(tried, func(token string) string {

@@ -76,7 +76,8 @@ func TestDemoSuiteIsSound(t *testing.T) {
 	r, _ := demoRunner(t, agent.Options{})
 	tiers, seen := map[string]int{}, map[string]bool{}
 	for _, c := range DemoCases() {
-		if tiers[c.Tier]++; seen[c.ID] || seen[c.Question] {
+		tiers[c.Tier]++
+		if seen[c.ID] || seen[c.Question] {
 			t.Errorf("%s is there twice", c.ID)
 		}
 		seen[c.ID], seen[c.Question] = true, true
@@ -115,7 +116,8 @@ func TestSpiderGoldIsRightAndItsMutantsAreNot(t *testing.T) {
 			}
 		}
 	}
-	if t.Logf("%d gold queries; mutants graded wrong: %v", len(cases), caught); caught.Of < 500 || caught.Percent() < 85 {
+	t.Logf("%d gold queries; mutants graded wrong: %v", len(cases), caught)
+	if caught.Of < 500 || caught.Percent() < 85 {
 		t.Errorf("mutants graded wrong: %v", caught)
 	}
 }

@@ -66,7 +66,8 @@ func (j *Journal) load() error {
 			_, err := j.file.Seek(size, io.SeekStart)
 			return errors.Join(err, j.file.Truncate(size))
 		}
-		if size += int64(len(line)); err == nil && len(bytes.TrimSpace(line)) > 0 {
+		size += int64(len(line))
+		if err == nil && len(bytes.TrimSpace(line)) > 0 {
 			var result Result
 			decoder := json.NewDecoder(bytes.NewReader(line))
 			decoder.UseNumber() // so that large integers stay exact

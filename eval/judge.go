@@ -185,7 +185,8 @@ func judged(results []Result) *Judged {
 	j, counts := &Judged{Means: map[string]float64{}}, map[string]float64{}
 	for _, r := range results {
 		o := cmp.Or(r.Opinion, &Opinion{})
-		if j.Usage.Add(o.Usage); o.Error != "" {
+		j.Usage.Add(o.Usage)
+		if o.Error != "" {
 			j.Failed++
 		}
 		settled := r.Verdict == Review && o.Agreement > 0

@@ -22,7 +22,8 @@ func likesAllBut(word string) *llmtest.Model {
 		}
 		reply := map[string]any{}
 		for _, name := range schema.Required {
-			if reply[name] = 5; strings.Contains(llmtest.Prompt(req), word) {
+			reply[name] = 5
+			if strings.Contains(llmtest.Prompt(req), word) {
 				reply[name] = 2
 			}
 		}

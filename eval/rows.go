@@ -26,7 +26,8 @@ func sameRows(gold, got [][]any, ordered bool) bool {
 		}
 		wantRows = widened(wantRows, want[len(taken)])
 		for i, column := range have {
-			if tries--; tries < 0 || slices.Contains(taken, i) {
+			tries--
+			if tries < 0 || slices.Contains(taken, i) {
 				continue
 			}
 			if rows := widened(haveRows, column); equal(wantRows, rows, ordered) && assign(append(slices.Clip(taken), i), wantRows, rows) {

@@ -119,7 +119,8 @@ func (r Runner) Run(ctx context.Context, cases []Case) ([]Result, error) {
 			if result.Verdict == "" {
 				result = r.ask(running, result, leaveOut)
 			}
-			if r.assess(running, &result); running.Err() != nil {
+			r.assess(running, &result)
+			if running.Err() != nil {
 				return running.Err() // what was cut short is no result
 			}
 			return finish(at, result)

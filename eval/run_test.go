@@ -122,7 +122,8 @@ func TestAStoppedRunGoesOnWhereItWas(t *testing.T) {
 		t.Errorf("%d more calls gave %s", asked, verdicts(results))
 	}
 	size := must(os.Stat(path)).Size()
-	if must(runSaved(t.Context(), r, path, cases, func(int) {})); must(os.Stat(path)).Size() != size {
+	must(runSaved(t.Context(), r, path, cases, func(int) {}))
+	if must(os.Stat(path)).Size() != size {
 		t.Error("a finished run grew when it was repeated")
 	}
 }

@@ -15,7 +15,8 @@ type Share struct {
 
 func (s *Share) count(applies, met bool) {
 	if applies {
-		if s.Of++; met {
+		s.Of++
+		if met {
 			s.Met++
 		}
 	}

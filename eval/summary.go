@@ -87,13 +87,15 @@ func summarize(results []Result) Summary {
 	var routing, total []float64
 	for _, r := range results {
 		s.Verdicts[r.Verdict]++
-		if s.Usage.Add(r.Answer.Usage); !r.counts() {
+		s.Usage.Add(r.Answer.Usage)
+		if !r.counts() {
 			continue
 		}
 		s.addAnswer(r)
 		s.MeanModelCalls += float64(r.Answer.Usage.ModelCalls)
 		s.MeanTokens += float64(r.Answer.Usage.InputTokens + r.Answer.Usage.OutputTokens)
-		if total = append(total, float64(r.Answer.ElapsedMS)); r.Routing != nil {
+		total = append(total, float64(r.Answer.ElapsedMS))
+		if r.Routing != nil {
 			s.addRouting(r.Case, *r.Routing)
 			routing = append(routing, r.RoutingMS)
 		}

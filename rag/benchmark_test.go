@@ -107,7 +107,8 @@ func hitRate(t *testing.T, library *rag.Library, cases []reportCase) float64 {
 
 func atLeast(t *testing.T, measure string, got, want float64) {
 	t.Helper()
-	if t.Logf("%s: %.3f", measure, got); got < want {
+	t.Logf("%s: %.3f", measure, got)
+	if got < want {
 		t.Errorf("%s is below %.3f", measure, want)
 	}
 }

@@ -109,7 +109,8 @@ func (in *ingest) embed(ctx context.Context) error {
 	e.total = len(files)
 	in.progress(StageEmbedding, 0, e.total)
 	for i, file := range files {
-		if err = e.add(ctx, file); err == nil && (len(e.texts) >= embedBatch || len(e.waiting) >= embedBatch || i == len(files)-1) {
+		err = e.add(ctx, file)
+		if err == nil && (len(e.texts) >= embedBatch || len(e.waiting) >= embedBatch || i == len(files)-1) {
 			err = e.flush(ctx)
 		}
 		if err != nil {
@@ -135,7 +136,8 @@ func (e *embedding) add(ctx context.Context, file index.File) error {
 		return err
 	}
 	for i, c := range chunks {
-		if chunks[i].Vector = saved[c.Key]; chunks[i].Vector == nil {
+		chunks[i].Vector = saved[c.Key]
+		if chunks[i].Vector == nil {
 			e.texts[c.Key] = texts[c.Key]
 		}
 	}

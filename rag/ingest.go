@@ -231,7 +231,8 @@ func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) 
 	if file.Version == old.Version && !in.Force {
 		in.count(&in.report.Unchanged, old, true)
 		in.checked.Store(path, stamp+old.Version)
-		if old.Stamp, old.Device = stamp, file.Device; stamp == "" {
+		old.Stamp, old.Device = stamp, file.Device
+		if stamp == "" {
 			return nil
 		}
 		return in.index.Update(ctx, old)

@@ -30,7 +30,8 @@ func TestOrdinaryFiles(t *testing.T) {
 		rest := strings.Join(strings.Fields(text), " ")
 		for _, phrase := range want.Contains {
 			var found bool
-			if _, rest, found = strings.Cut(rest, phrase); !found {
+			_, rest, found = strings.Cut(rest, phrase)
+			if !found {
 				t.Errorf("%s: %q is missing or out of order", want.File, phrase)
 				break
 			}

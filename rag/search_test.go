@@ -124,7 +124,8 @@ func TestTheQuestionNamesTheDocument(t *testing.T) {
 				got = append(got, passage.Document)
 			}
 		}
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%q finds %q first, want %q", question, got, want)
 		}
 	}

@@ -28,7 +28,8 @@ func (s *store) Search(ctx context.Context, probe index.Probe) ([]index.Hit, err
 	}
 	var similarity map[string]float64
 	if probe.Vector != nil {
-		if passages, similarity, err = s.addNearest(ctx, probe, passages); err != nil {
+		passages, similarity, err = s.addNearest(ctx, probe, passages)
+		if err != nil {
 			return nil, err
 		}
 	}

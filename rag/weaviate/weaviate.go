@@ -62,7 +62,8 @@ func Open(ctx context.Context, options Options) (rag.Index, error) {
 	if options.APIKey != "" {
 		config.Headers = map[string]string{"Authorization": "Bearer " + options.APIKey}
 	}
-	if s.client, err = client.NewClient(config); err != nil {
+	s.client, err = client.NewClient(config)
+	if err != nil {
 		return nil, s.explain(err)
 	}
 	for _, class := range []*models.Class{s.fileClass(), s.passageClass(), s.vectorClass()} {

@@ -109,7 +109,8 @@ func split(text string, size int) (pieces []string) {
 		pieces = append(pieces, piece)
 		continues := !strings.HasPrefix(text[end:], "\n\n")
 		text = strings.TrimSpace(text[end:])
-		if header = ""; continues && startsInTable(text) {
+		header = ""
+		if continues && startsInTable(text) {
 			header = tableHeader(piece, size/4)
 		}
 	}

@@ -50,7 +50,8 @@ func bodyHeight(pages [][]line) float64 {
 	for _, page := range pages {
 		for _, l := range page {
 			height := max(math.Round(l.height), 1)
-			if letters[height] += len(l.text); letters[height] > letters[best] {
+			letters[height] += len(l.text)
+			if letters[height] > letters[best] {
 				best = height
 			}
 		}

@@ -68,12 +68,14 @@ func (p *officePackage) part(name string) *element {
 		return &element{}
 	}
 	// Package zip refuses to unpack more than a file declares.
-	if p.unpacked += min(file.UncompressedSize64, maxUnpacked+1); p.unpacked > maxUnpacked {
+	p.unpacked += min(file.UncompressedSize64, maxUnpacked+1)
+	if p.unpacked > maxUnpacked {
 		p.err = errTooPacked
 		return &element{}
 	}
 	var root *element
-	if root, p.err = p.parse(file); p.err != nil {
+	root, p.err = p.parse(file)
+	if p.err != nil {
 		return &element{}
 	}
 	return root
@@ -97,7 +99,8 @@ func (p *officePackage) parse(file *zip.File) (*element, error) {
 		}
 		switch parent := open[len(open)-1]; token := token.(type) {
 		case xml.StartElement:
-			if p.elements++; p.elements > maxElements || len(open) > maxDepth {
+			p.elements++
+			if p.elements > maxElements || len(open) > maxDepth {
 				return nil, Unreadable("its structure is too large or too deeply nested; split it, or save it as PDF")
 			}
 			child := &element{name: token.Name.Local, attributes: token.Attr}

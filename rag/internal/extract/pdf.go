@@ -94,11 +94,13 @@ func (p pdf) read(ctx context.Context) (*draft, error) {
 	size := 0
 	for i := range pages {
 		page := requests.Page{ByIndex: &requests.PageByIndex{Document: p.document, Index: i}}
-		if pages[i], err = p.lines(page); err != nil || ctx.Err() != nil {
+		pages[i], err = p.lines(page)
+		if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
 		length := textLength(pages[i])
-		if size += length; size > maxText {
+		size += length
+		if size > maxText {
 			return nil, errTooWordy
 		}
 		// A scan may carry a stamped page number.

@@ -67,7 +67,8 @@ func (p *textPage) orient(text []uint16) {
 			continue
 		}
 		turns := int(math.Round(float64(angle.CharAngle)/(math.Pi/2))) & 3
-		if votes[turns]++; votes[turns] > votes[best] {
+		votes[turns]++
+		if votes[turns] > votes[best] {
 			best = turns
 		}
 	}

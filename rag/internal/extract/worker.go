@@ -64,7 +64,8 @@ func (ws *workers) read(ctx context.Context, req request) (*draft, error) {
 	}
 	keep := context.AfterFunc(ctx, w.kill)
 	var res response
-	if err = w.requests.Encode(req); err == nil {
+	err = w.requests.Encode(req)
+	if err == nil {
 		err = w.responses.Decode(&res)
 	}
 	if !keep() || err != nil {

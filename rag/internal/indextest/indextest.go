@@ -233,7 +233,8 @@ func interrupted(s shelf) {
 				cancel()
 			}
 		}})
-		if cancel(); !errors.Is(err, context.Canceled) {
+		cancel()
+		if !errors.Is(err, context.Canceled) {
 			s.Fatalf("interrupted while %s: %v", stage, err)
 		}
 	}

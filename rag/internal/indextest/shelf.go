@@ -70,7 +70,8 @@ func (s shelf) finds(library *rag.Library, who access.Principal, question string
 	for _, passage := range passages {
 		got = append(got, passage.Document)
 	}
-	if got = slices.Compact(got); !slices.Equal(got, want) {
+	got = slices.Compact(got)
+	if !slices.Equal(got, want) {
 		s.Errorf("%q finds %q, want %q", question, got, want)
 	}
 }

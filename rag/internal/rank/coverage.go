@@ -40,7 +40,8 @@ func (r *Ranking) coverage(p *Profile, heading, body match) float64 {
 			scattered++
 		}
 		if !isName && !words.IsYear(t.text) {
-			if topics++; share > 0 {
+			topics++
+			if share > 0 {
 				topicsFound++
 			}
 		}
@@ -95,12 +96,14 @@ func (r *Ranking) densest(body match) []bool {
 	var best []occurrence
 	start := 0
 	for end, o := range found {
-		if counts[o.place]++; counts[o.place] == 1 {
+		counts[o.place]++
+		if counts[o.place] == 1 {
 			weight += r.terms[o.place].importance()
 		}
 		for ; o.position-found[start].position > stretch*len(r.asked); start++ {
 			first := found[start].place
-			if counts[first]--; counts[first] == 0 {
+			counts[first]--
+			if counts[first] == 0 {
 				weight -= r.terms[first].importance()
 			}
 		}

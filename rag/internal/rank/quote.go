@@ -125,7 +125,8 @@ func (r *Ranking) termShare(run []offer) float64 {
 		if slices.Contains(r.naming, t) { // a report says "we"
 			worth /= 10
 		}
-		if found += credit * worth; t.occurs {
+		found += credit * worth
+		if t.occurs {
 			possible += worth
 		}
 	}
@@ -170,7 +171,8 @@ func (r *Ranking) countsThem(text string) bool {
 	const reach = 4
 	since := reach + 1
 	for word := range words.Split(text) {
-		if since++; words.IsFigure(word) && !words.IsYear(word) {
+		since++
+		if words.IsFigure(word) && !words.IsYear(word) {
 			since = 0
 		} else if since <= reach && slices.Contains(r.counted, words.Term(word)) {
 			return true

@@ -128,7 +128,8 @@ func (t *term) headingWorth() float64 {
 // time and change little. All of them count in the ranking.
 func probeTerms(best []*term, limit int) (texts []string) {
 	for _, t := range best[:min(len(best), limit)] {
-		if texts = append(texts, t.text); t.heads {
+		texts = append(texts, t.text)
+		if t.heads {
 			texts = append(texts, words.InHeading(t.text))
 		}
 	}

@@ -70,7 +70,8 @@ func (r *Ranking) match(terms string) match {
 			if r.pairs[pair(previous, at)] {
 				m.pairs[pair(previous, at)] = true
 			}
-			if previous = at; !isFigure {
+			previous = at
+			if !isFigure {
 				label = append(label, at)
 			}
 		}
