@@ -127,11 +127,12 @@ func TestAFootnoteMarkIsNoPartOfAFigure(t *testing.T) {
 		return fmt.Sprintf("BT /F 10 Tf 72 700 Td (%s) Tj /F 7 Tf 4 Ts (%s) Tj /F 10 Tf 0 Ts (%s) Tj ET\n", before, mark, after)
 	}
 	for page, want := range map[string]string{
-		marked("It employs 48", "2", " people."): "It employs 48² people.",
-		marked("It has 7", "12", ", or so."):     "It has 7¹², or so.",
-		marked("Sales 4.8%", "(1)", " 5.1%"):     "Sales 4.8%⁽¹⁾ 5.1%",
-		marked("It has 9 ", "3", " sites."):      "It has 9³ sites.",
-		at(72, 700, "It employs 482 people."):    "It employs 482 people.",
+		marked("It employs 48", "2", " people."):        "It employs 48² people.",
+		marked("It has 7", "12", ", or so."):            "It has 7¹², or so.",
+		marked("Sales 4.8%", "(1)", " 5.1%"):            "Sales 4.8%⁽¹⁾ 5.1%",
+		marked("It has 9 ", "3", " sites."):             "It has 9³ sites.",
+		"BT /F 10 Tf 72 700 Td (22) Tj 4 Ts (27) Tj ET": "22 27",
+		at(72, 700, "It employs 482 people."):           "It employs 482 people.",
 	} {
 		if got := read(t, "a.pdf", pdfOf(page)).Sections[0].Text; got != want {
 			t.Errorf("got %q, want %q", got, want)

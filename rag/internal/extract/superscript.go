@@ -26,8 +26,10 @@ func (b box) isRaisedAfter(base box) bool {
 		return false
 	}
 	rise := (b.bottom - base.bottom) / base.height
-	return rise < 0.8 && (rise > 0.3 || rise > 0.15 && b.height < 0.85*base.height)
+	return rise < 0.8 && (rise > 0.3 || rise > 0.15 && b.isSmallerThan(base))
 }
+
+func (b box) isSmallerThan(other box) bool { return b.height < 0.85*other.height }
 
 // raisedMark finds the footnote mark in the word text[start:end], whose first
 // character is at first. It returns an empty range if there is none.
@@ -52,6 +54,6 @@ func (p *textPage) raisedMark(text []uint16, start, end int, first box) (from, t
 
 // isMarkOf reports whether l is a footnote mark that stands just after before.
 func (l line) isMarkOf(before line) bool {
-	return l.height < 0.85*before.height && l.isRaisedAfter(before.box) &&
+	return l.isSmallerThan(before.box) && l.isRaisedAfter(before.box) &&
 		l.left > before.right-0.2*before.height && l.left < before.right+0.5*before.height && noteMark.MatchString(l.text)
 }

@@ -107,7 +107,11 @@ func (p *textPage) appendWord(list []line, text []uint16, start, end int) []line
 		from, to := p.raisedMark(text, start, end, word.box)
 		mark := string(utf16.Decode(text[from:to]))
 		if noteMark.MatchString(mark) {
-			word.text = clean(string(utf16.Decode(text[start:from])) + superscript(mark) + string(utf16.Decode(text[to:end])))
+			written := " " + mark // at full size it may be a figure of its own, as in a chart
+			if p.boxAt(from).isSmallerThan(word.box) {
+				written = superscript(mark)
+			}
+			word.text = clean(string(utf16.Decode(text[start:from])) + written + string(utf16.Decode(text[to:end])))
 		}
 		if last.height > 0 {
 			word.left, word.right = min(word.left, last.left), max(word.right, last.right)
