@@ -18,6 +18,9 @@ type Profile struct {
 	vocabulary      index.Vocabulary
 	// label holds the terms of its title, subject, year and path.
 	label map[string]bool
+	// called holds the terms by which people would name it: those of its path, and
+	// of its title unless that reads as a sentence.
+	called map[string]bool
 	// subject is the name of whom it is about, as words and as terms.
 	subject, subjectTerms []string
 	group                 string // the same for documents with one subject
@@ -30,6 +33,8 @@ type Profile struct {
 	year, firstYear int
 }
 
+const maxNameTerms = 4
+
 var legalForms = words.Set(`the inc incorporated corp corporation co company companies com ltd limited plc llc gmbh
 	ag se sa nv group holdings`)
 
@@ -40,6 +45,10 @@ func NewProfile(file index.File, name string, vocabulary index.Vocabulary) *Prof
 	p := &Profile{
 		version: file.Version, passages: file.Passages, terms: file.Terms, vocabulary: vocabulary, date: file.Date, kind: file.Kind,
 		label: termSet(strings.Join([]string{file.Title, file.Subject, dated, name}, "\n")),
+	}
+	p.called = termSet(name)
+	if len(words.Terms(file.Title)) <= maxNameTerms {
+		p.called = termSet(name + "\n" + file.Title)
 	}
 	for word := range words.Split(strings.ReplaceAll(file.Subject, " & ", " n ")) {
 		if folded, term := words.Fold(word), words.Term(word); !legalForms[folded] {

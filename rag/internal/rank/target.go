@@ -54,12 +54,12 @@ func (r *Ranking) findTargets(profiles []*Profile) {
 }
 
 // nameOf returns the terms that name a document: its subject or, if it has none,
-// the proper names in its title and path. The most distinctive comes first.
+// the proper names in its path or short title. The most distinctive comes first.
 func (r *Ranking) nameOf(p *Profile) []*term {
 	name := slices.Clone(r.namedBy[p.version])
 	if len(name) == 0 && len(p.subject) == 0 {
 		name = slices.DeleteFunc(slices.Clone(r.terms), func(t *term) bool {
-			return !t.isName || t.weight < askedWeight || words.IsNumeric(t.text) || !p.label[t.text]
+			return !t.isName || t.weight < askedWeight || words.IsNumeric(t.text) || !p.called[t.text]
 		})
 	}
 	slices.SortStableFunc(name, func(a, b *term) int { return cmp.Compare(b.rarity, a.rarity) })
