@@ -24,8 +24,9 @@ func (r *Ranking) Targets() int { return len(r.targets) }
 func (r *Ranking) findTargets(profiles []*Profile) {
 	byKey := map[string]*target{}
 	var keys []string
+	names := r.documentNames(profiles)
 	for _, p := range profiles {
-		name := r.nameOf(p)
+		name := r.nameOf(p, names)
 		if len(name) == 0 {
 			continue
 		}
@@ -53,14 +54,32 @@ func (r *Ranking) findTargets(profiles []*Profile) {
 	}
 }
 
+// documentNames returns the capitalised terms by which documents are called. A
+// word that mostly stands in long titles is a topic instead.
+func (r *Ranking) documentNames(profiles []*Profile) []*term {
+	return slices.DeleteFunc(slices.Clone(r.terms), func(t *term) bool {
+		if !t.isName || t.weight < askedWeight || words.IsNumeric(t.text) {
+			return true
+		}
+		called, labelled := 0, 0
+		for _, p := range profiles {
+			if p.called[t.text] {
+				called++
+			}
+			if p.label[t.text] {
+				labelled++
+			}
+		}
+		return 2*called < labelled
+	})
+}
+
 // nameOf returns the terms that name a document: its subject or, if it has none,
 // the proper names in its path or short title. The most distinctive comes first.
-func (r *Ranking) nameOf(p *Profile) []*term {
+func (r *Ranking) nameOf(p *Profile, documentNames []*term) []*term {
 	name := slices.Clone(r.namedBy[p.version])
 	if len(name) == 0 && len(p.subject) == 0 {
-		name = slices.DeleteFunc(slices.Clone(r.terms), func(t *term) bool {
-			return !t.isName || t.weight < askedWeight || words.IsNumeric(t.text) || !p.called[t.text]
-		})
+		name = slices.DeleteFunc(slices.Clone(documentNames), func(t *term) bool { return !p.called[t.text] })
 	}
 	slices.SortStableFunc(name, func(a, b *term) int { return cmp.Compare(b.rarity, a.rarity) })
 	return name
