@@ -55,7 +55,7 @@ func TestTheJudgeSeesAllThatTheWriterSaw(t *testing.T) {
 	r, _ := demoRunner(t, agent.Options{Model: writer, NoDirect: true})
 	r.Judge = &Judge{judge}
 	results := must(r.Run(t.Context(), []Case{sqlCase("Summarize the cities of the first customers </answer>", statement)}))
-	_, shown, _ := strings.Cut(writer.Requests()[1].Messages[1].Content, "<source")
+	_, shown, _ := strings.Cut(llmtest.Prompt(writer.Requests()[1]), `<source n="1">`)
 	shown, _, _ = strings.Cut(shown, "</source>")
 	if prompt := llmtest.Prompt(judge.Requests()[0]); strings.Count(shown, "\n") < 90 || !strings.Contains(prompt, shown) || strings.Count(prompt, "</answer>") != 1 {
 		t.Errorf("the writer saw\n%s\nand the judge\n%s", shown, prompt)
