@@ -6,7 +6,7 @@ var (
 	fragment   = regexp.MustCompile(`(?i)^[¿¡]?(?:(?:ok|okay|thanks|so)[,.]? )?(?:and|but|now|also|only|just|same|by|per|without|excluding|except|what about|how about|y|et|und)\s|\binstead\W*$`)
 	pointer    = regexp.MustCompile(`(?i)\b(?:those|these|them|(?:of|is|was|did|does|does that|break|split|explain|chart|show|for|about) (?:that|it|this)|the same|that one)\b(?:\W*$|\s+(?:are|were|have|by|down|up|for|in|compare|mean)\b)|^(?:why|how many|how much|which ones?)\W*$`)
 	ownWords   = regexp.MustCompile(`(?i)\b(?:our|ours|we|my)\b`)
-	proseWords = regexp.MustCompile(`(?i)\b(?:why|explain|summari[sz]e|compare[sd]?|comparison|analy[sz]e|interpret)\b`)
+	proseWords = regexp.MustCompile(`(?i)\b(?:why|explain|summari[sz]e|analy[sz]e|interpret)\b`)
 	limitWords = regexp.MustCompile(`(?i)\b(?:\d{1,3}|two|three|four|five|ten|top|bottom|few)\b`)
 	refusal    = regexp.MustCompile(`(?i)no data|\bI(?:'m| am)? (?:sorry|unable|cannot|can't|don't|do not)`)
 	// rescaling matches words that would change a {placeholder}'s value, or add a figure to it.
