@@ -21,6 +21,8 @@ type request struct {
 	Choices     []agent.Choice `json:"choices,omitempty"`
 	Rounds      int            `json:"rounds,omitempty"`
 	ThinkHarder bool           `json:"think_harder,omitempty"`
+	// Doubts is the answer that the person wants more thought on.
+	Doubts agent.AnswerID `json:"doubts,omitempty"`
 	// SQL is the person's correction of the answer Corrects.
 	SQL      string         `json:"sql,omitempty"`
 	Corrects agent.AnswerID `json:"corrects,omitempty"`
@@ -95,6 +97,7 @@ func (an answerer) runSteps(ctx context.Context, j *job) error {
 		return err
 	}
 	a := entry.Answer
+	j.announce(ctx, time.Duration(a.ElapsedMS)*time.Millisecond)
 	j.log.Info("answered", "answer", a.ID, "outcome", a.Outcome, "route", a.Route, "private", entry.Private, "elapsed_ms", a.ElapsedMS)
 	return j.finish(ctx)
 }
@@ -112,7 +115,7 @@ func (an answerer) find(ctx context.Context, j *job) (feedback.Entry, error) {
 		return feedback.Entry{}, err
 	}
 	entry, err := an.ask(ctx, j, c, j.reader(), j.private())
-	if err == nil && !isUseful(entry.Answer) && j.reader().Rights() != j.asker.Rights() {
+	if err == nil && !isUseful(entry.Answer) && j.reader().Rights() != j.asker.Rights() && !j.isStopped(ctx) {
 		var own feedback.Entry
 		own, err = an.ask(ctx, j, c, j.asker, true)
 		entry.Answer.Usage.Add(own.Answer.Usage)
@@ -150,13 +153,28 @@ func (an answerer) ask(ctx context.Context, j *job, c conversation, who access.P
 	if !r.Standalone {
 		q.History = an.conversations.history(ctx, c, who)
 	}
-	a := an.agent.Ask(ctx, q)
+	if r.Doubts != "" {
+		doubted, err := an.answers.Entry(ctx, r.Doubts)
+		if err == nil {
+			q.Earlier = &doubted.Answer
+		} else if !errors.Is(err, feedback.ErrNotFound) {
+			return feedback.Entry{}, err
+		}
+	}
+	a := an.askMonitored(ctx, j, q)
 	a.Question, a.Conversation = cmp.Or(a.Question, r.Text), j.event.conversation(private)
 	// An answer that was cut short by a shutdown is not the question's answer.
 	return feedback.Entry{
 		Answer: a, Asked: r.Text, Asker: j.event.who(), Roles: who.Roles(), Database: r.Database, Private: private, At: time.Now(),
 		Corrects: r.Corrects,
 	}, ctx.Err()
+}
+
+func (an answerer) askMonitored(ctx context.Context, j *job, q agent.Question) agent.Answer {
+	ctx, monitor := j.monitor(ctx)
+	defer monitor.close()
+	q.Progress = monitor.report
+	return an.agent.Ask(ctx, q)
 }
 
 // remember notes an answer in the conversation where it will be read.

@@ -24,6 +24,7 @@ const (
 	exportCSV   action = "csv"
 	thinkHarder action = "think"
 	withdraw    action = "withdraw"
+	stop        action = "stop"
 )
 
 // Click returns the event of pressing the button with the given value. Only
@@ -47,8 +48,11 @@ type buttonHandler struct {
 func (h buttonHandler) handle(ctx context.Context, j *job) error {
 	name, rest, _ := strings.Cut(j.event.Text, ":")
 	detail, id, _ := strings.Cut(rest, ":")
-	if action(name) == pick {
+	switch action(name) {
+	case pick:
 		return h.pick(ctx, j, agent.AnswerID(id), detail)
+	case stop: // the asker's own click never gets this far
+		return j.notify(ctx, "Only the person who asked can stop a question.")
 	}
 	entry, err := h.answers.Entry(ctx, agent.AnswerID(id))
 	a := entry.Answer
@@ -63,7 +67,9 @@ func (h buttonHandler) handle(ctx context.Context, j *job) error {
 	var m message.Message
 	switch action(name) {
 	case thinkHarder:
-		return h.answerer.start(ctx, j, request{Text: a.Question, Standalone: true, Database: entry.Database, Choices: a.Choices, ThinkHarder: true})
+		return h.answerer.start(ctx, j, request{
+			Text: a.Question, Standalone: true, Database: entry.Database, Choices: a.Choices, ThinkHarder: true, Doubts: a.ID,
+		})
 	case withdraw:
 		return h.verifier.withdraw(ctx, j, a)
 	case showSQL:

@@ -97,7 +97,12 @@ func (f *Flow) Memory() (memory state.Memory, lease time.Duration) {
 
 // Handle replies to an event at once, without the inbox. The caller keeps the
 // events of one conversation in order.
-func (f *Flow) Handle(ctx context.Context, e Event) error { return f.handle(ctx, e, 1) }
+func (f *Flow) Handle(ctx context.Context, e Event) error {
+	if e.At.IsZero() {
+		e.At = time.Now()
+	}
+	return f.handle(ctx, e, 1)
+}
 
 const (
 	// maxAttempts is how often an event is tried before its person is told
@@ -131,6 +136,10 @@ func (f *Flow) dispatch(ctx context.Context, j *job) error {
 	if j.event.isReaction() {
 		return f.reactions.handle(ctx, j)
 	}
+	if j.event.Kind == Opened {
+		f.suggest(ctx, j)
+		return nil
+	}
 	if _, err := j.state.load(ctx, j.progressKey(), &j.progress); err != nil || j.progress.Done {
 		return err
 	}
@@ -159,6 +168,23 @@ func (f *Flow) dispatch(ctx context.Context, j *job) error {
 		return f.buttons.handle(ctx, j)
 	}
 	return f.messages.handle(ctx, j)
+}
+
+// suggest offers questions that the person's own sources can answer. Nothing
+// depends on them, so a failure is not tried again.
+func (f *Flow) suggest(ctx context.Context, j *job) {
+	suggester, ok := j.platform.(Suggester)
+	err := j.identify(ctx, f.config.Directory)
+	if ok && err == nil && j.allowed {
+		var questions []string
+		for _, source := range f.config.Agent.Sources(ctx, j.asker) {
+			questions = append(questions, source.Examples...)
+		}
+		err = suggester.Suggest(ctx, j.event, questions)
+	}
+	if err != nil {
+		j.log.Warn("could not suggest questions", "error", err)
+	}
 }
 
 // Databases names the databases that an event's person may ask about.

@@ -29,6 +29,9 @@ const (
 // Receive saves an event for Run. When it returns nil the event may be
 // acknowledged; otherwise the platform should be left to send it again.
 func (f *Flow) Receive(ctx context.Context, e Event) error {
+	if place, ok := e.stoppedPlace(); ok { // in the inbox it would wait for the very question
+		return store{f.config.State}.save(ctx, stopKey(e.who(), place), time.Now(), jobTimeout)
+	}
 	lane := e.conversation(e.Private)
 	if e.isReaction() {
 		if f.config.Emoji.gesture(e.Text) == "" && e.Kind != Cleared {
@@ -46,8 +49,9 @@ func (f *Flow) Receive(ctx context.Context, e Event) error {
 	// The kind is part of the id so that an overheard message, edited to
 	// mention the bot, is looked at again. Its progress stops a second answer.
 	id := e.qualify(string(e.Kind) + ":" + e.ID)
-	err = f.config.State.Put(ctx, state.Item{ID: id, Lane: lane, Person: e.who(), Body: body, Slight: e.isReaction()})
-	if errors.Is(err, state.ErrFull) && e.Kind != Overheard && !e.isReaction() {
+	slight := e.isReaction() || e.Kind == Opened
+	err = f.config.State.Put(ctx, state.Item{ID: id, Lane: lane, Person: e.who(), Body: body, Slight: slight})
+	if errors.Is(err, state.ErrFull) && e.Kind != Overheard && !slight {
 		return f.replyBusy(ctx, e)
 	}
 	return err

@@ -29,6 +29,37 @@ type Watcher interface {
 	Watch(e Event, step agent.Step)
 }
 
+// A StatusWatcher is a Platform that shows what is being done by its own means.
+// On others the placeholder says it, above a Stop button.
+type StatusWatcher interface {
+	// WatchStatus is told what is about to be done. It must not block, and calls
+	// may come at once.
+	WatchStatus(e Event, status string)
+}
+
+// An Indicator is a Platform with its own sign that the bot is at work.
+type Indicator interface {
+	Indicate(ctx context.Context, e Event, busy bool)
+}
+
+// A Notifier is a Platform on which an edit goes unnoticed.
+type Notifier interface {
+	// Notify says text to the event's person beside a reply, so that they are alerted.
+	Notify(ctx context.Context, e Event, reply Ref, text string) error
+}
+
+// A Historian is a Platform on which people also talk to each other.
+type Historian interface {
+	// Before returns what people, and no bots, wrote just before an event, oldest
+	// first: in its thread, or else in its channel since a time.
+	Before(ctx context.Context, e Event, since time.Time) ([]agent.Remark, error)
+}
+
+// A Suggester is a Platform that offers questions to someone who opens the bot.
+type Suggester interface {
+	Suggest(ctx context.Context, e Event, questions []string) error
+}
+
 // ErrUndeliverable marks an error of Post or Edit that trying again will not
 // fix, as when the message is gone or the bot may not write there.
 var ErrUndeliverable = errors.New("the message cannot be delivered")
@@ -124,6 +155,8 @@ const (
 	Reacted   Kind = "reacted"
 	Unreacted Kind = "unreacted"
 	Cleared   Kind = "cleared" // everyone's reactions were removed: those with the emoji, or all
+	Stopped   Kind = "stopped" // the person wants no more work on what they asked in this place
+	Opened    Kind = "opened"  // the person looked at their direct messages with the bot
 )
 
 // A Place is where an event happened.

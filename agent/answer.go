@@ -10,6 +10,14 @@ type (
 	Question = answer.Question
 	// A Turn is an earlier question, made whole, and how it was answered.
 	Turn = answer.Turn
+	// An Exchange is an earlier answer, with its first rows and how it came about.
+	Exchange = answer.Exchange
+	// A Remark is what one person wrote to others.
+	Remark = answer.Remark
+	// A Definition is a term, metric or standing filter that someone taught.
+	Definition = answer.Definition
+	// A View is how a result was asked to be shown.
+	View = answer.View
 	// A Choice settles a question that was asked back.
 	Choice = answer.Choice
 	// An Answer is the one reply that every question gets.
@@ -50,6 +58,7 @@ const (
 	Refused    = answer.Refused
 	NeedsModel = answer.NeedsModel
 	Failed     = answer.Failed
+	Chatter    = answer.Chatter
 )
 
 // The routes.

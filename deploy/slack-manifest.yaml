@@ -9,6 +9,11 @@ features:
   bot_user:
     display_name: Footnote
     always_online: true
+  agent_view:
+    agent_description: Ask about your company's databases and documents. Every number comes with its source.
+    suggested_prompts:
+      - {title: "What can I ask?", message: "What can I ask?"}
+      - {title: "What data do you have?", message: "What data do you have?"}
   app_home:
     home_tab_enabled: false
     messages_tab_enabled: true
@@ -22,7 +27,8 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read
-      - channels:history # follow-ups in threads
+      - assistant:write # the agent view; the bot works without it
+      - channels:history # follow-ups, and the discussion before a mention
       - channels:read # whether outsiders share a channel
       - chat:write
       - commands
@@ -43,6 +49,8 @@ settings:
     is_enabled: true
   event_subscriptions:
     bot_events:
+      - agent_session_stopped
+      - app_home_opened
       - app_mention
       - message.channels
       - message.groups

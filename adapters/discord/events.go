@@ -86,6 +86,11 @@ type chatMessage struct {
 	} `json:"referenced_message"`
 }
 
+func (m chatMessage) isByPerson() bool {
+	written := m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply
+	return written && m.Author.ID != "" && !m.Author.Bot && m.Webhook == ""
+}
+
 // onEdit handles a message that is edited to mention the bot, while
 // the inbox still knows whether it was answered.
 func (l *listener) onEdit(m chatMessage) error {
@@ -96,8 +101,7 @@ func (l *listener) onEdit(m chatMessage) error {
 }
 
 func (l *listener) onMessage(m chatMessage) error {
-	written := m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply
-	if !written || m.Author.ID == "" || m.Author.Bot || m.Author.ID == l.self.ID || m.Webhook != "" {
+	if !m.isByPerson() || m.Author.ID == l.self.ID {
 		return nil
 	}
 	ownRole := l.ownRoles.Peek(m.Guild)

@@ -34,6 +34,7 @@ type eventPayload struct {
 		TS          string `json:"ts"`
 		ThreadTS    string `json:"thread_ts"`
 		EventTS     string `json:"event_ts"`
+		Tab         string `json:"tab"`
 		Edited      struct{ TS string }
 		Reaction    string `json:"reaction"`
 		ItemUser    string `json:"item_user"`
@@ -50,6 +51,12 @@ func (p *eventPayload) translate(a *Adapter) (adapters.Event, bool) {
 	switch in.Type {
 	case "app_mention", "message":
 		return p.message(a, e)
+	case "agent_session_stopped":
+		e.Kind, e.ID, e.Place = adapters.Stopped, in.EventTS, adapters.Place{Channel: in.Channel, Thread: in.ThreadTS}
+		return e, true
+	case "app_home_opened":
+		e.Kind, e.ID, e.Place = adapters.Opened, in.Channel+"/"+in.EventTS, adapters.Place{Channel: in.Channel, Direct: true}
+		return e, in.Tab == "messages"
 	case "reaction_added":
 		e.Kind = adapters.Reacted
 	case "reaction_removed":
@@ -63,13 +70,16 @@ func (p *eventPayload) translate(a *Adapter) (adapters.Event, bool) {
 	return e, in.Item.TS != "" && (in.ItemUser == "" || in.ItemUser == a.self.UserID)
 }
 
+// writtenSubtypes are those of messages that a person wrote.
+var writtenSubtypes = []string{"", "file_share", "thread_broadcast"}
+
 // message gives the same event for app_mention and message, since one
 // mention fires both.
 func (p *eventPayload) message(a *Adapter, e adapters.Event) (adapters.Event, bool) {
 	in := p.Event
 	// The inbox has forgotten whether it answered a message this old.
 	staleEdit := in.Edited.TS != "" && timeOf(in.Edited.TS).Sub(timeOf(in.TS)) > state.Remembered
-	if !slices.Contains([]string{"", "file_share", "thread_broadcast"}, in.Subtype) || staleEdit || in.TS == "" {
+	if !slices.Contains(writtenSubtypes, in.Subtype) || staleEdit || in.TS == "" {
 		return e, false
 	}
 	if p.ExtShared {

@@ -14,6 +14,7 @@ import (
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
+	"footnote/agent"
 )
 
 const (
@@ -22,10 +23,13 @@ const (
 	maxPages  = 10
 )
 
-// A historyMessage is one of the bot's own messages, as history gives it. The library's
-// type would make a page unreadable over someone else's new kind of block.
+// A historyMessage is a message as history gives it. The library's type
+// would make a page unreadable over someone else's new kind of block.
 type historyMessage struct {
 	TS, User string
+	Text     string
+	Subtype  string
+	BotID    string `json:"bot_id"`
 	Blocks   []labelled
 	Files    []attached
 }
@@ -96,6 +100,38 @@ func (a *Adapter) search(ctx context.Context, near adapters.Ref, oldest string, 
 		}
 	}
 	return "", nil
+}
+
+// Before implements adapters.Historian.
+func (a *Adapter) Before(ctx context.Context, e adapters.Event, since time.Time) (remarks []agent.Remark, err error) {
+	_, ts, _ := strings.Cut(e.ID, "/")
+	inThread := e.Place.Thread != ts
+	method, form := "conversations.history", url.Values{"channel": {e.Place.Channel}, "latest": {ts}, "limit": {"20"}}
+	if inThread {
+		method, form["ts"], form["limit"] = "conversations.replies", []string{e.Place.Thread}, []string{"200"}
+	}
+	for range maxPages {
+		page, err := a.page(ctx, method, form)
+		if err != nil {
+			return nil, explain(method, err)
+		}
+		for _, m := range page.Messages {
+			written := m.BotID == "" && m.User != a.self.UserID && slices.Contains(writtenSubtypes, m.Subtype)
+			if written && m.TS < ts && (inThread || timeOf(m.TS).After(since)) {
+				text, _, _ := unwrap(m.Text, a.self.UserID)
+				remarks = append(remarks, agent.Remark{Person: m.User, Text: text})
+			}
+		}
+		if !inThread { // a channel comes newest first
+			slices.Reverse(remarks)
+			break
+		}
+		form.Set("cursor", page.ResponseMetadata.Cursor)
+		if form.Get("cursor") == "" {
+			break
+		}
+	}
+	return remarks, nil
 }
 
 type page struct {

@@ -33,13 +33,15 @@ type rendering struct {
 
 var escape = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace
 
-func render(m message.Message) rendering {
+func render(m message.Message) rendering { return renderBlocks(m, true) }
+
+func renderBlocks(m message.Message, sortable bool) rendering {
 	fitted := m.Fit(func(parts []message.Part) bool {
-		blocks, ok := layOut(parts, m.Buttons)
+		blocks, ok := layOut(parts, m.Buttons, sortable)
 		encoded, err := json.Marshal(blocks)
 		return ok && err == nil && len(blocks) <= maxBlocks && message.Length(string(encoded)) <= maxSize
 	})
-	blocks, _ := layOut(fitted.Parts, m.Buttons)
+	blocks, _ := layOut(fitted.Parts, m.Buttons, sortable)
 	return rendering{text: escape(message.Clip(m.Summary(), maxSummary)), blocks: blocks, files: fitted.Files}
 }
 
@@ -48,6 +50,10 @@ func renderPlainly(m message.Message) rendering {
 	const maxText = 3000
 	fitted := m.Fit(func(parts []message.Part) bool { return message.Length(escape(message.Plain(parts))) <= maxText })
 	return rendering{text: escape(message.Plain(fitted.Parts)), blocks: []slack.Block{}, files: fitted.Files}
+}
+
+func (r rendering) hasSortableTable() bool {
+	return slices.ContainsFunc(r.blocks, func(block slack.Block) bool { return block.BlockType() == slack.MBTDataTable })
 }
 
 // label names the message where no reader sees it, and its history does.
@@ -67,7 +73,7 @@ func (r rendering) options(more ...slack.MsgOption) []slack.MsgOption {
 }
 
 // layOut returns false if a single block is too large.
-func layOut(parts []message.Part, buttons []message.Button) (blocks []slack.Block, ok bool) {
+func layOut(parts []message.Part, buttons []message.Button, sortable bool) (blocks []slack.Block, ok bool) {
 	ok, tabled := true, false
 	for len(parts) > 0 {
 		run := leading(parts)
@@ -82,7 +88,7 @@ func layOut(parts []message.Part, buttons []message.Button) (blocks []slack.Bloc
 			if text := first.Table.String(); tabled || message.Length(text) > maxTableText {
 				blocks = append(blocks, richText([]message.Part{{Style: message.Code, Text: text}}))
 			} else {
-				blocks, tabled = append(blocks, table(first.Table)), true
+				blocks, tabled = append(blocks, table(first.Table, sortable)), true
 			}
 			if caption := first.Table.Caption(); caption != "" {
 				blocks = append(blocks, smallPrint(caption))
@@ -141,28 +147,6 @@ func inline(part message.Part) slack.RichTextSectionElement {
 		return slack.NewRichTextSectionTextElement("⚠️ "+part.Text, nil)
 	}
 	return slack.NewRichTextSectionTextElement(part.Text, nil)
-}
-
-func table(t message.Table) slack.Block {
-	block := slack.NewTableBlock("")
-	for _, numeric := range t.Numeric {
-		setting := slack.ColumnSetting{Align: slack.ColumnAlignmentLeft, IsWrapped: true}
-		if numeric {
-			setting = slack.ColumnSetting{Align: slack.ColumnAlignmentRight}
-		}
-		block.ColumnSettings = append(block.ColumnSettings, setting)
-	}
-	for _, row := range slices.Concat([][]string{t.Header}, t.Rows) {
-		cells := make([]slack.TableCell, len(row))
-		for i, text := range row {
-			if text == "" {
-				text = " " // an empty cell is refused
-			}
-			cells[i] = slack.NewTableRawTextCell(text)
-		}
-		block.AddRow(cells...)
-	}
-	return block
 }
 
 func plainText(text string) *slack.TextBlockObject {

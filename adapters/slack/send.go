@@ -109,16 +109,25 @@ func inThread(thread string) []slack.MsgOption {
 	return []slack.MsgOption{slack.MsgOptionTS(thread)}
 }
 
-// send tries a message with blocks and, if Slack refuses those, without.
+// send tries a message with blocks and, if Slack refuses those, with an
+// ordinary table and then without any.
 func (a *Adapter) send(m message.Message, try func(rendering) error) (rendering, error) {
 	r := render(m)
 	err := try(r)
-	if slices.Contains([]string{"invalid_blocks", "invalid_blocks_format", "msg_blocks_too_long", "msg_too_long"}, code(err)) {
+	if refusesBlocks(err) && r.hasSortableTable() {
+		r = renderBlocks(m, false)
+		err = try(r)
+	}
+	if refusesBlocks(err) {
 		a.config.Log.Warn("Slack refused a message's blocks, so it is sent as plain text", "error", err)
 		r = renderPlainly(m)
 		err = try(r)
 	}
 	return r, err
+}
+
+func refusesBlocks(err error) bool {
+	return slices.Contains([]string{"invalid_blocks", "invalid_blocks_format", "invalid_attachments", "msg_blocks_too_long", "msg_too_long"}, code(err))
 }
 
 // addExtras adds thumbs and files to a message. The message is out, so their

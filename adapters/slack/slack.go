@@ -99,7 +99,7 @@ func (a *Adapter) Ping(ctx context.Context) error {
 // Traits implements adapters.Platform.
 func (a *Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
-		Name: name, Room: message.Room{Rows: 15, Columns: 10, Cell: 80}, Attaches: true, Reset: "tell me “reset”",
+		Name: name, Room: message.Room{Rows: 15, Columns: 10, Cell: 80, Cells: 120}, Attaches: true, Reset: "tell me “reset”",
 		Reply: "reply in its thread with", Withdraw: "remove the reaction",
 		Usage: []string{
 			"Mention me, send me a direct message, or use my slash command. Start with “privately:” for an answer that only you see.",
@@ -118,8 +118,7 @@ var scopes = []string{
 
 // Check returns what is wrong with the app's set-up, each fault with its fix.
 func (a *Adapter) Check(ctx context.Context) (faults []error) {
-	if header := a.self.Header.Get("X-OAuth-Scopes"); header != "" {
-		granted := strings.Split(strings.ReplaceAll(header, " ", ""), ",")
+	if granted := a.grantedScopes(); len(granted) > 0 {
 		missing := slices.DeleteFunc(slices.Clone(scopes), func(scope string) bool { return slices.Contains(granted, scope) })
 		if len(missing) > 0 {
 			faults = append(faults, fmt.Errorf("the app lacks the scopes %s: add them under OAuth & Permissions, and reinstall it", strings.Join(missing, ", ")))

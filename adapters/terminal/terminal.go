@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"footnote/adapters"
@@ -35,6 +36,7 @@ type Config struct {
 type Terminal struct {
 	config  Config
 	session string
+	writing sync.Mutex // statuses come from several goroutines
 
 	working  adapters.Ref // the placeholder now on the screen
 	last     adapters.Ref // the last answer
@@ -52,7 +54,7 @@ func (t *Terminal) Traits() adapters.Traits {
 		`Follow up with "and for Spain?" or "by month instead".`,
 		"After an answer: /sql, /why, /csv, /think, and /good, /bad or /unrate.",
 		`To teach me: "reason: …" or "sql: SELECT …" after a wrong answer, /approve after a right one, and /withdraw to undo that.`,
-		"At any time: /help, /sources, /reset, /quit.",
+		"At any time: /help, /sources, /stop, /reset, /quit.",
 	}}
 }
 
@@ -65,7 +67,11 @@ func (t *Terminal) Identify(context.Context, adapters.Event) (adapters.Identity,
 func (t *Terminal) Run(ctx context.Context, flow *adapters.Flow) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	lines, failure := read(ctx, t.config.In)
+	lines, failure := read(ctx, t.config.In, func() {
+		if err := flow.Receive(ctx, t.event(adapters.Stopped)); err != nil {
+			t.decorate("I could not stop: " + err.Error() + "\n")
+		}
+	})
 	t.decorate("Ask a question about your data. /help shows what you can ask, and /quit leaves.\n\n")
 	for {
 		t.decorate("> ")
@@ -88,15 +94,20 @@ func (t *Terminal) Run(ctx context.Context, flow *adapters.Flow) error {
 }
 
 // read sends lines from a goroutine, since a read cannot be interrupted. At
-// the end of the input it sends nil as the failure.
-func read(ctx context.Context, in io.Reader) (<-chan string, <-chan error) {
+// the end of the input it sends nil as the failure. /stop does not wait its turn.
+func read(ctx context.Context, in io.Reader, stop func()) (<-chan string, <-chan error) {
 	lines, failure := make(chan string), make(chan error, 1)
 	go func() {
 		for reader := bufio.NewReader(in); ; {
 			text, err := reader.ReadString('\n')
 			for line := range strings.SplitSeq(strings.TrimSuffix(text, "\r\n"), "\r") {
+				line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+				if line == "/stop" {
+					stop()
+					continue
+				}
 				select {
-				case lines <- strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")):
+				case lines <- line:
 				case <-ctx.Done():
 					return
 				}
@@ -190,14 +201,21 @@ func (t *Terminal) Post(_ context.Context, _ adapters.Event, _ adapters.Reach, m
 	return ref, nil
 }
 
+// statusWidth is wider than any status, so that each covers the one before.
+const statusWidth = 60
+
+// WatchStatus implements adapters.StatusWatcher.
+func (t *Terminal) WatchStatus(_ adapters.Event, status string) {
+	t.decorate(fmt.Sprintf("\r%-*s", statusWidth, status+"… (/stop ends it) "))
+}
+
 // Edit implements adapters.Platform. Only the placeholder can be replaced;
 // what has scrolled by stays as it was.
 func (t *Terminal) Edit(_ context.Context, ref adapters.Ref, m message.Message) error {
 	if ref != t.working {
 		return nil
 	}
-	const longerThanASignOfWork = 40
-	t.decorate("\r" + strings.Repeat(" ", longerThanASignOfWork) + "\r\n")
+	t.decorate("\r" + strings.Repeat(" ", statusWidth) + "\r\n")
 	t.working, t.last, t.buttons, t.vote = adapters.Ref{}, adapters.Ref{}, nil, ""
 	if m.Rateable() {
 		t.last, t.buttons = ref, m.Buttons
@@ -259,6 +277,8 @@ func styled(part message.Part) string {
 // next answer reports the fault.
 func (t *Terminal) decorate(text string) {
 	if t.config.Interactive {
+		t.writing.Lock()
+		defer t.writing.Unlock()
 		fmt.Fprint(t.config.Out, text)
 	}
 }

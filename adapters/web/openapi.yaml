@@ -350,6 +350,8 @@ components:
         options: {type: array, items: {type: string}, description: The possible replies to a question back.}
         topic: {type: string, description: The words in doubt.}
         choices: {type: array, items: {$ref: "#/components/schemas/Choice"}, description: Your earlier choices that shaped the answer.}
+        proposal: {$ref: "#/components/schemas/Definition"}
+        definitions: {type: array, items: {$ref: "#/components/schemas/Definition"}, description: The approved ones that shaped the answer.}
         suggestions: {type: array, items: {type: string}, description: "Questions that can be answered, when this one cannot."}
         warnings: {type: array, items: {type: string}, description: Why the answer may mislead.}
         notice: {type: string, description: "Applies to every answer, such as that the data is the demo's."}
@@ -376,6 +378,27 @@ components:
         attempts: {type: integer}
         elapsed_ms: {type: integer}
         approval: {$ref: "#/components/schemas/Approval"}
+        view:
+          type: object
+          description: How the result was asked to be shown. It never changes `rows`.
+          properties:
+            chart: {enum: [line, bar, table]}
+            plot: {type: array, items: {type: string}, description: The columns that were asked about.}
+            shares: {type: boolean, description: Add each row's percentage of the total.}
+            language: {type: string, description: The BCP 47 tag by which numbers are written.}
+    Definition:
+      type: object
+      description: A term, metric or standing filter that someone taught. A proposal holds for others once its answer is approved.
+      required: [kind, database, meaning]
+      properties:
+        kind: {enum: [term, metric, filter]}
+        database: {type: string}
+        name: {type: string}
+        meaning: {type: string}
+        table: {type: string}
+        sql: {type: string, description: A metric's aggregate.}
+        condition: {type: string, description: What holds of the rows that are kept.}
+        author: {type: string}
     Approval:
       type: object
       properties:
@@ -433,8 +456,8 @@ components:
       properties:
         step:
           type: object
-          description: "Its `name`, `elapsed_ms` and whether it `failed`."
-          properties: {name: {type: string}, elapsed_ms: {type: number}, failed: {type: boolean}}
+          description: "Its `name`, `elapsed_ms` and whether it `failed`. One named `status` has a `status`, which says what is about to be done."
+          properties: {name: {type: string}, status: {type: string}, elapsed_ms: {type: number}, failed: {type: boolean}}
     Shown:
       type: object
       required: [answer, display]
@@ -573,6 +596,7 @@ components:
         written: {type: string, format: date-time, description: When its dates were right for the question.}
         private: {type: boolean, description: It is never shown to the model as an example.}
         tables: {type: object, description: A digest of the columns of each table that it reads.}
+        definition: {$ref: "#/components/schemas/Definition"}
         uses: {type: integer}
         flags: {type: integer, description: Thumbs-downs since it was last approved.}
         suspended: {type: string, description: Why it is not in use just now.}

@@ -57,9 +57,19 @@ func (s *Server) Edit(_ context.Context, ref adapters.Ref, m message.Message) er
 // Watch implements adapters.Watcher. It names a step but not what that worked
 // on, and drops it if the caller is not keeping up.
 func (s *Server) Watch(e adapters.Event, step agent.Step) {
+	s.sendStep(e, map[string]any{"name": step.Name, "elapsed_ms": step.ElapsedMS, "failed": step.Error != ""})
+}
+
+// WatchStatus implements adapters.StatusWatcher. A status has the form of a
+// step, since callers take any other line for the answer.
+func (s *Server) WatchStatus(e adapters.Event, status string) {
+	s.sendStep(e, map[string]any{"name": "status", "status": status, "elapsed_ms": 0, "failed": false})
+}
+
+func (s *Server) sendStep(e adapters.Event, step map[string]any) {
 	if x := s.exchange(e.ID); x != nil {
 		select {
-		case x.steps <- map[string]any{"step": map[string]any{"name": step.Name, "elapsed_ms": step.ElapsedMS, "failed": step.Error != ""}}:
+		case x.steps <- map[string]any{"step": step}:
 		default:
 		}
 	}

@@ -90,6 +90,9 @@ func checkChat(ctx context.Context, s *storeSet, report *checkReport) {
 		report.ok("slack", "off; set slack.bot_token to turn it on")
 	default:
 		check("slack", "signed in as "+workspace.String(), workspace.Check(ctx)...)
+		if upgrade := workspace.Upgrade(); upgrade != "" {
+			report.ok("slack", upgrade)
+		}
 	}
 	switch bot, err := connectDiscord(ctx, s.env); {
 	case err != nil:

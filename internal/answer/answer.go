@@ -29,6 +29,11 @@ type Answer struct {
 	Topic   string   `json:"topic,omitempty"`
 	// Choices are those of the question's Choices that shaped the answer.
 	Choices []Choice `json:"choices,omitempty"`
+	// Proposal is the definition that the asker taught. It holds for others only
+	// once the answer is approved.
+	Proposal *Definition `json:"proposal,omitempty"`
+	// Definitions are the approved ones that shaped the answer.
+	Definitions []Definition `json:"definitions,omitempty"`
 	// Suggestions are questions that can be answered, when this one cannot.
 	Suggestions []string `json:"suggestions,omitempty"`
 	// Warnings say why the answer may mislead. A sound one has none.
@@ -65,6 +70,8 @@ const (
 	Refused    Outcome = "refused"
 	NeedsModel Outcome = "needs_model"
 	Failed     Outcome = "failed"
+	// Chatter is for a chat message that asks nothing. It is never logged.
+	Chatter Outcome = "chatter"
 )
 
 // A Route says where the answer was looked for.
@@ -111,7 +118,29 @@ type Query struct {
 	ElapsedMS int64    `json:"elapsed_ms"`
 	// Approval is set when Source is Verified.
 	Approval *Approval `json:"approval,omitempty"`
+	// View says how to show the result. It never changes Rows.
+	View View `json:"view,omitzero"`
 }
+
+// A View is how a result was asked to be shown. What it leaves empty follows
+// from the result's shape.
+type View struct {
+	// Chart is "line", "bar", or "table" for none.
+	Chart string `json:"chart,omitempty"`
+	// Plot names the columns that were asked about.
+	Plot []string `json:"plot,omitempty"`
+	// Shares adds each row's percentage of the total.
+	Shares bool `json:"shares,omitempty"`
+	// Language is the BCP 47 tag by which numbers are written, if not English.
+	Language string `json:"language,omitempty"`
+}
+
+// The kinds of chart.
+const (
+	LineChart = "line"
+	BarChart  = "bar"
+	NoChart   = "table"
+)
 
 // An Origin says who wrote a Query.
 type Origin string

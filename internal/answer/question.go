@@ -1,6 +1,10 @@
 package answer
 
-import "footnote/internal/access"
+import (
+	"context"
+
+	"footnote/internal/access"
+)
 
 // MaxQuestionLength is the most characters that a question may have.
 const MaxQuestionLength = 4000
@@ -17,6 +21,18 @@ type Question struct {
 	// History holds earlier turns of the conversation, oldest first, so that
 	// a follow-up can be made whole. Who must be allowed to read them all.
 	History []Turn
+	// Conversation is History in full, and takes its place when it is set.
+	// What Who may not read of it is left out.
+	Conversation []Exchange
+	// Discussion, when set, fetches what people wrote just before Text. It is
+	// called only if Text may depend on that.
+	Discussion func(context.Context) []Remark
+	// Chat is set when Text is a chat message. It may then be Chatter, or teach
+	// a Definition. Overheard is set if it may not be for the bot at all.
+	Chat, Overheard bool
+	// Reply, when set, is the one of Choices that was just typed in the asker's
+	// own words. If those are a new question, that is answered instead.
+	Reply Choice
 	// Choices holds what the asker chose when asked back, now or earlier.
 	// Those that do not bear on the question are ignored.
 	Choices []Choice
@@ -48,6 +64,19 @@ type Turn struct {
 	Database string `json:"database,omitempty"`
 	SQL      string `json:"sql,omitempty"`
 }
+
+// An Exchange is an earlier answer, with its first rows and how it came about.
+type Exchange struct {
+	Answer
+	// Asked is what was typed, and Asker the ID of whoever typed it.
+	Asked string `json:"asked,omitempty"`
+	Asker string `json:"asker,omitempty"`
+	// Rights are the Rights of the principal that the rows were read as.
+	Rights string `json:"rights,omitempty"`
+}
+
+// A Remark is what one person wrote to others.
+type Remark struct{ Person, Text string }
 
 // A Choice settles a question that was asked back.
 type Choice struct {

@@ -47,6 +47,9 @@ type VerifiedQuery struct {
 	Private bool `json:"private"`
 	// Tables holds a digest of the columns of each table that it reads.
 	Tables map[string]string `json:"tables"`
+	// Definition, when set, is what was approved in place of SQL. Question then
+	// only names it, so that a later definition of the same thing replaces it.
+	Definition *Definition `json:"definition,omitempty"`
 	// Ended is set once it is withdrawn or replaced.
 	Ended bool `json:"-"`
 }
@@ -64,8 +67,11 @@ func (v VerifiedQuery) Reading() string {
 func (v VerifiedQuery) Resolved() string { return strings.TrimSpace(v.Question + " " + v.Reading()) }
 
 // Verifiable returns what approving a would approve. It reports false unless
-// one query answers the whole question.
+// a proposes a definition, or one query answers the whole question.
 func (a Answer) Verifiable() (VerifiedQuery, bool) {
+	if d := a.Proposal; d != nil {
+		return VerifiedQuery{Question: "Definition of " + d.Subject(), Database: d.Database, Definition: d}, true
+	}
 	if a.Outcome != Answered || a.Route != RouteSQL || len(a.Queries) != 1 || len(a.Citations) > 0 || slices.Contains(a.Warnings, PartlyAnswered) {
 		return VerifiedQuery{}, false
 	}

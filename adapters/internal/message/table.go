@@ -18,6 +18,8 @@ type Table struct {
 	Header  []string
 	Numeric []bool // which columns are aligned to the right
 	Rows    [][]string
+	// Values holds the number behind each cell, or nil.
+	Values [][]*float64
 	// AllRows and AllColumns give the size of the result, and Truncated says
 	// that the query had yet more rows to give.
 	AllRows, AllColumns int
@@ -27,7 +29,16 @@ type Table struct {
 }
 
 // Room bounds a Table.
-type Room struct{ Rows, Columns, Cell int }
+type Room struct {
+	Rows, Columns, Cell int
+	// Cells, when set, lets a table of few columns have more rows.
+	Cells int
+}
+
+func (room Room) rowsOf(columns int) int {
+	const mostPaged = 100
+	return max(room.Rows, min(room.Cells/max(columns, 1), mostPaged))
+}
 
 func newTable(q agent.Query, room Room) Table {
 	t := Table{AllRows: len(q.Rows), AllColumns: len(q.Columns), Truncated: q.Truncated}
@@ -35,8 +46,8 @@ func newTable(q agent.Query, room Room) Table {
 		t.Header = append(t.Header, Clip(OneLine(name), room.Cell))
 	}
 	t.Numeric = make([]bool, len(t.Header))
-	for _, row := range q.Rows[:min(len(q.Rows), room.Rows)] {
-		cells := make([]string, len(t.Header))
+	for _, row := range q.Rows[:min(len(q.Rows), room.rowsOf(len(t.Header)))] {
+		cells, values := make([]string, len(t.Header)), make([]*float64, len(t.Header))
 		for i, value := range row[:min(len(row), len(cells))] {
 			format := ""
 			if i < len(q.Formats) {
@@ -45,18 +56,18 @@ func newTable(q agent.Query, room Room) Table {
 			whole := OneLine(display.Value(value, format))
 			cells[i] = Clip(whole, room.Cell)
 			t.clipped = t.clipped || cells[i] != whole
-			if _, ok := display.Float(value); ok {
-				t.Numeric[i] = true
+			if number, ok := display.Float(value); ok {
+				t.Numeric[i], values[i] = true, &number
 			}
 		}
-		t.Rows = append(t.Rows, cells)
+		t.Rows, t.Values = append(t.Rows, cells), append(t.Values, values)
 	}
 	return t
 }
 
 // Holds reports whether a table in this room shows all of a result.
 func (room Room) Holds(q agent.Query) bool {
-	return len(q.Rows) <= room.Rows && len(q.Columns) <= room.Columns && !newTable(q, room).clipped
+	return len(q.Rows) <= room.rowsOf(len(q.Columns)) && len(q.Columns) <= room.Columns && !newTable(q, room).clipped
 }
 
 // Caption says what is left out, and is empty when nothing is.

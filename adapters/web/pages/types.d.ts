@@ -94,6 +94,7 @@ export interface Shown {
 
 export interface Step {
   name: string;
+  status?: string;
   elapsed_ms: number;
   failed: boolean;
 }

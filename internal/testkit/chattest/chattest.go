@@ -5,6 +5,7 @@ package chattest
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -80,6 +81,11 @@ type Message struct {
 	Reactions []string
 	Files     map[string]string
 }
+
+var readyNotice = regexp.MustCompile(`^<@\w+> Your answer is ready\.$`)
+
+// IsReadyNotice reports whether text is the one message that may mention someone.
+func IsReadyNotice(text string) bool { return readyNotice.MatchString(text) }
 
 // A Button is a label, and the value that pressing it sends.
 type Button struct{ Label, Value string }

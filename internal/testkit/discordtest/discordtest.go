@@ -44,6 +44,7 @@ type Server struct {
 	board *chattest.Board
 
 	mu           sync.Mutex
+	said         []object // what people wrote, oldest first
 	serial       int
 	managers     []string
 	threads      map[string]string // from a thread to its channel
@@ -94,6 +95,8 @@ func Start(t testing.TB) *Server {
 		"GET /guilds/{guild_id}/members/{user_id}":                         restAPI{s}.getMember,
 		"GET /channels/{channel_id}":                                       restAPI{s}.getChannel,
 		"POST /users/@me/channels":                                         restAPI{s}.openDirect,
+		"GET " + messages:                                                  restAPI{s}.listMessages,
+		"GET " + messages + "/{message_id}":                                restAPI{s}.getMessage,
 		"POST " + messages:                                                 restAPI{s}.postMessage,
 		"PATCH " + messages + "/{message_id}":                              restAPI{s}.editMessage,
 		"POST " + messages + "/{message_id}/threads":                       restAPI{s}.startThread,

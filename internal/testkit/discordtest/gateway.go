@@ -233,6 +233,7 @@ func (s *Server) Say(words chattest.Words) string {
 	defer s.mu.Unlock()
 	id := s.newID()
 	s.last = payloads{s}.messageEvent(id, words.Person, address(words.Channel, words.Thread, words.Person), words.Text, words.Mention)
+	s.said = append(s.said, s.last)
 	s.broadcast("MESSAGE_CREATE", s.last)
 	if words.Channel == "" {
 		return ""

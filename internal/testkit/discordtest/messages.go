@@ -108,3 +108,23 @@ func (s restAPI) addReaction(r request) any {
 	s.broadcast("MESSAGE_REACTION_ADD", payloads(s).reactionEvent(chattest.Bot, r.PathValue("channel_id"), r.PathValue("message_id"), emoji, true))
 	return nil
 }
+
+// listMessages gives what people wrote in a channel before a message, newest first.
+func (s restAPI) listMessages(r request) any {
+	messages := []object{}
+	for _, m := range slices.Backward(s.said) {
+		if m["channel_id"] == r.PathValue("channel_id") && m["id"].(string) < r.FormValue("before") {
+			messages = append(messages, m)
+		}
+	}
+	return messages
+}
+
+func (s restAPI) getMessage(r request) any {
+	for _, m := range s.said {
+		if m["channel_id"] == r.PathValue("channel_id") && m["id"] == r.PathValue("message_id") {
+			return m
+		}
+	}
+	return refusal{http.StatusNotFound, unknownMessage}
+}

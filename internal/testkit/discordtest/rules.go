@@ -77,6 +77,10 @@ func read(r request) (m chattest.Message, flags int, rules chattest.Rules) {
 	rules.Require(json.Unmarshal(r.body, &body) == nil, "the body is not a message")
 	rules.Within("content", body.Content, 1, 2000)
 	allowed := body.Mentions
+	if chattest.IsReadyNotice(body.Content) {
+		rules.Require(len(allowed.Users) == 1, "the notice would not ping")
+		allowed.Users = nil
+	}
 	rules.Require(allowed.Parse != nil && len(allowed.Parse)+len(allowed.Users)+len(allowed.Roles) == 0, "mentions would ping")
 
 	rules.Require(len(body.Components) <= 5, "%d rows of buttons", len(body.Components))

@@ -2,6 +2,7 @@ package slacktest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -34,7 +35,8 @@ type node struct {
 	Type     string
 	Text     json.RawMessage // a string or a node
 	URL      string
-	Value    string
+	Value    any // a string, or the number of a cell
+	Caption  string
 	ActionID string `json:"action_id"`
 	Elements []node
 	Rows     [][]node
@@ -65,7 +67,7 @@ func read(form url.Values, maxText int) (chattest.Message, chattest.Rules) {
 	var r reader
 	text, encoded := form.Get("text"), form.Get("blocks")
 	r.Within("text", text, 1, maxText)
-	r.Require(!strings.ContainsAny(text, "<>"), "text is not escaped: %q", text)
+	r.Require(!strings.ContainsAny(text, "<>") || chattest.IsReadyNotice(text), "text is not escaped: %q", text)
 	r.Require(form.Get("parse") == "none" && !form.Has("link_names"), "names and addresses in text would be linked")
 	r.Require(form.Get("unfurl_links") == "false" && form.Get("unfurl_media") == "false", "links would be unfurled")
 
@@ -99,7 +101,8 @@ func (r *reader) block(block node) {
 		}
 	case "actions":
 		r.actions(block)
-	case "table":
+	case "table", "data_table":
+		r.Require(block.Type == "table" || block.Caption != "" && len(block.Rows) > 1, "a data table needs a caption and a row")
 		r.table(block)
 	default:
 		r.Require(false, "unexpected block %q", block.Type)
@@ -126,15 +129,15 @@ func (r *reader) actions(block node) {
 		used[button.ActionID] = true
 		r.Within("action_id", button.ActionID, 1, 255)
 		r.Within("a button's text", button.text(), 1, 75)
-		r.Within("a button's value", button.Value, 1, 2000)
-		r.buttons = append(r.buttons, chattest.Button{Label: button.text(), Value: button.Value})
+		r.Within("a button's value", fmt.Sprint(button.Value), 1, 2000)
+		r.buttons = append(r.buttons, chattest.Button{Label: button.text(), Value: fmt.Sprint(button.Value)})
 	}
 }
 
 func (r *reader) table(block node) {
 	r.tables++
 	r.Require(r.tables == 1, "more than one table")
-	r.Require(len(block.Rows) >= 1 && len(block.Rows) <= 100, "%d rows", len(block.Rows))
+	r.Require(len(block.Rows) >= 1 && len(block.Rows) <= 100 || block.Type == "data_table" && len(block.Rows) == 101, "%d rows", len(block.Rows))
 	for _, column := range block.Columns {
 		r.Require(slices.Contains([]string{"left", "center", "right"}, column.Align), "align is %q", column.Align)
 	}
@@ -142,7 +145,9 @@ func (r *reader) table(block node) {
 	for _, row := range block.Rows {
 		r.Require(len(row) == len(block.Rows[0]) && len(row) >= 1 && len(row) <= 20, "a row of %d cells", len(row))
 		for _, cell := range row {
-			r.Require(cell.Type == "raw_text" && cell.text() != "", "a %s cell of %q", cell.Type, cell.text())
+			_, hasNumber := cell.Value.(float64)
+			sorts := cell.Type == "raw_number" && hasNumber && block.Type == "data_table"
+			r.Require((cell.Type == "raw_text" || sorts) && cell.text() != "", "a %s cell of %q", cell.Type, cell.text())
 			all.WriteString(cell.text())
 			r.seen.WriteString(cell.text() + "\t")
 		}

@@ -197,6 +197,7 @@ func (s *Server) Say(words chattest.Words) string {
 	}
 	s.threads[cmp.Or(words.Thread, ts)] = words.Thread != ""
 	s.last = event
+	s.record(fmt.Sprint(event["channel"]), words.Thread, event)
 	s.mu.Unlock()
 
 	s.Deliver("events_api", Callback(event))

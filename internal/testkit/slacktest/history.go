@@ -10,7 +10,7 @@ import (
 // historyPage is far below what a client may ask for, as Slack's pages can be.
 const historyPage = 15
 
-// record keeps one of the bot's messages for its history. s.mu is held.
+// record keeps a message for the history. s.mu is held.
 func (s *Server) record(channel, thread string, message object) {
 	s.history[channel+"/"+thread] = append(s.history[channel+"/"+thread], message)
 	s.recorded[message["ts"].(string)] = message
@@ -26,8 +26,13 @@ func (s webAPI) listMessages(r *http.Request) object {
 	if !strings.HasPrefix(channel, "C") && !strings.HasPrefix(channel, "D") {
 		return s.violation("channel_not_found", r.Form)
 	}
-	messages := slices.DeleteFunc(slices.Clone(s.history[channel+"/"+thread]), func(m object) bool {
-		return m["ts"].(string) <= r.FormValue("oldest")
+	messages := slices.Clone(s.history[channel+"/"+thread])
+	if top := s.recorded[thread]; top != nil {
+		messages = slices.Insert(messages, 0, top)
+	}
+	messages = slices.DeleteFunc(messages, func(m object) bool {
+		ts := m["ts"].(string)
+		return ts != thread && (ts <= r.FormValue("oldest") || r.PostForm.Has("latest") && ts >= r.FormValue("latest"))
 	})
 	if thread == "" {
 		slices.Reverse(messages)

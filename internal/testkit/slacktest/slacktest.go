@@ -35,16 +35,17 @@ type Server struct {
 	t     testing.TB
 	board *chattest.Board
 
-	mu        sync.Mutex
-	scopes    []string
-	refusals  map[string]string
-	managers  []string
-	threads   map[string]bool     // which exist, by their top message
-	history   map[string][]object // by channel and thread, oldest first
-	recorded  map[string]object   // the same messages, by timestamp
-	uploads   map[string]*upload
-	responses map[string]*response
-	serial    int
+	mu                sync.Mutex
+	scopes            []string
+	refusals          map[string]string
+	managers          []string
+	threads           map[string]bool     // which exist, by their top message
+	history           map[string][]object // by channel and thread, oldest first
+	recorded          map[string]object   // the same messages, by timestamp
+	uploads           map[string]*upload
+	responses         map[string]*response
+	serial            int
+	statuses, prompts []string // of the agent view
 	delivery
 }
 
@@ -117,19 +118,21 @@ var methods = map[string]struct {
 	scope string
 	serve func(webAPI, *http.Request) object
 }{
-	"auth.test":                    {"", webAPI.authTest},
-	"users.info":                   {"users:read", webAPI.usersInfo},
-	"usergroups.users.list":        {"usergroups:read", webAPI.groupMembers},
-	"conversations.info":           {"channels:read", webAPI.channelInfo},
-	"conversations.open":           {"im:write", webAPI.openDirect},
-	"conversations.history":        {"channels:history", webAPI.listMessages},
-	"conversations.replies":        {"channels:history", webAPI.listMessages},
-	"chat.postMessage":             {"chat:write", webAPI.postMessage},
-	"chat.postEphemeral":           {"chat:write", webAPI.postEphemeral},
-	"chat.update":                  {"chat:write", webAPI.update},
-	"reactions.add":                {"reactions:write", webAPI.addReaction},
-	"files.getUploadURLExternal":   {"files:write", webAPI.startUpload},
-	"files.completeUploadExternal": {"files:write", webAPI.completeUpload},
+	"auth.test":                             {"", webAPI.authTest},
+	"users.info":                            {"users:read", webAPI.usersInfo},
+	"usergroups.users.list":                 {"usergroups:read", webAPI.groupMembers},
+	"conversations.info":                    {"channels:read", webAPI.channelInfo},
+	"conversations.open":                    {"im:write", webAPI.openDirect},
+	"conversations.history":                 {"channels:history", webAPI.listMessages},
+	"conversations.replies":                 {"channels:history", webAPI.listMessages},
+	"agents.sessions.setStatus":             {"assistant:write", webAPI.setStatus},
+	"assistant.threads.setSuggestedPrompts": {"assistant:write", webAPI.setPrompts},
+	"chat.postMessage":                      {"chat:write", webAPI.postMessage},
+	"chat.postEphemeral":                    {"chat:write", webAPI.postEphemeral},
+	"chat.update":                           {"chat:write", webAPI.update},
+	"reactions.add":                         {"reactions:write", webAPI.addReaction},
+	"files.getUploadURLExternal":            {"files:write", webAPI.startUpload},
+	"files.completeUploadExternal":          {"files:write", webAPI.completeUpload},
 }
 
 // webAPI serves Slack's Web API.
