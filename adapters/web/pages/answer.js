@@ -34,9 +34,16 @@ const steps = {
 
 /** Returns a sign of work, and the means to add each step to it. */
 export function progress() {
-  const element = h("div", { class: "progress", role: "status" }, h("span", "spinner"), "Looking into it…");
+  const status = h("span", {}, "Looking into it…");
+  const element = h("div", { class: "progress", role: "status" }, h("span", "spinner"), status);
   /** @param {Step} step */
-  const add = (step) => element.append(h("span", "badge", steps[step.name] ?? step.name));
+  const add = (step) => {
+    if (step.status) {
+      status.textContent = `${step.status}…`;
+    } else {
+      element.append(h("span", "badge", steps[step.name] ?? step.name));
+    }
+  };
   return { element, add };
 }
 
