@@ -252,3 +252,23 @@ func TestAWideQuestionSeesEveryTable(t *testing.T) {
 		contains(t, llmtest.Prompt(model.Requests()[0]), "TABLE "+table+" (")
 	}
 }
+
+func TestRoutingHidesNoDatabaseThatFits(t *testing.T) {
+	var script strings.Builder
+	for i := range 60 {
+		fmt.Fprintf(&script, "CREATE TABLE zq%d (zqid INTEGER PRIMARY KEY, zqordstat TEXT, zqcustctry TEXT, zqamt REAL, zqdt DATE);\n", i)
+	}
+	cryptic := openDatabase(t, createDatabase(t, filepath.Join(t.TempDir(), "legacy.sqlite"), script.String()), "")
+	model := llmtest.Script(`{"kind":"no_data"}`)
+	b := startBot(t, Options{Model: model, Databases: []Database{cryptic}}, "shop")
+	b.ask(hardQuestion).tookCalls(1)
+	b.ask("Who painted the Sistine Chapel?").tookCalls(1)
+	contains(t, llmtest.Prompt(model.Requests()[0]), "zqcustctry")
+	lacks(t, llmtest.Prompt(model.Requests()[1]), "zqcustctry")
+}
+
+func TestAFilterOfOneFigureIsNotCalledTheQuerys(t *testing.T) {
+	model := llmtest.Script("SELECT COUNT(*) AS n, COUNT(*) FILTER (WHERE status = 'cancelled') AS cancelled FROM orders WHERE id > 1")
+	got := startBot(t, Options{Model: model}, "shop").ask(hardQuestion).is(Answered)
+	contains(t, got.Queries[0].Counted, "From orders, where id > 1, in part of the query where status = 'cancelled'")
+}

@@ -3,8 +3,9 @@ package sqlsyntax
 import "strings"
 
 // Conditions returns the text of each WHERE and HAVING clause that is not
-// inside another.
-func Conditions(statement string) (conditions []string) {
+// inside another: those of the statement itself, and those of its subqueries
+// and single aggregates.
+func Conditions(statement string) (outer, nested []string) {
 	tokens := Scan(statement)
 	for i := 0; i < len(tokens); i++ {
 		if !tokens[i].Is("WHERE", "HAVING") {
@@ -14,11 +15,17 @@ func Conditions(statement string) (conditions []string) {
 		for i+1 < len(tokens) && !endsClause(tokens[i+1], depth) {
 			i++
 		}
-		if i >= first {
-			conditions = append(conditions, strings.Join(strings.Fields(statement[tokens[first].Start:tokens[i].End]), " "))
+		if i < first {
+			continue
+		}
+		text := strings.Join(strings.Fields(statement[tokens[first].Start:tokens[i].End]), " ")
+		if depth == 0 {
+			outer = append(outer, text)
+		} else {
+			nested = append(nested, text)
 		}
 	}
-	return conditions
+	return outer, nested
 }
 
 func endsClause(t Token, depth int) bool {

@@ -17,6 +17,9 @@ import (
 const (
 	// smallSchemas are shown whole whatever the question, which may be off topic.
 	smallSchemas = 9000
+	// allSchemas are shown whole for a question that fits a database. Routing
+	// then cannot hide the right one, and every such prompt starts alike.
+	allSchemas = 48_000
 	// rivalSchema is for a database that nearly fits as well as the best.
 	rivalSchema = 12_000
 	// namesSize is for the names of the tables in all other databases.
@@ -40,7 +43,11 @@ type focus struct {
 func (l *loop) addSchemas(ctx context.Context, b *briefing, room int) {
 	databases, withhold := l.task.Tools.Databases(), b.WithholdRows
 	texts := map[*schema.Database]string{}
-	allFit := fitWhole(databases, withhold, min(room, smallSchemas))
+	worthShowing := smallSchemas
+	if slices.ContainsFunc(l.plan.Parts, func(p plan.Part) bool { return p.DB != nil }) {
+		worthShowing = allSchemas
+	}
+	allFit := fitWhole(databases, withhold, min(room, worthShowing))
 	for _, f := range l.focuses(room) {
 		text, shown := f.DB.Text(withhold), f.DB.Tables
 		if budget := min(room, f.allowance); allFit || text.Size() <= budget {

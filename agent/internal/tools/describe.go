@@ -33,14 +33,18 @@ func describe(s Statement, rows *sql.Result) *Result {
 
 func tablesAndFilters(statement string, tables []string) string {
 	const longest = 300
-	line, filters := "From "+cmp.Or(strings.Join(tables, ", "), "no table"), strings.Join(sqlsyntax.Conditions(statement), "; ")
-	switch {
-	case filters == "":
-		return line + ", with no filter"
-	case len(filters) > longest:
-		return fmt.Sprintf("%s, where %.*s…", line, longest, filters)
+	outer, nested := sqlsyntax.Conditions(statement)
+	filters := ""
+	if len(outer) > 0 {
+		filters = ", where " + strings.Join(outer, "; ")
 	}
-	return line + ", where " + filters
+	if len(nested) > 0 {
+		filters += ", in part of the query where " + strings.Join(nested, "; ")
+	}
+	if len(filters) > longest {
+		filters = fmt.Sprintf("%.*s…", longest, filters)
+	}
+	return "From " + cmp.Or(strings.Join(tables, ", "), "no table") + cmp.Or(filters, ", with no filter")
 }
 
 // metricNote says whether a model's calculation is the catalog's.
