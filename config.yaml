@@ -22,7 +22,7 @@ time_zone: UTC          # where "today" and "last month" begin
 model:
   base_url: ${OPENAI_BASE_URL}
   api_key: ${OPENAI_API_KEY}
-  name: ${OPENAI_MODEL:-gpt-4o-mini}
+  name: ${OPENAI_MODEL:-gpt-6-luna}
   withhold_rows: false  # true keeps rows and sample values from it; see docs/privacy.md
 
 judge:                  # scores answers in an evaluation; by default it is the model above

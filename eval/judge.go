@@ -93,7 +93,7 @@ func judgeRequest(answer agent.Answer, reference string, criteria []string) llm.
 	properties := []string{`"reason":{"type":"string"}`} // first, so that the scores follow from it
 	for _, name := range criteria {
 		fmt.Fprintf(&system, "- %s: %s.\n", name, meanings[name])
-		properties = append(properties, fmt.Sprintf(`%q:{"type":"integer","enum":[1,2,3,4,5]}`, name))
+		properties = append(properties, fmt.Sprintf(`%q:{"type":"integer"}`, name)) // Gemini takes no enum of numbers
 	}
 	for _, part := range [][2]string{
 		{"question", answer.Question}, {"evidence", evidenceOf(answer)}, {"reference", reference},

@@ -33,6 +33,8 @@ type Request struct {
 	// Schema is the strict JSON schema of the reply. Some servers take it as
 	// a hint only, so callers still validate.
 	Schema json.RawMessage
+	// MaxTokens, when set, replaces the model's own limit on its reply.
+	MaxTokens int
 }
 
 // A Message is one turn of a prompt.

@@ -42,6 +42,15 @@ func (c *checkReport) fail(subject string, err error) {
 	c.print("FAIL", subject, err.Error())
 }
 
+// record reports err, or else the finding.
+func (c *checkReport) record(subject, finding string, err error) {
+	if err != nil {
+		c.fail(subject, err)
+	} else {
+		c.ok(subject, finding)
+	}
+}
+
 func (c *checkReport) result() error {
 	if c.faults > 0 {
 		return exitCode(1)

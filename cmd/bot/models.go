@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"footnote/agent"
 	"footnote/eval"
@@ -50,8 +51,12 @@ func (m modelSet) chatModel(section string, c config.Model) llm.Model {
 	if !c.On() {
 		return nil
 	}
+	return m.client(section, c)
+}
+
+func (m modelSet) client(section string, c config.Model) *openai.Model {
 	return openai.NewModel(openai.ModelOptions{
-		Server:          m.server(c.Server),
+		Server:          m.server(c.Server, c.Headers),
 		Temperature:     c.Temperature,
 		Reasoning:       c.Reasoning,
 		ReasoningEffort: c.ReasoningEffort,
@@ -69,7 +74,7 @@ func (m modelSet) embedder() llm.Embedder {
 	if !e.On() {
 		return nil
 	}
-	return openai.NewEmbedder(openai.EmbedderOptions{Server: m.server(e.Server), BatchSize: e.BatchSize, Dimensions: e.Dimensions})
+	return openai.NewEmbedder(openai.EmbedderOptions{Server: m.server(e.Server, e.Headers), BatchSize: e.BatchSize, Dimensions: e.Dimensions})
 }
 
 // decider returns nil unless routing has a model of its own.
@@ -81,30 +86,14 @@ func (m modelSet) decider() agent.Decider {
 	return jev.New(jev.Options{BaseURL: j.BaseURL, APIKey: j.APIKey, Name: j.Name, Timeout: j.Timeout, Threshold: j.Threshold})
 }
 
-func (m modelSet) server(s config.Server) openai.Server {
-	return openai.Server{BaseURL: s.BaseURL, APIKey: s.APIKey, Name: s.Name, Timeout: s.Timeout, Retries: m.cfg.Model.Retries}
-}
-
-func (m modelSet) check(ctx context.Context, report *checkReport) {
-	if !m.cfg.Model.On() {
-		report.warn("model", "none is configured, so only simple questions are answered; set OPENAI_API_KEY or model.base_url")
-	}
-	if !m.cfg.Embedding.On() {
-		report.ok("embedding", "none is configured, so search is by keyword")
-	}
-	checks := m.healthChecks()
-	// No answer depends on the judge, so /health leaves it out.
-	if judge := m.judgeModel(); judge != nil && m.cfg.Judge.Set() {
-		checks = append(checks, health.Check{Name: "judge", Probe: pingModel(judge)})
-	}
-	names := map[string]string{"model": m.cfg.Model.Name, "embedding": m.cfg.Embedding.Name, "router": m.cfg.Router.Jev.Name, "judge": m.cfg.JudgeModel().Name}
-	for _, check := range checks {
-		if err := check.Probe(ctx); err != nil {
-			report.fail(check.Name, err)
-		} else {
-			report.ok(check.Name, names[check.Name]+" answers")
+func (m modelSet) server(s config.Server, extra config.Headers) openai.Server {
+	headers := http.Header{}
+	for name, value := range extra {
+		if value != "" { // its variable may be unset
+			headers.Set(name, value)
 		}
 	}
+	return openai.Server{BaseURL: s.BaseURL, APIKey: s.APIKey, Name: s.Name, Timeout: s.Timeout, Retries: m.cfg.Model.Retries, Headers: &headers}
 }
 
 // healthChecks make real calls, since a list of models is served to a key
@@ -131,10 +120,12 @@ func (m modelSet) healthChecks() (checks []health.Check) {
 	return checks
 }
 
-// pingModel returns a probe that makes the smallest of calls to a model.
+// pingModel returns a probe that makes the smallest of calls to a model. Its few
+// tokens keep a model that thinks within health.timeout.
 func pingModel(model llm.Model) func(context.Context) error {
+	const tokens = 32
 	return func(ctx context.Context) error {
-		_, err := model.Complete(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Content: "Reply with the word OK."}}})
+		_, err := model.Complete(ctx, llm.Request{MaxTokens: tokens, Messages: []llm.Message{{Role: llm.User, Content: "Reply with the word OK."}}})
 		if fault, ok := errors.AsType[*llm.Error](err); ok && (fault.Fault == llm.CutOff || fault.Fault == llm.Empty) {
 			return nil // it took the key, and ran
 		}

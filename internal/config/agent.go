@@ -6,9 +6,16 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/net/http/httpguts"
 )
 
-const defaultModel = "gpt-4o-mini"
+const defaultModel = "gpt-6-luna"
+
+var knownPrices = map[string]Price{
+	defaultModel:  {Input: 0.10, Cached: 0.01, Output: 0.50},
+	"gpt-4o-mini": {Input: 0.15, Cached: 0.075, Output: 0.60},
+}
 
 // Server is where a hosted or local model is reached.
 type Server struct {
@@ -18,12 +25,16 @@ type Server struct {
 	Timeout time.Duration `yaml:"timeout"`
 }
 
+// Headers are added to each request to a server.
+type Headers map[string]string
+
 // On reports whether the server is configured.
 func (s Server) On() bool { return s.APIKey != "" || s.BaseURL != "" }
 
 // Model is an OpenAI-compatible chat server.
 type Model struct {
 	Server          `yaml:",inline"`
+	Headers         Headers `yaml:"headers"`
 	Retries         int     `yaml:"retries"`
 	Temperature     float64 `yaml:"temperature"`
 	Reasoning       *bool   `yaml:"reasoning"`
@@ -38,8 +49,9 @@ type Model struct {
 
 // Judge is the model that scores answers in an evaluation.
 type Judge struct {
-	Server `yaml:",inline"`
-	Price  Price `yaml:"price"`
+	Server  `yaml:",inline"`
+	Headers Headers `yaml:"headers"`
+	Price   Price   `yaml:"price"`
 }
 
 // Set reports whether the judge differs from the model, by its server or its name.
@@ -53,10 +65,10 @@ func (c *Config) JudgeModel() Model {
 		return m
 	}
 	if !j.On() {
-		j.BaseURL, j.APIKey = m.BaseURL, m.APIKey
+		j.BaseURL, j.APIKey, j.Headers = m.BaseURL, m.APIKey, m.Headers
 	}
 	j.Name = cmp.Or(j.Name, m.Name)
-	return Model{Server: j.Server, Price: j.Price, ResponseFormat: m.ResponseFormat}
+	return Model{Server: j.Server, Headers: j.Headers, Price: cmp.Or(j.Price, knownPrices[j.Name]), ResponseFormat: m.ResponseFormat}
 }
 
 // Price is in US dollars for a million tokens.
@@ -69,8 +81,9 @@ type Price struct {
 // Embedding is an OpenAI-compatible embedding server.
 type Embedding struct {
 	Server     `yaml:",inline"`
-	BatchSize  int `yaml:"batch_size"`
-	Dimensions int `yaml:"dimensions"`
+	Headers    Headers `yaml:"headers"`
+	BatchSize  int     `yaml:"batch_size"`
+	Dimensions int     `yaml:"dimensions"`
 }
 
 // Agent tunes how answers are found.
@@ -108,14 +121,16 @@ func (c *Config) defaultAgent() {
 
 func (c *Config) checkAgent() error {
 	m := &c.Model
-	if m.Name == defaultModel && m.Price == (Price{}) {
-		m.Price = Price{Input: 0.15, Cached: 0.075, Output: 0.60}
+	m.Price = cmp.Or(m.Price, knownPrices[m.Name])
+	if m.Name == defaultModel {
+		m.ReasoningEffort = cmp.Or(m.ReasoningEffort, "low") // its own default, medium, is slow for chat
 	}
 	if c.Router.Decider == "jev" && !c.Router.Jev.On() {
 		return fmt.Errorf("router.decider is jev, which needs a key; set router.jev.api_key")
 	}
 	return cmp.Or(
 		c.parseCalendar(), m.check("model"), c.Embedding.check("embedding"), c.Judge.check("judge"), c.Router.Jev.check("router.jev"),
+		m.Headers.check("model"), c.Embedding.Headers.check("embedding"), c.Judge.Headers.check("judge"),
 		within("model.retries", m.Retries, 0, 10),
 		within("model.temperature", m.Temperature, 0, 2),
 		within("model.max_tokens", m.MaxTokens, 0, 1_000_000),
@@ -140,6 +155,19 @@ func (s *Server) check(section string) error {
 		return fmt.Errorf("%s.base_url is not a web address; write it like http://localhost:11434/v1", section)
 	}
 	return cmp.Or(tidySecret(section+".api_key", &s.APIKey), within(section+".timeout", s.Timeout, time.Millisecond, time.Hour))
+}
+
+func (h Headers) check(section string) error {
+	for name, value := range h {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return fmt.Errorf("%s.headers has %q, which cannot be the name of a header", section, name)
+		}
+		if err := tidySecret(section+".headers."+name, &value); err != nil {
+			return err
+		}
+		h[name] = value
+	}
+	return nil
 }
 
 func oneOf(key, value string, allowed ...string) error {

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,8 @@ func tidySecret(key string, secret *string) error {
 	return nil
 }
 
+var secretHeader = regexp.MustCompile(`(?i)auth|key|token|secret|password|cookie`)
+
 // Secrets returns every key, token and password in the settings.
 func (c *Config) Secrets() []string {
 	secrets := []string{
@@ -28,6 +31,15 @@ func (c *Config) Secrets() []string {
 	for _, value := range c.Telemetry.OTLP.Headers {
 		_, credential, _ := strings.Cut(value, " ") // after "Bearer" or "Basic"
 		secrets = append(secrets, value, credential)
+	}
+	for _, headers := range []Headers{c.Model.Headers, c.Judge.Headers, c.Embedding.Headers} {
+		for name, value := range headers {
+			// Others, such as a gateway's X-Title, hold ordinary words that answers must keep.
+			if secretHeader.MatchString(name) {
+				_, credential, _ := strings.Cut(value, " ")
+				secrets = append(secrets, value, credential)
+			}
+		}
 	}
 	addresses := []string{
 		c.Model.BaseURL, c.Judge.BaseURL, c.Embedding.BaseURL, c.Router.Jev.BaseURL, c.Weaviate.URL,

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -35,10 +36,13 @@ type Server struct {
 	Name    string        // the model, or the deployment on Azure
 	Timeout time.Duration // for each attempt; a minute when zero
 	Retries int           // further attempts after a transient failure
+	// Headers are added to every request. A pointer keeps Server comparable.
+	Headers *http.Header
 }
 
 type client struct {
 	api    *api.Client
+	config api.ClientConfig
 	server Server
 	// section is the part of config.yaml that advice points to.
 	section string
@@ -51,9 +55,9 @@ func newClient(server Server, section string) client {
 	}
 	pool := http.DefaultTransport.(*http.Transport).Clone()
 	pool.MaxIdleConnsPerHost = pool.MaxIdleConns // there is only one host
-	config.HTTPClient = transport{&http.Client{Transport: pool}}
+	config.HTTPClient = transport{&http.Client{Transport: pool}, server.Headers}
 	server.Timeout = cmp.Or(server.Timeout, time.Minute)
-	return client{api: api.NewClientWithConfig(config), server: server, section: section}
+	return client{api: api.NewClientWithConfig(config), config: config, server: server, section: section}
 }
 
 // retry calls attempt until it succeeds, fails for good or runs out of tries.
@@ -101,9 +105,15 @@ func retryAfter(header http.Header, fallback time.Duration) time.Duration {
 type zeroTemperature struct{}
 
 // transport fixes requests and responses where go-openai cannot be told to.
-type transport struct{ http *http.Client }
+type transport struct {
+	http    *http.Client
+	headers *http.Header
+}
 
 func (t transport) Do(req *http.Request) (*http.Response, error) {
+	if t.headers != nil {
+		maps.Copy(req.Header, *t.headers)
+	}
 	if req.Context().Value(zeroTemperature{}) != nil {
 		body, err := io.ReadAll(req.Body)
 		if err != nil {
@@ -122,25 +132,26 @@ func (t transport) Do(req *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the reply: %w", err)
 	}
-	if resp.StatusCode == http.StatusOK {
-		resp.StatusCode, body = statusInBody(body)
-	}
+	resp.StatusCode, body = plainError(resp.StatusCode, body)
 	resp.Body = io.NopCloser(bytes.NewReader(body))
 	return resp, nil
 }
 
-// statusInBody gives an error that came inside a 200 the status it should have had.
-func statusInBody(body []byte) (int, []byte) {
+// plainError rewrites an error in the one form that go-openai reads whole. One
+// that came inside a 200 gets the status it should have had.
+func plainError(status int, body []byte) (int, []byte) {
 	if !bytes.Contains(body, []byte(`"error"`)) {
-		return http.StatusOK, body
+		return status, body
 	}
 	said, err := parseServerError(body)
 	if errors.Is(err, errNoServerError) {
-		return http.StatusOK, body
+		return status, body
 	}
-	status, _ := strconv.Atoi(said.code())
-	if status < 400 || status > 599 {
-		status = http.StatusBadGateway
+	if status == http.StatusOK {
+		status, _ = strconv.Atoi(said.code())
+		if status < 400 || status > 599 {
+			status = http.StatusBadGateway
+		}
 	}
 	plain, _ := json.Marshal(map[string]serverError{"error": said}) // it was just parsed from JSON
 	return status, plain

@@ -62,30 +62,47 @@ func parseServerError(body []byte) (serverError, error) {
 		if json.Unmarshal(h.Error, &said) != nil && json.Unmarshal(h.Error, &said.Message) != nil {
 			said.Message = string(h.Error)
 		}
-		return said, nil
+		return withUpstream(said, h.Error), nil
 	}
 	return serverError{}, errNoServerError
+}
+
+// withUpstream adds the cause that OpenRouter passes on from the provider behind it.
+func withUpstream(said serverError, object json.RawMessage) serverError {
+	var gateway struct{ Metadata struct{ Raw string } }
+	if json.Unmarshal(object, &gateway) != nil || gateway.Metadata.Raw == "" {
+		return said
+	}
+	upstream, err := parseServerError([]byte(gateway.Metadata.Raw))
+	if err != nil {
+		upstream.Message = gateway.Metadata.Raw
+	}
+	said.Message += ": " + upstream.Message
+	said.Type, said.Param = cmp.Or(said.Type, upstream.code(), upstream.Type), cmp.Or(said.Param, upstream.Param)
+	return said
 }
 
 // A failure is an llm.Error that remembers what the server objected to.
 type failure struct {
 	public *llm.Error
+	status int
 	said   serverError
 }
 
 func (f *failure) Error() string { return f.public.Error() }
 func (f *failure) Unwrap() error { return f.public }
 
-// rejectsField reports whether the server rejected the named request field. Many
-// servers name it only in their message.
-func (f *failure) rejectsField(field string) bool {
-	return f.public.Fault == llm.Rejected && (f.said.Param == field || strings.Contains(f.said.Message, field))
+// rejects reports whether the server rejected a part of the request that has one
+// of these names. Many servers name it only in their message.
+func (f *failure) rejects(names ...string) bool {
+	isNamed := func(name string) bool { return f.said.Param == name || strings.Contains(f.said.Message, name) }
+	return f.public.Fault == llm.Rejected && f.status != 0 && slices.ContainsFunc(names, isNamed)
 }
 
 func (c client) classify(err error) *failure {
 	status, said := explain(err)
 	fault, advice := c.diagnose(err, status, said)
-	return &failure{said: said, public: &llm.Error{Fault: fault, Advice: advice, Detail: c.detail(status, said)}}
+	return &failure{status: status, said: said, public: &llm.Error{Fault: fault, Advice: advice, Detail: c.detail(status, said)}}
 }
 
 // explain returns the HTTP status, which is 0 without a response, and the server's error.
@@ -118,13 +135,29 @@ var (
 	}
 	// These servers answer 400 with no code, so only their words tell.
 	badKeyWords  = regexp.MustCompile(`(?i)valid api key|api key not valid`)
-	tooLongWords = regexp.MustCompile(`(?i)context (length|size|window)`)
+	tooLongWords = regexp.MustCompile(`(?i)context (length|size|window)|prompt is too long|input token count .* exceeds`)
+	quotaWords   = regexp.MustCompile(`(?i)credit balance is too low`)
+	cutOffWords  = regexp.MustCompile(`(?i)output limit was reached`)
+
+	// go-openai refuses these before it sends anything.
+	libraryRefusals = []error{
+		api.ErrReasoningEffortUnsupported, api.ErrReasoningSamplingUnsupported, api.ErrReasoningModelLimitationsOther,
+		api.ErrReasoningModelMaxTokensDeprecated, api.ErrChatCompletionInvalidModel,
+	}
 )
+
+const cutOffAdvice = "The model's reply was cut off, so I did not use it; raise model.max_tokens or ask something narrower."
 
 func (c client) diagnose(err error, status int, said serverError) (llm.Fault, string) {
 	server := "The " + c.section + " server"
 	switch {
-	case status == http.StatusPaymentRequired || said.is(quotaCodes...):
+	case slices.ContainsFunc(libraryRefusals, func(refusal error) bool { return errors.Is(err, refusal) }):
+		return llm.Rejected, fmt.Sprintf("The %s settings in config.yaml do not suit %s: %v.", c.section, c.server.Name, err)
+	case cutOffWords.MatchString(said.Message):
+		return llm.CutOff, cutOffAdvice
+	case strings.Contains(said.Message, "anthropic-workspace-id"):
+		return llm.BadKey, "This Anthropic key needs a workspace; put its id in " + c.section + ".headers as anthropic-workspace-id."
+	case status == http.StatusPaymentRequired || said.is(quotaCodes...) || quotaWords.MatchString(said.Message):
 		return llm.NoQuota, "The " + c.section + " account is out of credit or quota; top it up or raise its limit with the provider."
 	case said.is("content_filter") || status == http.StatusForbidden && strings.Contains(said.Message, "moderation"):
 		return llm.Withheld, "The provider's content filter blocked the request; try other words."
@@ -140,7 +173,7 @@ func (c client) diagnose(err error, status int, said serverError) (llm.Fault, st
 		return llm.Unavailable, fmt.Sprintf("%s did not answer within %s; try again, or raise %s.timeout.", server, c.server.Timeout, c.section)
 	case status >= http.StatusInternalServerError:
 		return llm.Unavailable, server + " is having trouble; try again in a minute."
-	case status != 0 || errors.Is(err, api.ErrReasoningEffortUnsupported) || errors.Is(err, api.ErrChatCompletionInvalidModel):
+	case status != 0:
 		return llm.Rejected, server + " rejected the request; check the " + c.section + " settings in config.yaml against the log."
 	}
 	return llm.Unavailable, server + " cannot be reached or sent no usable reply; check that it is running and that " + c.section + ".base_url is right."

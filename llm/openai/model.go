@@ -62,12 +62,17 @@ type style struct {
 	format           api.ChatCompletionResponseFormatType
 }
 
-var reasoningName = regexp.MustCompile(`(^|/)(o[1-9]|gpt-[5-9])`)
+var (
+	openAIReasoning = regexp.MustCompile(`(^|/)(o[1-9]|gpt-[5-9])`)
+	// Gemini accepts a temperature from version 3 on, but loops when it is low.
+	geminiReasoning = regexp.MustCompile(`(^|/)gemini-[3-9]`)
+)
 
 // NewModel returns a model. It makes no request.
 func NewModel(options ModelOptions) *Model {
-	reasoning := reasoningName.MatchString(options.Name)
+	reasoning := openAIReasoning.MatchString(options.Name)
 	s := style{temperature: true, completionTokens: reasoning || options.TokenField == "max_completion_tokens", maxTokens: defaultMaxTokens}
+	reasoning = reasoning || geminiReasoning.MatchString(options.Name)
 	if options.Reasoning != nil {
 		reasoning = *options.Reasoning
 	}
@@ -82,6 +87,36 @@ func NewModel(options ModelOptions) *Model {
 
 // Complete implements llm.Model.
 func (m *Model) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	req.MaxTokens = cmp.Or(req.MaxTokens, m.options.MaxTokens)
+	mayRaise := req.MaxTokens == 0 && m.style.Load().maxTokens < defaultReasoningMaxTokens
+	first, err := m.complete(ctx, req)
+	if !mayRaise || !hasFault(err, llm.CutOff) {
+		return first, err
+	}
+	// The model may think, whatever its name says. The higher limit is kept only
+	// if it helps, since some servers count it against a small context.
+	req.MaxTokens = defaultReasoningMaxTokens
+	second, again := m.complete(ctx, req)
+	second.Usage.Add(first.Usage)
+	switch {
+	case again == nil:
+		current := m.style.Load()
+		raised := *current
+		raised.maxTokens = defaultReasoningMaxTokens
+		m.style.CompareAndSwap(current, &raised)
+	case hasFault(again, llm.TooLong), hasFault(again, llm.Rejected):
+		return second, err
+	}
+	return second, again
+}
+
+func hasFault(err error, fault llm.Fault) bool {
+	failure, ok := errors.AsType[*llm.Error](err)
+	return ok && failure.Fault == fault
+}
+
+// complete sends a request, in another style each time that the server rejects one.
+func (m *Model) complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
 	for {
 		current := m.style.Load()
 		var resp api.ChatCompletionResponse
@@ -109,11 +144,11 @@ func (s style) after(err error) style {
 	f, ok := errors.AsType[*failure](err)
 	switch {
 	case !ok:
-	case s.temperature && f.rejectsField("temperature"):
+	case s.temperature && f.rejects("temperature"):
 		s.temperature, s.maxTokens = false, defaultReasoningMaxTokens
-	case !s.completionTokens && f.rejectsField("max_tokens"):
+	case !s.completionTokens && f.rejects("max_tokens"):
 		s.completionTokens = true
-	case !f.rejectsField("response_format") && !f.rejectsField("json_schema"):
+	case !f.rejects("response_format", "schema", "grammar"):
 	case s.format == api.ChatCompletionResponseFormatTypeJSONSchema:
 		s.format = api.ChatCompletionResponseFormatTypeJSONObject
 	default:
@@ -131,7 +166,7 @@ func (m *Model) request(req llm.Request, s *style) api.ChatCompletionRequest {
 	if s.temperature {
 		out.Temperature = float32(m.options.Temperature)
 	}
-	if limit := cmp.Or(m.options.MaxTokens, s.maxTokens); s.completionTokens {
+	if limit := cmp.Or(req.MaxTokens, s.maxTokens); s.completionTokens {
 		out.MaxCompletionTokens = limit
 	} else {
 		out.MaxTokens = limit //nolint:staticcheck // Ollama reads only this one
@@ -154,7 +189,7 @@ func (m *Model) reply(req llm.Request, resp api.ChatCompletionResponse) (llm.Rep
 	text := withoutThinking(content(choice.Message))
 	switch {
 	case choice.FinishReason == api.FinishReasonLength:
-		return reply, &llm.Error{Fault: llm.CutOff, Advice: "The model's reply was cut off, so I did not use it; raise model.max_tokens or ask something narrower."}
+		return reply, &llm.Error{Fault: llm.CutOff, Advice: cutOffAdvice}
 	case choice.FinishReason == api.FinishReasonContentFilter || choice.Message.Refusal != "":
 		return reply, &llm.Error{Fault: llm.Withheld, Advice: "The model declined to answer; try other words."}
 	case text == "" || choice.FinishReason == "error":

@@ -166,7 +166,7 @@ func TestFailures(t *testing.T) {
 		fault llm.Fault
 		tries int
 	}{
-		"cut off":             {choice(`{"content":"SELECT a FROM t"}`, "length"), llm.CutOff, 1},
+		"cut off":             {choice(`{"content":"SELECT a FROM t"}`, "length"), llm.CutOff, 2},
 		"filtered":            {choice(`{"content":null}`, "content_filter"), llm.Withheld, 1},
 		"refusal":             {choice(`{"content":null,"refusal":"No."}`, "stop"), llm.Withheld, 1},
 		"still thinking":      {says("<think>SELECT 1"), llm.Empty, 1},

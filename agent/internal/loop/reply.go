@@ -42,6 +42,7 @@ type reply struct {
 func readReply(text string) (r reply) {
 	if prompt.Decode(text, &r) {
 		r.SQL = cmp.Or(sqlsyntax.Extract(r.SQL), strings.TrimSpace(r.SQL))
+		r.Kind = strings.ToLower(r.Kind) // Claude keeps to an enum only apart from case
 		r.Kind = r.kind()
 		if r.Kind != "" || r.Question != "" {
 			return r

@@ -92,9 +92,12 @@ var all = []Tool{
 func hasDatabases(t *Tools) bool { return len(t.databases) > 0 }
 func showsValues(t *Tools) bool  { return hasDatabases(t) && !t.config.WithholdRows }
 
+// All returns every tool.
+func All() []Tool { return slices.Clone(all) }
+
 // Offered returns the tools that have something to read.
 func (t *Tools) Offered() []Tool {
-	return slices.DeleteFunc(slices.Clone(all), func(tool Tool) bool { return !tool.isOffered(t) })
+	return slices.DeleteFunc(All(), func(tool Tool) bool { return !tool.isOffered(t) })
 }
 
 // output is what a tool found. When there is an error, text may word it for a model.
