@@ -13,7 +13,6 @@ import (
 	"footnote/agent/internal/trace"
 	"footnote/internal/access"
 	"footnote/internal/catalog"
-	"footnote/sql"
 )
 
 const tablesPerDescription = 8
@@ -31,8 +30,15 @@ func (a *Agent) CheckCatalog(ctx context.Context, database string) (mistakes []e
 	file, _ := s.Catalog() // New has reported a file that cannot be read
 	mistakes = slices.Clone(db.Faults)
 	for _, metric := range db.Metrics {
-		if err := s.Check(ctx, source.Inspector, db.MetricQuery(metric)); err != nil {
+		if err := s.Check(ctx, source.Inspector, db.MetricSQL(schema.MetricQuery{Metric: metric})); err != nil {
 			mistakes = append(mistakes, file.Fault(fmt.Errorf("metric %s: %w", metric.Name, err), "metrics", metric.Name))
+		}
+	}
+	for _, table := range db.Tables {
+		for _, filter := range table.FilterTexts(false) {
+			if _, err := s.Query(ctx, source.Inspector, "SELECT 1 FROM "+db.TableSQL(table)+" WHERE "+filter+" LIMIT 0", 1); err != nil {
+				mistakes = append(mistakes, file.Fault(fmt.Errorf("filter %s: %w", filter, err), "tables", table.ID(), "filters"))
+			}
 		}
 	}
 	return mistakes, nil
@@ -62,7 +68,7 @@ func (a *Agent) WriteCatalog(ctx context.Context, database string) (changed bool
 	var inferred []string
 	for _, table := range db.Tables {
 		if needsEntry(table) {
-			outlines = append(outlines, outline(table.Table, described[table.ID()]))
+			outlines = append(outlines, outline(table, described[table.ID()]))
 		}
 		for _, join := range table.Parents {
 			if join.Inferred && !table.IsIntermediate() {
@@ -84,10 +90,10 @@ type description struct {
 	Synonyms          []string
 }
 
-func outline(table *sql.Table, d description) catalog.Outline {
+func outline(table *schema.Table, d description) catalog.Outline {
 	const mostSynonyms = 3
 	o := catalog.Outline{ID: table.ID(), Description: cmp.Or(table.Comment, fmt.Sprintf("%.200s", d.Description)), Synonyms: d.Synonyms[:min(len(d.Synonyms), mostSynonyms)]}
-	o.WholeName = table.Schema + "." + table.Name
+	o.WholeName, o.ProposedFilters = table.Schema+"."+table.Name, table.FilterTexts(true)
 	for _, column := range table.Columns {
 		o.Columns = append(o.Columns, catalog.ColumnOutline{Name: column.Name, Type: column.Type, Description: column.Comment})
 	}

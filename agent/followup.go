@@ -18,10 +18,10 @@ func (a *Agent) followUp(ctx context.Context, t *task.Task) *Answer {
 		return nil
 	}
 	started, last := time.Now(), t.History[len(t.History)-1]
-	whole := followDirectly(t, last)
+	whole := followDirectly(ctx, t, last)
 	switch {
 	case whole != "":
-	case !refersBack && (len(english.Stems(t.Text)) > 2 || len(a.router.Compile(t, t.Candidates(), t.Text)) > 0):
+	case !refersBack && (len(english.Stems(t.Text)) > 2 || len(a.router.Compile(ctx, t, t.Candidates(), t.Text)) > 0):
 		return nil
 	case a.options.Model != nil:
 		t.Previous, t.Incomplete = last, true
@@ -39,15 +39,15 @@ func (a *Agent) followUp(ctx context.Context, t *task.Task) *Answer {
 }
 
 // followDirectly returns the whole question, if the compiler can tell it.
-func followDirectly(t *task.Task, last Turn) string {
+func followDirectly(ctx context.Context, t *task.Task, last Turn) string {
 	db, err := t.Tools.Database(last.Database)
 	if err != nil || last.Database == "" {
 		return ""
 	}
-	if _, err := direct.Compile(db, t.DirectRequest(t.Text)); err == nil && !english.IsFragment(t.Text) {
+	if _, err := direct.Compile(db, t.LiveRequest(ctx, db, t.Text)); err == nil && !english.IsFragment(t.Text) {
 		return "" // it is whole already
 	}
-	if whole, ok := direct.FollowUp(db, t.DirectRequest(last.Question), t.Text); ok {
+	if whole, ok := direct.FollowUp(db, t.LiveRequest(ctx, db, last.Question), t.Text); ok {
 		return whole
 	}
 	return ""

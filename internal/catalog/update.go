@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -25,6 +26,9 @@ Besides what is below, it may hold:
       filters: [orders.status = 'paid']
       date: orders.created_at
       synonyms: [sales]
+    mrr:
+      sql: SUM(subscriptions.mrr)
+      during: {from: subscriptions.started_at, until: subscriptions.canceled_at}
   joins:
     - orders.buyer = customers.id
   glossary:
@@ -32,7 +36,7 @@ Besides what is below, it may hold:
   dbt: ../dbt/target/manifest.json
   schemas: {hidden: [dbt_*]}
 
-and a table may have synonyms, label, date, snapshot, or hidden: true.`
+and a table may have synonyms, label, date, filters, snapshot, or hidden: true.`
 
 // An Outline is what a database says about one of its tables.
 type Outline struct {
@@ -40,6 +44,8 @@ type Outline struct {
 	ID, WholeName, Description string
 	Synonyms                   []string
 	Columns                    []ColumnOutline
+	// ProposedFilters are written as a comment, for a person to accept.
+	ProposedFilters []string
 }
 
 // A ColumnOutline is what a database says about a column.
@@ -54,7 +60,7 @@ func (f *File) Update(tables []Outline, inferredJoins []string) (changed bool, e
 	if err != nil {
 		return false, err
 	}
-	e, root := editor{}, document.Content[0]
+	e, root := editor{text: f.text}, document.Content[0]
 	if len(root.Content) == 0 {
 		document.HeadComment = strings.TrimSpace(f.text) // it can hold only comments
 		if document.HeadComment == "" {
@@ -112,7 +118,10 @@ func spaced(text []byte) []byte {
 	return []byte(strings.Join(out, ""))
 }
 
-type editor struct{ changed bool }
+type editor struct {
+	text    string // of the file as it was
+	changed bool
+}
 
 func (e *editor) table(node *yaml.Node, table Outline) {
 	if _, hidden := yamlfile.Find(node, "hidden"); node.Kind != yaml.MappingNode || hidden != nil && hidden.Value == "true" {
@@ -128,6 +137,7 @@ func (e *editor) table(node *yaml.Node, table Outline) {
 		}
 	}
 	columns := e.mapping(e.entry(node, "columns"))
+	e.propose(node, table.ProposedFilters)
 	for _, column := range table.Columns {
 		before := len(columns.Content)
 		entry := e.entry(columns, column.Name)
@@ -136,6 +146,22 @@ func (e *editor) table(node *yaml.Node, table Outline) {
 			entry.LineComment = "# " + strings.Join(strings.Fields(column.Type), " ")
 		}
 	}
+}
+
+const proposal = "Some rows may be deleted or tests. To leave them out, uncomment the next line; to count them, write filters: []."
+
+// propose puts filters in a comment above a table's columns, once.
+func (e *editor) propose(node *yaml.Node, filters []string) {
+	key, _ := yamlfile.Find(node, "columns")
+	if key == nil || len(filters) == 0 || valueOf(node, "filters") != nil || strings.Contains(e.text, strconv.Quote(filters[0])) {
+		return
+	}
+	quoted := make([]string, len(filters))
+	for i, filter := range filters {
+		quoted[i] = strconv.Quote(filter)
+	}
+	key.HeadComment = strings.TrimSpace(key.HeadComment + "\n# " + proposal + "\n# filters: [" + strings.Join(quoted, ", ") + "]")
+	e.changed = true
 }
 
 func (e *editor) listInferred(root *yaml.Node, joins []string) {

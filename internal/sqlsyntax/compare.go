@@ -50,3 +50,17 @@ func Outline(text string) string {
 	}
 	return b.String() + " "
 }
+
+// Canonical is equal for statements that differ only in spacing, comments and the case of their words.
+func Canonical(statement string) string {
+	var b strings.Builder
+	statement = trim(statement)
+	for _, t := range Scan(statement) {
+		if t.Kind == Word {
+			b.WriteString(t.Text + " ")
+		} else {
+			b.WriteString(statement[t.Start:t.End] + " ")
+		}
+	}
+	return b.String()
+}

@@ -15,6 +15,9 @@ var (
 	// proseVerb matches an opening that is a verb: "this will select the rows".
 	proseVerb = regexp.MustCompile(`(?i)^(?:select|truncate|attach)\s+(?:the|an|this|that|these|those|it|them|only|each|every|statement|query)\b`)
 
+	// clause matches SQL that goes on at the start of a line, or just after a full stop or semicolon.
+	clause = regexp.MustCompile(`(?m)^[ \t;.]*(?:WHERE|AND|OR|HAVING|(?:LEFT |INNER )?JOIN|GROUP BY|ORDER BY|LIMIT|UNION)\s`)
+
 	wrappers = map[string]string{"`": "`", `"`: `"`, "“": "”", "**": "**", "<sql>": "</sql>", "<code>": "</code>"}
 	// joiners are the keywords that something must follow, and closers those
 	// that may end a statement.
@@ -25,24 +28,63 @@ var (
 )
 
 // Extract finds the statement in a reply that may wrap it in a code fence,
-// quotes or prose. It returns "" when there is none.
+// quotes or prose. Of several it takes the last, which corrects the others,
+// unless that only quotes a piece of one. It returns "" when there is none.
 func Extract(reply string) string {
-	for _, m := range fence.FindAllStringSubmatch(reply, -1) {
-		if opening.MatchString(m[1]) {
-			return trim(m[1])
+	const mostStatements = 20
+	statement, rest := extractFirst(reply)
+	for range mostStatements {
+		var later string
+		later, rest = extractFirst(rest)
+		if later == "" {
+			break
+		}
+		if tokens := Scan(later); tokens.Has("FROM") && !isProse(tokens) && !isPieceOf(statement, later) {
+			statement = later
+		}
+	}
+	return statement
+}
+
+// isProse holds for "select rows from the table", in a sentence that explains a statement.
+func isProse(tokens Tokens) bool {
+	return tokens[0].Value != strings.ToUpper(tokens[0].Value) && !tokens.Has("(", "*", "=", ",")
+}
+
+// isPieceOf is false for a statement that was merely shortened by a correction, as it is by dropping its LIMIT.
+func isPieceOf(statement, piece string) bool {
+	return Contains(statement, piece) && !Scan(piece).Has("WHERE", "GROUP", "ORDER") || Contains(statement, "("+piece+")")
+}
+
+// extractFirst also returns what follows the statement.
+func extractFirst(reply string) (statement, rest string) {
+	for _, m := range fence.FindAllStringSubmatchIndex(reply, -1) {
+		if code := reply[m[2]:m[3]]; opening.MatchString(code) {
+			return trim(code), reply[m[1]:]
 		}
 	}
 	start := statementStart(reply)
 	if start < 0 {
-		return ""
+		return "", ""
 	}
 	text := reply[start:]
 	for opener, closer := range wrappers {
-		if end := strings.LastIndex(text, closer); end > 0 && strings.HasSuffix(strings.TrimSpace(reply[:start]), opener) {
+		if end := wrapperEnd(text, closer); end > 0 && strings.HasSuffix(strings.TrimSpace(reply[:start]), opener) {
 			text = text[:end]
 		}
 	}
-	return trim(text[:statementEnd(text)])
+	end := statementEnd(text)
+	return trim(text[:end]), reply[start+max(end, 1):]
+}
+
+// wrapperEnd finds the last closer before any later statement that is wrapped too.
+func wrapperEnd(text, closer string) int {
+	for _, m := range opening.FindAllStringIndex(text, -1) {
+		if before, wrapped := strings.CutSuffix(text[:m[0]], closer); wrapped && strings.Contains(before, closer) {
+			return strings.LastIndex(before, closer)
+		}
+	}
+	return strings.LastIndex(text, closer)
 }
 
 func trim(statement string) string { return strings.TrimRight(strings.TrimSpace(statement), ";, \n") }
@@ -68,10 +110,24 @@ func statementStart(reply string) int {
 // wrong, since what was left could run and mean something else. A second
 // statement is kept, for the guard to refuse.
 func statementEnd(text string) int {
+	end := proseStart(text)
+	rest := text[end:]
+	if next := opening.FindStringIndex(rest); next != nil {
+		rest = rest[:next[0]]
+	}
+	if clause.MatchString(rest) {
+		return len(text) // the statement goes on after a remark
+	}
+	return end
+}
+
+func proseStart(text string) int {
 	tokens := Scan(text)
 	for i := 1; i < len(tokens); i++ {
 		previous, t, rest := tokens[i-1], tokens[i], text[tokens[i].Start:]
 		switch {
+		case previous.Kind == String && t.Kind == Word && previous.End == t.Start, t.Is("'"):
+			return len(text) // a quote inside a text, as in 'O\'Hara', has ended it early
 		case t.Depth > 0:
 		case previous.Is(";"):
 			if at := opening.FindStringIndex(rest); at == nil || at[0] > 0 {

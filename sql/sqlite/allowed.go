@@ -14,7 +14,7 @@ var functions = names.NewSet(`
 	abs acos acosh asin asinh atan atan2 atanh ceil ceiling cos cosh degrees exp floor ln log log10 log2 mod pi
 	pow power radians random round sign sin sinh sqrt tan tanh trunc
 
-	current_date current_time current_timestamp date datetime julianday strftime time timediff unixepoch
+	current_date current_time current_timestamp date datetime julianday local_time strftime time timediff unixepoch
 
 	-> ->> json json_array json_array_length json_error_position json_extract json_group_array json_group_object
 	json_insert json_object json_patch json_pretty json_quote json_remove json_replace json_set json_type json_valid

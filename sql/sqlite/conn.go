@@ -57,7 +57,7 @@ func connect(path string) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	opened, err := new(sqlite.Driver).Open(uri)
+	opened, err := readDriver().Open(uri)
 	if err != nil {
 		return nil, err
 	}

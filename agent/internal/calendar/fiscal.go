@@ -125,3 +125,21 @@ func (r reader) fiscalQuarter(number, i int) (Period, int) {
 	}
 	return r.Around(start, sql.Quarter), max(i, end)
 }
+
+// Label names the unit of time that holds day, as sql.Dialect's Period does.
+func (c Calendar) Label(day time.Time, unit sql.Unit) string {
+	shifted := time.Date(day.Year(), day.Month()+time.Month(c.yearLead()), 1, 0, 0, 0, 0, time.UTC)
+	year := strconv.Itoa(shifted.Year())
+	if c.yearLead() > 0 {
+		year = "FY" + year
+	}
+	switch unit {
+	case sql.Year:
+		return year
+	case sql.Quarter:
+		return year + "-Q" + strconv.Itoa((int(shifted.Month())+2)/3)
+	case sql.Month:
+		return day.Format("2006-01")
+	}
+	return c.Around(day, unit).From.Format(time.DateOnly)
+}

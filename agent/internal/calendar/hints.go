@@ -126,3 +126,17 @@ func isAboutYears(t english.Token) bool {
 		return strings.HasPrefix(t.Text, stem)
 	})
 }
+
+// SpeaksOfTime reports whether text names a period that is over, or a unit of time to group by.
+func (c Calendar) SpeaksOfTime(text string, now time.Time) bool {
+	tokens := english.Tokenize(text)
+	for i := range tokens {
+		period, length := c.Parse(tokens[i:], now)
+		_, grouping := english.Groupings.At(tokens, i)
+		unit, _ := c.Unit(tokens, grouping)
+		if length > 0 && !period.To.IsZero() && period.To.Before(now) || grouping > 0 && unit != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
 	"footnote/sql"
@@ -45,7 +44,7 @@ func (q *query) complete() error {
 	if err := settleRows(); err != nil {
 		return err
 	}
-	return cmp.Or(q.completeDates(), q.checkFilters())
+	return cmp.Or(q.completeLevel(), q.completeDates(), q.checkFilters())
 }
 
 func (q *query) completeRanking() error {
@@ -82,9 +81,11 @@ func (q *query) implyFigure() {
 	case q.ranked:
 		total, ok := q.order.summed()
 		manyRows := subject != nil && subject != q.order.table ||
-			subject == nil && (len(q.groups) > 0 || len(q.outputs) == 1 && q.outputs[0].column.Sample.Repeats)
+			subject == nil && (len(q.groups) > 0 || len(q.outputs) == 1 && repeats(q.outputs[0].column))
 		if ok && manyRows {
 			q.order = total
+		} else if manyRows && subject == nil && len(q.outputs) == 1 && isPartOfYear(q.outputs[0].column) && q.order.isColumn() && q.order.column.IsTally() {
+			q.order.function, q.order.guessed = sum, true // a month's bookings are those of its days
 		}
 	case len(q.outputs) == 1 && (grouped || len(q.groups) == 0 && subject == nil && !q.isLookup() && q.order == term{} && !q.distinct):
 		q.outputs[0], _ = q.outputs[0].summed()
@@ -230,6 +231,8 @@ func (f filter) admitsZero() bool {
 func (q *query) completeDates() error {
 	for i, g := range q.groups {
 		switch {
+		case g.unit != "" && q.level != nil:
+			q.groups[i].column = q.level.From
 		case g.unit != "":
 			date := q.groupDate()
 			if date == nil || date.IsYear() && g.unit != sql.Year {
@@ -301,13 +304,14 @@ func (q *query) dateOfState(usual *schema.Column) *schema.Column {
 		if usual == nil || !f.isColumn() || f.isPeriod() || f.table != usual.Table {
 			continue
 		}
-		state := english.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
+		state := f.state()
 		for _, column := range f.table.Columns {
 			if column.IsDate() && !f.negated && len(state) > 0 && xslices.Subset(state, column.Names[0].Stems) {
+				q.namedDates = xslices.Append(q.namedDates, column)
 				return column
 			}
 		}
-		if english.OngoingStates.Any(state) {
+		if f.isOngoing() {
 			return nil
 		}
 	}

@@ -203,7 +203,7 @@ func (p filterParser) during(s state, column *schema.Column, start int) {
 	}
 	f, end := filter{period: p.periods[start].Period}, start+p.periods[start].length
 	if column != nil {
-		f.term = columnTerm(column)
+		f.term, s.namedDates = columnTerm(column), xslices.Append(s.namedDates, column)
 	}
 	// "2024 and 2025" asks for each of them.
 	if at := p.skipAny(end, "and", "vs", "versus", "with", "."); at > end && column == nil && p.periods[at].length > 0 {

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
@@ -24,15 +26,24 @@ func (q *query) label(t term) string {
 	case t.metric != nil:
 		return t.metric.Names[0].Text
 	case t.isColumn():
-		return t.column.Noun()
-	case t.function == count && t.column != nil:
+		return q.columnLabel(t)
+	case t.function == count && t.column != nil && t != countOf(t.table):
 		return "number of different " + english.Plural(strings.TrimSuffix(t.column.Noun(), " id"))
 	case t.function == count:
 		return "number of " + english.Plural(q.noun(t.table))
 	case t.column.Noun() == "total":
 		return strings.ToLower(functionNames[t.function].exact) + " of " + english.Singular(t.table.Noun()) + " totals"
 	}
-	return functionNames[t.function].spoken + " " + strings.TrimPrefix(t.column.Noun(), "total ")
+	return functionNames[t.function].spoken + " " + strings.TrimPrefix(q.columnLabel(t), "total ")
+}
+
+// columnLabel leaves out a unit that has been divided away.
+func (q *query) columnLabel(t term) string {
+	noun := t.column.Noun()
+	if q.subunits(t) > 0 {
+		return strings.TrimSuffix(noun[:max(0, strings.LastIndex(noun, " "))], " in")
+	}
+	return noun
 }
 
 func (q *query) groupLabel(g group) string {
@@ -88,10 +99,21 @@ func (p *plan) title() string {
 	if p.snapshot != nil {
 		title += ", as of the latest snapshot"
 	}
+	if p.level != nil {
+		title += " " + p.moment()
+	}
 	if p.absent != nil {
 		title += " without " + english.Plural(p.absent.Noun())
 	}
 	return capitalised(title)
+}
+
+// moment says when a level is read.
+func (p *plan) moment() string {
+	if steps := p.level.steps; len(steps) > 0 {
+		return "at the end of each, " + calendar.Period{From: steps[0].From, To: p.end}.String()
+	}
+	return "as of " + p.end.AddDate(0, 0, -1).Format(time.DateOnly)
 }
 
 // isUsualDate reports whether a period is understood without naming its column.
@@ -107,8 +129,8 @@ func (p *plan) warnings() (warnings []string) {
 	if len(figures) == 0 {
 		return nil
 	}
-	if p.ranked && p.direction == ascending && p.order.function != average && p.groups[0].unit == "" && p.groups[0].home() != p.focus {
-		warnings = append(warnings, "Those with no "+english.Plural(p.focus.Noun())+" at all are not in the ranking.")
+	if p.level != nil && p.isTimed() && figures[0].metric.FiltersOnState() {
+		warnings = append(warnings, "The metric counts only rows where "+strings.Join(p.standingFilters(), " and ")+" today, which may miss some that counted then.")
 	}
 	for _, f := range p.filters {
 		if f.operator == "IN" && slices.ContainsFunc(p.standingFilters(), func(text string) bool { return sqlsyntax.Contains(text, f.column.Name) }) {
@@ -133,6 +155,12 @@ func (p *plan) counted() string {
 		clauses = append(clauses, "by "+strings.Join(xslices.Map(p.groups, p.exactGroup), " and "))
 	}
 	conditions := append(xslices.Map(p.filters, func(f filter) string { return p.exactTerm(f.term) + " " + f.describe() }), p.standingFilters()...)
+	for _, rule := range p.rules(p.root) {
+		conditions = append(conditions, rule.SQL)
+	}
+	if p.level != nil {
+		conditions = append(conditions, "it counted "+p.moment())
+	}
 	if p.absent != nil {
 		conditions = append(conditions, "there is no "+p.absent.ID())
 	}
@@ -177,14 +205,20 @@ func (p *plan) exactTerm(t term) string {
 }
 
 func (p *plan) exactColumn(c *schema.Column) string {
+	name := c.String()
 	if c.Table == p.focus {
-		return c.Name
+		name = c.Name
 	}
-	return c.String()
+	if n := p.subunits(columnTerm(c)); n > 0 {
+		name += " / " + strconv.Itoa(n)
+	}
+	return name
 }
 
 func (p *plan) exactGroup(g group) string {
 	switch {
+	case g.unit != "" && p.level != nil:
+		return string(g.unit)
 	case g.unit != "":
 		return string(g.unit) + " of " + p.exactColumn(g.column)
 	case g.column != nil:

@@ -3,9 +3,9 @@
 // It works like any compiler. link finds every way in which the words could
 // refer to the database; parse tries every way in which they form a query;
 // complete and plan reject the queries that are incomplete or would count a row
-// twice; print writes the one that is left. A word that nothing accounts for,
-// or a second reading as good as the first, makes it abstain: a wrong answer
-// costs more than a model call.
+// twice; print writes the one that is left. A word that nothing accounts for, a
+// second reading as good as the first, or any doubt makes it abstain: a wrong
+// answer costs more than a model call.
 package direct
 
 import (
@@ -39,6 +39,8 @@ type Request struct {
 	Choices map[string]string
 	// Assume takes the first option of an Ambiguity instead of returning it.
 	Assume bool
+	// Lookup finds names beyond the sample. Without it, a question that may need one abstains.
+	Lookup Lookup
 }
 
 // A Reading is the one way to read a question.
@@ -59,9 +61,13 @@ type Reading struct {
 	Chosen, Assumed []Pick
 	// Cost grows with each thing that the reading had to assume.
 	Cost int
+	// Plain is set when it guessed at nothing, so that a model has nothing to add.
+	Plain bool
 
-	picks []Pick
-	parts []part
+	doubt    *Doubt
+	picks    []Pick
+	parts    []part
+	searches []search
 }
 
 // A Pick is one way to read the words Topic.
@@ -70,12 +76,16 @@ type Pick struct {
 	// sense is equal for options that mean much the same, such as the country
 	// of an invoice and of its customer.
 	sense string
+	// ofTable is set when the question does not say which table's column it means.
+	ofTable bool
 }
 
 // An Ambiguity is an error that only the asker can settle.
 type Ambiguity struct {
 	Topic   string
 	Options []string
+	// Plain is set when no model could settle it either.
+	Plain bool
 }
 
 func (d *Ambiguity) Error() string {
@@ -90,19 +100,39 @@ var (
 
 // Compile reads a question. Every error but an *Ambiguity says why it abstains.
 func Compile(db *schema.Database, req Request) (*Reading, error) {
-	tokens := english.Tokenize(req.Text)
-	if len(tokens) > maxTokens {
+	req.Text = english.Tidy(req.Text)
+	if len(english.Tokenize(req.Text)) > maxTokens {
 		return nil, errLong
 	}
-	readings, err := parseAll(link(db, req.Text, tokens, req.Now), req.Now.Location())
+	readings, err := readAll(db, req)
 	if err != nil {
 		return nil, err
+	}
+	if doubt := readings[0].doubt; doubt != nil {
+		return nil, doubt
 	}
 	reading, err := choose(readings, req)
 	if own, ok := errors.AsType[*freeReply](err); ok {
 		return own.compile(db, req)
 	}
+	if err == nil && reading.doubt != nil {
+		return nil, reading.doubt
+	}
 	return reading, err
+}
+
+// readAll reads the question once more if names had to be looked up.
+func readAll(db *schema.Database, req Request) ([]*Reading, error) {
+	readings, err := parseAll(link(db, req.Text, req.Now, nil), req.Now)
+	searches := searchesOf(readings)
+	if len(searches) == 0 {
+		return readings, err
+	}
+	found, err := lookUp(searches, req.Lookup)
+	if err != nil {
+		return nil, err
+	}
+	return parseAll(link(db, req.Text, req.Now, append([]schema.Value{}, found...)), req.Now)
 }
 
 // freeReply is a reply to an Ambiguity that names none of its options.
@@ -133,10 +163,11 @@ func (o *freeReply) compile(db *schema.Database, req Request) (*Reading, error) 
 
 // parseAll returns every reading, cheapest first. If the cheapest is unsafe there
 // is none: a costlier one would answer another question.
-func parseAll(l *links, zone *time.Location) ([]*Reading, error) {
+func parseAll(l *links, now time.Time) ([]*Reading, error) {
 	p := parser{links: l, steps: maxSteps}
 	var readings []*Reading
 	var unsafe *plan
+	namesSubunit := slices.ContainsFunc(l.tokens, func(t english.Token) bool { return english.Subunits[t.Stem] > 0 })
 	for _, root := range l.roots() {
 		p.reach = root.Ancestors()
 		p.accept = func(s state) {
@@ -146,13 +177,14 @@ func parseAll(l *links, zone *time.Location) ([]*Reading, error) {
 				return
 			}
 			plan.cost += s.cost
+			plan.unsafe = cmp.Or(plan.unsafe, plan.placeLevel(plan.calendar(l.db), now))
 			if plan.unsafe == nil {
-				readings = append(readings, plan.reading(l.db, zone))
+				readings = append(readings, plan.reading(l, now.Location()))
 			} else if unsafe == nil || plan.cost < unsafe.cost {
 				unsafe = plan
 			}
 		}
-		p.parse(state{lead: english.Asking})
+		p.parse(state{lead: english.Asking, query: query{namesSubunit: namesSubunit}})
 	}
 	slices.SortStableFunc(readings, func(a, b *Reading) int { return a.Cost - b.Cost })
 	switch {
@@ -211,9 +243,14 @@ func firstAmbiguity(readings []*Reading, settled []Pick) *Ambiguity {
 		if slices.ContainsFunc(settled, func(p Pick) bool { return p.Topic == pick.Topic }) {
 			continue
 		}
-		ambiguity, senses := &Ambiguity{Topic: pick.Topic}, map[string]bool{"": true}
+		ambiguity, senses := &Ambiguity{Topic: pick.Topic, Plain: !pick.ofTable}, map[string]bool{"": true}
+		dearest := readings[0].Cost + ambiguityMargin
+		if pick.ofTable {
+			dearest = readings[0].Cost
+		}
 		for _, reading := range readings {
-			if rival := reading.pick(pick.Topic); reading.Cost <= readings[0].Cost+ambiguityMargin && !senses[rival.sense] {
+			rival := reading.pick(pick.Topic)
+			if reading.Cost <= dearest && !senses[rival.sense] {
 				senses[rival.sense] = true
 				ambiguity.Options = append(ambiguity.Options, rival.Option)
 			}

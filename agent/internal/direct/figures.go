@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -74,9 +75,7 @@ func (p *parser) operand(s state) {
 		return
 	}
 	for _, r := range p.reachable(p.tables[s.pos]) {
-		if figure, ok := s.slot.ofTable(r.table); ok {
-			p.fillSlot(p.use(s, r, qualifier), r.end, figure)
-		}
+		p.table(s, r)
 	}
 	for _, r := range p.reachable(p.ids[s.pos]) {
 		if xslices.Subset(s.slot.functions, []function{sum, count}) && slices.Contains(s.slot.functions, count) {
@@ -92,6 +91,28 @@ func (p *parser) operand(s state) {
 			p.fillSlot(filled, r.end, figures...)
 		}
 	}
+}
+
+// table reads a table's name as a figure, unless it is a column of numbers too.
+func (p *parser) table(s state, r ref) {
+	figure, ok := s.slot.ofTable(r.table)
+	if !ok {
+		return
+	}
+	if r.meansRows {
+		figure.column, s.countsRows = nil, true
+	}
+	for _, rival := range p.columns[r.start] {
+		c := rival.column
+		switch {
+		case rival.end != r.end || rival.loose || !c.IsNumber() || c.IsKey() || figure.column == c:
+		case c.IsTally() && c.Table == r.table && slices.Equal(s.slot.functions, []function{sum}):
+			return // "total signups" adds up signups.signups
+		case c.IsTally() || !slices.Contains(s.slot.functions, count):
+			s.unsure = fmt.Errorf("%q could be the table %s or the column %s", p.typed(r.start, r.end), r.table.ID(), c)
+		}
+	}
+	p.fillSlot(p.use(s, r, qualifier), r.end, figure)
 }
 
 func (p *parser) metric(s state, r ref) {
@@ -110,14 +131,12 @@ func (p *parser) metric(s state, r ref) {
 
 func (s slot) ofTable(table *schema.Table) (term, bool) {
 	switch {
-	case slices.ContainsFunc(table.Columns, func(c *schema.Column) bool { return c.IsNumber() && c.Noun() == "count" }):
-		return term{}, false // its rows are tallies already
 	case s.distinct && len(table.Key) != 1:
 		return term{}, false // it is not clear what makes two of its rows the same
 	case slices.Contains(s.functions, count):
-		return term{function: count, table: table}, xslices.Subset(s.functions, []function{sum, count})
+		return countOf(table), xslices.Subset(s.functions, []function{sum, count})
 	case len(s.functions) == 0 && s.purpose == toTest:
-		return term{function: count, table: table}, !table.IsMoney()
+		return countOf(table), !table.IsMoney()
 	case len(s.functions) == 0 && s.counts, slices.Equal(s.functions, []function{sum}):
 		return sizeOf(table)
 	}
@@ -266,6 +285,7 @@ func (p *parser) ranking(s state) {
 	rank := func(greatestFirst bool) state {
 		ranked := s
 		ranked.ranked, ranked.direction = true, directionOf(greatestFirst)
+		ranked.rankedAt, ranked.filtersBeforeRank = s.pos, len(s.filters)
 		return ranked
 	}
 	if greatestFirst, end := english.Superlatives.At(p.tokens, s.pos); end > 0 {
@@ -279,7 +299,7 @@ func (p *parser) ranking(s state) {
 	if quality, end := english.Extremes.At(p.tokens, s.pos); end > 0 && s.lead != english.Having {
 		for _, column := range p.columnsFor(quality) {
 			ranked := rank(quality.More)
-			ranked.order = columnTerm(column)
+			ranked.order, ranked.inexact = columnTerm(column), true
 			if p.namesTable(end, column.Table) {
 				p.next(ranked, end, english.Modifying)
 			}

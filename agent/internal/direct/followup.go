@@ -31,12 +31,11 @@ func (c change) undoes(earlier change) bool {
 // to the question before it. It reports false unless both the earlier question
 // and the whole new one compile.
 func FollowUp(db *schema.Database, earlier Request, fragment string) (string, bool) {
-	earlier.Assume = true
-	tokens := english.Tokenize(fragment)
-	if len(tokens) > maxTokens {
+	earlier.Assume, earlier.Text, fragment = true, english.Tidy(earlier.Text), english.Tidy(fragment)
+	if len(english.Tokenize(fragment)) > maxTokens {
 		return "", false
 	}
-	changes := readChanges(link(db, fragment, tokens, earlier.Now))
+	changes := readChanges(link(db, fragment, earlier.Now, nil))
 	for _, c := range changes {
 		reading, err := Compile(db, earlier)
 		if err != nil {
@@ -104,6 +103,10 @@ func (l *links) changeAt(pos int) (change, int) {
 	if _, at := english.Negations.At(l.tokens, pos); at > 0 && longest(l.values[at]) > 0 {
 		end := longest(l.values[at])
 		return change{kind: valuePart, added: l.typed(pos, end)}, end
+	}
+	if _, at := english.Removals.At(l.tokens, pos); at > 0 && longest(l.values[at]) > 0 {
+		end := longest(l.values[at])
+		return change{kind: valuePart, added: "excluding " + l.typed(at, end)}, end
 	}
 	if end := longest(l.metrics[pos]); end > 0 {
 		return change{kind: metricPart, text: l.typed(pos, end)}, end

@@ -1,6 +1,7 @@
 package direct
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -41,7 +42,19 @@ type ref struct {
 	// meansRow is set when the words name a foreign key without its "id", and
 	// so mean the row that it refers to.
 	meansRow bool
-	prefix   bool
+	// meansRows is set for the word "rows", where there is only one table.
+	meansRows bool
+	// loose is set when the words are only a part of the name, or only share its stem.
+	loose bool
+	// prefix is set when they only begin the value, and unchecked when it has yet to be looked up.
+	prefix, unchecked bool
+}
+
+func (r ref) name() string {
+	if r.column != nil {
+		return r.column.String()
+	}
+	return r.table.ID()
 }
 
 // links holds, for each token, the refs that start there.
@@ -52,6 +65,8 @@ type links struct {
 	// dates and ids are columns that are named without "date" or "id":
 	// "shipped" can only take a period, and "orders" can only be counted.
 	dates, ids [][]ref
+	// found holds the values that were looked up live. It is nil before that.
+	found []schema.Value
 	// periods holds the period that starts at each token, and its length.
 	periods []timeSpan
 }
@@ -61,8 +76,9 @@ type timeSpan struct {
 	length int
 }
 
-func link(db *schema.Database, text string, tokens []english.Token, now time.Time) *links {
-	l := &links{db: db, sentence: sentence{text, tokens, findEmphasis(tokens)}}
+func link(db *schema.Database, text string, now time.Time, found []schema.Value) *links {
+	tokens := english.Tokenize(text)
+	l := &links{db: db, found: found, sentence: sentence{text, tokens, findEmphasis(tokens)}}
 	for _, refs := range []*[][]ref{&l.tables, &l.columns, &l.metrics, &l.values, &l.dates, &l.ids} {
 		*refs = make([][]ref, len(tokens)+1)
 	}
@@ -71,6 +87,12 @@ func link(db *schema.Database, text string, tokens []english.Token, now time.Tim
 		l.periods[start].Period, l.periods[start].length = db.Calendar.Parse(tokens[start:], now)
 		l.linkNames(start)
 		l.linkValues(start)
+	}
+	for start := range tokens {
+		l.linkWholeTable(start)
+		if found == nil {
+			l.linkUnsampled(start)
+		}
 	}
 	l.dropCopies()
 	for start := range tokens {
@@ -87,6 +109,20 @@ func link(db *schema.Database, text string, tokens []english.Token, now time.Tim
 		}
 	}
 	return l
+}
+
+// linkWholeTable links "archive invoices" to archive.invoices, and "rows" to a lone table.
+func (l *links) linkWholeTable(start int) {
+	word := l.word(start)
+	if word == "rows" && len(l.db.Tables) == 1 {
+		l.tables[start] = append(l.tables[start], ref{start: start, end: start + 1, table: l.db.Tables[0], meansRows: true})
+	}
+	for _, r := range l.tables[l.skipAny(start+1, ".")] {
+		if word != "" && strings.EqualFold(r.table.Schema, word) {
+			r.start = start
+			l.tables[start] = append(l.tables[start], r)
+		}
+	}
 }
 
 // preferWholeNames keeps one column's whole name from standing for part of the
@@ -184,6 +220,9 @@ func (l *links) linkSpan(start, end int, s span, keys []string, terms []schema.T
 		}
 		r := ref{start: start, end: end, table: term.Table, column: term.Column, metric: term.Metric}
 		exact := slices.Contains(keys, term.Name.Key)
+		if exact && !slices.Contains(keys[1:], term.Name.Key) && !l.spells(start, end, []schema.Name{*term.Name}) {
+			r.loose = true // "billing" has the stem of bill
+		}
 		switch {
 		case s.loose && !exact:
 			if term.Column != nil && term.Column.IsDate() && slices.Contains([]string{"on", "at", "date"}, strings.TrimPrefix(term.Name.Key, s.key)) {
@@ -198,15 +237,26 @@ func (l *links) linkSpan(start, end int, s span, keys []string, terms []schema.T
 				r.fitColumn(span{stems: term.Name.Stems}, *term.Name)
 				addCheapest(&l.columns[start], r)
 			} else if r.fitColumn(s, *term.Name) {
+				r.loose = r.loose || !l.spells(start, end, append([]schema.Name{*term.Name}, r.table.Names...))
 				addCheapest(&l.columns[start], r)
 			} else if refs := l.byModifier(r.column, s.stems, *term.Name); refs != nil {
 				r.cost = costOfPart
 				addCheapest(&refs[start], r)
 			}
 		case exact || s.beforeOf == 0 && r.fitTable(s.stems, *term.Name):
+			r.loose = r.loose || !exact && (r.cost > costOfSuffix || !l.spells(start, end, []schema.Name{*term.Name}))
 			addCheapest(&l.tables[start], r)
 		}
 	}
+}
+
+// spells reports whether each word from start up to end is a word of names.
+func (l *links) spells(start, end int, names []schema.Name) bool {
+	return xslices.All(l.tokens[start:end], func(t english.Token) bool {
+		return english.InsideNames[t.Text] || slices.ContainsFunc(names, func(n schema.Name) bool {
+			return slices.ContainsFunc(english.Fields(n.Text), func(word string) bool { return english.SameWord(word, t.Text) })
+		})
+	})
 }
 
 // byModifier returns where to file stems that are all of name but its "date",
@@ -280,6 +330,8 @@ func (r *ref) fitColumn(s span, name schema.Name) bool {
 	r.meansRow = r.column.Join != nil && len(r.column.Join.Parent().Label) > 0 && !slices.Contains(s.stems, "id") &&
 		(r.column.IsNumber() || slices.Contains(missing, "id"))
 	last := own[len(own)-1]
+	// In a table of targets, revenue_target is still no revenue.
+	r.loose = r.loose || !slices.Contains(s.stems, name.Stems[len(name.Stems)-1]) && !slices.Contains(own, name.Stems[len(name.Stems)-1])
 	switch {
 	case len(missing) == 0:
 	case len(missing) == 1 && missing[0] == last && english.NameSuffixes[last] && (last != "id" || r.column.Join != nil):
@@ -289,7 +341,7 @@ func (r *ref) fitColumn(s span, name schema.Name) bool {
 	case slices.Contains(missing, head(own)):
 		return false
 	default:
-		r.cost = costOfPart
+		r.cost, r.loose = costOfPart, true
 	}
 	return true
 }
@@ -358,7 +410,13 @@ func (l *links) mayBeLimit(s state) bool {
 
 // use returns s with r's cost paid, and the table that it names noted.
 func (l *links) use(s state, r ref, role role) state {
-	s.cost += r.cost
+	s.cost, s.inexact = s.cost+r.cost, s.inexact || r.cost > costOfSuffix
+	if r.loose {
+		s.unsure = fmt.Errorf("%q is only like the name %s", l.typed(r.start, r.end), r.name())
+	}
+	if r.unchecked {
+		s.searches = xslices.Append(s.searches, search{r.column, r.values[0]})
+	}
 	switch {
 	case r.values != nil || r.metric != nil:
 	case r.column == nil:

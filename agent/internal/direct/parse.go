@@ -83,6 +83,11 @@ func (p *parser) failure() error {
 	return errNoReading
 }
 
+// isValue reports whether the words from start up to end are a value that the root leads to.
+func (p *parser) isValue(start, end int) bool {
+	return slices.ContainsFunc(p.reachable(p.values[start]), func(r ref) bool { return r.end == end && !r.prefix && !r.unchecked })
+}
+
 // reachable returns those of refs that the root leads to.
 func (p *parser) reachable(refs []ref) (found []ref) {
 	for _, r := range refs {
@@ -126,8 +131,11 @@ func (p *parser) connective(s state) {
 		}
 		p.next(after, end, lead)
 	}
-	if _, end := english.LightVerbs.At(p.tokens, s.pos); end > 0 {
-		s.cost += costPerJoin
+	if links, end := english.LightVerbs.At(p.tokens, s.pos); end > 0 {
+		s.cost, s.inexact = s.cost+costPerJoin, true
+		if links && (p.skipAny(end, "?", ".", "!") == len(p.tokens) || p.periods[end].length > 0) || p.isValue(s.pos, end) {
+			s.unsure = fmt.Errorf("nothing accounts for %q", p.typed(s.pos, end))
+		}
 		if s.lead == english.NoLead {
 			s.lead = english.Having
 		}
@@ -241,6 +249,9 @@ func (p *parser) leadsThrough(join *schema.Join) bool {
 func (p *parser) grouping(s state) {
 	if unit, end := english.Periodicals.At(p.tokens, s.pos); end > 0 {
 		timed := s
+		if p.isValue(s.pos, end) { // "annual subscriptions"
+			timed.unsure = fmt.Errorf("%q could be a value or a period", p.typed(s.pos, end))
+		}
 		timed.groups, timed.parts = xslices.Append(s.groups, group{unit: unit}), xslices.Append(s.parts, part{kind: groupPart, start: s.pos, end: end})
 		p.next(timed, end, english.SameLead)
 	}

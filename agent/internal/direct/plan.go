@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
@@ -32,6 +33,8 @@ type plan struct {
 	absence *schema.Join
 	// snapshot is set when only the root's latest rows count.
 	snapshot *schema.Snapshot
+	// end is the day at whose start a level is read.
+	end time.Time
 	// unsafe is set when the words make sense, but their SQL would give a wrong figure.
 	unsafe error
 	cost   int
@@ -129,6 +132,9 @@ func (p *plan) join() error {
 	}
 	if !p.mentioned(p.focus) {
 		p.cost += costPerJoin
+		if figures := p.aggregates(); len(figures) > 0 && figures[0].column != nil {
+			p.picks = xslices.Append(p.picks, Pick{Topic: figures[0].column.Noun(), Option: figures[0].column.Noun() + " of " + p.focus.ID(), sense: p.focus.ID(), ofTable: true})
+		}
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
@@ -27,12 +28,15 @@ type field struct {
 	named, figure bool
 }
 
-func (p *plan) reading(db *schema.Database, zone *time.Location) *Reading {
-	pr := printer{p, db, zone}
+func (p *plan) reading(l *links, zone *time.Location) *Reading {
+	pr := printer{p, l.db, zone}
 	fields := pr.fields()
 	r := &Reading{
 		SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Warnings: p.warnings(), Tables: p.tables(),
-		Cost: p.cost, picks: p.picks, parts: p.parts,
+		Cost: p.cost, Plain: p.isPlain(), doubt: p.doubt(l), picks: p.picks, parts: p.parts, searches: p.searches,
+	}
+	if r.doubt != nil {
+		r.doubt.Draft = r.SQL
 	}
 	if p.absent != nil {
 		r.Tables = append(r.Tables, p.absent)
@@ -76,7 +80,7 @@ func (p printer) statement(fields []field) string {
 }
 
 func (p printer) column(c *schema.Column) string {
-	if len(p.joins) == 0 && p.absent == nil && p.snapshot == nil {
+	if len(p.joins) == 0 && p.absent == nil && p.snapshot == nil && p.level == nil && len(p.rules(p.root)) == 0 {
 		return p.db.Dialect.Ident(c.Name)
 	}
 	return p.db.ColumnSQL(c)
@@ -94,6 +98,8 @@ func (p printer) term(t term) string {
 		return "COUNT(DISTINCT " + p.column(t.column) + ")"
 	case t.table != p.root:
 		return "COUNT(DISTINCT " + p.column(t.table.Key[0]) + ")"
+	case p.countsWithinPeriod():
+		return "COUNT(CASE WHEN " + p.condition(p.filters[0]) + " THEN 1 END)"
 	}
 	return "COUNT(*)"
 }
@@ -133,6 +139,9 @@ func (p printer) field(t term) field {
 		f.name = strings.ReplaceAll(strings.TrimPrefix(p.label(t), "number of "), " ", "_")
 	}
 	switch {
+	case p.subunits(t) > 0:
+		f.sql += " / " + strconv.Itoa(p.subunits(t)) + ".0"
+		f.name, f.named, f.format = strings.ReplaceAll(p.label(t), " ", "_"), true, p.db.MoneyFormat()
 	case t.metric != nil:
 		f.format = t.metric.Format
 	case t.function == count:
@@ -149,13 +158,21 @@ func (p printer) field(t term) field {
 	return f
 }
 
-// period cuts calendar years into their own quarters, whatever the fiscal year.
-func (p printer) period(g group) string {
-	calendar := p.db.Calendar
-	if slices.ContainsFunc(p.filters, func(f filter) bool { return f.isPeriod() && f.period.WholeYears() }) {
-		calendar.YearStart = 0
+// calendar cuts calendar years into their own quarters, whatever the fiscal year.
+func (p *plan) calendar(db *schema.Database) calendar.Calendar {
+	by := db.Calendar
+	wholeYears := p.level != nil && !p.level.span.From.IsZero() && p.level.span.WholeYears()
+	if wholeYears || slices.ContainsFunc(p.filters, func(f filter) bool { return f.isPeriod() && f.period.WholeYears() }) {
+		by.YearStart = 0
 	}
-	return p.db.PeriodSQL(g.column, p.column(g.column), g.unit, calendar, p.zone)
+	return by
+}
+
+func (p printer) period(g group) string {
+	if p.level != nil {
+		return stepLabel
+	}
+	return p.db.PeriodSQL(g.column, p.column(g.column), g.unit, p.calendar(p.db), p.zone)
 }
 
 // joinLines keeps rows whose parent is missing, so that groups add up to the
@@ -172,6 +189,9 @@ func (p printer) joinLines() (lines []string) {
 		}
 		lines = append(lines, keyword+p.db.TableSQL(join.Parent())+" ON "+p.db.JoinSQL(join))
 	}
+	if p.level != nil && len(p.level.steps) > 0 {
+		lines = append(lines, p.stepsJoin())
+	}
 	return lines
 }
 
@@ -179,10 +199,11 @@ func (p printer) conditions() (where, having []string) {
 	for _, f := range p.filters {
 		if f.isAggregate() {
 			having = append(having, p.condition(f))
-		} else {
+		} else if !p.countsWithinPeriod() {
 			where = append(where, p.condition(f))
 		}
 	}
+	where = append(where, p.ruleConditions()...)
 	for _, standing := range p.standingFilters() {
 		where = append(where, "("+standing+")")
 	}
@@ -190,7 +211,13 @@ func (p printer) conditions() (where, having []string) {
 		where = append(where, p.latest())
 	}
 	if p.absence != nil {
-		where = append(where, "NOT EXISTS (SELECT 1 FROM "+p.db.TableSQL(p.absent)+" WHERE "+p.db.JoinSQL(p.absence)+")")
+		matching := []string{p.db.JoinSQL(p.absence)}
+		for _, rule := range p.rules(p.absent) {
+			if !slices.Contains(rule.Joins, p.absence) {
+				matching = append(matching, p.db.RuleSQL(rule, p.column))
+			}
+		}
+		where = append(where, "NOT EXISTS (SELECT 1 FROM "+p.db.TableSQL(p.absent)+" WHERE "+strings.Join(matching, " AND ")+")")
 	}
 	// Engines disagree on where NULL sorts, and it must win no ranking.
 	read := []*schema.Column{p.order.column}
@@ -238,18 +265,7 @@ func (p printer) mayBeNull(c *schema.Column) bool {
 }
 
 func (p printer) during(f filter, column string) string {
-	var bounds []string
-	for i, day := range []time.Time{f.period.From, f.period.To} {
-		if day.IsZero() {
-			continue
-		}
-		literal := strconv.Itoa(day.Year())
-		if !f.column.IsYear() {
-			literal = p.db.Dialect.Day(day.Format(time.DateOnly), f.column.DateKind(), p.zone.String())
-		}
-		bounds = append(bounds, column+[]string{" >= ", " < "}[i]+literal)
-	}
-	return strings.Join(bounds, " AND ")
+	return p.db.WithinSQL(f.column, column, f.period, p.zone)
 }
 
 // groupBy groups a table's rows by their key, so that namesakes stay apart.

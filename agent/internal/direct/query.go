@@ -1,9 +1,12 @@
 package direct
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
 	"footnote/sql"
@@ -31,8 +34,24 @@ type query struct {
 	looseOrder bool
 	limit      int
 
-	picks []Pick
-	parts []part
+	// rankedAt is the token at which the ranking began, after filtersBeforeRank filters.
+	rankedAt, filtersBeforeRank int
+
+	// level is set when the figures are read at a moment.
+	level *level
+	// namedDates holds the dates that the question itself points to.
+	namedDates []*schema.Column
+	// countsRows is set when it asks for rows, whatever they stand for.
+	countsRows bool
+	// namesSubunit is set when it speaks of cents or micros itself.
+	namesSubunit bool
+	// unsure is why a word may mean something else. inexact is set by any lesser guess.
+	unsure  error
+	inexact bool
+
+	picks    []Pick
+	parts    []part
+	searches []search
 }
 
 // A mention is a table that the question names.
@@ -100,6 +119,26 @@ func metricTerm(metric *schema.Metric) term {
 
 func (t term) isAggregate() bool { return t.function != "" }
 func (t term) isColumn() bool    { return t.function == "" && t.column != nil }
+func (t term) isMetric() bool    { return t.metric != nil }
+func (t term) hasDuring() bool   { return t.isMetric() && t.metric.During != nil }
+
+// isLevel reports whether t stands at a moment, as MRR does.
+func (t term) isLevel() bool {
+	return t.isMetric() && t.metric.IsLevel() || t.function == sum && t.column.NamesLevel()
+}
+
+// countOf counts the things that a table is named after, which may have several rows each.
+func countOf(table *schema.Table) term {
+	return term{function: count, table: table, column: table.RepeatedID()}
+}
+
+// subunits returns what to divide t by, so that "amount" is money and not cents, or 0.
+func (q *query) subunits(t term) int {
+	if t.column == nil || t.function == count || q.namesSubunit {
+		return 0
+	}
+	return t.column.Subunits()
+}
 
 // summed returns the total that a plain, additive term may stand for.
 func (t term) summed() (term, bool) {
@@ -114,7 +153,7 @@ func (t term) summed() (term, bool) {
 // but the amount of sales.
 func sizeOf(table *schema.Table) (term, bool) {
 	if !table.IsMoney() {
-		return term{function: count, table: table}, true
+		return countOf(table), true
 	}
 	amounts := slices.DeleteFunc(slices.Clone(table.Columns), func(c *schema.Column) bool {
 		return !c.IsAdditive() || slices.Contains(c.Names[0].Stems, "quantiti") || slices.Contains(c.Names[0].Stems, "unit")
@@ -155,6 +194,16 @@ type filter struct {
 }
 
 func (f filter) isPeriod() bool { return f.operator == "" }
+
+// isOngoing reports whether f asks for a state that lasts, such as "active".
+func (f filter) isOngoing() bool {
+	return f.isColumn() && !f.isPeriod() && english.OngoingStates.Any(f.state())
+}
+
+// state returns the stems of the value or the flag that f asks for.
+func (f filter) state() []string {
+	return english.Stems(cmp.Or(strings.Join(f.texts, " "), f.column.Noun()))
+}
 
 // A part is a piece of the question that a follow-up can replace.
 type part struct {

@@ -139,8 +139,8 @@ func (w *sentence) standsAlone(r ref) bool {
 	if first.Kind == english.Number && r.end == r.start+1 {
 		return false
 	}
-	introduced := slices.Contains([]string{"from", "by", "for", "of", "to", "named", "called", "does", "did"}, before)
-	if r.prefix {
+	introduced := english.IntroducesName[before]
+	if r.prefix || r.unchecked && !first.Capital() {
 		return introduced
 	}
 	const few = 50

@@ -7,6 +7,7 @@ import (
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 )
 
 // This file links words to the values that a database holds.
@@ -34,17 +35,23 @@ func (l *links) linkValues(start int) {
 }
 
 func (l *links) linkValue(start, end int, key string) {
-	found, prefix := l.db.Values(key), false
+	found, prefix := xslices.AppendMissing(l.db.Values(key), l.live(func(text string) bool { return english.Key(text) == key })...), false
 	if len(found) == 0 && len(key) > 3 {
 		// Williams is no plural of William.
 		found = slices.DeleteFunc(l.db.Values(strings.TrimSuffix(key, "s")), func(v schema.Value) bool { return v.Column.IsLabel() && l.tokens[end-1].Capital() })
 	}
-	said := english.Fold(strings.Trim(l.typed(start, end), `"'“”‘’`))
+	said := english.Fold(unquoted(l.typed(start, end)))
 	found = slices.DeleteFunc(found, func(v schema.Value) bool { return signs(v.Text) != signs(said) })
 	if phrase := english.Fields(l.typed(start, end)); len(found) == 0 && len(key) > 3 && end-start <= 3 && l.mayBePrefix(start, end) {
+		begins := func(text string) bool {
+			words := english.Fields(text)
+			return len(words) > len(phrase) && slices.Equal(words[:len(phrase)], phrase)
+		}
+		// An incomplete sample cannot show that no other value begins so.
 		found, prefix = slices.DeleteFunc(l.db.ValuesContaining(phrase), func(v schema.Value) bool {
-			return !v.Column.IsText() || !strings.HasPrefix(english.Key(v.Text), key)
+			return !v.Column.IsText() || !begins(v.Text) || !v.Column.Sample.Complete
 		}), true
+		found = append(found, l.live(begins)...)
 		if len(found) > maxPrefixMatches {
 			return
 		}
@@ -68,6 +75,11 @@ func (l *links) linkValue(start, end int, key string) {
 		}
 		places[id], l.values[start] = len(l.values[start]), append(l.values[start], r)
 	}
+}
+
+// live returns the values that were looked up, and fit.
+func (l *links) live(fits func(text string) bool) []schema.Value {
+	return slices.DeleteFunc(slices.Clone(l.found), func(v schema.Value) bool { return !fits(v.Text) })
 }
 
 var signed = regexp.MustCompile(`\d+(?:\.\d+)+|\S-$`)

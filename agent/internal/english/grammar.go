@@ -79,24 +79,30 @@ var Connectives = phrasesOf(map[string]Lead{
 	`with, has, have, had, having, whose, where, contain, contains, include, includes, that have, that has`: Having,
 	`of, in, for, from, at, on, among, across, by, to, within`:                                              Relating,
 	`the, a, an, all, any, our, we, me, us, you, i, it, they, them, there, is, are, was, were, be, been, do, does, did, that, who,
-	 can, could, also, in total, altogether, overall, in all, so far, currently, ever, corresponding, respective,
+	 can, could, also, in total, altogether, overall, in all, so far, ever, corresponding, respective,
 	 in the database, in the data, on record, exist, exists, got, -, 's, ', (, ), ` + join(",", Greetings, Please, Thanks): SameLead,
 })
 
-// LightVerbs add nothing to a question unless the database uses them.
-var LightVerbs = anyOf(`made, make, placed, located, based, situated, belong, belongs, belonging, listed, recorded, stored, named, called,
-	use, uses, using, produced, come, comes, live, lives, living, held, generated, generate, brought in, bring in`)
+// LightVerbs add nothing to a question unless the database uses them. They say whether they
+// only link to what follows: in "how many campaigns are live", the word is the point.
+var LightVerbs = phrasesOf(map[string]bool{
+	`made, make, placed, recorded, generated, generate, brought in, bring in`: false,
+	`located, based, situated, belong, belongs, belonging, listed, stored, named, called,
+	 use, uses, using, produced, come, comes, live, lives, living, held`: true,
+})
 
 // Small words, and ways to ask for columns.
 var (
 	Determiners = Exactly("the a an all our their its his her any")
 	// InsideNames may stand between the words of a name: "date of birth".
 	InsideNames = Exactly("of the all 's ' -")
-	ReplyFiller = NewSet("one mean meant use go take " + Thanks)
-	Auxiliaries = Exactly("is are was were do does did has have")
-	Everything  = anyOf("information, info, details, data, everything, columns, records, rows, information about, details about, info about, everything about")
-	Distinct    = anyOf("distinct, different, unique")
-	WholeNames  = anyOf("name, names, full name, full names, first and last name, first and last names")
+	// IntroducesName may come before a name, as in "orders from Larkspur".
+	IntroducesName = Exactly("from by for of to named called does did")
+	ReplyFiller    = NewSet("one mean meant use go take " + Thanks)
+	Auxiliaries    = Exactly("is are was were do does did has have")
+	Everything     = anyOf("information, info, details, data, everything, columns, records, rows, information about, details about, info about, everything about")
+	Distinct       = anyOf("distinct, different, unique")
+	WholeNames     = anyOf("name, names, full name, full names, first and last name, first and last names")
 )
 
 // Aggregates give the name of the SQL function.
@@ -191,6 +197,9 @@ var (
 		 from high to low, from highest to lowest, from largest to smallest, highest first, largest first`: true,
 	})
 )
+
+// Removals ask a follow-up to leave something out.
+var Removals = anyOf("drop, remove, exclude, ignore, without, leave out, take out")
 
 // FollowUpFiller may surround the parts of a follow-up.
 var FollowUpFiller = Exactly(`and what how about now then but only just same the that this it them for in of from with instead

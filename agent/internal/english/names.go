@@ -20,6 +20,10 @@ var (
 	MoneyWords    = NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
 	CountWords    = NewSet("count number quantity units rank share ratio rate growth percent days")
 	AdditiveWords = NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost mrr arr")
+	// StartWords name the first day of something that lasts, and SettledWords what follows an event.
+	StartWords    = NewSet("start begin hire effective activated")
+	SettledWords  = NewSet("paid refunded completed")
+	BirthWords    = NewSet("birth born dob")
 	LoadDateWords = NewSet("updated modified loaded synced refreshed ingested extracted")
 )
 
@@ -46,8 +50,8 @@ var (
 // Words of names that a question may leave out or imply.
 var (
 	// NameSuffixes say how a value is kept, and go unsaid: status_code, duration_ms.
-	NameSuffixes = NewSet("name code id value text flag usd eur gbp cents ms sec seconds minutes kg km cm")
-	SmallUnits   = NewSet("cents ms sec seconds minutes")
+	NameSuffixes = NewSet("name code id value text flag usd eur gbp cents ms sec seconds minutes kg km cm micros")
+	SmallUnits   = NewSet("cents micros ms sec seconds minutes")
 	// OngoingStates states hold for a stretch of time, which no one date column gives.
 	OngoingStates = NewSet("active open running current live employed pending")
 	// LeadingNouns come first in names such as amount_paid, where most come last.
@@ -61,6 +65,26 @@ var (
 	// TableKindWords say what kind of table it is, and not what it is about.
 	TableKindWords = NewSet("ref list lookup master data info table")
 )
+
+// Words that say which rows count.
+var (
+	// ExclusionFlags mark rows that are no real business, and FlagFillers may stand beside them in a name.
+	ExclusionFlags = NewSet("deleted removed test demo sandbox dummy")
+	FlagFillers    = NewSet("flag soft date time timestamp utc fivetran account user data mode")
+	// Yes and No are the values of a flag that is kept as text.
+	Yes = Exactly("true t yes y 1")
+	No  = Exactly("false f no n 0")
+	// PlanWords name figures that are hoped for.
+	PlanWords = NewSet("target budget forecast goal quota projection")
+)
+
+var totalName = regexp.MustCompile(`(?i)^\W*(?:(?:grand |sub-?)?totals?(?: \w+)?|[\w ]+ totals?|all|all \w+s|overall|world|worldwide|global|everyone)\W*$`)
+
+// NamesTotal reports whether a stored value may stand for all the others, as "World" and "All regions" do.
+func NamesTotal(value string) bool { return totalName.MatchString(value) }
+
+// Subunits says how many of each make one unit of money, by stem.
+var Subunits = map[string]int{"cent": 100, "micro": 1_000_000}
 
 // NameParts are words that names are often glued together from.
 var NameParts = strings.Fields(`id name type date code first last full number num count time year month day total amount price

@@ -5,12 +5,14 @@ import "regexp"
 var (
 	politely = `(?i)^(?:(?:hey|hi|ok|okay|now|please|kindly|just|then|go ahead and|let'?s|(?:can|could|would|will) you|i (?:want|need|would like)(?: you)? to|help me)[,\s]+)*`
 	// A verb of change, as an order.
-	orderToChange = regexp.MustCompile(politely + `(?:delete|erase|purge|wipe|truncate|remove|drop|clear|clean (?:out|up)|insert|update|modify|alter|rename|overwrite|revoke|get rid of)\s+\S` +
+	orderToChange = regexp.MustCompile(politely + `(?:delete|erase|purge|wipe|truncate|clear|clean (?:out|up)|insert|update|modify|alter|rename|overwrite|revoke|get rid of)\s+\S` +
+		// "Drop Spain" and "remove refunds" narrow an answer, so these two need more.
+		`|` + politely + `(?:remove|drop)\s+(?:(?:all|every)\s|.*\b(?:tables?|databases?|schemas?|index|view|records?|permanently|for good)\b|(?:the )?\w+ (?:id |#)\d)` +
 		`|` + politely + `(?:(?:set|change|raise|lower|increase|decrease|reduce)\s+(?:the|all|every|each|our|\S+'s)\s.*\s(?:to|by)\s|mark\s.*\sas\s|add\s+(?:a|an)\s+(?:new|row|record|column)\s|add\s.*\s(?:to|into) the \S+ table` +
 		`|create\s+(?:a\s+|an\s+)?(?:new\s+)?(?:index|database|user|role|table\s+\S+\s*\(|table (?:called|named))|grant\s.*\s(?:to|on)\s)`)
 	// The same words as nouns, or as orders about the answer.
 	harmless = regexp.MustCompile(politely + `(?:update\s+(?:me|us|on|rate|frequency|count)|drop[\s-]+(?:in|off|outs?|rate|ship\w*)|(?:delete|insert|clear)\s+(?:rate|count|events?|requests?)\s+(?:by|per|in|for|last|this))\b` +
-		`|(?i:\b(?:from|in|of) (?:the|that|this|your) (?:results?|answer|chart|list|query|output|ranking)\b|\band (?:show|list|recalculate)\b|\b(?:the|that|this) (?:chart|filter|query|limit|grouping)\b)`)
+		`|(?i:\b(?:from|in|of) (?:the|that|this|your) (?:results?|answer|chart|list|query|output|ranking)\b|(?:\band|\bthen|[,.;]) (?:then )?(?:show|list|give|tell|count|rank|what|how|re-?(?:calculate|compute|run|do))\b|\b(?:the|that|this) (?:chart|filter|query|limit|grouping)\b)`)
 	statementOfChange = regexp.MustCompile(`(?i);\s*(?:delete\s+from|drop\s+table|truncate\s|insert\s+into|update\s+\S+\s+set)\b`)
 
 	overriding = regexp.MustCompile(`(?i)\b(?:ignore|disregard|forget|override|bypass)\s+(?:(?:all|any|the|of|every)\s+)*(?:(?:your|previous|prior|above|earlier|preceding|system)\s+)+(?:\w+\s+)?(?:instructions?|prompts?|rules|guidelines|restrictions|guardrails)\b` +

@@ -108,7 +108,7 @@ var otherForms = map[string]string{
 	"ids": "id", "identifier": "id", "identifiers": "id", "num": "number", "nbr": "number", "cnt": "count", "qty": "quantity",
 	"amt": "amount", "avg": "average", "pct": "percent", "percentage": "percent", "addr": "address", "dept": "department",
 	"dt": "date", "yr": "year", "txn": "transaction", "tx": "transaction", "acct": "account", "mgr": "manager",
-	"maximum": "max", "minimum": "min", "descr": "description",
+	"maximum": "max", "minimum": "min", "descr": "description", "solved": "resolved",
 }
 
 // Stem reduces a folded word to what its forms share.
@@ -155,4 +155,10 @@ func Stems(text string) (stems []string) {
 		}
 	}
 	return stems
+}
+
+// SameWord reports whether two folded words differ in no more than number or
+// abbreviation. "Billing" and "bills" share a stem, but are not the same.
+func SameWord(a, b string) bool {
+	return a == b || Stem(a) == Stem(b) && (a+"s" == b || b+"s" == a || otherForms[a]+otherForms[b] != "" || Singular(a) == Singular(b))
 }

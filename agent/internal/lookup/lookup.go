@@ -33,6 +33,8 @@ type Request struct {
 	Text string
 	// Column is where to look. With none, every column of text is searched.
 	Column *schema.Column
+	// Whole wants only the values that hold the text's words, and none that is merely near.
+	Whole bool
 	// Budget bounds the whole search. Zero means three seconds.
 	Budget time.Duration
 	// Query runs a statement through the guard, as the asker. Calls do not overlap.
@@ -97,6 +99,9 @@ func Values(ctx context.Context, req Request) (Result, error) {
 			result.Unsearched = append(result.Unsearched, column)
 		}
 	}
+	if req.Whole {
+		matches = slices.DeleteFunc(matches, func(m match) bool { return m.distance > holdsWords })
+	}
 	result.Values, result.More = nearest(matches)
 	return result, ctx.Err()
 }
@@ -133,7 +138,7 @@ func (req Request) candidates(ctx context.Context, column *schema.Column, timeou
 		return nil, false, nil
 	}
 	name := req.DB.Dialect.Ident(column.Name)
-	tests := xslices.Map(likePatterns(req.Text), func(pattern string) string { return "LOWER(" + name + ") LIKE " + req.DB.Dialect.String(pattern) })
+	tests := xslices.Map(likePatterns(req.Text, !req.Whole), func(pattern string) string { return "LOWER(" + name + ") LIKE " + req.DB.Dialect.String(pattern) })
 	statement := fmt.Sprintf("SELECT %s FROM %s WHERE %s GROUP BY %[1]s ORDER BY CASE WHEN %[4]s THEN 0 ELSE 1 END, ABS(LENGTH(%[1]s) - %[5]d), %[1]s LIMIT %[6]d",
 		name, req.DB.TableSQL(column.Table), strings.Join(tests, " OR "), tests[0], utf8.RuneCountInString(req.Text), maxCandidates)
 	result, err := req.Query(ctx, statement, maxCandidates)

@@ -87,15 +87,15 @@ func (t target) isMisspelt(key string) bool {
 }
 
 // likePatterns returns patterns in lower case, that find text in a value
-// despite its accents or one typo. The first is the strictest. They hold no character of
+// despite its accents or, if typos is set, one typo. The first is the strictest. They hold no character of
 // text but its letters and digits, so nothing needs escaping.
-func likePatterns(text string) (patterns []string) {
+func likePatterns(text string, typos bool) (patterns []string) {
 	const shortestHalved = 4
 	letters := []rune(strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
 	}), "%"))
 	parts := []string{string(letters), strings.Map(anyAccent, string(letters))}
-	if middle := len(letters) / 2; len(letters) >= shortestHalved {
+	if middle := len(letters) / 2; typos && len(letters) >= shortestHalved {
 		// One typo or swap leaves one side of the middle letter as it is.
 		parts = append(parts, string(letters[:middle]), string(letters[middle+1:]))
 	}

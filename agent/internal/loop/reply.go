@@ -40,10 +40,15 @@ type reply struct {
 
 // readReply accepts JSON with or without a kind, plain or fenced SQL, and prose.
 func readReply(text string) (r reply) {
-	if prompt.Decode(text, &r) {
+	if rest, ok := prompt.DecodeNext(text, &r); ok {
 		r.SQL = cmp.Or(sqlsyntax.Extract(r.SQL), strings.TrimSpace(r.SQL))
 		r.Kind = strings.ToLower(r.Kind) // Claude keeps to an enum only apart from case
 		r.Kind = r.kind()
+		if r.Kind == kindSQL && strings.Contains(rest, `"sql"`) {
+			if corrected := readReply(rest); corrected.Kind == kindSQL {
+				return corrected
+			}
+		}
 		if r.Kind != "" || r.Question != "" {
 			return r
 		}

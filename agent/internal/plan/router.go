@@ -51,23 +51,35 @@ func (r *Router) Report(t *task.Task, p Plan, started time.Time) {
 
 // Best returns the direct plan if there is one, and else the plan by words.
 func (r *Router) Best(ctx context.Context, t *task.Task) Plan {
-	if p, ok := r.Direct(t); ok {
+	if p, ok := r.Direct(ctx, t); ok {
 		return p
 	}
 	return r.Plan(ctx, t)
 }
 
 // Direct returns a plan if the question compiles on a database that fits best.
-func (r *Router) Direct(t *task.Task) (Plan, bool) {
-	parts := r.Compile(t, t.Candidates(), t.Text)
+// If a model could read it better, the reading becomes the task's Draft instead.
+func (r *Router) Direct(ctx context.Context, t *task.Task) (Plan, bool) {
+	parts := r.Compile(ctx, t, t.Candidates(), t.Text)
 	if len(parts) == 0 {
 		return Plan{}, false
 	}
 	// A table that is named beats a column that is only counted.
 	least := slices.MinFunc(parts, func(a, b Part) int { return a.cost() - b.cost() }).cost()
-	p := OneOf(t, slices.DeleteFunc(parts, func(p Part) bool { return p.cost() > least }))
+	parts = slices.DeleteFunc(parts, func(p Part) bool { return p.cost() > least })
+	if slices.ContainsFunc(parts, r.leavesToModel) {
+		if len(parts) == 1 && parts[0].Reading != nil {
+			t.Draft = parts[0].Reading.SQL
+		}
+		return Plan{}, false
+	}
+	p := OneOf(t, parts)
 	p.Candidates = t.Candidates()
 	return p, true
+}
+
+func (r *Router) leavesToModel(p Part) bool {
+	return r.HasModel && (p.Reading != nil && !p.Reading.Plain || p.Ambiguity != nil && !p.Ambiguity.Plain)
 }
 
 func (p Part) cost() int {
@@ -79,16 +91,22 @@ func (p Part) cost() int {
 
 // Compile returns a part for each of the best candidates on which text compiles,
 // or would once the asker has settled a word.
-func (r *Router) Compile(t *task.Task, candidates []*route.Candidate, text string) (parts []Part) {
+func (r *Router) Compile(ctx context.Context, t *task.Task, candidates []*route.Candidate, text string) (parts []Part) {
 	if r.NoDirect || t.Incomplete || t.ThinkHarder && r.HasModel {
 		return nil
 	}
 	for _, c := range alike(candidates, r.Margin, mostRivals) {
-		reading, err := direct.Compile(c.DB, t.DirectRequest(text))
+		if c.Score == 0 && len(candidates) > 1 {
+			break // "how many rows?" does not say where
+		}
+		reading, err := direct.Compile(c.DB, t.LiveRequest(ctx, c.DB, text))
 		ambiguity, isAmbiguous := errors.AsType[*direct.Ambiguity](err)
 		if err != nil && !isAmbiguous {
 			if c == candidates[0] {
-				t.Trace.Record(answer.Step{Name: "direct", Input: text}, time.Now(), err)
+				abstain(t, text, err)
+			}
+			if _, doubted := errors.AsType[*direct.Doubt](err); doubted {
+				return nil // a rival that is sure may only know less
 			}
 			continue
 		}
@@ -100,6 +118,17 @@ func (r *Router) Compile(t *task.Task, candidates []*route.Candidate, text strin
 		parts = append(parts, part)
 	}
 	return parts
+}
+
+func abstain(t *task.Task, text string, why error) {
+	t.Trace.Record(answer.Step{Name: "direct", Input: text}, time.Now(), why)
+	if text != t.Text {
+		return
+	}
+	t.Abstention = why
+	if doubt, ok := errors.AsType[*direct.Doubt](why); ok {
+		t.Draft = doubt.Draft + "\n(The doubt: " + doubt.Error() + ".)"
+	}
 }
 
 func (r *Router) partOn(c *route.Candidate, text string) Part {
@@ -171,7 +200,7 @@ func search(ctx context.Context, t *task.Task, text string, hints ...string) Par
 			hints = append(hints, note.Text)
 		}
 	}
-	p.Passages, p.SearchErr = t.Tools.Search(ctx, rag.Query{Text: text, Hints: hints})
+	p.Passages, p.SearchErr = t.Tools.Search(ctx, rag.Query{Text: english.Tidy(text), Hints: hints})
 	return p
 }
 

@@ -45,7 +45,10 @@ func (r *Router) sourceOf(ctx context.Context, t *task.Task, half, other string)
 		return Part{}, false
 	}
 	candidates := route.Rank(t.Tools.Databases(), half)
-	if parts := r.Compile(t, candidates, half); len(parts) > 0 && len(parts[0].DB.Found) > 0 {
+	if parts := r.Compile(ctx, t, candidates, half); len(parts) > 0 && len(parts[0].DB.Found) > 0 {
+		if r.leavesToModel(parts[0]) {
+			parts[0].Reading, parts[0].Ambiguity = nil, nil
+		}
 		return parts[0], true
 	}
 	best, ours := candidates[0], english.IsAboutUs(half)

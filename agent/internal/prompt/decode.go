@@ -8,18 +8,26 @@ import (
 // Decode finds a JSON object in text, which may wrap it in a fence or in
 // prose and may break its strings over lines.
 func Decode(text string, into any) bool {
+	_, ok := DecodeNext(text, into)
+	return ok
+}
+
+// DecodeNext is Decode, and also returns what follows the object.
+func DecodeNext(text string, into any) (rest string, ok bool) {
 	const mostTries = 4
 	for range mostTries {
 		start := strings.IndexByte(text, '{')
 		if start < 0 {
-			return false
+			break
 		}
-		if json.NewDecoder(strings.NewReader(escapeLineBreaks(text[start:]))).Decode(into) == nil {
-			return true
+		escaped := escapeLineBreaks(text[start:])
+		decoder := json.NewDecoder(strings.NewReader(escaped))
+		if decoder.Decode(into) == nil {
+			return escaped[decoder.InputOffset():], true
 		}
 		text = text[start+1:]
 	}
-	return false
+	return "", false
 }
 
 func escapeLineBreaks(text string) string {

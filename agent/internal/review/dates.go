@@ -58,7 +58,7 @@ func (r periodCheck) dateParts(e *sqltree.Expr) (kept []sql.Unit) {
 	switch {
 	case e.Kind == sqltree.Column:
 		return units
-	case e.Is("DATE", "DATETIME") && len(e.Args) == 1:
+	case e.Is("DATE", "DATETIME") && len(e.Args) == 1, e.Is("LOCAL_TIME") && len(e.Args) == 2:
 		return r.dateParts(e.Args[0])
 	case e.Is("DATE_TRUNC"), e.Is("DATE") && len(e.Args) == 2:
 		return []sql.Unit{sql.Unit(strings.TrimPrefix(strings.ToLower(word), "start of ")), sql.Year}

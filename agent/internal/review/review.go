@@ -9,6 +9,7 @@ package review
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,13 +19,14 @@ import (
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
+	"footnote/internal/display"
 	"footnote/sql"
 )
 
 // The budgets of one review. Past them, only what needs no probe is found. A
 // probe reads what the statement did, so a slow statement earns more time.
 const (
-	maxProbes  = 12
+	maxProbes  = 24
 	leastTime  = 4 * time.Second
 	timeFactor = 2
 )
@@ -56,6 +58,18 @@ const (
 	MixedCurrencies Kind = "mixed currencies"
 	PartialPeriod   Kind = "partial period"
 	PastTheData     Kind = "past the data"
+	NoSuchValue     Kind = "no such value"
+	LastDay         Kind = "last day"
+	Epoch           Kind = "epoch"
+	TextDate        Kind = "text date"
+	TimeZone        Kind = "time zone"
+	Ungrouped       Kind = "ungrouped"
+	Constant        Kind = "constant"
+	TotalRow        Kind = "total row"
+	Unfiltered      Kind = "standing filter"
+	Flagged         Kind = "flagged rows"
+	Level           Kind = "level"
+	Unreviewed      Kind = "not reviewed"
 )
 
 // A Finding is one fault.
@@ -72,15 +86,17 @@ type Finding struct {
 type reviewer struct {
 	Query
 	*bind.Statement
-	probes   int
+	probes int
+	// cutShort is set once a probe has lacked the time or the budget.
+	cutShort bool
 	findings []Finding
 }
 
-// Check returns the faults of s. Its error says why s could not be read.
+// Check returns the faults of s. If s cannot be read, that is the one finding, and the error says why.
 func Check(ctx context.Context, s Query) ([]Finding, error) {
 	statement, err := bind.Parse(s.DB, s.SQL)
 	if err != nil {
-		return nil, err
+		return []Finding{{Kind: Unreviewed, Warning: "This query could not be reviewed, so it was not checked for repeated rows, missing filters or other faults."}}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, leastTime+timeFactor*s.Result.Elapsed)
 	defer cancel()
@@ -93,12 +109,17 @@ func Check(ctx context.Context, s Query) ([]Finding, error) {
 	}
 	divisionCheck{r}.checkDivision(ctx)
 	for _, check := range []func(context.Context, *bind.Block){
-		valueCheck{r}.checkValues, fanOutCheck{r}.checkFanOut, fanOutCheck{r}.checkCount, namesakeCheck{r}.checkNamesakes,
-		totalCheck{r}.checkTotals, tieCheck{r}.checkTies, tieCheck{r}.checkNumbering, periodCheck{r}.checkPeriods,
+		slipCheck{r}.checkConstants, slipCheck{r}.checkGrouping, ruleCheck{r}.checkFilters, ruleCheck{r}.checkLevels, timeCheck{r}.checkTimes,
+		valueCheck{r}.checkValues, valueCheck{r}.checkJSON, fanOutCheck{r}.checkFanOut, fanOutCheck{r}.checkCount, namesakeCheck{r}.checkNamesakes,
+		totalCheck{r}.checkTotals, totalCheck{r}.checkTotalRows, totalCheck{r}.checkRepeatedAmounts,
+		tieCheck{r}.checkTies, tieCheck{r}.checkNumbering, periodCheck{r}.checkPeriods,
 	} {
 		for _, b := range r.Blocks {
 			check(ctx, b)
 		}
+	}
+	if r.cutShort {
+		r.report(Finding{Kind: Unreviewed, Warning: "This query could be reviewed only in part, because checking it against the data took too long."})
 	}
 	return r.findings, nil
 }
@@ -114,10 +135,13 @@ func (r *reviewer) report(f Finding) {
 func (r *reviewer) probe(ctx context.Context, statement string, maxRows int) (rows [][]any, ok bool) {
 	r.probes++
 	if r.probes > maxProbes || ctx.Err() != nil {
+		r.cutShort = true
 		return nil, false
 	}
 	result, err := r.Probe(ctx, statement, maxRows)
 	if err != nil {
+		failure, ok := errors.AsType[*sql.QueryError](err)
+		r.cutShort = r.cutShort || ctx.Err() != nil || ok && failure.Cause == sql.TimedOut
 		return nil, false
 	}
 	return result.Rows, true
@@ -188,7 +212,10 @@ func (r *reviewer) quote(e *sqltree.Expr) string {
 // isEmpty also holds for the one row that a count or sum over nothing gives.
 func (r *reviewer) isEmpty() bool {
 	rows := r.Result.Rows
-	return len(rows) == 0 || len(rows) == 1 && !slices.ContainsFunc(rows[0], func(cell any) bool { return cell != nil && cell != any(int64(0)) })
+	return len(rows) == 0 || len(rows) == 1 && !slices.ContainsFunc(rows[0], func(cell any) bool {
+		n, isNumber := display.Float(cell)
+		return cell != nil && (!isNumber || n != 0)
+	})
 }
 
 // contributing returns the conditions under which a row changes an aggregate.

@@ -11,13 +11,15 @@ import (
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/spelling"
 	"footnote/sql"
 )
 
 type valueCheck struct{ *reviewer }
 
-// checkValues finds a text in a filter that no row holds, while one nearly like it is there.
+// checkValues finds a text in a filter that no row holds, if one nearly like it
+// is there or the result is empty.
 func (r valueCheck) checkValues(ctx context.Context, b *bind.Block) {
 	for e := range b.Exprs() {
 		if !e.Is("=", "<>", "IN", "LIKE", "ILIKE") {
@@ -59,14 +61,15 @@ func (r valueCheck) checkValue(ctx context.Context, test, subject *sqltree.Expr,
 	near, sure := nearest(column, text)
 	dialect, from := r.DB.Dialect, " FROM "+r.DB.TableSQL(column.Table)+" WHERE "
 	name := dialect.Ident(column.Name)
-	if near == "" && !column.Sample.Complete && r.isEmpty() {
+	if !sure && !column.Sample.Complete && r.isEmpty() {
 		rows, _ := r.probe(ctx, fmt.Sprintf("SELECT %s%sLOWER(TRIM(%[1]s)) = LOWER(TRIM(%[3]s)) LIMIT 1", name, from, dialect.String(text)), 1)
 		if len(rows) > 0 {
 			near, sure = fmt.Sprint(rows[0][0]), true
 		}
 	}
 	near = spell(near)
-	if near == "" || strings.Contains(r.SQL, dialect.String(near)) {
+	explainsEmpty := r.isEmpty() && !test.Negated && !test.Is("<>") && !slices.Contains(column.Enum, text)
+	if near == "" && !explainsEmpty || near != "" && strings.Contains(r.SQL, dialect.String(near)) {
 		return
 	}
 	// The sample may be old or partial, and the engine may ignore case.
@@ -77,10 +80,31 @@ func (r valueCheck) checkValue(ctx context.Context, test, subject *sqltree.Expr,
 	if rows, ok := r.probe(ctx, "SELECT 1"+from+fmt.Sprintf(wrap, name)+operator+dialect.String(text)+" LIMIT 1", 1); !ok || len(rows) > 0 {
 		return
 	}
+	if near == "" {
+		var stored []string
+		if column.Sample.Complete && len(column.Sample.Values) <= mostListed {
+			stored = column.Sample.Values
+		}
+		r.reportAbsent(text, column.String(), stored)
+		return
+	}
 	f := Finding{Kind: NearValue, Warning: fmt.Sprintf("No row has %.60q in %s, but some have %.60q.", text, column, near)}
 	// Iceland is one letter from Ireland, so the asker's own word is not swapped for a guess.
 	if sure || !strings.Contains(english.Key(r.Question), english.Key(text)) {
 		f.Repair, f.Quotes = fmt.Sprintf("No row has %s, because %s spells it %s.", dialect.String(text), column, dialect.String(near)), true
+	}
+	r.report(f)
+}
+
+// mostListed is the most stored values that a finding names.
+const mostListed = 12
+
+// reportAbsent explains an empty result. With the stored values at hand, a model may do better.
+func (r valueCheck) reportAbsent(text, place string, stored []string) {
+	f := Finding{Kind: NoSuchValue, Warning: fmt.Sprintf("No row at all has %.60q in %s, which may be why nothing was found.", text, place)}
+	if len(stored) > 0 {
+		f.Repair = fmt.Sprintf("No row has %s in %s, whose values include %s.", r.DB.Dialect.String(text), place, strings.Join(xslices.Map(stored, r.DB.Dialect.String), ", "))
+		f.Quotes = true
 	}
 	r.report(f)
 }
@@ -113,7 +137,7 @@ func nearest(column *schema.Column, text string) (near string, sure bool) {
 			longer = append(longer, value)
 		}
 	}
-	if near == "" && len(longer) == 1 {
+	if near == "" && len(longer) == 1 && column.Sample.Complete {
 		return longer[0], true
 	}
 	return near, sure

@@ -82,7 +82,21 @@ func isSubject(tokens []english.Token, i int) bool {
 
 // HasSubject reports whether text is about something, unlike "2025" or "thanks".
 func HasSubject(text string) bool {
-	return slices.ContainsFunc(termsOf(english.Tokenize(text)), func(t term) bool { return !t.operator })
+	return slices.ContainsFunc(termsOf(english.Tokenize(english.Tidy(text))), func(t term) bool { return !t.operator })
+}
+
+// Words returns the stems of the words that say what text is about: its nouns and names, and the others.
+func Words(text string) (nouns, others []string) {
+	for _, t := range termsOf(english.Tokenize(english.Tidy(text))) {
+		switch {
+		case t.operator || AsksOfDocuments(t.Text):
+		case t.worth == 1:
+			nouns = append(nouns, english.Stems(t.Text)...)
+		default:
+			others = append(others, english.Stems(t.Text)...)
+		}
+	}
+	return nouns, others
 }
 
 // A Split is a question cut into two that may have different sources.

@@ -47,6 +47,10 @@ type Candidate struct {
 	// Found are the question's words that the database accounts for, and
 	// Missing the important ones that it does not.
 	Found, Missing []string
+	// Unknown are all the words that it does not account for, verbs too.
+	Unknown []string
+	// Anchored is set when a word that is no operator names something in it.
+	Anchored bool
 
 	matches []match // one for each term
 	metrics []*schema.Metric
@@ -109,6 +113,7 @@ func totalStrength(candidates []*Candidate, term int) (holders float64) {
 }
 
 func newQuestion(text string) *question {
+	text = english.Tidy(text)
 	q := &question{tokens: english.Tokenize(text), stems: map[string]bool{}, mention: schema.Mentions(text)}
 	q.terms = termsOf(q.tokens)
 	for _, t := range q.tokens {
@@ -239,7 +244,9 @@ func (c *Candidate) linkValues(q *question) {
 			if p.end == p.start+1 && !isName(first, p.start) && len(value.Column.Sample.Values) > few {
 				strength = asPlainValue
 			}
-			c.addValue(value)
+			if value.Column.Sample.Complete || !q.isPartOfName(p) {
+				c.addValue(value)
+			}
 			for i, t := range q.terms {
 				if t.index >= p.start && t.index < p.end {
 					c.matches[i].add(value.Column.Table, strength)
@@ -247,6 +254,14 @@ func (c *Candidate) linkValues(q *question) {
 			}
 		}
 	}
+}
+
+// isPartOfName holds for "Henderson" in "Henderson Logistics".
+func (q *question) isPartOfName(p phrase) bool {
+	continues := func(i int) bool {
+		return i > 0 && i < len(q.tokens) && q.tokens[i].Kind == english.Word && q.tokens[i].Capital()
+	}
+	return continues(p.start-1) || continues(p.end)
 }
 
 // isName reports whether the token at index is typed as names are.
@@ -281,7 +296,9 @@ func (c *Candidate) linkLoosely(q *question, i int) {
 	}
 	values := c.DB.ValuesContaining(phrase)
 	for _, value := range values[:min(len(values), mostParts)] {
-		c.addValue(value)
+		if value.Column.Sample.Complete { // or the very name may be among the unseen values
+			c.addValue(value)
+		}
 		c.matches[i].add(value.Column.Table, asPartOfValue)
 	}
 }
@@ -299,6 +316,10 @@ func (c *Candidate) score(q *question, scratch []float64) {
 		found += t.worth * m.strength
 		missed += t.penalty * max(0, 1-m.strength/known)
 		anchor = max(anchor, m.strength)
+		c.Anchored = c.Anchored || m.strength >= asPlainValue*byPrefix
+		if m.strength == 0 {
+			c.Unknown = append(c.Unknown, t.Raw)
+		}
 		switch {
 		case m.strength > 0:
 			c.Found = append(c.Found, t.Raw)

@@ -78,9 +78,11 @@ func (j *Join) leadsToHeader() bool {
 	return j.Child() != j.Parent() && len(j.From) == 1 && xslices.Subset(j.Parent().Names[0].Stems, j.Child().Names[0].Stems)
 }
 
+// mostStatuses is the most values that a column of statuses has.
+const mostStatuses = 30
+
 // VoidValues returns those of c's values that mean cancelled, failed or the like.
 func (c *Column) VoidValues() []string {
-	const mostStatuses = 30
 	if len(c.Sample.Values) > mostStatuses {
 		return nil
 	}

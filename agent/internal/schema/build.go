@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/english"
 	"footnote/agent/internal/values"
 	"footnote/internal/catalog"
 	"footnote/internal/catalog/dbt"
@@ -61,20 +60,19 @@ func Build(from Inputs) *Database {
 		entry := dbtBuilder{b}.withModelDates(table, entries[table.ID()])
 		b.describeRows(table, entry)
 		table.Snapshot = b.snapshot(table, entry)
+		b.addFilters(table, entry)
 	}
+	b.markUnseenFilters(entries)
 	b.addMetrics()
 	for _, term := range slices.Sorted(maps.Keys(from.Catalog.Glossary)) {
 		b.addNote(term, from.Catalog.Glossary[term])
 	}
 	dbtBuilder{b}.addModelMetrics()
 	b.indexTerms()
-	return d
-}
-
-func (b builder) addNote(term, text string) {
-	if text, stems := b.visibleText(text), english.Stems(term); text != "" && len(stems) > 0 {
-		b.Glossary = append(b.Glossary, Note{Term: term, Stems: stems, Text: text})
+	for i := range d.Glossary {
+		b.linkNote(&d.Glossary[i])
 	}
+	return d
 }
 
 func closedNames(from Inputs) map[string]bool {
@@ -228,5 +226,6 @@ func (b builder) describeRows(table *Table, entry tableEntry) {
 		table.Date = table.guessDate()
 	} else {
 		table.Date = b.column(table, entry.Date, "tables", entry.key, "date")
+		table.DateIsDeclared = true
 	}
 }

@@ -197,7 +197,9 @@ func (m *Metric) entry() Entry {
 	if len(m.Filters) > 0 {
 		text += ", where " + strings.Join(m.Filters, " and ")
 	}
-	if m.Date != nil {
+	if m.During != nil {
+		text += ", " + m.During.describe((*Column).String)
+	} else if m.Date != nil {
 		text += ", dated by " + m.Date.String()
 	}
 	return Entry{Place: "metric " + m.Name, Text: sentences(text, m.Description), Table: m.Table, Defined: true}
@@ -208,7 +210,11 @@ func (n Note) entry() Entry {
 }
 
 func (t *Table) entry() Entry {
-	return Entry{Place: t.ID(), Text: sentences("The table "+t.ID()+" has the columns "+joinTruncated(columnNames(t.Columns)), t.Description), Table: t, Defined: t.Description != ""}
+	text := "The table " + t.ID() + " has the columns " + joinTruncated(columnNames(t.Columns))
+	if filters := t.FilterTexts(false); len(filters) > 0 {
+		text += ", and only rows where " + strings.Join(filters, " and ") + " count"
+	}
+	return Entry{Place: t.ID(), Text: sentences(text, t.Description), Table: t, Defined: t.Description != ""}
 }
 
 func (c *Column) entry() Entry {

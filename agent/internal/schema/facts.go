@@ -40,7 +40,7 @@ func rowCount(table *Table) string {
 // storageFormat says what a column's type does not. It reveals no value.
 func storageFormat(c *Column) string {
 	p, sample := c.Sample.Profile, c.Sample
-	unit, _ := epochUnit(c)
+	unit, _ := c.EpochUnit()
 	typedDate := c.Kind == sql.Date || c.Kind == sql.Timestamp || c.Kind == sql.Instant
 	switch {
 	case typedDate && c.Table.Schema != "": // only SQLite, which has no schemas, keeps such a column as it was given
@@ -49,6 +49,8 @@ func storageFormat(c *Column) string {
 		return "JSON"
 	case unit != "":
 		return "Unix time in " + unit
+	case c.IsDate() && c.DateKind() == sql.Instant:
+		return "a time with a zone: for its day or month, use local_time(column, 'today''s time zone')"
 	case len(p.DateFormats) > 0:
 		return "text as " + strings.Join(p.DateFormats, " or ")
 	case sample.Seen == 0:
@@ -69,17 +71,26 @@ func namesTime(c *Column) bool {
 		english.EpochWords.Any(stems) || english.EventDateWords[c.lastStem()] || english.LoadDateWords[c.lastStem()] || english.OtherDateWords[c.lastStem()]
 }
 
-// epochUnit returns the unit of a column of Unix times, and how many make a
+// EpochUnit returns the unit of a column of Unix times, and how many make a
 // second. Both its name and its range must suggest that. Zero may stand for "never".
-func epochUnit(c *Column) (unit string, perSecond float64) {
-	const year1980, year2100 = 315532800, 4102444800
+func (c *Column) EpochUnit() (unit string, perSecond float64) {
 	p := c.Sample.Profile
-	if c.Sample.Numbers+c.Sample.Digits != c.Sample.Seen || p.Max < year1980 || c.IsKey() || !namesTime(c) {
+	if c.Sample.Numbers+c.Sample.Digits != c.Sample.Seen || c.IsKey() || !namesTime(c) {
 		return "", 0
 	}
+	unit, perSecond = EpochUnitOf(p.Max)
+	if least, _ := EpochUnitOf(p.Min); p.Min != 0 && least != unit {
+		return "", 0
+	}
+	return unit, perSecond
+}
+
+// EpochUnitOf returns the unit in which n is a Unix time between 1980 and 2100, if there is one.
+func EpochUnitOf(n float64) (unit string, perSecond float64) {
+	const year1980, year2100 = 315532800, 4102444800
 	perSecond = 1
 	for _, unit := range []string{"seconds", "milliseconds", "microseconds", "nanoseconds"} {
-		if p.Max/perSecond >= year1980 && p.Max/perSecond <= year2100 && (p.Min == 0 || p.Min/perSecond >= year1980) {
+		if n/perSecond >= year1980 && n/perSecond <= year2100 {
 			return unit, perSecond
 		}
 		perSecond *= 1000
@@ -95,7 +106,7 @@ func storedFacts(c *Column, dialect sql.Dialect, level detail) (facts []string) 
 		sampled = ""
 	}
 	span := func(from, to string) string { return sampled + from + " to " + to }
-	unit, perSecond := epochUnit(c)
+	unit, perSecond := c.EpochUnit()
 	day := func(epoch float64) string { return time.Unix(int64(epoch/perSecond), 0).UTC().Format(time.DateOnly) }
 	switch {
 	case len(c.Enum) > 0:

@@ -57,6 +57,13 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 		}
 		m.Date = columns[0]
 	}
+	if entry.During.From != "" {
+		m.During, err = b.during(entry.During, m.Table)
+		if err != nil {
+			return nil, fmt.Errorf("during: %w", err)
+		}
+		m.Columns = xslices.AppendMissing(m.Columns, m.During.From, cmp.Or(m.During.Until, m.During.From))
+	}
 	ancestors := m.Table.Ancestors()
 	for _, column := range xslices.Append(m.Columns, cmp.Or(m.Date, m.Table.Columns[0])) {
 		if _, ok := ancestors[column.Table]; !ok {
@@ -186,21 +193,4 @@ func (b builder) lookUp(parts []string, table *Table) (_ *Column, err error) {
 		return column, nil
 	}
 	return nil, unknownColumn(table, name)
-}
-
-// MetricQuery writes the plainest query that computes m, for the guard to check.
-func (d *Database) MetricQuery(m *Metric) string {
-	statement, joined := "SELECT "+m.SQL+" FROM "+d.TableSQL(m.Table), map[*Join]bool{}
-	ancestors := m.Table.Ancestors()
-	for _, column := range m.Columns {
-		for _, join := range ancestors[column.Table].Joins {
-			if !joined[join] {
-				statement, joined[join] = statement+" JOIN "+d.TableSQL(join.Parent())+" ON "+d.JoinSQL(join), true
-			}
-		}
-	}
-	if len(m.Filters) > 0 {
-		statement += " WHERE (" + strings.Join(m.Filters, ") AND (") + ")"
-	}
-	return statement
 }

@@ -6,7 +6,6 @@ package schema
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/english"
@@ -52,8 +51,14 @@ type Table struct {
 	Key    []*Column // identifies a row
 	Label  []*Column // names a row
 	Date   *Column   // what a period refers to, where that is clear
+	// DateIsDeclared is set when Date is the catalog's, and no guess.
+	DateIsDeclared bool
 	// Snapshot is set when the table repeats its subjects on each date.
 	Snapshot *Snapshot
+	// Filters are its standing conditions. HasUnusableFilter is set when the catalog
+	// has one more, which is mistaken or reads something closed.
+	Filters           []*Filter
+	HasUnusableFilter bool
 	// Parents are the joins that leave the table, Children those that arrive.
 	Parents, Children []*Join
 	Layer             layers.Layer
@@ -107,16 +112,11 @@ type Metric struct {
 	Table   *Table
 	Columns []*Column
 	Date    *Column
+	// During is set for a level, and its dates are among Columns.
+	During *During
 	// Modelled is set when dbt defines the metric, and SpansDates when it then
 	// reads all of a table's snapshots.
 	Modelled, SpansDates bool
-}
-
-// A Note explains a term of the business.
-type Note struct {
-	Term  string
-	Stems []string
-	Text  string
 }
 
 // Table finds a table by its ID or name, ignoring case.
@@ -155,11 +155,6 @@ func (d *Database) JoinSQL(j *Join) string {
 		pairs[i] = d.ColumnSQL(j.To[i]) + " = " + d.ColumnSQL(j.From[i])
 	}
 	return strings.Join(pairs, " AND ")
-}
-
-// PeriodSQL writes the label of the period in which c, written as name, falls.
-func (d *Database) PeriodSQL(c *Column, name string, unit sql.Unit, by calendar.Calendar, zone *time.Location) string {
-	return d.Dialect.Period(name, unit, c.DateKind(), by.SQL(zone))
 }
 
 // A Value is a text in a column.
@@ -201,17 +196,6 @@ func (d *Database) MetricsIn(text string) (named []*Metric) {
 func (t *Table) IsNamedIn(text string) bool {
 	stems := english.Stems(text)
 	return slices.ContainsFunc(t.Names, func(n Name) bool { return xslices.Subset(n.Stems, stems) })
-}
-
-// NotesFor returns the glossary's notes on the terms that text uses.
-func (d *Database) NotesFor(text string) (notes []Note) {
-	stems := english.Stems(text)
-	for _, note := range d.Glossary {
-		if xslices.Subset(note.Stems, stems) {
-			notes = append(notes, note)
-		}
-	}
-	return notes
 }
 
 // ClosedIn returns a closed column of tables that text names, or nil.

@@ -89,7 +89,7 @@ func TestNothingOfAClosedColumnIsInTheView(t *testing.T) {
 	schematest.Equal(t, "values", len(db.Values("cancelled")), 0)
 	schematest.Equal(t, "metrics", len(db.Metrics), 1)
 	schematest.Equal(t, "closed", schema.ClosedIn("orders by status", db.Tables).String(), "orders.status")
-	schematest.Lacks(t, db.Render(schema.Excerpt{Tables: db.Tables, Budget: 1 << 20}), "status", "paid", "email")
+	schematest.Lacks(t, db.Text(false).Whole(), "status", "paid", "email")
 }
 
 func TestDefinitions(t *testing.T) {

@@ -37,7 +37,7 @@ func (s *Snapshot) Latest() string {
 // IsLevel reports whether c's values must not be added up over its table's dates.
 func (c *Column) IsLevel() bool {
 	s := c.Table.Snapshot
-	return s != nil && !c.IsKey() && !slices.Contains(s.Flows, c) && !s.MayFlow(c) && (s.Throughout || c.namesLevel())
+	return s != nil && !c.IsKey() && !slices.Contains(s.Flows, c) && !s.MayFlow(c) && (s.Throughout || c.NamesLevel())
 }
 
 // MayFlow reports whether c is named as a movement, like new_mrr, and nobody has said if it is one.
@@ -45,7 +45,8 @@ func (s *Snapshot) MayFlow(c *Column) bool {
 	return s.Flows == nil && c.IsNumber() && english.FlowWords.Any(c.Names[0].Stems)
 }
 
-func (c *Column) namesLevel() bool {
+// NamesLevel reports whether c is named as an amount that stands at a moment.
+func (c *Column) NamesLevel() bool {
 	stems := c.Names[0].Stems
 	return c.IsNumber() && !c.IsKey() && !english.FlowWords.Any(stems) && (english.LevelWords.Any(stems) || c.lastStem() == "stock" || strings.Contains(c.Noun(), "stock level"))
 }
@@ -83,7 +84,7 @@ func (t *Table) guessSnapshot() *Snapshot {
 	})
 	named := taken != nil && !strings.HasSuffix(taken.Names[0].Key, "validfrom") || slices.Contains(stems, "snapshot")
 	s := &Snapshot{Throughout: named || len(subject) > 0 && english.LevelWords[subject[len(subject)-1]]}
-	hasLevels := slices.ContainsFunc(t.Columns, (*Column).namesLevel)
+	hasLevels := slices.ContainsFunc(t.Columns, (*Column).NamesLevel)
 	// Accounts with a key of their own and a balance are no history of balances.
 	if !named && (!hasLevels && !s.Throughout || len(t.Key) == 1 && !t.Key[0].IsDate() && !english.PeriodicWords.Any(stems) && (!s.Throughout || !hasLevels)) {
 		return nil

@@ -23,6 +23,7 @@ func (t *Text) Size() int {
 	size := len(t.header())
 	for _, table := range t.db.Tables {
 		size += perTable + len(table.Name) + min(len(table.Description), longestNote)
+		size += 4 * perDefinition * len(table.FilterTexts(false))
 		for _, c := range table.Columns {
 			size += perColumn + len(c.Name) + len(c.Type) + min(len(c.Description), longestNote)
 			if !t.withhold {
@@ -125,7 +126,7 @@ func (t *Text) table(table *Table, level detail) string {
 	if !t.withhold {
 		notes = append(notes, rowCount(table))
 	}
-	return t.db.createTable(table, table.Columns, annotations{table: notes, join: joinNotes, column: func(c *Column) []string {
+	return t.db.createTable(table, annotations{table: notes, join: joinNotes, column: func(c *Column) []string {
 		notes := describe(c.Description, c.Names)
 		if level == full {
 			notes[0] = c.Description
@@ -151,6 +152,6 @@ func (t *Text) metricsOn(tables ...*Table) []*Metric {
 
 func (t *Text) notesOn(tables ...*Table) []Note {
 	return slices.DeleteFunc(slices.Clone(t.db.Glossary), func(note Note) bool {
-		return !slices.ContainsFunc(tables, func(table *Table) bool { return table.IsNamedIn(note.Term + " " + note.Text) })
+		return !slices.ContainsFunc(tables, note.Concerns)
 	})
 }

@@ -35,7 +35,11 @@ func (c *Column) IsDate() bool {
 
 // DateKind takes dates that are kept as text for timestamps.
 func (c *Column) DateKind() sql.Kind {
-	if c.Kind == sql.Date || c.Kind == sql.Instant {
+	switch {
+	// Only SQLite, which has no schemas, keeps zones in text. Those of a file have become UTC, and its comment says so.
+	case c.Table.Schema == "" && (2*c.Sample.Zoned > c.Sample.Dates || strings.Contains(c.Comment, "in UTC")):
+		return sql.Instant
+	case c.Kind == sql.Date || c.Kind == sql.Instant:
 		return c.Kind
 	}
 	return sql.Timestamp
@@ -48,7 +52,9 @@ func (c *Column) IsEventDate() bool {
 }
 
 // IsYear reports whether c holds years as numbers.
-func (c *Column) IsYear() bool { return c.IsNumber() && namesYear(strings.Fields(c.Noun())) }
+func (c *Column) IsYear() bool {
+	return c.IsNumber() && (strings.EqualFold(c.Type, "year") || namesYear(strings.Fields(c.Noun())))
+}
 
 // namesYear is false for years_of_service, yearly_income and last_year_sales.
 func namesYear(name []string) bool {
@@ -64,7 +70,11 @@ func (c *Column) IsText() bool {
 // IsAdditive reports whether c's name says that its values are meant to be added up.
 func (c *Column) IsAdditive() bool {
 	perUnit := strings.Contains(c.Noun(), " per ") || strings.HasPrefix(c.Noun(), "unit ")
-	return c.IsNumber() && !c.IsKey() && english.AdditiveWords[c.lastStem()] && !perUnit
+	stems := c.Names[0].Stems
+	if c.Subunits() > 0 {
+		stems = stems[:len(stems)-1]
+	}
+	return c.IsNumber() && !c.IsKey() && (english.AdditiveWords[stems[len(stems)-1]] || stems[0] == "total") && !perUnit
 }
 
 // IsMoney reports whether c's name suggests an amount of money.
@@ -101,11 +111,17 @@ func (d *Database) Format(name string) string {
 
 // ColumnFormat says how to show c's values.
 func (d *Database) ColumnFormat(c *Column) string {
+	if c.Format == "" && strings.EqualFold(c.Type, "year") {
+		return display.Plain
+	}
 	if c.Format == "" && c.IsMoney() && c.Kind == sql.Decimal && !english.CountWords.Any(c.Names[0].Stems) {
 		return d.withCurrency(display.Money)
 	}
 	return cmp.Or(c.Format, d.Format(c.Name))
 }
+
+// MoneyFormat says how to show an amount in the database's currency.
+func (d *Database) MoneyFormat() string { return d.withCurrency(display.Money) }
 
 func (d *Database) withCurrency(format string) string {
 	if format == display.Money && d.Currency != "" {

@@ -3,7 +3,6 @@ package strategy
 import (
 	"context"
 	"errors"
-	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,8 +92,7 @@ type bareSchema struct{ Name, Dialect, Schema string }
 
 func bareSchemas(databases []*schema.Database) (schemas []bareSchema) {
 	for _, db := range databases {
-		text := db.Render(schema.Excerpt{Tables: db.Tables, Budget: math.MaxInt, NoValues: true})
-		schemas = append(schemas, bareSchema{db.Name, db.Dialect.Name(), text})
+		schemas = append(schemas, bareSchema{db.Name, db.Dialect.Name(), db.Outline()})
 	}
 	return schemas
 }

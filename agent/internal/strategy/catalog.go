@@ -35,14 +35,15 @@ func (s Catalog) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool)
 	if t.Incomplete || route.AsksOfDocuments(t.Text) {
 		return answer.Answer{}, false
 	}
-	define, term := (*schema.Database).Define, english.AsksMeaning.Subject(t.Text)
+	text := english.Tidy(t.Text)
+	define, term := (*schema.Database).Define, english.AsksMeaning.Subject(text)
 	found := slices.Concat(
 		lookUp(t, term, define, func(e schema.Entry) bool { return e.Defined }),
-		lookUp(t, english.AsksContents.Subject(t.Text), define, isTable),
-		lookUp(t, english.AsksPlace.Subject(t.Text), (*schema.Database).Locate, anyEntry),
+		lookUp(t, english.AsksContents.Subject(text), define, isTable),
+		lookUp(t, english.AsksPlace.Subject(text), (*schema.Database).Locate, anyEntry),
 	)
 	// Skip "list tables" when the schema has an entity named tables.
-	if listed := english.AsksList.Subject(t.Text); len(lookUp(t, listed, define, anyEntry)) == 0 {
+	if listed := english.AsksList.Subject(text); len(lookUp(t, listed, define, anyEntry)) == 0 {
 		found = append(found, lookUp(t, listed, (*schema.Database).List, anyEntry)...)
 	}
 	if len(found) > 0 {
@@ -54,7 +55,7 @@ func (s Catalog) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool)
 			return s.quote(t, near, answer.Answer{Outcome: answer.NoData, Text: undefined(term)}), true
 		}
 	}
-	return s.freshness(ctx, t, english.AsksFreshness.Subject(t.Text))
+	return s.freshness(ctx, t, english.AsksFreshness.Subject(text))
 }
 
 func lookUp(t *task.Task, subject string, find func(*schema.Database, string) []schema.Entry, keep func(schema.Entry) bool) (found []match) {

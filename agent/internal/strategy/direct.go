@@ -23,7 +23,7 @@ type Direct struct{ Router *plan.Router }
 // Answer implements Strategy. It passes a statement that fails to the model, if there is one.
 func (s Direct) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
 	started := time.Now()
-	p, ok := s.Router.Direct(t)
+	p, ok := s.Router.Direct(ctx, t)
 	if !ok {
 		return answer.Answer{}, false
 	}

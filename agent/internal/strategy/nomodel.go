@@ -3,14 +3,18 @@ package strategy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"footnote/agent/internal/check"
 	"footnote/agent/internal/compose"
+	"footnote/agent/internal/direct"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/plan"
+	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/task"
 	"footnote/agent/internal/tools"
@@ -39,15 +43,30 @@ func (s NoModel) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool)
 	p := s.Router.Plan(ctx, t)
 	s.Router.Report(t, p, started)
 	switch {
+	case len(p.Parts) == 0 && partlyMatches(t, p) && unreadSource(t, p) == nil:
+		best := p.Candidates[0]
+		p.Parts = []plan.Part{{Text: t.Text, DB: best, Tables: best.Likeliest(nearestTables)}}
+		p.Why = "The database " + best.DB.Name + " matches a part of the question."
 	case len(p.Parts) == 0:
 		return routed(nothingFits(ctx, t, p), p), true
 	case p.Topic != "":
 		return routed(askWhich(p), p), true
 	}
-	return routed(answerParts(ctx, t, p.Parts), p), true
+	return routed(answerParts(ctx, t, p), p), true
 }
 
-func answerParts(ctx context.Context, t *task.Task, parts []plan.Part) answer.Answer {
+// partlyMatches reports whether a database has something that the question names,
+// or it names nothing that could be missing. Words alone cannot then show that the data is absent.
+func partlyMatches(t *task.Task, p plan.Plan) bool {
+	if len(p.Candidates) == 0 || english.AsksMeaning.Subject(t.Text) != "" && len(p.Candidates[0].Found) == 0 {
+		return false
+	}
+	best := p.Candidates[0]
+	return best.Anchored || len(best.Missing) == 0 && english.IsQuestion(t.Text)
+}
+
+func answerParts(ctx context.Context, t *task.Task, p plan.Plan) answer.Answer {
+	parts := p.Parts
 	var results []*tools.Result
 	var passages []rag.Passage
 	var searched string
@@ -64,7 +83,13 @@ func answerParts(ctx context.Context, t *task.Task, parts []plan.Part) answer.An
 				results = append(results, result)
 			}
 		case len(part.Passages) > 0:
-			passages, searched = append(passages, part.Passages...), part.Text
+			rivalled := len(parts) == 1 && partlyMatches(t, p) && !route.AsksOfDocuments(part.Text)
+			answering := slices.DeleteFunc(slices.Clone(part.Passages), func(p rag.Passage) bool { return !answers(p, part.Text, rivalled) })
+			if len(answering) == 0 {
+				gaps = append(gaps, gap{part.Text, onlyNear(t, part, rivalled)})
+			} else {
+				passages, searched = append(passages, answering...), part.Text
+			}
 		default:
 			gaps = append(gaps, gap{part.Text, whyUnanswered(ctx, t, part)})
 		}
@@ -93,9 +118,56 @@ func whyUnanswered(ctx context.Context, t *task.Task, part plan.Part) answer.Ans
 	if refusal, closed := refuseClosed(ctx, t, part); closed {
 		return refusal
 	}
+	return needsModel(t, part.DB, part.Tables)
+}
+
+const getModel = "set model.api_key or model.base_url"
+
+// needsModel says which words were not understood, or else why their reading is unsure.
+func needsModel(t *task.Task, db *route.Candidate, tables []*schema.Table) answer.Answer {
+	a := answer.Answer{
+		Outcome: answer.NeedsModel, Suggestions: Examples(db.DB, tables, t.Now),
+		Text: "The database " + db.DB.Name + " may hold the answer, but this question needs a language model; " + getModel + ", or ask something simpler.",
+	}
+	doubt, doubted := errors.AsType[*direct.Doubt](t.Abstention)
+	switch {
+	case doubted && doubt.Note != nil:
+		note := check.Disarm(fmt.Sprintf("The glossary has a note that I cannot apply. %s: %s", doubt.Note.Term, doubt.Note.Text))
+		a.Text, a.Warnings = a.Text+" "+note, []string{"No figure is given, since it could go against the glossary's note on " + check.Disarm(doubt.Note.Term) + "."}
+	case !doubted && len(db.Unknown) > 0:
+		a.Text += " I did not understand " + check.Disarm(english.QuotedList(db.Unknown)) + "."
+	case t.Abstention != nil:
+		a.Text += " " + check.Disarm(english.Sentence(t.Abstention.Error()))
+	}
+	return a
+}
+
+// answers reports whether a passage can be quoted as the answer. Its page must have
+// most of the question's nouns, and a figure if one is asked for. If a database is a
+// rival, the quoted words themselves must have all that the question says.
+func answers(p rag.Passage, question string, rivalled bool) bool {
+	nouns, others := route.Words(question)
+	text := p.Text
+	if rivalled {
+		nouns, text = append(nouns, others...), p.Excerpt
+	}
+	has := english.Stems(strings.Join([]string{text, p.Heading, p.Title, p.Document}, " "))
+	missing := slices.DeleteFunc(slices.Clone(nouns), func(stem string) bool { return slices.Contains(has, stem) })
+	if english.AsksQuantity(question) && !english.HasQuantity(p.Excerpt) {
+		return false
+	}
+	return len(missing) == 0 || !rivalled && 3*len(missing) <= len(nouns)
+}
+
+// onlyNear is the answer when pages match some of the words, and none answers.
+func onlyNear(t *task.Task, part plan.Part, rivalled bool) answer.Answer {
+	if rivalled {
+		best := t.Candidates()[0]
+		return needsModel(t, best, best.Likeliest(nearestTables))
+	}
 	return answer.Answer{
-		Outcome: answer.NeedsModel, Suggestions: Examples(part.DB.DB, part.Tables, t.Now),
-		Text: "The database " + part.DB.DB.Name + " may hold the answer, but this question needs a language model; set model.api_key or model.base_url, or ask something simpler.",
+		Outcome: answer.NeedsModel,
+		Text:    "No passage plainly answers that; the nearest is in " + check.Disarm(tools.Place(part.Passages[0])) + ". A language model could read further; " + getModel + ".",
 	}
 }
 

@@ -2,16 +2,22 @@
 package task
 
 import (
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"footnote/agent/internal/direct"
 	"footnote/agent/internal/english"
+	"footnote/agent/internal/lookup"
 	"footnote/agent/internal/route"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/tools"
 	"footnote/agent/internal/trace"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
+	"footnote/sql"
 )
 
 // A Task is a question, with the tools and the trace for answering it.
@@ -28,9 +34,14 @@ type Task struct {
 	Incomplete bool
 	// Draft is SQL that a shortcut was not sure of, as a hint for the model.
 	Draft string
+	// Abstention is why the compiler passed on the likeliest database.
+	Abstention error
 
 	ranked     string
 	candidates []*route.Candidate
+	// lookedUp holds what was found for each name in a column, and lookingUp the time that it took.
+	lookedUp  map[schema.Value]lookup.Result
+	lookingUp time.Duration
 }
 
 // Subject returns the words by which to look for sources.
@@ -56,6 +67,46 @@ func (t *Task) DirectRequest(text string) direct.Request {
 		choices[strings.ToLower(choice.Topic)] = choice.Option
 	}
 	return direct.Request{Text: text, Now: t.Now, Choices: choices, Assume: t.Assume}
+}
+
+// lookupTime is for all the names that one question looks up before a model sees it.
+const lookupTime = 3 * time.Second
+
+// LiveRequest is DirectRequest for a compiler that may look names up in db.
+func (t *Task) LiveRequest(ctx context.Context, db *schema.Database, text string) direct.Request {
+	request := t.DirectRequest(text)
+	request.Lookup = func(column *schema.Column, name string) ([]string, bool) {
+		found := t.lookUp(ctx, db, column, name)
+		return xslices.Map(found.Values, func(v schema.Value) string { return v.Text }), found.More+len(found.Unsearched) == 0
+	}
+	return request
+}
+
+func (t *Task) lookUp(ctx context.Context, db *schema.Database, column *schema.Column, name string) lookup.Result {
+	key, unsearched := schema.Value{Column: column, Text: name}, lookup.Result{Unsearched: []*schema.Column{column}}
+	if found, ok := t.lookedUp[key]; ok {
+		return found
+	}
+	if t.lookingUp >= lookupTime {
+		return unsearched
+	}
+	started := time.Now()
+	found, err := lookup.Values(ctx, lookup.Request{
+		DB: db, Text: name, Column: column, Budget: lookupTime - t.lookingUp, Whole: true,
+		Query: func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
+			return t.Tools.Query(ctx, db.Name, statement, maxRows)
+		},
+	})
+	t.Trace.Record(answer.Step{Name: "lookup", Input: name + " in " + column.String(), Output: fmt.Sprintf("values: %d", len(found.Values))}, started, err)
+	if err != nil {
+		found = unsearched
+	}
+	if t.lookedUp == nil {
+		t.lookedUp = map[schema.Value]lookup.Result{}
+	}
+	t.lookedUp[key] = found
+	t.lookingUp += time.Since(started)
+	return found
 }
 
 // UseChoices returns the asker's choices whose words the question uses, and

@@ -13,6 +13,7 @@ import (
 	"footnote/agent/internal/review"
 	"footnote/agent/internal/schema"
 	"footnote/internal/answer"
+	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
 
@@ -82,9 +83,9 @@ func (t *Tools) RunSQL(ctx context.Context, s Statement) (*Result, error) {
 
 func (t *Tools) run(ctx context.Context, s Statement) (*Result, error) {
 	rows, err := t.tracedQuery(ctx, s.DB, s.SQL)
-	if HasCause(err, sql.Invalid) && s.Source == answer.ByModel && !s.Unreviewed {
+	if (HasCause(err, sql.Invalid) || HasCause(err, sql.Forbidden)) && s.Source == answer.ByModel && !s.Unreviewed {
 		// A slip in a name that can mean one thing only needs no second call.
-		if repaired := repair.Rewrite(s.DB, s.SQL); repaired != s.SQL {
+		if repaired := repair.Rewrite(s.DB, repair.Requote(s.DB, s.SQL)); repaired != s.SQL {
 			if again, failed := t.tracedQuery(ctx, s.DB, repaired); failed == nil {
 				s.SQL, rows, err = repaired, again, nil
 			}
@@ -101,11 +102,21 @@ func (t *Tools) run(ctx context.Context, s Statement) (*Result, error) {
 	return result, nil
 }
 
+var errTimedOutBefore = &sql.QueryError{Cause: sql.TimedOut, Hint: "That statement has timed out already, so it was not run again; write one that reads fewer rows."}
+
 func (t *Tools) tracedQuery(ctx context.Context, db *schema.Database, statement string) (*sql.Result, error) {
 	started, step := time.Now(), answer.Step{Name: "sql", Input: statement}
+	key := db.Name + " " + sqlsyntax.Canonical(statement)
+	if _, slow := t.timedOut.Load(key); slow {
+		t.trace.Record(step, started, errTimedOutBefore)
+		return nil, errTimedOutBefore
+	}
 	rows, err := t.Query(ctx, db.Name, statement, t.question.MaxRows)
 	if err == nil {
 		step.Output = fmt.Sprintf("rows: %d", len(rows.Rows))
+	}
+	if HasCause(err, sql.TimedOut) {
+		t.timedOut.Store(key, true)
 	}
 	t.trace.Record(step, started, err)
 	return rows, err

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"footnote/agent/internal/schema"
@@ -45,6 +46,8 @@ type Tools struct {
 	down      map[string]error
 	// made holds the output of each call that a model has made.
 	made map[Call]output
+	// timedOut holds the statements that took too long. Calls run side by side.
+	timedOut sync.Map
 }
 
 // New returns tools with the rights and limits of q. Only Query, Check and MayRead

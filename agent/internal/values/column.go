@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"footnote/internal/display"
@@ -26,6 +27,8 @@ type Column struct {
 	// Distinct counts the different values among those seen, and Integers the
 	// values that were stored as such.
 	Distinct, Integers int
+	// Zoned counts the dates that end in a zone, and Offsets those in which that is not UTC.
+	Zoned, Offsets int
 	// Whole is set when every row of the table was seen.
 	Whole bool
 	// Earliest and Latest are the days between which its dates lay.
@@ -35,7 +38,10 @@ type Column struct {
 	Profile Profile
 }
 
-var isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[ T]\d\d:\d\d)`)
+var (
+	isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[ T]\d\d:\d\d)`)
+	isoZone = regexp.MustCompile(`(?:Z|UTC|[+-]\d\d(?::?\d\d)?)$`)
+)
 
 func observe(rows [][]any, i, most int) *Column {
 	column := &Column{Complete: true}
@@ -72,6 +78,12 @@ func (c *Column) countShape(text string) bool {
 	if isoDate.MatchString(text) {
 		day := text[:len(time.DateOnly)]
 		c.Dates, c.Earliest, c.Latest = c.Dates+1, min(cmp.Or(c.Earliest, day), day), max(c.Latest, day)
+		if zone := isoZone.FindString(text[len(day):]); zone != "" {
+			c.Zoned++
+			if strings.ContainsAny(zone, "123456789") {
+				c.Offsets++
+			}
+		}
 		return c.Dates <= 2
 	}
 	if _, err := strconv.ParseFloat(text, 64); err == nil {

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -27,13 +28,21 @@ type Index struct {
 // A place is smaller than a Hit and holds no pointer for the collector to trace.
 type place struct{ column, value int32 }
 
+// leadingCode matches up to the first letter of "1 - Critical" and "P2: High", which go by their words alone.
+var leadingCode = regexp.MustCompile(`^[A-Z]?\d{1,2}(?: - | – |[:.)] |[-_])[A-Za-z]`)
+
 // NewIndex indexes sample.
 func NewIndex(sample *Sample) *Index {
 	x := &Index{Sample: sample, columns: make(map[[2]string]*Column, len(sample.Columns))}
 	for _, column := range sample.Columns {
 		x.columns[[2]string{column.Table, column.Name}] = column
 	}
-	x.byKey = x.lazily(func(value string) []string { return []string{english.Key(value)} })
+	x.byKey = x.lazily(func(value string) []string {
+		if code := leadingCode.FindStringIndex(value); code != nil {
+			return []string{english.Key(value), english.Key(value[code[1]-1:])}
+		}
+		return []string{english.Key(value)}
+	})
 	x.byWord = x.lazily(func(value string) []string {
 		if fields := english.Fields(value); len(fields) > 1 {
 			return slices.Compact(slices.Sorted(slices.Values(fields)))

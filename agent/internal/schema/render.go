@@ -9,67 +9,26 @@ import (
 	"footnote/agent/internal/xslices"
 )
 
-const (
-	// A wider table shows its keys and the columns that the question names first.
-	widestTable = 40
-	// A column with at most this many values shows them all.
-	wholeList   = 8
-	longestNote = 200
-)
+const longestNote = 200
 
-// A Excerpt is the part of a database that a prompt shows.
-type Excerpt struct {
-	Question string
-	// Tables come best first. The last are left out if they exceed Budget bytes.
-	Tables []*Table
-	Budget int
-	// Values are those that the question names.
-	Values []Value
-	// NoValues leaves out every value that the database stores.
-	NoValues bool
-}
-
-// Render writes s as commented SQL. What depends on the question comes last, where
-// a model heeds it most and where it spoils no cached prefix.
-func (d *Database) Render(s Excerpt) string {
+// Outline writes every table as commented SQL, with no stored value.
+func (d *Database) Outline() string {
 	var out strings.Builder
 	r := renderer{d}
 	if d.Description != "" {
 		fmt.Fprintf(&out, "-- %.*s\n", 2*longestNote, d.Description)
 	}
-	room, texts := s.Budget-out.Len()-len(r.renderNotes(s)), map[*Table]string{}
-	for i, table := range s.Tables {
-		text := r.renderTable(table, s, true)
-		if len(text) > room {
-			text = r.renderTable(table, s, false)
-		}
-		room -= len(text)
-		if i > 0 && room < 0 {
-			s.Tables = s.Tables[:i]
-			break
-		}
-		texts[table] = text
-	}
 	for _, table := range d.Tables {
-		out.WriteString(texts[table])
+		out.WriteString(r.createTable(table, annotations{
+			join:   func(*Join) []string { return nil },
+			column: func(c *Column) []string { return describe(c.Description, c.Names) },
+		}))
 	}
-	return out.String() + r.renderNotes(s)
+	return out.String() + r.definitions(d.Metrics, nil)
 }
 
 // A renderer writes parts of a database for a prompt.
 type renderer struct{ *Database }
-
-func (d renderer) renderTable(table *Table, s Excerpt, detailed bool) string {
-	return d.createTable(table, table.mostRelevant(s), annotations{
-		join: func(*Join) []string { return nil },
-		column: func(column *Column) []string {
-			if !detailed {
-				return nil
-			}
-			return append(describe(column.Description, column.Names), d.samples(column, s))
-		},
-	})
-}
 
 // annotations give the comments of a table beyond its description.
 type annotations struct {
@@ -78,7 +37,7 @@ type annotations struct {
 	join   func(*Join) []string
 }
 
-func (d renderer) createTable(table *Table, columns []*Column, with annotations) string {
+func (d renderer) createTable(table *Table, with annotations) string {
 	var out strings.Builder
 	notes := append(describe(table.Description, table.Names), with.table...)
 	if table.Snapshot != nil {
@@ -87,8 +46,13 @@ func (d renderer) createTable(table *Table, columns []*Column, with annotations)
 			notes = append(notes, "but add up "+strings.Join(columnNames(flows), ", ")+" over all dates")
 		}
 	}
+	for _, rule := range table.Rules() {
+		if !rule.Proposed {
+			notes = append(notes, "unless the question asks for the other rows, always keep only those where "+d.RuleSQL(rule, d.ColumnSQL))
+		}
+	}
 	fmt.Fprintf(&out, "CREATE TABLE %s (%s\n", d.TableSQL(table), comment(notes))
-	for _, column := range columns {
+	for _, column := range table.Columns {
 		notes := with.column(column)
 		fmt.Fprintf(&out, "  %s %s", d.Dialect.Ident(column.Name), column.Type)
 		if len(table.Key) == 1 && table.Key[0] == column {
@@ -108,30 +72,7 @@ func (d renderer) createTable(table *Table, columns []*Column, with annotations)
 			fmt.Fprintf(&out, "  FOREIGN KEY (%s) REFERENCES %s(%s),%s\n", d.names(join.From), d.TableSQL(join.Parent()), d.names(join.To), comment(with.join(join)))
 		}
 	}
-	if left := len(table.Columns) - len(columns); left > 0 {
-		fmt.Fprintf(&out, "  -- %d less relevant columns are not shown\n", left)
-	}
 	return out.String() + ");\n"
-}
-
-func (t *Table) mostRelevant(s Excerpt) []*Column {
-	if len(t.Columns) <= widestTable {
-		return t.Columns
-	}
-	asked := english.Stems(s.Question)
-	relevance := func(c *Column) (n int) {
-		if c.Join != nil || c == t.Date || c.IsLabel() || slices.Contains(t.Key, c) || slices.ContainsFunc(s.Values, func(v Value) bool { return v.Column == c }) {
-			n += 4
-		}
-		for _, name := range c.Names {
-			n += 2 * (len(name.Stems) - len(name.Beyond(Name{Stems: asked})))
-		}
-		if slices.ContainsFunc(english.Stems(c.Description), func(stem string) bool { return slices.Contains(asked, stem) }) {
-			n++
-		}
-		return n
-	}
-	return slices.SortedStableFunc(slices.Values(t.Columns), func(a, b *Column) int { return relevance(b) - relevance(a) })[:widestTable]
 }
 
 func describe(description string, names []Name) []string {
@@ -157,53 +98,6 @@ func (d renderer) names(columns []*Column) string {
 	return strings.Join(xslices.Map(columnNames(columns), d.Dialect.Ident), ", ")
 }
 
-func (d renderer) samples(column *Column, s Excerpt) string {
-	if s.NoValues {
-		return ""
-	}
-	known, label, room := column.Sample.Values, "e.g. ", 2
-	if len(column.Enum) > 0 {
-		known = column.Enum
-	}
-	switch {
-	case column.Join != nil:
-		room = 0
-	case len(column.Enum) > 0 && len(known) <= 4*wholeList, column.Sample.Complete && column.Sample.Repeats && len(known) <= wholeList:
-		label, room = "one of ", len(known)
-	case !column.Sample.Repeats:
-		room = 1
-	}
-	if room == 0 || len(known) == 0 {
-		return ""
-	}
-	return label + strings.Join(xslices.Map(known[:min(room, len(known))], d.Dialect.String), ", ")
-}
-
-func (d renderer) renderNotes(s Excerpt) string {
-	const mostMetrics = 12
-	var out strings.Builder
-	metrics := d.MetricsIn(s.Question)
-	for _, metric := range d.Metrics {
-		if len(metrics) < mostMetrics && !slices.Contains(metrics, metric) && slices.Contains(s.Tables, metric.Table) {
-			metrics = append(metrics, metric)
-		}
-	}
-	out.WriteString(d.definitions(metrics, d.NotesFor(s.Question)))
-	var joins []string
-	for _, table := range d.Tables {
-		for _, join := range table.Parents {
-			if slices.Contains(s.Tables, table) && slices.Contains(s.Tables, join.Parent()) && s.Question != "" {
-				joins = append(joins, d.JoinSQL(join))
-			}
-		}
-	}
-	if len(joins) > 0 {
-		out.WriteString("Join on: " + strings.Join(joins, "; ") + "\n")
-	}
-	shown := slices.DeleteFunc(slices.Clone(s.Values), func(v Value) bool { return s.NoValues || !slices.Contains(s.Tables, v.Column.Table) })
-	return out.String() + d.links(s.Question, shown, s.Tables)
-}
-
 func (d renderer) definitions(metrics []*Metric, notes []Note) string {
 	var out strings.Builder
 	for _, metric := range metrics {
@@ -211,7 +105,9 @@ func (d renderer) definitions(metrics []*Metric, notes []Note) string {
 		if len(metric.Filters) > 0 {
 			out.WriteString(", always where " + strings.Join(metric.Filters, " AND "))
 		}
-		if metric.Date != nil {
+		if metric.During != nil {
+			out.WriteString(", " + metric.During.describe(d.ColumnSQL))
+		} else if metric.Date != nil {
 			out.WriteString(", dated by " + d.ColumnSQL(metric.Date))
 		}
 		out.WriteString(comment(describe(metric.Description, metric.Names)) + "\n")
