@@ -28,3 +28,20 @@ func TestExtract(t *testing.T) {
 		t.Errorf("prose gives %q", got)
 	}
 }
+
+func TestExtractTakesTheFinalStatementWhole(t *testing.T) {
+	const first, final = "SELECT SUM(n) FROM t", "SELECT SUM(n) FROM t WHERE k = 'a'"
+	for _, reply := range []string{
+		"```sql\n%[1]s\n```\nThat is wrong. Rather:\n```sql\n%[2]s\n```", "%[1]s\n\nOops, I forgot the filter:\n%[2]s", "Not `%[1]s` but `%[2]s`.",
+		"```sql\n%[2]s\n```\nHere `%[1]s` adds them up.", "```sql\n%[1]s\n```\nCorrected: %[2]s",
+	} {
+		if got := Extract(fmt.Sprintf(reply, first, final)); got != final {
+			t.Errorf("in %q: got %q", reply, got)
+		}
+	}
+	for _, broken := range []string{`SELECT n FROM t WHERE k='O\'Neil Ltd'`, "SELECT n FROM t\nOnly the paid ones:\nWHERE paid", "SELECT n FROM t; WHERE paid"} {
+		if got := Extract(broken); got != broken {
+			t.Errorf("%q is cut to %q", broken, got)
+		}
+	}
+}

@@ -108,6 +108,7 @@ func Compile(db *schema.Database, req Request) (*Reading, error) {
 	if err != nil {
 		return nil, err
 	}
+	readings = withoutNeedlessDoubts(readings)
 	if doubt := readings[0].doubt; doubt != nil {
 		return nil, doubt
 	}
@@ -119,6 +120,15 @@ func Compile(db *schema.Database, req Request) (*Reading, error) {
 		return nil, reading.doubt
 	}
 	return reading, err
+}
+
+// withoutNeedlessDoubts drops a doubtful reading if a sure one has the same SQL.
+func withoutNeedlessDoubts(readings []*Reading) []*Reading {
+	sure := map[string]bool{}
+	for _, r := range readings {
+		sure[r.SQL] = sure[r.SQL] || r.doubt == nil
+	}
+	return slices.DeleteFunc(readings, func(r *Reading) bool { return r.doubt != nil && sure[r.SQL] })
 }
 
 // readAll reads the question once more if names had to be looked up.

@@ -105,7 +105,7 @@ func (p *parser) table(s state, r ref) {
 	for _, rival := range p.columns[r.start] {
 		c := rival.column
 		switch {
-		case rival.end != r.end || rival.loose || !c.IsNumber() || c.IsKey() || figure.column == c:
+		case rival.end != r.end || rival.loose || !c.IsNumber() || c.IsKey() || strings.HasSuffix(c.Noun(), " no") || figure.column == c:
 		case c.IsTally() && c.Table == r.table && slices.Equal(s.slot.functions, []function{sum}):
 			return // "total signups" adds up signups.signups
 		case c.IsTally() || !slices.Contains(s.slot.functions, count):

@@ -86,9 +86,9 @@ var Connectives = phrasesOf(map[string]Lead{
 // LightVerbs add nothing to a question unless the database uses them. They say whether they
 // only link to what follows: in "how many campaigns are live", the word is the point.
 var LightVerbs = phrasesOf(map[string]bool{
-	`made, make, placed, recorded, generated, generate, brought in, bring in`: false,
+	`made, make, placed, recorded, produced, generated, generate, brought in, bring in`: false,
 	`located, based, situated, belong, belongs, belonging, listed, stored, named, called,
-	 use, uses, using, produced, come, comes, live, lives, living, held`: true,
+	 use, uses, using, come, comes, live, lives, living, held`: true,
 })
 
 // Small words, and ways to ask for columns.

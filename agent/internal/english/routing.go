@@ -1,6 +1,10 @@
 package english
 
-import "regexp"
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
 
 // This file holds the words by which questions are routed and reviewed.
 
@@ -61,3 +65,16 @@ var DocumentWords = regexp.MustCompile(`(?i)\b(according to|(?:the|that|this|ann
 
 // AsksCount does not take "the phone number of customers" for a count.
 var AsksCount = regexp.MustCompile(`(?i)(?:\bhow many|(?:^|, |\b(?:the|and|by|total|most|least|\w+est) )(?:number|count) of) ([\pL_ ]+)`)
+
+// Counted returns the words for the first thing that a question counts, or "".
+func Counted(question string) string {
+	m := AsksCount.FindStringSubmatch(question)
+	if m == nil {
+		return ""
+	}
+	noun := strings.Fields(m[1])
+	if end := slices.IndexFunc(noun, func(word string) bool { return Function[strings.ToLower(word)] }); end >= 0 {
+		noun = noun[:end]
+	}
+	return strings.Join(noun, " ")
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"footnote/agent/internal/bind"
 	"footnote/agent/internal/english"
@@ -19,11 +18,7 @@ func (r fanOutCheck) checkCount(ctx context.Context, b *bind.Block) {
 	if b != r.Root || len(b.Relations) < 2 || len(asked) != 1 || len(calls) == 0 || slices.ContainsFunc(calls, func(e *sqltree.Expr) bool { return e.Distinct }) {
 		return
 	}
-	noun := strings.Fields(asked[0][1])
-	if end := slices.IndexFunc(noun, func(word string) bool { return english.Function[strings.ToLower(word)] }); end >= 0 {
-		noun = noun[:end]
-	}
-	stems := english.Stems(strings.Join(noun, " "))
+	stems := english.Stems(english.Counted(r.Question))
 	counted := xslices.First(b.Relations, func(relation *bind.Relation) bool {
 		return relation.Stored != nil && len(relation.Stored.Key) == 1 && slices.Equal(relation.Stored.Names[0].Stems, stems)
 	})

@@ -35,7 +35,7 @@ func (b bench) examine(question, statement string, result *sql.Result) ([]review
 }
 
 // TestMeasureWarningsOnGold logs every warning, so that each can be judged. A
-// tie or a near value is a fact about the rows; any other may be false.
+// tie, or a near or absent value, is a fact about the rows; any other may be false.
 func TestMeasureWarningsOnGold(t *testing.T) {
 	testenv.OptIn(t, schematest.LongRuns)
 	counts := schematest.Tally{}
@@ -54,7 +54,9 @@ func TestMeasureWarningsOnGold(t *testing.T) {
 			if counts.Add(d.Group(), "queries"); len(findings) > 0 {
 				counts.Add(d.Group(), "with a warning")
 			}
-			if slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Kind != review.Tie && f.Kind != review.NearValue }) {
+			if slices.ContainsFunc(findings, func(f review.Finding) bool {
+				return f.Kind != review.Tie && f.Kind != review.NearValue && f.Kind != review.NoSuchValue
+			}) {
 				counts.Add(d.Group(), "arguable")
 			} else {
 				counts.Add(d.Group(), "plain")

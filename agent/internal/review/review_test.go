@@ -126,7 +126,7 @@ var reviewCases = []reviewCase{{
 	warning: `No row has "canceled" in orders.status, but some have "cancelled"`, repair: "spells it 'cancelled'",
 	sound: []string{
 		"SELECT COUNT(*) FROM orders WHERE status IN ('canceled', 'cancelled')",
-		"SELECT COUNT(*) FROM orders WHERE status = 'unpaid'",
+		"SELECT COUNT(*) FROM orders WHERE status IN ('paid', 'unpaid')",
 		"SELECT COUNT(*) FROM customers WHERE LOWER(country) = 'spain'",
 	},
 }, {
@@ -134,7 +134,7 @@ var reviewCases = []reviewCase{{
 	warning: `some have "Spain"`, repair: "'Spain'", soundIn: "MySQL",
 }, {
 	name: "an abbreviated value", database: "wallet", faulty: "SELECT COUNT(*) FROM accounts WHERE city = 'NY'",
-	warning: `some have "New York"`, repair: "'New York'", sound: []string{"SELECT COUNT(*) FROM accounts WHERE city = 'LA'"},
+	warning: `some have "New York"`, repair: "'New York'", sound: []string{"SELECT COUNT(*) FROM accounts WHERE city <> 'LA'"},
 }, {
 	name: "mixed statuses", database: "shop", faulty: "SELECT SUM(quantity * unit_price) FROM order_lines",
 	warning: "includes rows whose orders.status is cancelled",

@@ -85,18 +85,14 @@ func HasSubject(text string) bool {
 	return slices.ContainsFunc(termsOf(english.Tokenize(english.Tidy(text))), func(t term) bool { return !t.operator })
 }
 
-// Words returns the stems of the words that say what text is about: its nouns and names, and the others.
-func Words(text string) (nouns, others []string) {
+// Words returns the stems of the words that say what text is about.
+func Words(text string) (stems []string) {
 	for _, t := range termsOf(english.Tokenize(english.Tidy(text))) {
-		switch {
-		case t.operator || AsksOfDocuments(t.Text):
-		case t.worth == 1:
-			nouns = append(nouns, english.Stems(t.Text)...)
-		default:
-			others = append(others, english.Stems(t.Text)...)
+		if !t.operator && !english.CommonVerbs[t.Stem] && !AsksOfDocuments(t.Text) {
+			stems = append(stems, english.Stems(t.Text)...)
 		}
 	}
-	return nouns, others
+	return stems
 }
 
 // A Split is a question cut into two that may have different sources.

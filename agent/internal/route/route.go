@@ -316,7 +316,7 @@ func (c *Candidate) score(q *question, scratch []float64) {
 		found += t.worth * m.strength
 		missed += t.penalty * max(0, 1-m.strength/known)
 		anchor = max(anchor, m.strength)
-		c.Anchored = c.Anchored || m.strength >= asPlainValue*byPrefix
+		c.Anchored = c.Anchored || m.strength >= asDescription
 		if m.strength == 0 {
 			c.Unknown = append(c.Unknown, t.Raw)
 		}

@@ -164,5 +164,6 @@ func (q *Query) Exprs() iter.Seq[*Expr] {
 	for _, order := range q.OrderBy {
 		roots = append(roots, order.Expr)
 	}
+	roots = slices.DeleteFunc(roots, func(e *Expr) bool { return e == nil })
 	return (&Expr{Kind: Operator, Args: roots}).All()
 }

@@ -52,7 +52,7 @@ func (s NoModel) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool)
 	case p.Topic != "":
 		return routed(askWhich(p), p), true
 	}
-	return routed(answerParts(ctx, t, p), p), true
+	return routed(answerParts(ctx, t, p.Parts), p), true
 }
 
 // partlyMatches reports whether a database has something that the question names,
@@ -65,8 +65,7 @@ func partlyMatches(t *task.Task, p plan.Plan) bool {
 	return best.Anchored || len(best.Missing) == 0 && english.IsQuestion(t.Text)
 }
 
-func answerParts(ctx context.Context, t *task.Task, p plan.Plan) answer.Answer {
-	parts := p.Parts
+func answerParts(ctx context.Context, t *task.Task, parts []plan.Part) answer.Answer {
 	var results []*tools.Result
 	var passages []rag.Passage
 	var searched string
@@ -83,10 +82,9 @@ func answerParts(ctx context.Context, t *task.Task, p plan.Plan) answer.Answer {
 				results = append(results, result)
 			}
 		case len(part.Passages) > 0:
-			rivalled := len(parts) == 1 && partlyMatches(t, p) && !route.AsksOfDocuments(part.Text)
-			answering := slices.DeleteFunc(slices.Clone(part.Passages), func(p rag.Passage) bool { return !answers(p, part.Text, rivalled) })
+			answering := quotable(t, part)
 			if len(answering) == 0 {
-				gaps = append(gaps, gap{part.Text, onlyNear(t, part, rivalled)})
+				gaps = append(gaps, gap{part.Text, onlyNear(t, part)})
 			} else {
 				passages, searched = append(passages, answering...), part.Text
 			}
@@ -140,35 +138,6 @@ func needsModel(t *task.Task, db *route.Candidate, tables []*schema.Table) answe
 		a.Text += " " + check.Disarm(english.Sentence(t.Abstention.Error()))
 	}
 	return a
-}
-
-// answers reports whether a passage can be quoted as the answer. Its page must have
-// most of the question's nouns, and a figure if one is asked for. If a database is a
-// rival, the quoted words themselves must have all that the question says.
-func answers(p rag.Passage, question string, rivalled bool) bool {
-	nouns, others := route.Words(question)
-	text := p.Text
-	if rivalled {
-		nouns, text = append(nouns, others...), p.Excerpt
-	}
-	has := english.Stems(strings.Join([]string{text, p.Heading, p.Title, p.Document}, " "))
-	missing := slices.DeleteFunc(slices.Clone(nouns), func(stem string) bool { return slices.Contains(has, stem) })
-	if english.AsksQuantity(question) && !english.HasQuantity(p.Excerpt) {
-		return false
-	}
-	return len(missing) == 0 || !rivalled && 3*len(missing) <= len(nouns)
-}
-
-// onlyNear is the answer when pages match some of the words, and none answers.
-func onlyNear(t *task.Task, part plan.Part, rivalled bool) answer.Answer {
-	if rivalled {
-		best := t.Candidates()[0]
-		return needsModel(t, best, best.Likeliest(nearestTables))
-	}
-	return answer.Answer{
-		Outcome: answer.NeedsModel,
-		Text:    "No passage plainly answers that; the nearest is in " + check.Disarm(tools.Place(part.Passages[0])) + ". A language model could read further; " + getModel + ".",
-	}
 }
 
 // unreadSource says why a source could not be looked at, if one could not.
