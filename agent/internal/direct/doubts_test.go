@@ -23,7 +23,7 @@ func TestDoubtfulQuestionsArePassedOn(t *testing.T) {
 	for kind, c := range map[string]twins{
 		"a table or a column": {
 			`CREATE TABLE visits (id INTEGER PRIMARY KEY, day DATE); CREATE TABLE stats (day DATE, visits INTEGER, spend INTEGER); INSERT INTO stats VALUES ('2025-01-01', 9, 4)`,
-			"total visits", "total spend", "4",
+			"total visits", "total spend", "4.00",
 		},
 		"rows that are tallies": {
 			`CREATE TABLE downloads (day DATE, downloads INTEGER); INSERT INTO downloads VALUES ('2025-01-01', 9), ('2025-01-02', 4)`, "how many downloads", "total downloads", "13",
@@ -44,16 +44,16 @@ func TestDoubtfulQuestionsArePassedOn(t *testing.T) {
 			"how many done jobs in March 2025", "how many jobs in February 2025", "1",
 		},
 		"a part of a name": {
-			`CREATE TABLE goals (income_goal INTEGER); CREATE TABLE parcels (shipping_cost INTEGER); INSERT INTO parcels VALUES (3)`, "total cost", "total shipping cost", "3",
+			`CREATE TABLE goals (income_goal INTEGER); CREATE TABLE parcels (shipping_cost INTEGER); INSERT INTO parcels VALUES (3)`, "total cost", "total shipping cost", "3.00",
 		},
-		"a plan for a fact":       {`CREATE TABLE budget (income INTEGER); INSERT INTO budget VALUES (3)`, "total income", "total budget income", "3"},
+		"a plan for a fact":       {`CREATE TABLE budget (income INTEGER); INSERT INTO budget VALUES (3)`, "total income", "total budget income", "3.00"},
 		"a stem":                  {`CREATE TABLE bills (id INTEGER PRIMARY KEY); INSERT INTO bills VALUES (3)`, "total billing", "how many bills", "1"},
 		"a dropped verb":          {club, "how many passes are held", "how many members live in Rome", "2"},
 		"a dropped asker":         {club, "how many passes do I have", "how many passes do we have", "5"},
-		"a value or a period":     {club, "how many annual passes", "how many passes with term annual", "3"},
+		"a value or a period":     {club, "total fee of annual passes", "how many passes with term annual", "3"},
 		"new or all there were":   {club, "how many members in March 2025", "how many members created in March 2025", "2"},
 		"a state in a period":     {club, "how many passes were active in March 2025", "how many passes are active", "3"},
-		"a ranking then a filter": {club, "which of the top 2 members by total fee are in Rome", "top 1 member by total fee in Rome", "Bo 50"},
+		"a ranking then a filter": {club, "which of the top 2 members by total fee are in Rome", "top 1 member by total fee in Rome", "Bo 50.00"},
 		"zeros":                   {club, "which term has the fewest ended passes", "which city had the fewest members created in March 2025", "Oslo 0"},
 		"a unit": {
 			`CREATE TABLE tolls (id INTEGER PRIMARY KEY, amount_cents INTEGER); INSERT INTO tolls VALUES (1, 250)`, "how many tolls with amount over 2", "total amount", "2.50",

@@ -102,10 +102,12 @@ func (p *parser) table(s state, r ref) {
 	if r.meansRows {
 		figure.column, s.countsRows = nil, true
 	}
-	for _, rival := range p.columns[r.start] {
-		c := rival.column
+	words := english.Stems(p.typed(r.start, r.end))
+	for _, rival := range p.db.Terms(p.tokens[r.end-1].Stem) {
+		c := rival.Column
 		switch {
-		case rival.end != r.end || rival.loose || !c.IsNumber() || c.IsKey() || strings.HasSuffix(c.Noun(), " no") || figure.column == c:
+		case c == nil || rival.Closed || rival.Name == nil || !slices.Equal(rival.Name.Stems, words):
+		case !c.IsNumber() || c.IsKey() || c.Table.Original != nil || strings.HasSuffix(c.Noun(), " no"):
 		case c.IsTally() && c.Table == r.table && slices.Equal(s.slot.functions, []function{sum}):
 			return // "total signups" adds up signups.signups
 		case c.IsTally() || !slices.Contains(s.slot.functions, count):

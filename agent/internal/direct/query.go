@@ -124,7 +124,7 @@ func (t term) hasDuring() bool   { return t.isMetric() && t.metric.During != nil
 
 // isLevel reports whether t stands at a moment, as MRR does.
 func (t term) isLevel() bool {
-	return t.isMetric() && t.metric.IsLevel() || t.function == sum && t.column.NamesLevel()
+	return t.isMetric() && t.metric.IsLevel() || t.function == sum && t.column.NamesLevel() && !t.table.DateIsDeclared
 }
 
 // countOf counts the things that a table is named after, which may have several rows each.

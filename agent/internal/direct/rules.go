@@ -64,7 +64,8 @@ func (p *plan) unhonouredNote(l *links) *schema.Note {
 		definesMetric := slices.ContainsFunc(metrics, func(m *schema.Metric) bool {
 			return xslices.Subset(note.Stems, m.Names[0].Stems) && (!note.IsRule() || len(m.Filters) > 0)
 		})
-		describesTable := !note.IsRule() && len(note.Tables) == 1 && xslices.SameSet(note.Stems, note.Tables[0].Names[0].Stems)
+		describesTable := !note.IsRule() && len(note.Tables) > 0 &&
+			xslices.All(note.Tables, func(t *schema.Table) bool { return xslices.SameSet(note.Stems, t.Names[0].Stems) })
 		honoured := xslices.Subset(note.Columns, read) && (len(note.Columns) > 0 || definesMetric || describesTable)
 		if bears && !honoured {
 			return &l.db.Glossary[i]

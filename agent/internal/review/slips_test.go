@@ -66,7 +66,7 @@ var everyEngine = []reviewCase{{
 	sound: []string{"SELECT SUM(minutes)" + keptVisits, "SELECT SUM(minutes) FROM visits WHERE room = 'pool'"},
 }, {
 	name: "a lost last day", faulty: "SELECT COUNT(*)" + keptVisits + " AND entered_at BETWEEN '2025-03-01' AND '2025-03-31'",
-	warning: "first moment of 2025-03-31", repair: "< '2025-04-01'",
+	warning: "first moment of 2025-03-31", repair: "the day after the last",
 	sound: []string{
 		"SELECT COUNT(*)" + keptVisits + " AND entered_at BETWEEN '2025-03-01' AND '2025-03-31 23:59:59'",
 		"SELECT COUNT(*)" + keptVisits + " AND DATE(entered_at) <= '2025-03-31'",

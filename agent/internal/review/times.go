@@ -83,7 +83,7 @@ func (r timeCheck) checkLastDay(ctx context.Context, e *sqltree.Expr) {
 		r.report(Finding{
 			Kind:    LastDay,
 			Warning: fmt.Sprintf("The query stops at the first moment of %s, and misses the rows of %s later that day.", last.Format(time.DateOnly), column.Table.ID()),
-			Repair:  fmt.Sprintf("%s has times of day, so %s loses most of its last day. Use >= the first day and < '%s'.", column, r.quote(e), next.Format(time.DateOnly)),
+			Repair:  fmt.Sprintf("%s has times of day, so a day as its upper bound loses most of that day. Use >= the first day and < the day after the last.", column),
 		})
 	}
 }

@@ -59,7 +59,7 @@ func (b builder) inferJoins(rejected []*Join) {
 		}
 		for _, column := range table.Columns {
 			isTaken := slices.ContainsFunc(table.Parents, func(j *Join) bool { return slices.Contains(j.From, column) })
-			if isTaken || column.Kind == sql.Boolean || column.IsDate() {
+			if isTaken || column.Kind == sql.Boolean || column.IsDate() || column.IsTally() {
 				continue
 			}
 			if key := bestTarget(column, index.candidates(column, least), least); key != nil {
