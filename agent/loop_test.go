@@ -272,3 +272,10 @@ func TestAFilterOfOneFigureIsNotCalledTheQuerys(t *testing.T) {
 	got := startBot(t, Options{Model: model}, "shop").ask(hardQuestion).is(Answered)
 	contains(t, got.Queries[0].Counted, "From orders, where id > 1, in part of the query where status = 'cancelled'")
 }
+
+func TestAPageIsNotSentTwice(t *testing.T) {
+	model := llmtest.Script(toolsReply(tools.Call{Tool: tools.SearchDocuments, Query: "tea market grew"}), "It grew 4.8% [1].")
+	startBot(t, Options{Library: ragtest.Library(t, reports), Model: model}).ask(growthQuestion).says("4.8% [1]")
+	contains(t, lastResponse(model), "is source 1, which you have seen")
+	lacks(t, lastResponse(model), "4.8%")
+}

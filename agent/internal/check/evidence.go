@@ -191,6 +191,7 @@ func (e *evidence) isMethod(f figure, text string) bool {
 }
 
 var (
+	aside         = regexp.MustCompile(` ?\([^()]*\)`)
 	listStart     = regexp.MustCompile(`: |\(|—`)
 	listSeparator = regexp.MustCompile(`[,;] (?:and )?| and `)
 )
@@ -202,7 +203,7 @@ func (e *evidence) isCount(f figure, c clause) bool {
 		return true
 	}
 	start := listStart.FindStringIndex(after)
-	if start != nil && value > 1 && value == float64(len(listSeparator.Split(after[start[1]:], -1))) {
+	if start != nil && value > 1 && value == float64(len(listSeparator.Split(aside.ReplaceAllString(after[start[1]:], ""), -1))) {
 		return true
 	}
 	return slices.ContainsFunc(e.sources, func(s Source) bool { return slices.Contains(c.cited, s.N) && s.hasRowsOf(value, c.text) })

@@ -37,7 +37,7 @@ type reading struct{ value, precision float64 }
 
 var (
 	numeral = regexp.MustCompile(`(?i)(\d{1,3}(?:[\x{a0}\x{202f}]\d{3})+(?:,\d+)?|\d+(?:[.,]\d+)*|\B\.\d+|\b(?:` + strings.Join(slices.Sorted(maps.Keys(spelled)), "|") + `)\b(?:-(?:one|two|three|four|five|six|seven|eight|nine)\b)?)` +
-		`\)?(?:[ \x{a0}\x{202f}]?(%|percent(?:age[ -]points?)?\b|per cent\b|pp\b|ppts?\b|basis[ -]points?\b|bps?\b|lakhs?\b|crores?\b|(?-i:MM)\b|thousand\b|million(?:s|es)?\b|billions?\b|trillions?\b|bn\b|mn\b)|([kmbt])\b)?`)
+		`\)?(?:[ \n\x{a0}\x{202f}]?(%|percent(?:age[ -]points?)?\b|per cent\b|pp\b|ppts?\b|basis[ -]points?\b|bps?\b|lakhs?\b|crores?\b|(?-i:MM)\b|thousand\b|million(?:s|es)?\b|billions?\b|trillions?\b|bn\b|mn\b)|([kmbt])\b)?`)
 	hedge   = regexp.MustCompile(`(?i)(about|around|roughly|nearly|almost|approximately|some|over|above|under|below|(?:more|greater|less|fewer) than|at least|close to|~|≈)\s*\S{0,3}$`)
 	bounds  = map[string]int{"over": 1, "above": 1, "more than": 1, "greater than": 1, "at least": 1, "under": -1, "below": -1, "less than": -1, "fewer than": -1}
 	century = regexp.MustCompile(`(?i)(?:['’]|\b(?:fy|cy|fiscal) ?|\b20\d\d[-–/])$`)
@@ -65,7 +65,7 @@ func figuresIn(text string) (figures []figure) {
 			f.currency = currenciesIn(currencyAfter.FindString(text[m[1]:]))
 		}
 		f.label = before != "" && isLetter(before[len(before)-1])
-		f.setUnit(strings.ToLower(strings.Trim(text[m[3]:m[1]], ") \u00a0\u202f")))
+		f.setUnit(strings.ToLower(strings.Trim(text[m[3]:m[1]], ") \n\u00a0\u202f")))
 		f.spelled = isLetter(digits[0])
 		if f.spelled {
 			tens, ones, _ := strings.Cut(digits, "-")

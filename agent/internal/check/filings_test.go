@@ -8,7 +8,7 @@ import (
 var mixedSources = []Source{
 	{N: 1, Document: "a.pdf", Text: "Acme (Dollars in millions), years ended June 30\n2022 2021 2019\nRevenue 2018 1,850 1,512\nCost of sales 1,211 1,147 990\n" +
 		"Payables 302 288 240\nOther income (loss) (45) 37 8\nGross margin 40.0% 38.7% 34.5%\nWe have a $3.5 billion credit line. Yield rose 120 basis points."},
-	{N: 2, Document: "a.pdf", Text: "Leases 611 587"},
+	{N: 2, Document: "a.pdf", Text: "Leases 611 587\nStock rose to $1.6\nbillion."},
 	{N: 3, Document: "b.pdf", Text: "Birch, FY23 (€ million)\nSales 7,431 6,902\nThe dollar weakened."},
 	{N: 4, Text: "orders", SQL: "SELECT id FROM orders WHERE day >= '2024-01-01' AND day < '2025-01-01' AND discount > 0.15 LIMIT 77", Rows: [][]any{}},
 	{N: 5, Text: "team | state | paid", Formats: []string{"", "", "money:GBP"}, Rows: [][]any{
@@ -30,6 +30,8 @@ func TestTrueStatementsPass(t *testing.T) {
 		"It went from 38.7% to 40.0%, up 1.3 points or 130 bps [1].":       nil,
 		"Sales rose 7.7%, from €6,902 million to €7,431 million [3].":      nil,
 		"No orders from January 1 to December 31, 2024 were over 15% [4].": nil,
+		"It has three parts: a, b (c, d and e) and f (g) [2].":             nil,
+		"Stock rose to $1.6 billion [2].":                                  nil,
 		"It found 0 rows [4].":                                             nil,
 		"3 of the 4 are open, and all were paid £5,400,643.75 [5].":        nil,
 		"I read 6 tickets [6].":                                            nil,

@@ -97,7 +97,7 @@ func (l *loop) brief(ctx context.Context, budget int) {
 
 	l.briefing, l.transcript.first, l.transcript.budget = b, prompt.New("loop", b), budget
 	l.transcript.first.Name = nameSQL
-	if l.plan.Route() == answer.RouteDocs || len(l.found.Results()) > 0 {
+	if l.plan.Route() == answer.RouteDocs || len(b.Databases) == 0 || len(l.found.Results()) > 0 {
 		l.transcript.first.Name = nameCompose
 	}
 }

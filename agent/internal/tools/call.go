@@ -154,7 +154,7 @@ func (t *Tools) Call(ctx context.Context, calls []Call, budget int) []Response {
 			t.made[c] = outputs[i]
 		}
 		out := t.made[c]
-		responses[i].Text, responses[i].Err = t.write(out, budget/(len(calls)-i)), out.err
+		responses[i].Text, responses[i].Err = t.write(out, budget/(len(calls)-i), c.Tool == SearchDocuments), out.err
 		budget -= len(responses[i].Text)
 		if len(out.items) > 0 {
 			responses[i].Result = out.items[0].Result
@@ -191,8 +191,9 @@ func (t *Tools) dispatch(ctx context.Context, c Call) output {
 	return out
 }
 
-// write adds what a tool found to the evidence, and writes it for a model.
-func (t *Tools) write(out output, budget int) string {
+// write adds what a tool found to the evidence, and writes it for a model. With
+// onlyNew, a page that the model has seen whole is just named.
+func (t *Tools) write(out output, budget int, onlyNew bool) string {
 	const leastShare = 400
 	if out.err != nil {
 		return "That did not work: " + FenceTags(strings.TrimSpace(cmp.Or(out.text, out.err.Error())))
@@ -205,7 +206,12 @@ func (t *Tools) write(out output, budget int) string {
 		text = strings.TrimSpace(text) + "\n"
 	}
 	for i, item := range out.items {
-		text += t.Show(t.Evidence.Add(item), max(leastShare, (budget-len(text))/(len(out.items)-i)))
+		item = t.Evidence.Add(item)
+		if onlyNew && item.Passage.Text != "" && strings.Contains(item.Shown.Text, item.Passage.Text) {
+			text += Fence(Place(*item.Passage)) + fmt.Sprintf(" is source %d, which you have seen.\n", item.N)
+			continue
+		}
+		text += t.Show(item, max(leastShare, (budget-len(text))/(len(out.items)-i)))
 	}
 	return strings.TrimSpace(text)
 }
