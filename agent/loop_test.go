@@ -279,3 +279,13 @@ func TestAPageIsNotSentTwice(t *testing.T) {
 	contains(t, lastResponse(model), "is source 1, which you have seen")
 	lacks(t, lastResponse(model), "4.8%")
 }
+
+func TestAPageWithoutTextIsNotCalledSilent(t *testing.T) {
+	const scan = "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Count 2/Kids[3 0 R 4 0 R]>>endobj\n" +
+		"3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]>>endobj\n" +
+		"4 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 5 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n" +
+		"5 0 obj<</Length 58>>stream\nBT /F 10 Tf 72 400 Td (The global tea market is old.) Tj ET\nendstream endobj\ntrailer<</Root 1 0 R>>"
+	model := llmtest.Script(toolsReply(tools.Call{Tool: tools.ReadDocument, Document: "scan.pdf", Pages: "1"}), `{"kind":"no_data"}`)
+	got := startBot(t, Options{Library: ragtest.Library(t, map[string]string{"scan.pdf": scan}), Model: model}).ask(growthQuestion)
+	got.is(NoData).says("scan.pdf", "no readable text")
+}

@@ -165,7 +165,13 @@ func (l *loop) noData(ctx context.Context, r reply) next {
 	if l.plan.Route() == answer.RouteDocs && len(l.briefing.Databases) == 0 {
 		where = "the documents"
 	}
-	return end(answer.Answer{Outcome: answer.NoData, Text: strings.TrimSpace("That is not in " + where + ". " + l.remark(r.Sentence))})
+	text := strings.TrimSpace("That is not in " + where + ". " + l.remark(r.Sentence))
+	for _, item := range l.task.Tools.Evidence {
+		if item.Passage != nil && item.Passage.Text == "" {
+			text = "I could not find that. It may be on a page of " + check.Disarm(item.Passage.Document) + " that has no readable text; OCR would make it searchable."
+		}
+	}
+	return end(answer.Answer{Outcome: answer.NoData, Text: text})
 }
 
 func (l *loop) clarify(r reply) next {
