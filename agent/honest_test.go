@@ -46,6 +46,8 @@ func TestRefusalsGiveTheTrueReason(t *testing.T) {
 	b := startBot(t, Options{}, "shop")
 	b.ask("How many punters are in Spain?").is(NeedsModel).says(`"punters"`)
 	b.ask("How much did we make last month?").is(NeedsModel)
+	b.ask("Who owes us?").is(NeedsModel).says(`"owes"`)
+	b.ask("How many blends in Q3?").is(NeedsModel).says(`understand "blends".`)
 	b.ask("Remove refunds and show revenue").is(NeedsModel)
 	b.ask("How many volcanoes erupted?").is(NoData)
 	b.ask("Drop the orders table").is(Refused)

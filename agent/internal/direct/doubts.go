@@ -69,6 +69,12 @@ func (p *plan) checkWords(l *links) error {
 		if t.Text == "i" && english.Auxiliaries[before] || t.Text == "me" && english.IntroducesName[before] {
 			return errors.New("it is not clear which rows are the asker's")
 		}
+		isAmount := func(t term) bool {
+			return t.isAggregate() && t.function != count || t.isColumn() && t.column.IsNumber() && !t.column.IsKey()
+		}
+		if before == "how" && t.Text == "much" && (!slices.ContainsFunc(p.outputs, isAmount) || len(p.aggregates()) == 0 && !p.isLookup()) {
+			return errors.New("it is not clear which amount is asked for")
+		}
 	}
 	if p.distinct && len(p.aggregates()) > 0 && len(p.columnOutputs()) == 0 {
 		return errors.New("it is not clear what should be distinct")

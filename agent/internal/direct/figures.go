@@ -85,6 +85,9 @@ func (p *parser) operand(s state) {
 	for _, r := range p.reachable(p.columns[s.pos]) {
 		if figures := s.slot.ofColumn(r); figures != nil {
 			filled := p.use(s, r, qualifier)
+			if figures[0].function == count && r.column.Join != nil && r.cost > 0 && !s.slot.distinct {
+				filled.unsure = fmt.Errorf("%q could be those of %s, or all of them", p.typed(r.start, r.end), r.table.ID())
+			}
 			if figures[0].function == count {
 				filled.cost += costOfPart // a table of that name is likelier
 			}

@@ -73,12 +73,17 @@ func (p *parser) next(s state, end int, lead english.Lead) {
 	p.parse(s)
 }
 
+// Unread is the error for the word at which the parser could not go on.
+type Unread struct{ Word string }
+
+func (u *Unread) Error() string { return fmt.Sprintf("nothing accounts for %q", u.Word) }
+
 func (p *parser) failure() error {
 	switch {
 	case p.rejection != nil:
 		return p.rejection
 	case p.furthest < len(p.tokens):
-		return fmt.Errorf("nothing accounts for %q", p.tokens[p.furthest].Raw)
+		return &Unread{p.tokens[p.furthest].Raw}
 	}
 	return errNoReading
 }
@@ -134,7 +139,7 @@ func (p *parser) connective(s state) {
 	if links, end := english.LightVerbs.At(p.tokens, s.pos); end > 0 {
 		s.cost, s.inexact = s.cost+costPerJoin, true
 		if links && (p.skipAny(end, "?", ".", "!") == len(p.tokens) || p.periods[end].length > 0) || p.isValue(s.pos, end) {
-			s.unsure = fmt.Errorf("nothing accounts for %q", p.typed(s.pos, end))
+			s.unsure = &Unread{p.typed(s.pos, end)}
 		}
 		if s.lead == english.NoLead {
 			s.lead = english.Having

@@ -42,6 +42,9 @@ var BusinessSynonyms = map[string]string{
 // NounCues come before the thing that a question is about.
 var NounCues = Exactly("many of each every per all which the for")
 
+// VerbCues come before a verb.
+var VerbCues = Exactly("we who they i you")
+
 // VerbEnding matches a word that is probably no noun.
 var VerbEnding = regexp.MustCompile(`...(ed|ing|ly|est)$`)
 

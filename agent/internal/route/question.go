@@ -50,7 +50,7 @@ func termsOf(tokens []english.Token) (terms []term) {
 			next.worth, next.penalty, next.operator = worthOfOperator, 0, true
 		case t.Kind == english.Quoted || t.Capital() && !first:
 			next.penalty = penaltyForName
-		case english.CommonVerbs[t.Stem] || len(t.Text) < 3 || english.VerbEnding.MatchString(t.Text):
+		case english.CommonVerbs[t.Stem] || len(t.Text) < 3 || english.VerbEnding.MatchString(t.Text) || i > 0 && english.VerbCues[tokens[i-1].Text]:
 			next.worth, next.penalty = 0.6, penaltyForVerb
 		case isSubject(tokens, i):
 			next.penalty = penaltyForSubject

@@ -13,6 +13,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
@@ -317,7 +318,7 @@ func (c *Candidate) score(q *question, scratch []float64) {
 		missed += t.penalty * max(0, 1-m.strength/known)
 		anchor = max(anchor, m.strength)
 		c.Anchored = c.Anchored || m.strength >= asDescription
-		if m.strength == 0 {
+		if _, period := c.DB.Calendar.Parse(q.tokens[t.index:], time.Time{}); m.strength == 0 && period == 0 {
 			c.Unknown = append(c.Unknown, t.Raw)
 		}
 		switch {
@@ -335,6 +336,13 @@ func (c *Candidate) score(q *question, scratch []float64) {
 		anchor = c.Score
 	}
 	c.Fit = anchor * found / (found + missWeight*missed/math.Sqrt(1+float64(len(q.terms))/longQuestion))
+}
+
+// HoldsMissingWord reports whether a word that matched nothing is inside some stored value.
+func (c *Candidate) HoldsMissingWord() bool {
+	return slices.ContainsFunc(english.Fields(strings.Join(c.Missing, " ")), func(word string) bool {
+		return len(c.DB.ValuesContaining([]string{word}))+len(c.DB.ValuesContaining([]string{english.Singular(word)})) > 0
+	})
 }
 
 const (

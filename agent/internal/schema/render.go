@@ -121,17 +121,26 @@ func (d renderer) definitions(metrics []*Metric, notes []Note) string {
 // links lists the columns whose whole name is in the question, and its values as
 // they are stored.
 func (d renderer) links(question string, values []Value, tables []*Table) string {
-	const most = 12
+	const most, mostSharing = 12, 2
 	var links []string
 	for _, value := range values[:min(len(values), most)] {
 		links = append(links, d.ColumnSQL(value.Column)+" = "+d.Dialect.String(value.Text))
 	}
 	asked := Name{Stems: english.Stems(question)}
+	var named []*Column
+	sharing := map[string]int{}
 	for _, table := range tables {
 		for _, column := range table.Columns {
-			if len(links) < most && slices.ContainsFunc(column.Names, func(n Name) bool { return len(n.Stems) > 0 && len(n.Beyond(asked)) == 0 }) {
-				links = append(links, d.ColumnSQL(column))
+			if slices.ContainsFunc(column.Names, func(n Name) bool { return len(n.Stems) > 0 && len(n.Beyond(asked)) == 0 }) {
+				named = append(named, column)
+				sharing[column.Noun()]++
 			}
+		}
+	}
+	for _, column := range named {
+		// A name that many tables share points to none of them.
+		if len(links) < most && (sharing[column.Noun()] <= mostSharing || column.Table.IsNamedIn(question)) {
+			links = append(links, d.ColumnSQL(column))
 		}
 	}
 	if len(links) == 0 {

@@ -62,7 +62,7 @@ func partlyMatches(t *task.Task, p plan.Plan) bool {
 		return false
 	}
 	best := p.Candidates[0]
-	return best.Anchored || len(best.Missing) == 0 && english.IsQuestion(t.Text)
+	return best.Anchored || best.HoldsMissingWord() || len(best.Missing) == 0 && english.IsQuestion(t.Text)
 }
 
 func answerParts(ctx context.Context, t *task.Task, parts []plan.Part) answer.Answer {
@@ -128,12 +128,15 @@ func needsModel(t *task.Task, db *route.Candidate, tables []*schema.Table) answe
 		Text: "The database " + db.DB.Name + " may hold the answer, but this question needs a language model; " + getModel + ", or ask something simpler.",
 	}
 	doubt, doubted := errors.AsType[*direct.Doubt](t.Abstention)
+	unread, _ := errors.AsType[*direct.Unread](t.Abstention)
 	switch {
 	case doubted && doubt.Note != nil:
 		note := check.Disarm(fmt.Sprintf("The glossary has a note that I cannot apply. %s: %s", doubt.Note.Term, doubt.Note.Text))
 		a.Text, a.Warnings = a.Text+" "+note, []string{"No figure is given, since it could go against the glossary's note on " + check.Disarm(doubt.Note.Term) + "."}
 	case !doubted && len(db.Unknown) > 0:
 		a.Text += " I did not understand " + check.Disarm(english.QuotedList(db.Unknown)) + "."
+	case unread != nil:
+		a.Text += fmt.Sprintf(" I did not understand it from %q on.", check.Disarm(unread.Word))
 	case t.Abstention != nil:
 		a.Text += " " + check.Disarm(english.Sentence(t.Abstention.Error()))
 	}
