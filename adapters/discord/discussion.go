@@ -65,7 +65,7 @@ func (a *Adapter) Notify(ctx context.Context, e adapters.Event, reply adapters.R
 			return err
 		}
 	}
-	_, err := a.create(ctx, reply.Channel, newMessage{MessageSend: discordgo.MessageSend{
+	_, err := request(ctx, a.rest(reply.Channel), http.MethodPost, discordgo.EndpointChannelMessages(reply.Channel), nil, newMessage{MessageSend: discordgo.MessageSend{
 		Content: content, AllowedMentions: mentions, Flags: flags(false), Reference: replyTo(reply.Channel, reply.Message),
 	}})
 	return explain("post a message", err)

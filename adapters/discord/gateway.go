@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"math/rand/v2"
 	"net"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -26,6 +27,8 @@ const (
 	maxPause = 2 * time.Minute
 	// spareLogins is what a crash loop must leave of that limit.
 	spareLogins = 50
+	// loginGap is Discord's five seconds between two logins, and one for the handshake.
+	loginGap = 6 * time.Second
 )
 
 // Listen takes events from the gateway until ctx ends or Discord refuses the
@@ -36,25 +39,27 @@ func (a *Adapter) Listen(ctx context.Context, flow *adapters.Flow) error {
 	defer l.close()
 	var c *connection
 	for pause := time.Duration(0); retry.Sleep(ctx, pause) == nil; {
-		// Only a session that got going is worth resuming.
-		if c == nil || !c.ready.Load() {
-			if a.awaitLogin(ctx) != nil {
+		if c == nil || !c.isResumable() {
+			if c != nil {
+				c.end(nil)
+			}
+			if l.awaitLogin(ctx) != nil {
 				break
 			}
-			if c != nil {
-				c.end()
-			}
-			c = newConnection(a, l.dispatch)
+			c = newConnection(ctx, a, l.dispatch)
 		}
 		began := time.Now()
 		a.gateway.Store(c)
-		err := c.serve(ctx)
+		err := c.serve()
 		if final := fatal(err); final != nil {
 			return final
 		}
 		pause = min(2*pause+250*time.Millisecond, maxPause)
 		if time.Since(began) > maxPause {
 			pause = 0
+		}
+		if errors.Is(err, errInvalidSession) {
+			pause = max(pause, time.Second+rand.N(4*time.Second)) // as Discord asks
 		}
 		if ctx.Err() == nil {
 			a.config.Log.Warn("lost the connection to Discord; reconnecting", "in", pause, "error", retry.WithoutURL(err))
@@ -77,45 +82,61 @@ func fatal(err error) error {
 	return nil
 }
 
-// awaitLogin waits if the day's logins are nearly used up.
-func (a *Adapter) awaitLogin(ctx context.Context) error {
-	gateway, err := a.rest("").GatewayBot(discordgo.WithContext(ctx))
-	if err != nil {
-		return ctx.Err() // the login itself will show what is wrong
+// awaitLogin waits for this process's turn among the replicas, and longer if
+// the day's logins are nearly used up.
+func (l *listener) awaitLogin(ctx context.Context) error {
+	limit := discordgo.SessionInformation{MaxConcurrency: 1}
+	if gateway, err := l.rest("").GatewayBot(discordgo.WithContext(ctx)); err == nil { // or the login itself will show what is wrong
+		limit = gateway.SessionStartLimit
 	}
-	limit := gateway.SessionStartLimit
-	if limit.Total == 0 || limit.Remaining > spareLogins {
-		return nil
+	if limit.Total > 0 && limit.Remaining <= spareLogins {
+		wait := time.Duration(limit.ResetAfter) * time.Millisecond
+		l.config.Log.Error("the bot has logged in to Discord too often today, and waits so that its token is not reset; find out why it restarts", "wait", wait)
+		if err := retry.Sleep(ctx, wait); err != nil {
+			return err
+		}
 	}
-	wait := time.Duration(limit.ResetAfter) * time.Millisecond
-	a.config.Log.Error("the bot has logged in to Discord too often today, and waits so that its token is not reset; find out why it restarts", "wait", wait)
-	return retry.Sleep(ctx, wait)
+	memory, _ := l.flow.Memory()
+	for limit.MaxConcurrency > 0 && ctx.Err() == nil {
+		// Without the shared state, the pause after a refusal keeps replicas apart.
+		place, left, err := memory.Count(ctx, "discord:login", 1, loginGap)
+		if err != nil || place == 1 {
+			break
+		}
+		_ = retry.Sleep(ctx, left+rand.N(100*time.Millisecond))
+	}
+	return ctx.Err()
 }
 
 // A connection is a gateway session. The library's own reconnection is off,
 // because it retries fatal errors for ever.
 type connection struct {
 	session *discordgo.Session
+	log     *slog.Logger
 	// ready is set while the session can be resumed, and live while it has a socket.
 	ready, live atomic.Bool
+	resumeURL   atomic.Value // a string
 	dropped     chan struct{}
-
-	mu     sync.Mutex
-	socket net.Conn
-	ended  bool
+	// end closes the socket, which is the only way to stop a session that is stuck.
+	end context.CancelCauseFunc
+	ctx context.Context
 }
 
-func newConnection(a *Adapter, dispatch func(*discordgo.Event)) *connection {
-	c := &connection{session: a.session(), dropped: make(chan struct{}, 1)}
+func newConnection(ctx context.Context, a *Adapter, dispatch func(*discordgo.Event)) *connection {
+	c := &connection{session: a.session(), log: a.config.Log, dropped: make(chan struct{}, 1)}
+	c.ctx, c.end = context.WithCancelCause(ctx)
 	s := c.session
 	s.ShouldReconnectOnError, s.SyncEvents = false, true
-	s.Dialer = &websocket.Dialer{Proxy: http.ProxyFromEnvironment, HandshakeTimeout: openTimeout, NetDialContext: c.dial}
+	s.Dialer = &websocket.Dialer{HandshakeTimeout: openTimeout, NetDialContext: c.dialer("http"), NetDialTLSContext: c.dialer("https")}
 	s.Identify.Intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages |
 		discordgo.IntentGuildMessageReactions | discordgo.IntentDirectMessageReactions
 	if a.config.MessageContent {
 		s.Identify.Intents |= discordgo.IntentMessageContent
 	}
 	s.AddHandler(func(_ *discordgo.Session, event *discordgo.Event) {
+		if event.Type == "READY" {
+			c.resumeURL.Store(bookmark{}.after(event).URL)
+		}
 		if event.Type == "READY" || event.Type == "RESUMED" {
 			c.ready.Store(true)
 			c.live.Store(true)
@@ -131,31 +152,27 @@ func newConnection(a *Adapter, dispatch func(*discordgo.Event)) *connection {
 	return c
 }
 
-// dial keeps hold of the socket, since closing it is the only way to stop a
-// session that is stuck.
-func (c *connection) dial(ctx context.Context, network, address string) (net.Conn, error) {
-	socket, err := new(net.Dialer).DialContext(ctx, network, address)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err == nil && c.ended {
-		return nil, errors.Join(net.ErrClosed, socket.Close())
+func (c *connection) dialer(scheme string) func(context.Context, string, string) (net.Conn, error) {
+	return func(context.Context, string, string) (net.Conn, error) {
+		near, far := net.Pipe()
+		resumeURL, _ := c.resumeURL.Load().(string)
+		go func() {
+			err := relay{library: far, scheme: scheme, resumeURL: resumeURL}.run(c.ctx)
+			if errors.Is(err, errInvalidSession) {
+				c.end(err)
+			} else if err != nil && c.ctx.Err() == nil {
+				c.log.Warn("cannot reach Discord's gateway", "error", retry.WithoutURL(err))
+			}
+		}()
+		return near, nil
 	}
-	c.socket = socket
-	return socket, err
 }
 
-func (c *connection) end() {
-	c.ready.Store(false)
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.ended = true
-	if c.socket != nil {
-		_ = c.socket.Close()
-	}
-}
+// isResumable is false also of a session that never got going.
+func (c *connection) isResumable() bool { return c.ready.Load() && c.ctx.Err() == nil }
 
 // serve opens or resumes the session, and returns when it is over.
-func (c *connection) serve(ctx context.Context) error {
+func (c *connection) serve() error {
 	defer c.live.Store(false)
 	resuming := c.ready.Swap(false)
 	opened := make(chan error, 1)
@@ -175,13 +192,11 @@ func (c *connection) serve(ctx context.Context) error {
 			}
 			timeout, dropped = nil, c.dropped
 		case <-dropped:
-			return errors.New("the gateway closed it")
+			return errors.New("the gateway closed it, or went silent")
 		case <-timeout:
-			c.end()
-			return errors.New("the gateway's handshake did not finish")
-		case <-ctx.Done():
-			c.end()
-			return nil
+			c.end(errors.New("the gateway's handshake did not finish"))
+		case <-c.ctx.Done():
+			return context.Cause(c.ctx)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/bwmarrin/discordgo"
@@ -71,7 +72,7 @@ func replyTo(channel, id string) *discordgo.MessageReference {
 
 func (a *Adapter) post(ctx context.Context, channel string, inReplyTo *discordgo.MessageReference, m message.Message) (adapters.Ref, error) {
 	return a.send(ctx, "post a message", m, func(r rendering) (*discordgo.Message, error) {
-		return a.create(ctx, channel, newMessage{
+		return request(ctx, a.rest(channel), http.MethodPost, discordgo.EndpointChannelMessages(channel), r.files, newMessage{
 			MessageSend: discordgo.MessageSend{
 				Content: r.content, Components: r.components, Files: r.files,
 				AllowedMentions: noMentions(), Flags: flags(false), Reference: inReplyTo,
@@ -89,17 +90,41 @@ type newMessage struct {
 	EnforceNonce bool   `json:"enforce_nonce,omitempty"`
 }
 
-func (a *Adapter) create(ctx context.Context, channel string, m newMessage) (sent *discordgo.Message, err error) {
+// An edit adds what the library lacks: flags on an interaction's reply, since a
+// deferral's are dropped, and a list of the files that come with it.
+type edit struct {
+	discordgo.WebhookEdit
+	Flags discordgo.MessageFlags `json:"flags"`
+	// Earlier files are not listed, and so go. That lets an edit be repeated.
+	Attachments []upload `json:"attachments"`
+}
+
+type upload struct {
+	ID       string `json:"id"` // its place among the files
+	Filename string `json:"filename"`
+}
+
+func patch(ctx context.Context, s *discordgo.Session, endpoint string, r rendering) (*discordgo.Message, error) {
+	e := edit{Flags: flags(false), Attachments: []upload{}}
+	e.Content, e.Components, e.AllowedMentions = &r.content, &r.components, noMentions()
+	for i, file := range r.files {
+		e.Attachments = append(e.Attachments, upload{strconv.Itoa(i), file.Name})
+	}
+	return request(ctx, s, http.MethodPatch, endpoint, r.files, e)
+}
+
+// request sends a message's payload with its files. The session serves one
+// channel or interaction, so each method is one bucket of the rate limit.
+func request(ctx context.Context, s *discordgo.Session, method, endpoint string, files []*discordgo.File, payload any) (sent *discordgo.Message, err error) {
 	contentType := "application/json"
-	body, err := json.Marshal(m)
-	if len(m.Files) > 0 {
-		contentType, body, err = discordgo.MultipartBodyWithJSON(m, m.Files)
+	body, err := json.Marshal(payload)
+	if len(files) > 0 {
+		contentType, body, err = discordgo.MultipartBodyWithJSON(payload, files)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s, endpoint := a.rest(channel), discordgo.EndpointChannelMessages(channel)
-	body, err = s.RequestWithLockedBucket(http.MethodPost, endpoint, contentType, body, s.Ratelimiter.LockBucket(endpoint), 0, discordgo.WithContext(ctx))
+	body, err = s.RequestWithLockedBucket(method, endpoint, contentType, body, s.Ratelimiter.LockBucket(method), 0, discordgo.WithContext(ctx))
 	if err == nil {
 		err = json.Unmarshal(body, &sent)
 	}
@@ -131,16 +156,11 @@ func (a *Adapter) editReply(ctx context.Context, detail string, m message.Messag
 	application, rest, _ := strings.Cut(detail, "/")
 	token, id, _ := strings.Cut(rest, "/")
 	ref, err := a.send(ctx, "edit the reply to an interaction", m, func(r rendering) (*discordgo.Message, error) {
-		return a.session().WebhookMessageEdit(application, token, id, &discordgo.WebhookEdit{
-			Content: &r.content, Components: &r.components, Files: r.files, Attachments: noAttachments(), AllowedMentions: noMentions(),
-		}, discordgo.WithContext(ctx))
+		return patch(ctx, a.session(), discordgo.EndpointWebhookMessage(application, token, id), r)
 	})
 	ref.Detail = detail
 	return ref, err
 }
-
-// noAttachments drops a message's earlier files, so that an edit can be repeated.
-func noAttachments() *[]*discordgo.MessageAttachment { return &[]*discordgo.MessageAttachment{} }
 
 // Edit implements adapters.Platform.
 func (a *Adapter) Edit(ctx context.Context, ref adapters.Ref, m message.Message) error {
@@ -150,10 +170,7 @@ func (a *Adapter) Edit(ctx context.Context, ref adapters.Ref, m message.Message)
 		}
 	}
 	_, err := a.send(ctx, "edit a message", m, func(r rendering) (*discordgo.Message, error) {
-		return a.rest(ref.Channel).ChannelMessageEditComplex(&discordgo.MessageEdit{
-			Channel: ref.Channel, ID: ref.Message, Content: &r.content, Components: &r.components,
-			Files: r.files, Attachments: noAttachments(), AllowedMentions: noMentions(), Flags: flags(false),
-		}, discordgo.WithContext(ctx))
+		return patch(ctx, a.rest(ref.Channel), discordgo.EndpointChannelMessage(ref.Channel, ref.Message), r)
 	})
 	return err
 }

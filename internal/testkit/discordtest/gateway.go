@@ -28,7 +28,56 @@ type gateway struct {
 	sessions []*session
 	stumbles int
 	last     object // the last message that a person sent
+
+	// loginGap, when set, is the least time between two logins.
+	loginGap   time.Duration
+	lastLogin  time.Time
+	identifies int
+	// heartbeat, when set, replaces Discord's interval.
+	heartbeat time.Duration
 }
+
+// LimitLogins allows one login in five seconds, as Discord does. Other tests are spared the wait.
+func (s *Server) LimitLogins() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.loginGap = 5 * time.Second
+}
+
+// Identifies returns how many logins the bot has tried, also those that were refused.
+func (s *Server) Identifies() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.identifies
+}
+
+// SetHeartbeat sets how often later connections are asked for a heartbeat.
+func (s *Server) SetHeartbeat(interval time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.heartbeat = interval
+}
+
+// GoSilent sends nothing more on the sockets that are open, but leaves them open.
+func (s *Server) GoSilent() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, session := range s.sessions {
+		session.silent = true
+	}
+}
+
+// Invalidate ends every session with op 9, and leaves its socket open.
+func (s *Server) Invalidate() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, session := range s.sessions {
+		session.dropped = longAgo
+		_ = session.socket.WriteJSON(object{"op": opInvalidSession, "d": false})
+	}
+}
+
+var longAgo = time.Unix(1, 0)
 
 // A session gets every event, and keeps them to be replayed.
 type session struct {
@@ -37,6 +86,7 @@ type session struct {
 	socket  *websocket.Conn
 	// dropped is when it lost its socket, if it has.
 	dropped time.Time
+	silent  bool
 	events  []json.RawMessage
 }
 
@@ -51,17 +101,21 @@ func (s *Server) ForgetSessions() {
 	defer s.mu.Unlock()
 	for _, session := range s.sessions {
 		_ = session.socket.Close()
-		session.dropped = time.Unix(1, 0)
+		session.dropped = longAgo
 	}
 }
 
 func (s *Server) socketURL() string { return "ws" + strings.TrimPrefix(s.URL, "http") + "/socket" }
 
+// resumePath ends the only address at which a session can be resumed.
+const resumePath = "/resume"
+
 func (s restAPI) gatewayAddress(request) any {
-	return object{
-		"url": s.socketURL(), "shards": 1,
-		"session_start_limit": object{"total": 1000, "remaining": 1000 - len(s.sessions), "reset_after": 1000},
+	limit := object{"total": 1000, "remaining": 1000 - s.identifies, "reset_after": 1000}
+	if s.loginGap > 0 {
+		limit["max_concurrency"] = 1
 	}
+	return object{"url": s.socketURL(), "shards": 1, "session_start_limit": limit}
 }
 
 // Logins returns how many sessions the bot has started.
@@ -100,33 +154,40 @@ func (s gatewayAPI) serveGateway(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer s.hangUp(socket)
-	_ = socket.WriteJSON(object{"op": opHello, "d": object{"heartbeat_interval": 41_250}})
+	defer s.hangUp(socket, false)
+	s.mu.Lock()
+	_ = socket.WriteJSON(object{"op": opHello, "d": object{"heartbeat_interval": cmp.Or(s.heartbeat.Milliseconds(), 41_250)}})
+	s.mu.Unlock()
 	for {
 		var in frame
-		if socket.ReadJSON(&in) != nil {
+		if err := socket.ReadJSON(&in); err != nil {
+			s.hangUp(socket, websocket.IsCloseError(err, websocket.CloseNormalClosure, websocket.CloseGoingAway))
 			return
 		}
-		if code := s.onFrame(socket, in); code != 0 {
+		if code := s.onFrame(socket, in, strings.Contains(r.URL.Path, resumePath)); code != 0 {
 			_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, "refused"), time.Now().Add(chattest.Patience))
 			return
 		}
 	}
 }
 
-func (s gatewayAPI) hangUp(socket *websocket.Conn) {
+// hangUp ends the socket's session for good if the bot said goodbye.
+func (s gatewayAPI) hangUp(socket *websocket.Conn, goodbye bool) {
 	_ = socket.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, session := range s.sessions {
 		if session.socket == socket && session.dropped.IsZero() {
 			session.dropped = time.Now()
+			if goodbye {
+				session.dropped = longAgo
+			}
 		}
 	}
 }
 
 // onFrame returns the code with which to close the socket, or 0.
-func (s gatewayAPI) onFrame(socket *websocket.Conn, in frame) int {
+func (s gatewayAPI) onFrame(socket *websocket.Conn, in frame, mayResume bool) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var login struct {
@@ -137,17 +198,21 @@ func (s gatewayAPI) onFrame(socket *websocket.Conn, in frame) int {
 	}
 	_ = json.Unmarshal(in.Data, &login) // a heartbeat's data is a number
 	resumed := slices.IndexFunc(s.sessions, func(old *session) bool { return old.id == login.Session && !old.expired() })
+	if in.Op == opIdentify {
+		s.identifies++
+	}
 	switch {
+	case slices.ContainsFunc(s.sessions, func(old *session) bool { return old.socket == socket && old.silent }):
 	case in.Op == opHeartbeat:
 		_ = socket.WriteJSON(object{"op": opHeard})
 	case login.Token != "Bot "+Token:
 		return 4004
-	case in.Op == opResume && resumed < 0:
+	case in.Op == opResume && (resumed < 0 || !mayResume), in.Op == opIdentify && time.Since(s.lastLogin) < s.loginGap:
 		_ = socket.WriteJSON(object{"op": opInvalidSession, "d": false})
 	case in.Op == opResume:
 		session := s.sessions[resumed]
 		_ = session.socket.Close() // a session has one socket
-		session.socket, session.dropped = socket, time.Time{}
+		session.socket, session.dropped, session.silent = socket, time.Time{}, false
 		for _, missed := range session.events[login.Seq:] {
 			_ = socket.WriteMessage(websocket.TextMessage, missed)
 		}
@@ -167,9 +232,9 @@ func (s gatewayAPI) onFrame(socket *websocket.Conn, in frame) int {
 
 // welcome leaves channels out of the server, so that the bot has to ask for them.
 func (s gatewayAPI) welcome(session *session) {
-	s.sessions = append(s.sessions, session)
+	s.sessions, s.lastLogin = append(s.sessions, session), time.Now()
 	session.send("READY", object{
-		"session_id": session.id, "resume_gateway_url": s.socketURL(), "user": userOf(chattest.Bot), "application": object{"id": application},
+		"session_id": session.id, "resume_gateway_url": s.socketURL() + resumePath, "user": userOf(chattest.Bot), "application": object{"id": application},
 	})
 	session.send("GUILD_CREATE", object{"id": Guild, "roles": []object{{"id": BotRole, "tags": object{"bot_id": chattest.Bot}}}})
 }
@@ -186,7 +251,9 @@ func (s *session) send(kind string, data object) {
 	}
 	event, _ := json.Marshal(object{"op": opDispatch, "s": len(s.events) + 1, "t": kind, "d": data})
 	s.events = append(s.events, event)
-	_ = s.socket.WriteMessage(websocket.TextMessage, event) // what is lost can be replayed
+	if !s.silent {
+		_ = s.socket.WriteMessage(websocket.TextMessage, event) // what is lost can be replayed
+	}
 }
 
 // broadcast sends an event to every replica. s.mu is held.

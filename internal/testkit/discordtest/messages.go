@@ -83,7 +83,13 @@ func lasting(r request) func(chattest.Message) bool {
 func (s restAPI) editMessage(r request) any { return s.edit(r, lasting(r)) }
 
 func (s restAPI) edit(r request, matches func(chattest.Message) bool) (reply any) {
-	edit, _, rules := read(r)
+	edit, flags, rules := read(r)
+	rules.Require(flags&suppressEmbeds != 0, "links would be previewed, since a deferral's flag is dropped")
+	var kept struct{ Attachments []struct{ Filename string } }
+	_ = json.Unmarshal(r.body, &kept) // read has checked it
+	for name := range edit.Files {
+		rules.Require(slices.Contains(kept.Attachments, struct{ Filename string }{name}), "attachments does not list %s", name)
+	}
 	if rules != nil {
 		return s.violation(rules)
 	} else if s.denied[AttachFiles] && len(edit.Files) > 0 {
