@@ -244,7 +244,9 @@ func (l *links) linkSpan(start, end int, s span, keys []string, terms []schema.T
 				addCheapest(&refs[start], r)
 			}
 		case exact || s.beforeOf == 0 && r.fitTable(s.stems, *term.Name):
-			r.loose = r.loose || !exact && (r.cost > costOfSuffix || !l.spells(start, end, []schema.Name{*term.Name}))
+			// "The faults of each part" has all of part_faults, though apart.
+			partial := r.cost > costOfSuffix && !xslices.Subset(term.Name.Stems, english.Stems(l.text))
+			r.loose = r.loose || !exact && (partial || !l.spells(start, end, []schema.Name{*term.Name}))
 			addCheapest(&l.tables[start], r)
 		}
 	}
@@ -331,7 +333,7 @@ func (r *ref) fitColumn(s span, name schema.Name) bool {
 		(r.column.IsNumber() || slices.Contains(missing, "id"))
 	last := own[len(own)-1]
 	// In a table of targets, revenue_target is still no revenue.
-	r.loose = r.loose || !slices.Contains(s.stems, name.Stems[len(name.Stems)-1]) && !slices.Contains(own, name.Stems[len(name.Stems)-1])
+	r.loose = r.loose || !slices.Contains(s.stems, head(name.Stems)) && !slices.Contains(own, head(name.Stems)) && !english.NameSuffixes[last]
 	switch {
 	case len(missing) == 0:
 	case len(missing) == 1 && missing[0] == last && english.NameSuffixes[last] && (last != "id" || r.column.Join != nil):

@@ -116,13 +116,10 @@ func Stem(word string) string {
 	if other, ok := otherForms[word]; ok {
 		word = other
 	}
-	env := snowballstem.NewEnv(american(word))
+	word = strings.Replace(word, "isation", "ization", 1)
+	env := snowballstem.NewEnv(word)
 	porter.Stem(env)
 	return env.Current()
-}
-
-func american(word string) string {
-	return strings.Replace(strings.Replace(word, "isation", "ization", 1), "cancelled", "canceled", 1)
 }
 
 // SplitName splits an identifier such as "InvoiceLine", "unit_price" or "HTTPCode2"
@@ -163,6 +160,6 @@ func Stems(text string) (stems []string) {
 // SameWord reports whether two folded words differ in no more than number or
 // abbreviation. "Billing" and "bills" share a stem, but are not the same.
 func SameWord(a, b string) bool {
-	a, b = american(a), american(b)
+	a, b = strings.Replace(a, "lled", "led", 1), strings.Replace(b, "lled", "led", 1) // as in cancelled
 	return a == b || Stem(a) == Stem(b) && (a+"s" == b || b+"s" == a || otherForms[a]+otherForms[b] != "" || Singular(a) == Singular(b))
 }

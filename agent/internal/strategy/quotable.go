@@ -16,8 +16,8 @@ import (
 
 // This file decides, with no model, whether a passage answers a question.
 
-// quotable returns the passages that have two thirds of the question's words, and a
-// figure if it asks for one. Where it counts something that a database holds, the
+// quotable returns the passages that have half of the question's words; for "how many",
+// two thirds and a figure. Where it counts something that a database holds, the
 // quoted words must have all of them, since the pages may be about another company.
 func quotable(t *task.Task, part plan.Part) []rag.Passage {
 	words, strict := route.Words(part.Text), counter(t, part.Text) != nil
@@ -28,7 +28,13 @@ func quotable(t *task.Task, part plan.Part) []rag.Passage {
 		}
 		has := english.Stems(text)
 		missing := len(slices.DeleteFunc(slices.Clone(words), func(stem string) bool { return slices.Contains(has, stem) }))
-		return 3*missing > len(words) || strict && missing > 0 || english.AsksQuantity(part.Text) && !english.HasQuantity(p.Excerpt)
+		switch {
+		case strict && missing > 0:
+			return true
+		case english.AsksQuantity(part.Text):
+			return 3*missing > len(words) || !english.HasQuantity(p.Excerpt)
+		}
+		return 2*missing > len(words)
 	})
 }
 
