@@ -9,6 +9,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+
+	"footnote/internal/textfile"
 )
 
 const journalVersion = 1
@@ -54,7 +56,7 @@ func (j *Journal) load() error {
 	switch {
 	case len(first) == 0 && errors.Is(err, io.EOF):
 		return json.NewEncoder(j.file).Encode(journalHeader{journalVersion, j.Setup})
-	case err != nil || json.Unmarshal(bytes.TrimPrefix(first, []byte("\ufeff")), &header) != nil || header.Version == 0:
+	case err != nil || json.Unmarshal([]byte(textfile.Input(first)), &header) != nil || header.Version == 0:
 		return errors.New("this is not a saved run, so it is left as it is; name a new file")
 	case header.Version > journalVersion:
 		return fmt.Errorf("the run has format %d, and this release reads up to %d; use a newer release", header.Version, journalVersion)

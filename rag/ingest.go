@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"footnote/internal/textfile"
 	"footnote/rag/internal/chunk"
 	"footnote/rag/internal/extract"
 	"footnote/rag/internal/index"
@@ -227,7 +228,8 @@ func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) 
 	if err != nil { // stands in for the content, so that it differs from an empty file's
 		data = []byte(err.Error())
 	}
-	file := index.File{Path: path, Stamp: stamp, Version: version(path, data), Device: device(path)}
+	encoding := in.sources.encodingOf(path)
+	file := index.File{Path: path, Stamp: stamp, Version: version(path+encoding, data), Device: device(path)}
 	if file.Version == old.Version && !in.Force {
 		in.count(&in.report.Unchanged, old, true)
 		in.checked.Store(path, stamp+old.Version)
@@ -239,7 +241,7 @@ func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) 
 	}
 	var document *extract.Document
 	if err == nil {
-		document, err = in.reader.Read(ctx, path, data)
+		document, err = in.reader.Read(ctx, path, encoding, data)
 	}
 	var content index.Content
 	if problem, ok := errors.AsType[extract.Unreadable](err); ok {
@@ -250,6 +252,9 @@ func (in *ingest) read(ctx context.Context, path, stamp string, old index.File) 
 		}
 		return ctx.Err()
 	} else {
+		if document.AssumedEncoding {
+			in.notice(path, false, "In %s, %s.", path, textfile.Assumed)
+		}
 		content, file.Terms = chunk.Content(document)
 		file.Title, file.Subject, file.Date, file.Kind = document.Title, document.Subject, document.Date, document.Kind
 		file.Pages, file.ImagePages, file.Passages = document.Pages, document.ImagePages, len(content.Passages)

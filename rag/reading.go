@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"footnote/internal/textfile"
 	"footnote/rag/internal/extract"
 )
 
@@ -39,7 +40,7 @@ func (r Reading) Extract(ctx context.Context, path string) (text, warning string
 	if err != nil {
 		return "", "", fmt.Errorf("cannot read %s: %s", path, reason(err))
 	}
-	document, err := reader.Read(ctx, path, data)
+	document, err := reader.Read(ctx, path, "", data)
 	if err != nil {
 		return "", "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
@@ -50,7 +51,10 @@ func (r Reading) Extract(ctx context.Context, path string) (text, warning string
 	if document.Pages > 0 {
 		return strings.Join(texts, "\f"), imagePagesNote(document.ImagePages), nil
 	}
-	return strings.Join(texts, "\n"), "", nil
+	if document.AssumedEncoding {
+		warning = textfile.Assumed
+	}
+	return strings.Join(texts, "\n"), warning, nil
 }
 
 func readFile(path string) ([]byte, error) {

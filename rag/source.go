@@ -20,6 +20,9 @@ type Source struct {
 	Roles []string
 	// BaseURL is where the folder is published, if anywhere.
 	BaseURL string
+	// Encoding is that of its text files, such as "windows-1250". Without it,
+	// they are Unicode or else Windows-1252.
+	Encoding string
 }
 
 // link returns the address of a document's page.
@@ -80,6 +83,13 @@ func (s sources) owner(path string) (*Source, string) {
 		return nil, ""
 	}
 	return source, cmp.Or(name, filepath.Base(path))
+}
+
+func (s sources) encodingOf(path string) string {
+	if source := s.innermost(path); source != nil {
+		return source.Encoding
+	}
+	return ""
 }
 
 func (s sources) innermost(path string) *Source {

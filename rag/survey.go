@@ -32,7 +32,7 @@ func (s sources) survey() *survey {
 		case info.IsDir():
 			v.folder(source, source.Path, []string{resolve(source.Path)})
 		default:
-			v.stamps[source.Path] = stamp(source.Path, info)
+			v.stamps[source.Path] = stamp(source.Path, source.Encoding, info)
 		}
 	}
 	return v
@@ -67,7 +67,7 @@ func (v *survey) folder(source *Source, dir string, trail []string) {
 		case info.IsDir():
 			v.folder(source, path, append(slices.Clip(trail), target))
 		case info.Mode().IsRegular() && extract.IsDocument(path):
-			v.stamps[path] = stamp(path, info)
+			v.stamps[path] = stamp(path, v.sources.encodingOf(path), info)
 		}
 	}
 }
@@ -120,9 +120,9 @@ func (v *survey) isGone(path string) bool {
 
 // stamp differs whenever a file may have changed. It is empty, which means
 // "look inside", for a file so fresh that a coarse clock could hide another write.
-func stamp(path string, info fs.FileInfo) string {
+func stamp(path, encoding string, info fs.FileInfo) string {
 	if time.Since(info.ModTime()).Abs() < 2*time.Second {
 		return ""
 	}
-	return fmt.Sprint(readerVersion, info.Size(), info.ModTime().UnixNano(), changeTime(path))
+	return fmt.Sprint(readerVersion, info.Size(), info.ModTime().UnixNano(), changeTime(path)) + encoding
 }

@@ -171,7 +171,11 @@ func (db *DB) guard(ctx context.Context, who access.Principal, statement string,
 		if err != nil {
 			return nil, err
 		}
-		return allowed(ctx, Job{Statement: statement, MaxCost: db.options.MaxCost, Restricted: policy.restricted}, tables)
+		result, err := allowed(ctx, Job{Statement: statement, MaxCost: db.options.MaxCost, Restricted: policy.restricted}, tables)
+		if result != nil {
+			result.Warnings = usage.Warnings
+		}
+		return result, err
 	})
 	if errors.Is(err, ErrStale) && maxAge > 0 {
 		return db.guard(ctx, who, statement, 0, allowed)

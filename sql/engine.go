@@ -45,6 +45,8 @@ type Usage struct {
 	// Functions maps each function's name, in lower case, to whether it is on
 	// the engine's list of harmless ones.
 	Functions map[string]bool
+	// Warnings name the doubts about how the file behind them was read.
+	Warnings []string
 }
 
 // A Job is a statement to run.

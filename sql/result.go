@@ -15,7 +15,15 @@ type Result struct {
 	// Tables holds the ID of each table and view that the statement names.
 	Tables  []string
 	Elapsed time.Duration
+	// Warnings name the doubts about how the file behind it was read.
+	Warnings []string
 }
+
+// A FileError says why a file cannot be read. It names no folder and quotes no
+// cell, so it may be shown to the asker.
+type FileError struct{ File, Reason string }
+
+func (e *FileError) Error() string { return e.File + ": " + e.Reason }
 
 // A QueryError is a fault in a statement, which another statement may not
 // have. Every other error from Query means that the database is unavailable.

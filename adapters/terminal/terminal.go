@@ -16,6 +16,7 @@ import (
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
+	"footnote/internal/textfile"
 )
 
 // Config says who is at the terminal, and what it is connected to.
@@ -101,7 +102,7 @@ func read(ctx context.Context, in io.Reader, stop func()) (<-chan string, <-chan
 		for reader := bufio.NewReader(in); ; {
 			text, err := reader.ReadString('\n')
 			for line := range strings.SplitSeq(strings.TrimSuffix(text, "\r\n"), "\r") {
-				line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+				line = strings.TrimSpace(textfile.Input([]byte(line)))
 				if line == "/stop" {
 					stop()
 					continue

@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"footnote/feedback"
+	"footnote/internal/textfile"
 )
 
 const (
@@ -152,7 +153,8 @@ func (c *call) streamWhile(lines <-chan any, work func() error) error {
 // read decodes the body, whatever type it claims: curl calls JSON a form.
 func (c *call) read(into any) error {
 	body, err := io.ReadAll(http.MaxBytesReader(c.w, c.r.Body, maxBody))
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
+	isUTF8 := utf8.Valid(body)
+	body = bytes.TrimSpace([]byte(textfile.Input(body)))
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		return refuse(http.StatusRequestEntityTooLarge, "The body is larger than %d KB.", maxBody>>10)
@@ -160,7 +162,7 @@ func (c *call) read(into any) error {
 		return refuse(http.StatusRequestTimeout, "The body took too long to arrive.")
 	case err != nil:
 		return invalid("The body was cut short.")
-	case !utf8.Valid(body):
+	case !isUTF8:
 		return invalid("The body is not UTF-8.")
 	case !bytes.HasPrefix(body, []byte("{")):
 		return invalid("The body must be a JSON object; /docs shows its fields.")

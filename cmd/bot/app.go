@@ -92,9 +92,13 @@ func (a *app) agentOptions() (agent.Options, error) {
 
 // stamp tells one database from another and, for a file, one content from the next.
 func stamp(location string) string {
-	parts := []string{location}
-	for _, path := range []string{location, location + "-wal"} {
-		if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+	parts, paths := []string{location}, []string{location, location + "-wal"}
+	entries, _ := os.ReadDir(location) // none, unless it is a folder
+	for _, entry := range entries {
+		paths = append(paths, filepath.Join(location, entry.Name()))
+	}
+	for _, path := range paths {
+		if info, err := os.Stat(path); err == nil && info.Size() > 0 && !info.IsDir() {
 			parts = append(parts, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		}
 	}

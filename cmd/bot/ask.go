@@ -10,6 +10,7 @@ import (
 	"footnote/adapters/terminal"
 	"footnote/agent"
 	"footnote/feedback"
+	"footnote/internal/textfile"
 )
 
 // questionFlags are shared by the commands that take a question.
@@ -81,7 +82,7 @@ func (e *env) eachQuestion(ctx context.Context, words []string, handle func(ques
 	input := bufio.NewReaderSize(e.stdin, maxLineBytes)
 	for ctx.Err() == nil {
 		line, more, err := input.ReadLine()
-		question := strings.TrimPrefix(string(line), "\uFEFF")
+		question := textfile.Input(line)
 		for more && err == nil {
 			_, more, err = input.ReadLine()
 		}

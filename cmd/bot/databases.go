@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -61,7 +62,7 @@ func (d *databaseSet) open(source config.Database) (*sql.DB, error) {
 func (d *databaseSet) engine(source config.Database) (sql.Engine, error) {
 	scheme, _, isURL := strings.Cut(source.URL, "://")
 	if !isURL {
-		return fileEngine(source)
+		return d.fileEngine(source)
 	}
 	switch scheme {
 	case "postgres", "postgresql":
@@ -74,14 +75,16 @@ func (d *databaseSet) engine(source config.Database) (sql.Engine, error) {
 	return nil, errors.New("its url must be a file's path, or start with postgres://, mysql:// or trino://")
 }
 
-func fileEngine(source config.Database) (sql.Engine, error) {
-	switch strings.ToLower(filepath.Ext(source.URL)) {
-	case ".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm":
-		return sheet.Open(source.URL, sheet.Options{DateOrder: source.DateOrder, DecimalMark: source.DecimalMark, TextColumns: source.TextColumns})
-	case ".xls", ".xlsb", ".ods", ".numbers":
-		return nil, fmt.Errorf("%s is in a format that cannot be read; save it as .xlsx or .csv", source.URL)
+func (d *databaseSet) fileEngine(source config.Database) (sql.Engine, error) {
+	info, err := os.Stat(source.URL)
+	isText := slices.Contains([]string{".txt", ".gz"}, strings.ToLower(filepath.Ext(source.URL)))
+	if isFolder := err == nil && info.IsDir(); !isFolder && !isText && !sheet.IsTable(source.URL) {
+		return sqlite.Open(source.URL)
 	}
-	return sqlite.Open(source.URL)
+	return sheet.Open(source.URL, sheet.Options{
+		DateOrder: source.DateOrder, DecimalMark: source.DecimalMark, TextColumns: source.TextColumns, Encoding: source.Encoding,
+		Location: d.cfg.Location, CacheDir: filepath.Join(d.cfg.DataDir, "cache"),
+	})
 }
 
 // inspector is the principal through which the bot looks at whole schemas.

@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"footnote/internal/display"
+	"footnote/internal/textfile"
 	"footnote/sql"
 )
 
@@ -28,6 +29,7 @@ type sqlReport struct {
 	Columns   []string `json:"columns"`
 	Rows      [][]any  `json:"rows"`
 	Truncated bool     `json:"truncated"`
+	Warnings  []string `json:"warnings,omitempty"`
 }
 
 var sqlExitCodes = map[string]error{"ran": nil, "failed": exitCode(1), "refused": exitCode(3)}
@@ -61,7 +63,7 @@ func (c sqlCommand) query(ctx context.Context, d *databaseSet) (*sql.Result, err
 		if err != nil {
 			return nil, err
 		}
-		statement = strings.TrimPrefix(string(input), "\uFEFF")
+		statement = textfile.Input(input)
 	}
 	return db.Query(ctx, who, statement, d.cfg.Limits.Rows)
 }
@@ -88,7 +90,7 @@ func (c sqlCommand) choose(d *databaseSet) (*sql.DB, error) {
 
 func newSQLReport(result *sql.Result, err error) sqlReport {
 	if err == nil {
-		return sqlReport{Outcome: "ran", Columns: result.Columns, Rows: result.Rows, Truncated: result.Truncated}
+		return sqlReport{Outcome: "ran", Columns: result.Columns, Rows: result.Rows, Truncated: result.Truncated, Warnings: result.Warnings}
 	}
 	report := sqlReport{Outcome: "failed", Reason: err.Error(), Columns: []string{}, Rows: [][]any{}}
 	if fault, ok := errors.AsType[*sql.QueryError](err); ok {
@@ -104,6 +106,9 @@ func (r sqlReport) print(stdout, stderr io.Writer) error {
 	if r.Outcome != "ran" {
 		_, err := fmt.Fprintf(stderr, "bot: %s: %s\n", r.Outcome, display.Line(r.Reason))
 		return err
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(stderr, "Warning:", display.Line(warning))
 	}
 	table := tabwriter.NewWriter(stdout, 0, 0, 2, ' ', 0)
 	cells := make([]string, len(r.Columns))

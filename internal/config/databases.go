@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footnote/internal/access"
+	"footnote/internal/textfile"
 )
 
 // A Database is a source that is queried with SQL.
@@ -20,6 +21,7 @@ type Database struct {
 	TextColumns []string `yaml:"text_columns"`
 	DateOrder   string   `yaml:"date_order"`
 	DecimalMark string   `yaml:"decimal_mark"`
+	Encoding    string   `yaml:"encoding"`
 
 	TablePatterns []access.Pattern `yaml:"-"`
 }
@@ -61,6 +63,9 @@ func (db *Database) check() error {
 	}
 	if !slices.Contains([]string{"", ".", ","}, db.DecimalMark) {
 		return fmt.Errorf(`decimal_mark is %q; write "." or ","`, db.DecimalMark)
+	}
+	if _, err := textfile.Named(db.Encoding); err != nil {
+		return err
 	}
 	if db.Tables != nil && len(db.Tables) == 0 {
 		return fmt.Errorf("tables is empty; list some, or remove the key to read them all")

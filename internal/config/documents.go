@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"footnote/internal/textfile"
 )
 
 // Documents is a file or folder to search.
@@ -19,6 +21,8 @@ type Documents struct {
 	Roles []string `yaml:"roles"`
 	// BaseURL is where the folder is published, so that citations can link to it.
 	BaseURL string `yaml:"base_url"`
+	// Encoding is that of its text, Markdown and HTML files, if not Unicode.
+	Encoding string `yaml:"encoding"`
 }
 
 // Search tunes how passages are found.
@@ -49,6 +53,9 @@ func (c *Config) checkDocuments() error {
 		}
 		if !c.Overridden && slices.ContainsFunc(c.Documents[:i], func(other Documents) bool { return other.Path == docs.Path }) {
 			return fmt.Errorf("documents lists %s twice; list it once, with all of its roles", docs.Path)
+		}
+		if _, err := textfile.Named(docs.Encoding); err != nil {
+			return fmt.Errorf("in the documents %q, %w", docs.Name, err)
 		}
 		for _, role := range docs.Roles {
 			if _, err := c.Directory.Role(role); err != nil {

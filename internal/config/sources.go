@@ -140,7 +140,8 @@ func databaseLocation(dir, location string) string {
 
 // databaseName is a file's stem, or the name of the database in a URL.
 func databaseName(location string) string {
-	name := strings.TrimSuffix(filepath.Base(location), filepath.Ext(location))
+	name := strings.TrimSuffix(filepath.Base(location), ".gz")
+	name = strings.TrimSuffix(name, filepath.Ext(name))
 	if strings.Contains(location, "://") {
 		name = "" // a URL that does not parse may hold a password anywhere
 		if u, err := url.Parse(location); err == nil {

@@ -1,29 +1,92 @@
-// Package textfile reads text however people saved it.
+// Package textfile is the one place where bytes become text.
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
 // ErrBinary is the error for data that is no text in any encoding.
 var ErrBinary = errors.New("it holds binary data, not text; save it as UTF-8")
 
-var errEncoding = errors.New("its encoding is neither Unicode nor Western European; save it as UTF-8")
+// Assumed is what to tell the user when [Choose] had to assume an encoding.
+const Assumed = "it is not UTF-8, so Windows-1252 was assumed; if letters look wrong, save it as UTF-8 or set encoding in the config"
 
-var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
+// Named returns the encoding with a name such as windows-1250, or nil for "".
+func Named(name string) (encoding.Encoding, error) {
+	if name == "" {
+		return nil, nil
+	}
+	found, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, fmt.Errorf("encoding is %.40q; write a name such as utf-8, windows-1250, iso-8859-2 or shift_jis", name)
+	}
+	return found, nil
+}
 
-// Read returns the text of a file of at most limit bytes, as [Decode] gives it.
+// Choose reads r to find its encoding: Unicode if it is that, else declared, and
+// else Windows-1252. Detection libraries look only at the first few kilobytes,
+// and misread UTF-8 whose first accent comes later.
+func Choose(r io.Reader, declared encoding.Encoding) (chosen encoding.Encoding, assumed bool, err error) {
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(4) // a shorter file is no UTF-16, and errors come again below
+	switch {
+	case len(head) == 4 && head[1] == 0 && head[3] == 0:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), false, nil
+	case len(head) == 4 && head[0] == 0 && head[2] == 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), false, nil
+	}
+	_, err = io.Copy(io.Discard, transform.NewReader(buffered, unicode.BOMOverride(encoding.UTF8Validator)))
+	switch {
+	case !errors.Is(err, encoding.ErrInvalidUTF8):
+		return unicode.UTF8, false, err
+	case declared != nil:
+		return declared, false, nil
+	}
+	return charmap.Windows1252, true, nil
+}
+
+// NewReader decodes r to UTF-8 with \n line ends. A byte order mark beats from.
+func NewReader(r io.Reader, from encoding.Encoding) io.Reader {
+	return transform.NewReader(r, transform.Chain(unicode.BOMOverride(from.NewDecoder()), lineEnds{}))
+}
+
+// Decode returns data as [NewReader] does, in the encoding that [Choose] finds.
+func Decode(data []byte, declared encoding.Encoding) (text string, assumed bool, err error) {
+	chosen, assumed, err := Choose(bytes.NewReader(data), declared)
+	if err != nil {
+		return "", false, err
+	}
+	decoded, err := io.ReadAll(NewReader(bytes.NewReader(data), chosen))
+	text = strings.TrimRight(strings.TrimLeft(string(decoded), "\ufeff"), "\x00\x1a")
+	if err != nil || strings.Count(text, "\x00") > 2+len(text)/1000 {
+		return "", false, ErrBinary
+	}
+	return text, assumed, nil
+}
+
+// Input decodes what a person typed or piped in. Binary data is left for the caller to refuse.
+func Input(data []byte) string {
+	text, _, err := Decode(data, nil)
+	if err != nil {
+		return string(data)
+	}
+	return text
+}
+
+// Read returns the text of a file of at most limit bytes.
 func Read(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
@@ -37,82 +100,37 @@ func Read(path string, limit int64) (string, error) {
 	if int64(len(data)) > limit {
 		return "", fmt.Errorf("%s is larger than the limit of %d MB; check that it is the right file", path, limit>>20)
 	}
-	text, err := Decode(data, nil)
+	text, assumed, err := Decode(data, nil)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	if assumed {
+		slog.Warn("a file is not UTF-8, so Windows-1252 was assumed; if letters look wrong, save it as UTF-8", "file", path)
 	}
 	return text, nil
 }
 
-// Decode returns data as UTF-8 with \n line ends. It understands Unicode's
-// encodings, with or without a byte order mark. Anything else is read as
-// declared or, if that is nil, as Windows-1252 where it looks like it.
-func Decode(data []byte, declared encoding.Encoding) (string, error) {
-	found := unicodeEncoding(data)
-	if found == nil {
-		found = declared
-	}
-	guessed := found == nil
-	if guessed {
-		found = charmap.Windows1252
-	}
-	decoded, err := found.NewDecoder().Bytes(data)
-	text := strings.TrimRight(strings.TrimLeft(string(decoded), "\ufeff"), "\x00\x1a")
-	switch {
-	case err != nil, strings.Count(text, "\x00") > 2+len(text)/1000:
-		return "", ErrBinary
-	case guessed && !looksWestern(data):
-		return "", errEncoding
-	}
-	return lineEnds.Replace(text), nil
-}
+// lineEnds turns \r, \r\n and \r\r\n into \n.
+type lineEnds struct{ transform.NopResetter }
 
-// unicodeEncoding returns nil when data is in none of Unicode's encodings.
-func unicodeEncoding(data []byte) encoding.Encoding {
-	head := data[:min(len(data), 2000)]
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
+func (lineEnds) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	for read < len(src) {
+		rest := src[read:]
+		plain, _, found := bytes.Cut(rest, []byte("\r"))
+		n := copy(dst[written:], plain)
+		written, read, rest = written+n, read+n, rest[n:]
+		switch {
+		case n == len(plain) && !found:
+		case written == len(dst):
+			return written, read, transform.ErrShortDst
+		case len(rest) < len("\r\r\n") && !atEOF:
+			return written, read, transform.ErrShortSrc
+		case bytes.HasPrefix(rest, []byte("\r\n")), bytes.HasPrefix(rest, []byte("\r\r\n")):
+			read++
+		default:
+			dst[written] = '\n'
+			written, read = written+1, read+1
 		}
 	}
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")), bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), zeros[1] > len(head)/4 && zeros[0] < zeros[1]/4:
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")), zeros[0] > len(head)/4 && zeros[1] < zeros[0]/4:
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	case utf8.Valid(data), isMostlyUTF8(data):
-		return unicode.UTF8
-	}
-	return nil
-}
-
-// isMostlyUTF8 lets a stray byte spoil one character, not the whole file.
-func isMostlyUTF8(data []byte) bool {
-	good, bad := 0, 0
-	for _, r := range string(data) {
-		if r == utf8.RuneError {
-			bad++
-		} else if r >= utf8.RuneSelf {
-			good++
-		}
-	}
-	return bad <= good
-}
-
-// looksWestern tells accents, which stand among plain letters, from other
-// scripts' code pages, in which whole words are high bytes.
-func looksWestern(data []byte) bool {
-	inRuns, run := 0, 0
-	for _, b := range data {
-		run++
-		if b < utf8.RuneSelf {
-			run = 0
-		} else if run >= 4 {
-			inRuns++
-		}
-	}
-	return inRuns*20 <= len(data)
+	return written, read, nil
 }

@@ -1,14 +1,12 @@
 package textfile
 
 import (
-	"errors"
+	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 func saved(t *testing.T, as encoding.Encoding, text string) []byte {
@@ -21,29 +19,31 @@ func saved(t *testing.T, as encoding.Encoding, text string) []byte {
 }
 
 func TestEveryUsualEncodingReadsAlike(t *testing.T) {
+	padding := strings.Repeat("x,1\r\n", 5000) // the first accent comes late
 	for _, as := range []encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
 		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
-		if got, err := Decode(saved(t, as, "city,total\r\nKöln,5 €\r\r\nMálaga,7\r"), nil); got != "city,total\nKöln,5 €\nMálaga,7\n" {
-			t.Errorf("%v: %q, %v", as, got, err)
+		got, assumed, err := Decode(saved(t, as, padding+"Köln,5 €\r\r\nMálaga,7\r"), nil)
+		if got != strings.ReplaceAll(padding, "\r", "")+"Köln,5 €\nMálaga,7\n" || assumed != (as == charmap.Windows1252) {
+			t.Errorf("%v: %q, assumed %v, %v", as, got[max(0, len(got)-40):], assumed, err)
 		}
 	}
 }
 
-func TestAStrayByteSpoilsOneCharacter(t *testing.T) {
-	if got, err := Decode([]byte("Köln\nMálaga\nS\xe3o Paulo"), nil); got != "Köln\nMálaga\nS\ufffdo Paulo" {
-		t.Errorf("%q, %v", got, err)
+func TestADeclaredEncodingIsForFilesThatAreNotUnicode(t *testing.T) {
+	for name, text := range map[string]string{"windows-1250": "Łódź", "cp1251": "Москва", "Shift_JIS": "東京都港区"} {
+		declared, err := Named(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, data := range [][]byte{saved(t, declared, text), []byte(text)} {
+			if got, assumed, err := Decode(data, declared); got != text || assumed {
+				t.Errorf("%s: %q, assumed %v, %v", name, got, assumed, err)
+			}
+		}
 	}
-}
-
-func TestOtherCodePagesAreNamedNotGarbled(t *testing.T) {
-	for as, text := range map[encoding.Encoding]string{charmap.Windows1251: "город,сумма\nМосква,5\n", japanese.ShiftJIS: "都市,合計\n東京都港区,5\n"} {
-		if got, err := Decode(saved(t, as, text), nil); !errors.Is(err, errEncoding) {
-			t.Errorf("%v: %q, %v", as, got, err)
-		}
-		if got, _ := Decode(saved(t, as, text), as); got != text {
-			t.Errorf("%v, declared: %q", as, got)
-		}
+	if _, err := Named("klingon"); err == nil {
+		t.Error("an unknown encoding was accepted")
 	}
 }

@@ -3,132 +3,58 @@ package sheet
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"footnote/sql/internal/names"
+	"footnote/sql/internal/bulk"
 )
+
+// sectionIndex is the index of the column that is made from section rows.
+const sectionIndex = -1
 
 // A column is one of a table's, and how its cells are read.
 type column struct {
-	name     string
-	index    int    // in a row's cells
+	name, remark string
+	index        int // in a row's cells
+	cellStats
+	spellings    spellings
+	startsFilled bool
+	subtotals    lines
+
 	declared string // its type in SQLite
 	mark     byte   // its decimal mark
 	dayFirst bool
 	serial   bool // its dates are a spreadsheet's counts of days
-	cellStats
+	location *time.Location
+	// usual maps a text to the spelling that is stored.
+	usual map[string]string
+	// fillsDown is set when an empty cell means above, the last filled one.
+	fillsDown bool
+	above     string
+	doubts    []string
 }
 
-// A cellStats counts how a column's cells can be read. Each line is the first
-// that shows something, or zero.
-type cellStats struct {
-	values, numbers, dates, booleans int
-
-	strayLine   int  // of a word among numbers or dates
-	codes       bool // 007 or 12B: digits that are not a quantity
-	fractions   bool
-	notSerial   bool
-	unit        string
-	secondUnit  int
-	shownUnits  []string // by a workbook's formats
-	needsPoint  int      // 1,234.5
-	needsComma  int      // 1.234,5
-	eitherMark  int      // 1.234
-	commaOnly   bool
-	needsDay    int // 31/01/2025
-	needsMonth  int // 01/31/2025
-	eitherOrder int // 01/02/2025
-	dotted      bool
-	clock, zone bool
-}
-
-// blanks mean "no value" among numbers and dates. Among text they may be real.
-var blanks = names.NewSet(`- -- – — ? . na n/a n.a. nan null none nil \n #n/a #div/0! #value! #ref! #num! #name? #null! 0000-00-00`)
-
-func isBlank(cell string) bool {
-	cell = strings.TrimSuffix(cell, " 00:00:00")
-	return cell == "" || len(cell) <= len(time.DateOnly) && blanks[strings.ToLower(cell)]
-}
-
-func (s *cellStats) add(cell string, line int) {
-	if isBlank(cell) {
-		return
-	}
-	s.values++
-	if s.addNumber(cell, line) {
-		s.numbers++
-	} else if d, ok := parseDate(cell); ok {
-		s.addDate(d, line)
-	} else if strings.EqualFold(cell, "true") || strings.EqualFold(cell, "false") {
-		s.booleans++
-	} else {
-		s.strayLine = cmp.Or(s.strayLine, line)
-		s.codes = s.codes || strings.ContainsAny(cell, "0123456789") && !strings.Contains(cell, " ")
+func (c *column) add(cell string, r *reading, line int) {
+	c.cellStats.add(cell, r, line)
+	if r.kind == wordCell {
+		c.spellings.add(cell)
 	}
 }
 
-func (s *cellStats) addNumber(cell string, line int) bool {
-	point, byPoint := parseNumber(cell, '.')
-	comma, byComma := point, byPoint
-	if strings.ContainsAny(cell, ".,") {
-		comma, byComma = parseNumber(cell, ',')
-	}
-	n := point
-	switch {
-	case !byPoint && !byComma:
-		return false
-	case !byComma:
-		s.needsPoint = cmp.Or(s.needsPoint, line)
-	case !byPoint:
-		s.needsComma, n = cmp.Or(s.needsComma, line), comma
-	case point.digits != comma.digits:
-		s.eitherMark, s.commaOnly = cmp.Or(s.eitherMark, line), s.commaOnly || strings.Contains(cell, ",")
-	}
-	s.codes = s.codes || n.code
-	if n.shownUnit != "" && len(s.shownUnits) < 4 && !slices.Contains(s.shownUnits, n.shownUnit) {
-		s.shownUnits = append(s.shownUnits, n.shownUnit)
-	}
-	s.notSerial = s.notSerial || n.unit != "" || n.float() < firstSerial || n.float() > lastSerial
-	s.fractions = s.fractions || !n.whole() && (byPoint != byComma || point.digits == comma.digits)
-	s.unit = cmp.Or(s.unit, n.unit)
-	if n.unit != "" && n.unit != s.unit {
-		s.secondUnit = cmp.Or(s.secondUnit, line)
-	}
-	return true
-}
-
-func (s *cellStats) addDate(d date, line int) {
-	s.dates++
-	s.clock, s.zone = s.clock || d.clock != 0, s.zone || d.zoned
-	dayFirst, byDay := d.resolve(true)
-	monthFirst, byMonth := d.resolve(false)
-	switch {
-	case !byMonth:
-		s.needsDay = cmp.Or(s.needsDay, line)
-	case !byDay:
-		s.needsMonth = cmp.Or(s.needsMonth, line)
-	case !dayFirst.Equal(monthFirst):
-		s.eitherOrder, s.dotted = cmp.Or(s.eitherOrder, line), d.dotted
-	}
+func (c *column) doubt(format string, args ...any) {
+	c.doubts = append(c.doubts, fmt.Sprintf(format, args...))
 }
 
 // typeColumns decides how each column is read. Where a column's own cells allow
 // two readings, the rest of the table may settle it.
-func typeColumns(columns []*column, rows []row, delimiter rune, options Options) error {
-	for _, r := range rows {
-		for _, c := range columns {
-			if words := c.values - c.numbers - c.dates - c.booleans; words*3 <= len(rows) { // else it is text for sure
-				c.add(r.at(c.index), r.line)
-			}
-		}
-	}
+func typeColumns(columns []*column, delimiter rune, options Options) {
 	var whole cellStats
 	for _, c := range columns {
 		if slices.ContainsFunc(options.TextColumns, func(name string) bool { return strings.EqualFold(name, c.name) }) {
-			c.cellStats = cellStats{}
+			c.cellStats, c.spellings = cellStats{}, spellings{}
 		}
 		if c.numbers == c.values && !c.codes {
 			whole.needsPoint, whole.needsComma = cmp.Or(whole.needsPoint, c.needsPoint), cmp.Or(whole.needsComma, c.needsComma)
@@ -137,47 +63,72 @@ func typeColumns(columns []*column, rows []row, delimiter rune, options Options)
 		}
 	}
 	for _, c := range columns {
-		if err := c.decide(whole, delimiter, options); err != nil {
-			return fmt.Errorf("column %s: %w", c.name, err)
-		}
+		c.decide(&whole, delimiter, options)
 	}
-	return nil
 }
 
-const keepAsText = "or list the column under text_columns in this database's config"
+const keepAsText = "list the column under text_columns in this database's config to keep them"
 
-func (c *column) decide(whole cellStats, delimiter rune, options Options) error {
+// codeName matches the name of a column in which 1.10 is not 1.1.
+var codeName = regexp.MustCompile(`(?i)(^|[ _])(version|code|sku|phone|clause)$`)
+
+func (c *column) decide(whole *cellStats, delimiter rune, options Options) {
 	mostly := func(n int) bool { return n*3 >= c.values*2 }
-	c.declared = "TEXT"
+	isQuantity := !c.codes || c.unit != "" || c.fractions && c.numbers*10 >= c.values*9 && c.words.count > 0
+	c.declared, c.location = "TEXT", options.Location
 	switch {
 	case c.values == 0:
 	case c.booleans == c.values:
 		c.declared = "BOOLEAN"
-	case c.dates == c.values:
-		return c.decideDates(whole, options)
-	case c.numbers == c.values && !c.codes:
-		return c.decideNumbers(whole, delimiter, options)
 	case mostly(c.dates):
-		return fmt.Errorf("it holds dates, but %s does not; correct or empty that cell, %s", lineOrSome(c.strayLine), keepAsText)
-	case mostly(c.numbers) && (!c.codes || c.unit != "" || c.fractions && c.numbers*10 >= c.values*9 && c.strayLine > 0):
-		return fmt.Errorf("it holds numbers, but %s does not; correct or empty that cell, %s", lineOrSome(c.strayLine), keepAsText)
+		c.decideDates(whole, delimiter, options)
+		c.doubtStrays("a date", c.dates)
+	case c.numbers > 0 && codeName.MatchString(c.name) && (c.fractions || c.eitherMark > 0 || c.words.count > 0):
+	case mostly(c.numbers) && isQuantity && c.secondUnit > 0:
+		c.doubt("line %d has another currency or unit than others, so it is kept as text and cannot be added up; give the unit a column of its own", c.secondUnit)
+	case mostly(c.numbers) && isQuantity:
+		c.decideNumbers(whole, delimiter, options)
+		c.doubtStrays("a number", c.numbers)
+	case c.numbers*3 >= c.values && c.words.count > 0 && (isQuantity || c.fractions):
+		c.doubt("it mixes numbers with words (%s), so it is kept as text, and sums and comparisons may be wrong", &c.words)
 	}
-	return nil
+	if c.uncalculated.count > 0 {
+		c.doubt("formulas that were saved without their results (%s) are counted as empty; open the file in a spreadsheet program and save it again", &c.uncalculated)
+	}
+	if c.declared == "TEXT" {
+		c.decideSpellings()
+	}
 }
 
-func lineOrSome(line int) string {
-	if line == 0 {
-		return "one row"
+func (c *column) doubtStrays(kind string, good int) {
+	if c.markers.count > 0 {
+		c.doubt("an error or a marker in place of %s (%s) is counted as empty", kind, &c.markers)
 	}
-	return fmt.Sprint("line ", line)
+	switch strays := c.values - good; {
+	case strays == 0:
+	case strays == c.words.count:
+		c.doubt("cells that do not hold %s (%s) are counted as empty; %s", kind, &c.words, keepAsText)
+	default:
+		c.doubt("%d cells that do not hold %s are counted as empty; %s", strays, kind, keepAsText)
+	}
 }
 
-func (c *column) decideNumbers(whole cellStats, delimiter rune, options Options) error {
+func (c *column) decideSpellings() {
+	var keptApart int
+	c.usual, keptApart = c.spellings.variants()
+	if len(c.usual) > 0 {
+		c.doubt("values that differ only in capitals or spaces were taken for the same")
+	}
+	if keptApart > 0 {
+		c.doubt("some codes differ only in capitals or spaces, and were kept apart")
+	}
+}
+
+func (c *column) decideNumbers(whole *cellStats, delimiter rune, options Options) {
 	switch {
-	case c.secondUnit > 0:
-		return fmt.Errorf("line %d has another currency or unit than those above; give the unit a column of its own, %s", c.secondUnit, keepAsText)
 	case c.needsPoint > 0 && c.needsComma > 0:
-		return fmt.Errorf("line %d has a decimal point and line %d a decimal comma; write them one way, %s", c.needsPoint, c.needsComma, keepAsText)
+		c.mark = cmp.Or(options.DecimalMark, ".")[0]
+		c.doubt("line %d has a decimal point and line %d a decimal comma, and each was read its own way; write them one way", c.needsPoint, c.needsComma)
 	case c.needsPoint > 0 || c.eitherMark == 0 && c.needsComma == 0:
 		c.mark = '.'
 	case c.needsComma > 0:
@@ -189,7 +140,11 @@ func (c *column) decideNumbers(whole cellStats, delimiter rune, options Options)
 	case whole.needsComma == 0 && (whole.needsPoint > 0 || delimiter == ',' || delimiter != ';' && !c.commaOnly):
 		c.mark = '.'
 	default:
-		return fmt.Errorf(`line %d is ambiguous, as the mark in 1.234 or 1,234 may be decimal or for thousands; set decimal_mark to "." or "," in this database's config`, c.eitherMark)
+		c.mark = '.'
+		if delimiter == ';' {
+			c.mark = ','
+		}
+		c.doubt(`line %d is ambiguous, as the mark in 1.234 or 1,234 may be decimal or for thousands; "%c" was taken for the decimal mark, so set decimal_mark in this database's config`, c.eitherMark, c.mark)
 	}
 	c.declared = "INTEGER"
 	if c.fractions || c.hundredths() || c.eitherMark > 0 && c.commaOnly == (c.mark == ',') {
@@ -199,13 +154,16 @@ func (c *column) decideNumbers(whole cellStats, delimiter rune, options Options)
 	if c.serial {
 		c.declared = map[string]string{"INTEGER": "DATE", "REAL": "DATETIME"}[c.declared]
 	}
-	return nil
+	if c.subtotals.count > 0 {
+		c.doubt("some rows (%s) equal the sum of those before them; if they are subtotals, they are counted twice", &c.subtotals)
+	}
 }
 
-func (c *column) decideDates(whole cellStats, options Options) error {
+func (c *column) decideDates(whole *cellStats, delimiter rune, options Options) {
 	switch {
 	case c.needsDay > 0 && c.needsMonth > 0:
-		return fmt.Errorf("line %d has the day first and line %d the month; write the dates one way, best as 2025-01-31", c.needsDay, c.needsMonth)
+		c.dayFirst = options.DateOrder == "dmy"
+		c.doubt("line %d has the day first and line %d the month, so some dates may be misread; write them one way, best as 2025-01-31", c.needsDay, c.needsMonth)
 	case c.needsDay > 0 || c.needsMonth > 0 || c.eitherOrder == 0:
 		c.dayFirst = c.needsDay > 0
 	case options.DateOrder != "":
@@ -215,71 +173,150 @@ func (c *column) decideDates(whole cellStats, options Options) error {
 	case c.dotted: // nobody writes month.day.year
 		c.dayFirst = true
 	default:
-		return fmt.Errorf("line %d is ambiguous, as a date like 01/02/2025 may have the day or the month first; set date_order to dmy or mdy in this database's config", c.eitherOrder)
+		c.dayFirst = delimiter == ';'
+		c.doubt("line %d is ambiguous, as a date like 01/02/2025 may have the day or the month first; the %s was taken to be first, so set date_order to dmy or mdy in this database's config, or write 2025-01-31",
+			c.eitherOrder, map[bool]string{true: "day", false: "month"}[c.dayFirst])
 	}
 	c.declared = "DATE"
 	if c.clock || c.zone {
 		c.declared = "DATETIME"
 	}
-	return nil
 }
 
-// value reads one of c's cells.
-func (c *column) value(cell string) any {
+// findFillDown finds the leftmost columns that name each group only on its first row.
+func findFillDown(columns []*column, rows int) {
+	for i, c := range columns[:len(columns)-1] {
+		empty := rows - c.filled
+		hasDetail := slices.ContainsFunc(columns[i+1:], func(other *column) bool { return other.filled == rows })
+		if empty == 0 || !c.startsFilled || c.repeats && i == 0 || c.values == 0 || c.declared == "REAL" || c.declared == "INTEGER" && i > 0 || !hasDetail {
+			return
+		}
+		c.fillsDown = empty*4 >= rows && (i == 0 || c.filled >= columns[i-1].filled && columns[i+1].declared == "TEXT")
+		if !c.fillsDown {
+			c.doubt(`its empty cells (%d) were left empty, though they may mean "as above"`, empty)
+			return
+		}
+		c.doubt(`its empty cells (%d) were taken to mean "as above"`, empty)
+	}
+}
+
+// store inserts c's cell of a row. Rows come in order.
+func (c *column) store(insert *bulk.Insert, r *row) {
+	cell := r.section
+	if c.index != sectionIndex {
+		cell = r.at(c.index)
+	}
+	if c.fillsDown {
+		cell = cmp.Or(cell, c.above)
+		c.above = cell
+	}
 	switch {
-	case c.declared == "TEXT" && cell != "" && cell != "NULL" && cell != `\N`:
+	case c.declared == "TEXT" && cell != "" && cell != "NULL" && cell != `\N` && cell != noResult:
 		text, _, _ := cutExact(cell)
-		return text
-	case isBlank(cell):
-		return nil
+		insert.Text(cmp.Or(c.usual[text], text))
+	case cell == "" || c.declared == "TEXT":
+		insert.Null()
 	case c.declared == "BOOLEAN":
-		return strings.EqualFold(cell, "true")
+		if read(cell, false).kind == booleanCell {
+			insert.Bool(strings.EqualFold(cell, "true"))
+		} else {
+			insert.Null()
+		}
+	case c.declared == "DATE" || c.declared == "DATETIME":
+		c.storeDate(insert, cell)
+	default:
+		c.storeNumber(insert, cell)
+	}
+}
+
+// number reads a cell by c's decimal mark, or else by the other.
+func (c *column) number(cell string) (number, bool) {
+	if n, ok := parseNumber(cell, c.mark); ok {
+		return n, true
+	}
+	return parseNumber(cell, '.'+','-c.mark)
+}
+
+func (c *column) storeNumber(insert *bulk.Insert, cell string) {
+	n, ok := c.number(cell)
+	switch {
+	case !ok:
+		insert.Null()
+	case n.unit == "%" && c.hundredths():
+		insert.Float(n.float() / 100)
+	case c.declared == "REAL":
+		insert.Float(n.float())
+	default:
+		if integer, err := strconv.ParseInt(n.digits, 10, 64); err == nil {
+			insert.Int(integer)
+		} else {
+			insert.Float(n.float())
+		}
+	}
+}
+
+const dateTimeLayout = "2006-01-02 15:04:05.999999999"
+
+func (c *column) storeDate(insert *bulk.Insert, cell string) {
+	moment, ok := c.moment(cell)
+	switch {
+	case !ok:
+		insert.Null()
 	case c.declared == "DATE":
-		return c.moment(cell).Format(time.DateOnly)
-	case c.declared == "DATETIME":
-		return c.moment(cell).Format("2006-01-02 15:04:05.999999999")
+		insert.Text(moment.Format(time.DateOnly))
+	default:
+		insert.Text(moment.Format(dateTimeLayout))
 	}
-	n, _ := parseNumber(cell, c.mark)
-	if n.unit == "%" && c.hundredths() {
-		return n.float() / 100
+}
+
+func (c *column) moment(cell string) (time.Time, bool) {
+	if c.serial {
+		n, ok := c.number(cell)
+		return fromSerial(n.float()), ok
 	}
-	if integer, err := strconv.ParseInt(n.digits, 10, 64); err == nil {
-		return integer
+	d, ok := parseDate(cell)
+	moment, fits := d.resolve(c.dayFirst)
+	if !fits {
+		moment, _ = d.resolve(!c.dayFirst)
 	}
-	return n.float()
+	if d.zoned {
+		moment = moment.In(c.location)
+	}
+	return moment, ok
 }
 
 // hundredths reports whether c holds 0.12 for 12%, as a workbook does.
 func (c *column) hundredths() bool { return slices.Contains(c.shownUnits, "%") }
 
-func (c *column) moment(cell string) time.Time {
-	if c.serial {
-		n, _ := parseNumber(cell, c.mark)
-		return fromSerial(n.float())
+// field describes c, given the scale that the table's title states.
+func (c *column) field(scale string) field {
+	f := field{Name: c.name, Type: c.declared, Doubts: c.doubts}
+	comments := []string{c.remark, c.unitComment()}
+	isFigure := (c.declared == "INTEGER" || c.declared == "REAL") && c.unit != "%" && !c.hundredths() && !strings.EqualFold(c.name, "year")
+	switch own := scaleIn(&row{cells: []string{c.remark}}); {
+	case isFigure && own != "":
+		f.Doubts = append(f.Doubts, "the header says that its figures are in "+own+", and they are shown as written")
+	case isFigure && scale != "":
+		comments = append(comments, "the table's title says: in "+scale)
+		f.Doubts = append(f.Doubts, "the table's title says that figures are in "+scale+", and they are shown as written")
 	}
-	d, _ := parseDate(cell)
-	moment, _ := d.resolve(c.dayFirst)
-	return moment
+	if c.declared != "TEXT" && len(c.units()) > 1 {
+		f.Doubts = append(f.Doubts, "its cells are formatted in several units, which a total would mix")
+	}
+	f.Comment = strings.Join(slices.DeleteFunc(comments, func(comment string) bool { return comment == "" }), "; ")
+	return f
 }
 
-// couldHold reports whether a header's cell is more likely one of c's values.
-// A year may well head a column of numbers.
-func (c *column) couldHold(cell string) bool {
-	if _, isDate := parseDate(cell); isDate {
-		return c.dates > 0
+func (c *column) units() []string {
+	if c.unit != "" && !slices.Contains(c.shownUnits, c.unit) {
+		return append(slices.Clip(c.shownUnits), c.unit)
 	}
-	n, ok := parseNumber(cell, cmp.Or(c.mark, '.'))
-	isYear := len(n.digits) == 4 && n.whole() && n.float() >= 1900 && n.float() <= 2100
-	return ok && !isYear && c.numbers > 0 && c.numbers == c.values
+	return c.shownUnits
 }
 
-// comment keeps what reading a column has taken off its cells.
-func (c *column) comment() string {
-	units := c.shownUnits
-	if c.unit != "" && !slices.Contains(units, c.unit) {
-		units = append(slices.Clip(units), c.unit)
-	}
-	switch {
+// unitComment keeps what reading a column has taken off its cells.
+func (c *column) unitComment() string {
+	switch units := c.units(); {
 	case c.declared == "TEXT":
 		return ""
 	case len(units) > 1:
@@ -289,7 +326,7 @@ func (c *column) comment() string {
 	case len(units) == 1:
 		return "in " + units[0]
 	case c.zone:
-		return "in UTC"
+		return "in " + c.location.String()
 	}
 	return ""
 }

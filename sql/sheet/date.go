@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -36,7 +37,7 @@ var (
 )
 
 func fromSerial(days float64) time.Time {
-	return time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC).Add(time.Duration(days * 24 * float64(time.Hour))).Round(time.Second)
+	return time.Date(1899, 12, 30+int(days), 0, 0, int(math.Round((days-math.Floor(days))*86400)), 0, time.UTC)
 }
 
 // monthNames are in English, German, French and Spanish. A word means a month
@@ -67,12 +68,36 @@ func atoi(digits string) int {
 	return n
 }
 
-func parseDate(cell string) (d date, ok bool) {
-	if len(cell) < len("1/1/25") || len(cell) > 60 || !strings.ContainsAny(cell, "0123456789") {
-		return d, false
+// parseISODate reads the forms that most dates have, and quickly.
+func parseISODate(cell string) (date, bool) {
+	if len(cell) < len(time.DateOnly) || cell[4] != '-' || cell[7] != '-' {
+		return date{}, false
 	}
-	if day, err := time.Parse(time.DateOnly, cell); err == nil { // most dates, and quickly
-		return date{year: day.Year(), month: int(day.Month()), day: day.Day(), ordered: true}, true
+	layout := time.RFC3339
+	switch {
+	case len(cell) == len(time.DateOnly):
+		layout = time.DateOnly
+	case cell[len(time.DateOnly)] == ' ':
+		layout = time.DateTime
+	case len(cell) == len(time.DateTime):
+		layout = "2006-01-02T15:04:05"
+	}
+	t, err := time.Parse(layout, cell)
+	year, month, day := t.Date()
+	hour, minute, second := t.Clock()
+	_, offset := t.Zone()
+	return date{
+		year: year, month: int(month), day: day, ordered: true, zoned: layout == time.RFC3339,
+		clock: time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(t.Nanosecond()), offset: time.Duration(offset) * time.Second,
+	}, err == nil
+}
+
+func parseDate(cell string) (d date, ok bool) {
+	if iso, ok := parseISODate(cell); ok {
+		return iso, true
+	}
+	if len(cell) < len("1/1/25") || len(cell) > 60 || countDigits(cell) < 3 {
+		return d, false
 	}
 	text := weekday.ReplaceAllString(strings.ToLower(plainMarks.Replace(cell)), "")
 	if m := withClock.FindStringSubmatch(text); m != nil {
@@ -134,4 +159,13 @@ func (d date) resolve(dayFirst bool) (time.Time, bool) {
 	}
 	day := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
 	return day.Add(d.clock - d.offset), day.Day() == d.day && int(day.Month()) == d.month
+}
+
+func countDigits(text string) (n int) {
+	for i := range len(text) {
+		if text[i] >= '0' && text[i] <= '9' {
+			n++
+		}
+	}
+	return n
 }

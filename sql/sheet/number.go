@@ -35,8 +35,10 @@ var (
 		'.': regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(\.\d+)?([eE].*)?$`),
 		',': regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(,\d+)?([eE].*)?$`),
 	}
-	plainMarks = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-", "–", "-")
-	noGrouping = strings.NewReplacer(",", "", ".", "", "'", "", " ", "")
+	// footnoteMark matches what follows a figure that has a note, as in 120* or 120 [p].
+	footnoteMark = regexp.MustCompile(` ?(?:[*†‡]+|[\[(][a-z][\])])$`)
+	plainMarks   = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-", "–", "-")
+	noGrouping   = strings.NewReplacer(",", "", ".", "", "'", "", " ", "")
 )
 
 func isNumber(cell string) bool {
@@ -53,15 +55,20 @@ func parseNumber(cell string, mark byte) (number, bool) {
 	if len(cell) > 60 {
 		return number{}, false
 	}
-	if !strings.ContainsAny(cell, "0123456789") {
+	digits := countDigits(cell)
+	if digits == 0 {
 		if strings.Contains(cell, "-") && accountingZero.MatchString(cell) {
 			return parseNumber(strings.Replace(cell, "-", "0", 1), mark)
 		}
 		return number{}, false
 	}
-	if whole, fraction, ok := plain(cell, mark); ok { // most cells, and quickly
-		return assemble("", whole, fraction, ""), true
+	if n, ok, isPlain := parsePlain(cell, digits, mark); isPlain {
+		return n, ok
 	}
+	if hasLongWord(cell) {
+		return number{}, false
+	}
+	cell = footnoteMark.ReplaceAllString(cell, "")
 	m := numberWithUnit.FindStringSubmatch(plainMarks.Replace(cell))
 	if m == nil || m[2] != "" && m[5] != "" || strings.Count(cell, "(") != strings.Count(cell, ")") {
 		return number{}, false
@@ -76,11 +83,34 @@ func parseNumber(cell string, mark byte) (number, bool) {
 	return n, true
 }
 
-// plain matches digits with at most a decimal mark between them.
-func plain(cell string, mark byte) (whole, fraction string, ok bool) {
-	whole, fraction, marked := strings.Cut(cell, string(mark))
-	allDigits := func(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }
-	return whole, fraction, allDigits(whole) && (!marked || allDigits(fraction))
+// parsePlain quickly reads what most numbers are: digits, with at most a minus
+// before them and a decimal mark between them.
+func parsePlain(cell string, digits int, mark byte) (n number, ok, isPlain bool) {
+	const safeDigits = 18 // fit an int64
+	unsigned := strings.TrimPrefix(cell, "-")
+	if digits == len(unsigned) && digits <= safeDigits {
+		return number{digits: cell, code: digits > 1 && unsigned[0] == '0'}, true, true
+	}
+	at := strings.IndexAny(unsigned, ".,")
+	switch {
+	case digits != len(unsigned)-1 || at < 1 || at == digits:
+		return number{}, false, false
+	case unsigned[at] == mark:
+		return number{digits: strings.Replace(cell, ",", ".", 1)}, true, true
+	}
+	return number{}, false, digits-at != 3 // else the other mark may group thousands
+}
+
+// hasLongWord reports whether a cell has more letters in a row than any currency.
+func hasLongWord(cell string) bool {
+	run := 0
+	for i := 0; i < len(cell) && run <= 3; i++ {
+		run++
+		if letter := cell[i] | ' '; letter < 'a' || letter > 'z' {
+			run = 0
+		}
+	}
+	return run > 3
 }
 
 func assemble(sign, whole, fraction, exponent string) number {
@@ -96,5 +126,7 @@ func assemble(sign, whole, fraction, exponent string) number {
 		n.code = err != nil || len(whole) > 1 && whole[0] == '0' || sign == "+" && len(whole) >= phoneDigits
 	}
 	n.digits += exponent
+	// Programs write an exponent with a sign, so 12E3 is a code.
+	n.code = n.code || fraction == "" && exponent != "" && !strings.ContainsAny(exponent, "+-")
 	return n
 }

@@ -1,58 +1,56 @@
-// Package sheet reads CSV, TSV and xlsx files as databases. A file is loaded
-// into a private SQLite database, and again whenever it changes.
+// Package sheet reads CSV, TSV, xlsx and Parquet files, or a folder of them, as
+// a database. They are streamed into a SQLite file, which is kept until they change.
 //
-// What a file leaves ambiguous is an error that names the line, the column and
-// the fix. Errors never quote a cell, which may be closed to whoever sees them.
+// What a file leaves in doubt becomes a warning on each result that it touches.
+// Warnings and errors name the line, the column and the fix. They never quote a
+// cell, which may be closed to whoever sees them.
 package sheet
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"path/filepath"
-	"strconv"
 	"sync"
+	"time"
 
 	"footnote/sql"
-	"footnote/sql/internal/filestate"
 	"footnote/sql/sqlite"
 )
 
-// Options settle what a file leaves ambiguous.
+// Options settle what a file leaves ambiguous, and say where its copy is kept.
 type Options struct {
 	DateOrder   string   // "dmy" or "mdy"
 	DecimalMark string   // "." or ","
 	TextColumns []string // kept as they are written
+	Encoding    string   // such as "windows-1250"
+	// Location is the zone to which times that carry one are converted; UTC if nil.
+	Location *time.Location
+	// CacheDir keeps the copy between runs. Without it, a temporary folder
+	// keeps the copy until Close.
+	CacheDir string
 }
 
 type engine struct {
 	path    string
 	options Options
+	cache   *cache
 
 	// Only Stamp writes these, and queries hold mu while they use loaded.
 	mu      sync.RWMutex
-	loaded  *copyOnDisk
-	state   filestate.State
-	problem error // with the file as it was at state
-	loads   int
+	loaded  *loaded
+	version string
+	problem error // with the files as they were at version
 	closed  bool
 }
 
-// A copyOnDisk is a file's tables in SQLite.
-type copyOnDisk struct {
-	sql.Engine
-	dir    string
-	tables []*table
-}
-
-// Open returns an engine for the file at path, which it reads on first use.
+// Open returns an engine for the file or folder at path, which it reads on first use.
 func Open(path string, options Options) (sql.Engine, error) {
-	if _, err := filestate.Of(path); err != nil {
+	if _, err := list(path); err != nil {
 		return nil, err
 	}
-	return &engine{path: path, options: options}, nil
+	options.Location = cmp.Or(options.Location, time.UTC)
+	return &engine{path: path, options: options, cache: newCache(path, options)}, nil
 }
 
 func (*engine) Dialect() sql.Dialect { return sqlite.Dialect() }
@@ -60,71 +58,83 @@ func (*engine) Dialect() sql.Dialect { return sqlite.Dialect() }
 func (*engine) Freshness() sql.Freshness { return sql.Freshness{} }
 
 func (e *engine) Stamp(ctx context.Context) (string, error) {
-	state, err := filestate.Of(e.path)
+	files, err := list(e.path)
 	if err != nil {
-		return "", err
+		return "", publicError(e.path, err)
 	}
 	e.mu.RLock()
-	same, stamp, problem := state.Same(e.state), strconv.Itoa(e.loads), e.problem
+	current, problem := e.isCurrent(files), e.problem
 	e.mu.RUnlock()
-	if same {
-		return stamp, problem
+	if current {
+		return files.version, problem
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.closed {
 		return "", os.ErrClosed
 	}
+	if e.isCurrent(files) { // another caller has just loaded it
+		return files.version, e.problem
+	}
 	if err := e.unload(); err != nil {
 		return "", err
 	}
-	if e.loaded, err = e.load(ctx); err != nil {
-		err = fmt.Errorf("%s: %w", filepath.Base(e.path), err)
-	}
-	e.state, e.problem, e.loads = state, err, e.loads+1
-	if _, passing := errors.AsType[*os.PathError](err); passing {
-		e.state = filestate.State{} // fixing a permission changes no time
-	}
-	return strconv.Itoa(e.loads), err
+	e.loaded, e.version, err = e.load(ctx)
+	e.problem = publicError(e.path, err)
+	return e.version, e.problem
 }
 
-func (e *engine) load(ctx context.Context) (*copyOnDisk, error) {
-	tables, err := readTables(e.path, e.options)
+func (e *engine) isCurrent(files listing) bool {
+	return files.version == e.version && (e.loaded == nil || e.cache.has(e.version))
+}
+
+// load returns no version with an error that may pass while the files stay as they are.
+func (e *engine) load(ctx context.Context) (*loaded, string, error) {
+	files, err := listSettled(ctx, e.path)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	loaded := &copyOnDisk{tables: tables}
-	if loaded.dir, err = os.MkdirTemp("", "footnote-sheet"); err != nil {
-		return nil, err
+	if kept, err := e.cache.open(files.version); err == nil {
+		return kept, files.version, nil
 	}
-	path := filepath.Join(loaded.dir, "sheet.sqlite")
-	if err = store(ctx, path, tables); err == nil {
-		loaded.Engine, err = sqlite.Open(path)
+	err = e.cache.build(files.version, func(database string) ([]*table, error) {
+		tables, err := convert(ctx, files, database, e.options)
+		if after, _ := list(e.path); after.version != files.version {
+			return nil, errBeingWritten
+		}
+		return tables, err
+	})
+	if isPassing(err) {
+		return nil, "", err
 	}
 	if err != nil {
-		return nil, errors.Join(err, os.RemoveAll(loaded.dir))
+		return nil, files.version, err
 	}
-	return loaded, nil
+	built, err := e.cache.open(files.version)
+	if err != nil {
+		return nil, "", err
+	}
+	return built, files.version, nil
 }
 
 func (e *engine) unload() error {
-	loaded := e.loaded
+	old := e.loaded
 	e.loaded = nil
-	if loaded == nil {
+	if old == nil {
 		return nil
 	}
-	return errors.Join(loaded.Close(), os.RemoveAll(loaded.dir))
+	return old.Close()
 }
 
 func (e *engine) Close() error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.closed = true
-	return e.unload()
+	return errors.Join(e.unload(), e.cache.close())
 }
 
 // using lends the current copy, which is not replaced meanwhile.
-func using[T any](e *engine, use func(*copyOnDisk) (T, error)) (none T, err error) {
+func using[T any](e *engine, use func(*loaded) (T, error)) (none T, err error) {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
 	if e.loaded == nil {
@@ -134,38 +144,17 @@ func using[T any](e *engine, use func(*copyOnDisk) (T, error)) (none T, err erro
 }
 
 func (e *engine) Inspect(ctx context.Context) ([]*sql.Table, error) {
-	return using(e, func(loaded *copyOnDisk) ([]*sql.Table, error) {
-		described, err := loaded.Inspect(ctx)
-		for _, d := range described {
-			for _, t := range loaded.tables {
-				if t.name == d.Name {
-					for i, c := range t.columns {
-						d.Columns[i].Comment = c.comment()
-					}
-				}
-			}
-		}
-		return described, err
-	})
+	return using(e, func(l *loaded) ([]*sql.Table, error) { return l.Inspect(ctx) })
 }
 
 func (e *engine) Analyze(ctx context.Context, schema *sql.Schema, statement string) (*sql.Usage, error) {
-	return using(e, func(loaded *copyOnDisk) (*sql.Usage, error) { return loaded.Analyze(ctx, schema, statement) })
+	return using(e, func(l *loaded) (*sql.Usage, error) { return l.Analyze(ctx, schema, statement) })
 }
 
 func (e *engine) Run(ctx context.Context, job sql.Job) ([]string, error) {
-	return using(e, func(loaded *copyOnDisk) ([]string, error) { return loaded.Run(ctx, job) })
+	return using(e, func(l *loaded) ([]string, error) { return l.Run(ctx, job) })
 }
 
-// Account says which of the file's rows were left out.
-func (e *engine) Account(context.Context) (*sql.Account, error) {
-	return using(e, func(loaded *copyOnDisk) (*sql.Account, error) {
-		account := &sql.Account{}
-		for _, t := range loaded.tables {
-			for _, note := range t.notes {
-				account.Notes = append(account.Notes, t.name+": "+note)
-			}
-		}
-		return account, nil
-	})
+func (e *engine) Account(ctx context.Context) (*sql.Account, error) {
+	return using(e, func(l *loaded) (*sql.Account, error) { return l.Account(ctx) })
 }

@@ -1,6 +1,7 @@
 package sheet_test
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -37,6 +38,12 @@ func save(t testing.TB, path, text string) string {
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	return settled(path)
+}
+
+// settled spares a test the wait for a file that may still be being written.
+func settled(path string) string {
+	must(0, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
 	return path
 }
 
@@ -52,7 +59,7 @@ func openCSV(t testing.TB, text string, options sheet.Options) *sql.DB {
 	return open(t, save(t, filepath.Join(t.TempDir(), "sales.csv"), text), options)
 }
 
-// dump writes the columns and rows of the table "sales", or why it has none.
+// dump writes the columns and rows of the table "sales", with their warnings, or why it has none.
 func dump(t testing.TB, db *sql.DB) string {
 	t.Helper()
 	result, err := db.Query(t.Context(), admin, "SELECT * FROM sales", 100)
@@ -74,7 +81,7 @@ func dump(t testing.TB, db *sql.DB) string {
 			}
 		}
 	}
-	return fmt.Sprint(columns, result.Rows)
+	return strings.Join(append([]string{fmt.Sprint(columns, result.Rows)}, result.Warnings...), " ! ")
 }
 
 func TestHoweverItWasSaved(t *testing.T) {
@@ -82,7 +89,6 @@ func TestHoweverItWasSaved(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":            clean,
 		"mark and CRLF":    "\uFEFF" + with("\n", "\r\n"),
-		"Windows-1252":     must(charmap.Windows1252.NewEncoder().String(clean)),
 		"UTF-16 with tabs": must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(with(",", "\t"))),
 		"German":           with("1234.5", "1.234,50 €", "-20.25", "-20,25 €", ",", ";", "2025-01-02", "02.01.2025", "2025-03-28", "28.03.2025"),
 		"American":         with("1234.5", `"$1,234.50"`, "-20.25", "($20.25)", "2025-01-02", "1/2/25", "2025-03-28", "3/28/25"),
@@ -109,24 +115,30 @@ func TestHoweverItWasSaved(t *testing.T) {
 
 func TestColumns(t *testing.T) {
 	for text, want := range map[string]string{
-		"n,country\n1,NA\nn/a,\n":                                      `[n INTEGER country TEXT] [[1 "NA"] [<nil> <nil>]]`,
-		"n\n9007199254740993\n":                                        `[n INTEGER] [[9007199254740993]]`,
-		"n\n12345678901234567890123\n":                                 `[n TEXT] [["12345678901234567890123"]]`,
-		"house,version\n12,1.2\n14,1.3\n12B,1.2.10\n":                  `[house TEXT version TEXT] [["12" "1.2"] ["14" "1.3"] ["12B" "1.2.10"]]`,
-		"at,paid\n2025-01-31T23:30:00-02:00,TRUE\n":                    `[at DATETIME paid BOOLEAN] [["2025-02-01 01:30:00" 1]]`,
-		"a;b\n1.234;0,5\n":                                             `[a INTEGER b REAL] [[1234 0.5]]`,
-		"a,b\n01/02/2025,13/02/2025\n":                                 `[a DATE b DATE] [["2025-02-01" "2025-02-13"]]`,
-		"order_date,sales to date\n45306,45306\n":                      `[order_date DATE sales to date INTEGER] [["2024-01-15" 45306]]`,
-		",x,X,No. 1\n0,a,b,c\n":                                        `[column_1 INTEGER x TEXT X_2 TEXT No 1 TEXT] [[0 "a" "b" "c"]]`,
-		"region,2024,2025\nNorth,1,2\n":                                `[region TEXT 2024 INTEGER 2025 INTEGER] [["North" 1 2]]`,
-		"firm,n\nShell,1\nBP,2\nTotal,7\n":                             `[firm TEXT n INTEGER] [["Shell" 1] ["BP" 2] ["Total" 7]]`,
-		"firm,n,fines\nTotal,7,0\nShell,1,0\nBP,2,0\n":                 `[firm TEXT n INTEGER fines INTEGER] [["Total" 7 0] ["Shell" 1 0] ["BP" 2 0]]`,
-		"name,note\nAna,\"two\nlines\"\nBo,12\" vinyl\nCy,\n":          `[name TEXT note TEXT] [["Ana" "two\nlines"] ["Bo" "12\" vinyl"] ["Cy" <nil>]]`,
-		"name,city\nAna,Oslo\nBo\n":                                    `[name TEXT city TEXT] [["Ana" "Oslo"] ["Bo" <nil>]]`,
-		"owed,day\n$5,2025-01-31\n $ -  ,0000-00-00\n":                 `[owed INTEGER day DATE] [[5 "2025-01-31"] [0 <nil>]]`,
-		",2024,,2025,\nteam,n,sum,n,sum\nx,1,2,3,4\n":                  `[team TEXT 2024 n INTEGER 2024 sum INTEGER 2025 n INTEGER 2025 sum INTEGER] [["x" 1 2 3 4]]`,
-		"item,n,price\nSoap,1,2\nComb,1,3\nPaste Total,2,4\nGel,1,1\n": `[item TEXT n INTEGER price INTEGER] [["Soap" 1 2] ["Comb" 1 3] ["Paste Total" 2 4] ["Gel" 1 1]]`,
-		"a,b\n": `[a TEXT b TEXT] []`,
+		"n,country\n1,NA\nn/a,\n":                                              `[n INTEGER country TEXT] [[1 "NA"] [<nil> <nil>]]`,
+		"n\n9007199254740993\n":                                                `[n INTEGER] [[9007199254740993]]`,
+		"n\n12345678901234567890123\n":                                         `[n TEXT] [["12345678901234567890123"]]`,
+		"house,version\n12,1.2\n14,1.3\n12B,1.2.10\n":                          `[house TEXT version TEXT] [["12" "1.2"] ["14" "1.3"] ["12B" "1.2.10"]]`,
+		"at,paid\n2025-01-31T23:30:00-02:00,TRUE\n":                            `[at DATETIME paid BOOLEAN] [["2025-02-01 01:30:00" 1]]`,
+		"a;b\n1.234;0,5\n":                                                     `[a INTEGER b REAL] [[1234 0.5]]`,
+		"a,b\n01/02/2025,13/02/2025\n":                                         `[a DATE b DATE] [["2025-02-01" "2025-02-13"]]`,
+		"order_date,sales to date\n45306,45306\n":                              `[order_date DATE sales to date INTEGER] [["2024-01-15" 45306]]`,
+		",x,X,No. 1\n0,a,b,c\n":                                                `[column_1 INTEGER x TEXT X_2 TEXT No 1 TEXT] [[0 "a" "b" "c"]]`,
+		"region,2024,2025\nNorth,1,2\n":                                        `[region TEXT 2024 INTEGER 2025 INTEGER] [["North" 1 2]]`,
+		"name,note\nAna,\"two\nlines\"\nBo,12\" vinyl\nCy,\n":                  `[name TEXT note TEXT] [["Ana" "two\nlines"] ["Bo" "12\" vinyl"] ["Cy" <nil>]]`,
+		"name,city\nAna,Oslo\nBo\n":                                            `[name TEXT city TEXT] [["Ana" "Oslo"] ["Bo" <nil>]]`,
+		"owed,day\n$5,2025-01-31\n $ -  ,0000-00-00\n":                         `[owed INTEGER day DATE] [[5 "2025-01-31"] [0 <nil>]]`,
+		",2024,,2025,\nteam,n,sum,n,sum\nx,1,2,3,4\n":                          `[team TEXT 2024 n INTEGER 2024 sum INTEGER 2025 n INTEGER 2025 sum INTEGER] [["x" 1 2 3 4]]`,
+		"item,n,price\nSoap,1,2\nComb,1,3\nPaste Total,2,4\nGel,1,1\n":         `[item TEXT n INTEGER price INTEGER] [["Soap" 1 2] ["Comb" 1 3] ["Paste Total" 2 4] ["Gel" 1 1]]`,
+		"a,n\nx,1\ny,2\nSubtotal,3\nz,4\nw,5\n":                                `[a TEXT n INTEGER] [["x" 1] ["y" 2] ["z" 4] ["w" 5]]`,
+		"a,b,n\nx,p,1\nx Total,,1\ny,p,2\ny,q,3\ny Total,,5\nGrand Total,,6\n": `[a TEXT b TEXT n INTEGER] [["x" "p" 1] ["y" "p" 2] ["y" "q" 3]]`,
+		"name,id\na,1\nb,2\nc,3\n":                                             `[name TEXT id INTEGER] [["a" 1] ["b" 2] ["c" 3]]`,
+		"site,mass,cost\n,kg,(EUR)\nx,5,7\n":                                   `[site TEXT mass INTEGER cost INTEGER] [["x" 5 7]]`,
+		"Id,Rating,,Age\n,Food,Staff,\n7,1,2,30\n":                             `[Id INTEGER Rating Food INTEGER Rating Staff INTEGER Age INTEGER] [[7 1 2 30]]`,
+		"Id,Rating,,,Cost,,\n,a,b,c,a,b,c\n7,1,,,4,5,6\n8,,2,3,4,5,6\n":        `[Id INTEGER Rating a INTEGER Rating b INTEGER Rating c INTEGER Cost a INTEGER Cost b INTEGER Cost c INTEGER] [[7 1 <nil> <nil> 4 5 6] [8 <nil> 2 3 4 5 6]]`,
+		"part,version,n\n12E3,1.10,120*\n14E2,1.1,7 [p]\n":                     `[part TEXT version TEXT n INTEGER] [["12E3" "1.10" 120] ["14E2" "1.1" 7]]`,
+		"city\nNew\u00a0York\nNew Yo\u200brk\n":                                `[city TEXT] [["New York"] ["New York"]]`,
+		"a,b\n":                                                                `[a TEXT b TEXT] []`,
 	} {
 		if got := dump(t, openCSV(t, text, sheet.Options{})); got != want {
 			t.Errorf("%q:\ngot  %s\nwant %s", text, got, want)
@@ -136,38 +148,88 @@ func TestColumns(t *testing.T) {
 
 func TestDoubtIsNamedAndCanBeSettled(t *testing.T) {
 	for _, test := range []struct {
-		text, message string
+		text, warning string
 		options       sheet.Options
 		settled       string
 	}{
 		{"d\n03/04/2025\n", "column d: line 2 is ambiguous", sheet.Options{DateOrder: "dmy"}, `"2025-04-03"`},
-		{"a;n\nx;7.777\n", "set decimal_mark", sheet.Options{DecimalMark: ","}, "7777"},
-		{"n\n1.5\n2\nsecret\n", "line 4 does not", sheet.Options{TextColumns: []string{"N"}}, `"secret"`},
-		{text: "d\n2025-01-31\n2025-01-30\n2025-02-30\n", message: "holds dates, but line 4"},
-		{text: "d\n13/01/2025\n01/13/2025\n", message: "line 2 has the day first and line 3 the month"},
-		{text: "a;n\nx;1.5\ny;2,5\n", message: "line 2 has a decimal point and line 3 a decimal comma"},
-		{text: "n\n$5\n€5\n", message: "line 3 has another currency"},
-		{text: "a,b\n1,2\nsecret, Ltd,3\n4,5\n", message: "line 3 has 3 cells"},
-		{text: "a,b\n1,\"secret\n2,x\n", message: "line 2 opens a quote"},
-		{text: "1,secret,2.5\n2,y,3.5\n", message: "line 1 holds data"},
-		{text: "a,n\nx,1\ny,2\nSubtotal,3\nz,4\nw,5\n", message: "line 4 is a subtotal"},
-		{text: "a,b,n\nx,p,1\nx Total,,1\ny,p,2\ny,q,3\ny Total,,5\nGrand Total,,6\n", message: "line 6 is a subtotal"},
-		{text: "id,name\n1,x\n2,y\n\nTargets,\nregion,owner\nsecret,z\n", message: "line 6 starts a second table"},
-		{text: "\n \n", message: "it is empty"},
-		{text: "PK\x03\x04", message: "it is not text"},
+		{"a;n\nx;7.777\n", "set decimal_mark", sheet.Options{DecimalMark: "."}, "7.777"},
+		{"n\n1.5\n2\nlater\n", "(line 4) are counted as empty", sheet.Options{TextColumns: []string{"N"}}, `"later"`},
+		{must(charmap.Windows1250.NewEncoder().String("city\nŁódź\n")), "Windows-1252 was assumed", sheet.Options{Encoding: "windows-1250"}, `"Łódź"`},
 	} {
-		if got := dump(t, openCSV(t, test.text, sheet.Options{})); !strings.Contains(got, test.message) || strings.Contains(got, "secret") {
-			t.Errorf("%q: got %s, want %q and no cell's value", test.text, got, test.message)
+		if got := dump(t, openCSV(t, test.text, sheet.Options{})); !strings.Contains(got, test.warning) {
+			t.Errorf("%q: got %s, want %q", test.text, got, test.warning)
 		}
-		if got := dump(t, openCSV(t, test.text, test.options)); !strings.Contains(got, test.settled) {
+		if got := dump(t, openCSV(t, test.text, test.options)); !strings.HasSuffix(got, test.settled+"]]") {
 			t.Errorf("%q with %+v: got %s, want %s", test.text, test.options, got, test.settled)
 		}
 	}
 }
 
+func TestADoubtfulReadingHasAWarning(t *testing.T) {
+	for _, test := range []struct{ text, rows, warning string }{
+		{must(charmap.Windows1252.NewEncoder().String("a\nOlé\n")), `[["Olé"]]`, "Windows-1252 was assumed"},
+		{"d\n2025-01-31\n2025-01-30\n2025-02-30\n", `[["2025-01-31"] ["2025-01-30"] [<nil>]]`, "not hold a date (line 4)"},
+		{"d\n13/01/2025\n01/14/2025\n", `[["2025-01-13"] ["2025-01-14"]]`, "line 2 has the day first and line 3 the month"},
+		{"a;n\nx;1.5\ny;2,5\n", `[["x" 1.5] ["y" 2.5]]`, "line 2 has a decimal point and line 3 a decimal comma"},
+		{"n\n$5\n€5\n", `[["$5"] ["€5"]]`, "another currency"},
+		{"a,n\nx,#REF!\ny,**\nz,<5\nw,8\n", `[["x" <nil>] ["y" <nil>] ["z" <nil>] ["w" 8]]`, "(line 2 and 2 more) is counted as empty"},
+		{"a,b\n1,2\nsecret, Ltd,3\n4,5\n", `[[1 2] [4 5]]`, "more cells than the header (line 3)"},
+		{"id,name\n1,x\n2,y\n\nTargets,\nregion,owner\nsecret,z\n", `[[1 "x"] [2 "y"]]`, "line 6 starts a second table"},
+		{"a,n\nx,5\ny,7\nz,11\nsecret,23\n", `[["x" 5] ["y" 7] ["z" 11]]`, "(line 5) was taken for a total"},
+		{"a,n\nsecret,23\nx,5\ny,7\nz,11\n", `[["x" 5] ["y" 7] ["z" 11]]`, "(line 2) was taken for a total"},
+		{"a,n\nx,5\ny,7\n,12\nz,1\nw,8\n,9\n,21\n", `[["x" 5] ["y" 7] ["z" 1] ["w" 8]]`, "(line 4 and 2 more) was taken for a total"},
+		{"a,n\nx,5\ny,7\nz,12\n", `[["x" 5] ["y" 7] ["z" 12]]`, "(line 4) was kept as data"},
+		{"firm,n\nShell,1\nBP,2\nTotal,7\n", `[["Shell" 1] ["BP" 2] ["Total" 7]]`, "(line 4) was kept as data"},
+		{"a,n\nx,5\ny,7\nAll,12\nx,6\ny,9\nAll,15\n", `["y" 9] ["All" 15]]`, "if they are subtotals"},
+		{"a,n\nTools,\nx,5\nToys,\ny,7\n", `[["x" 5 "Tools"] ["y" 7 "Toys"]]`, "were taken for headings"},
+		{"a,b,n\nx,p,1\n,q,5\ny,p,2\n", `[["x" "p" 1] ["x" "q" 5] ["y" "p" 2]]`, `taken to mean "as above"`},
+		{"Costs (£m)\n\na,n\nx,5\n", `[["x" 5]]`, "figures are in £m"},
+		{"a\nOSLO\nOslo\nSan  Jose\nSan Jose\n", `[["Oslo"] ["Oslo"] ["San Jose"] ["San Jose"]]`, "differ only in capitals"},
+		{"Id,Happy?,Town\n,Answer,Answer\n7,Yes,Oslo\n", `[[7 "Yes" "Oslo"]]`, "line 2 was taken for a second row of the header"},
+		{"Roster\nMade by,secret,desk\nName,Team,Age\nAl,x,30\n", `[Name TEXT Team TEXT Age INTEGER] [["Al" "x" 30]]`, "line 2 for a note"},
+	} {
+		got := dump(t, openCSV(t, test.text, sheet.Options{}))
+		rows, warnings, _ := strings.Cut(got, " ! ")
+		if !strings.HasSuffix(rows, test.rows) || !strings.Contains(warnings, test.warning) || strings.Contains(got, "secret") {
+			t.Errorf("%q:\ngot  %s\nwant %s ! %s", test.text, got, test.rows, test.warning)
+		}
+	}
+}
+
+func TestAWarningIsOnlyForItsColumn(t *testing.T) {
+	db := openCSV(t, "a,n,m\nx,1,**\ny,5,3\n", sheet.Options{})
+	if got := must(db.Query(t.Context(), admin, "SELECT sum(n) FROM sales", 1)).Warnings; got != nil {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFileThatCannotBeReadSaysWhy(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,b\n1,\"secret\n2,x\n":        "line 2 opens a quote",
+		"1,secret,2.5\n2,y,3.5\n":       "line 1 holds data",
+		"a,b,c\nx,1,2\ny,3,5\nsecret,9": "ends in the middle of line 4",
+		"\n \n":                         "it is empty",
+		"PK\x03\x04":                    "it is not text",
+	} {
+		_, err := openCSV(t, text, sheet.Options{}).Schema(t.Context(), admin)
+		fault, ok := errors.AsType[*sql.FileError](err)
+		if !ok || !strings.Contains(fault.Error(), want) || strings.Contains(fault.Error(), "secret") {
+			t.Errorf("%q: got %v, want %q and no cell's value", text, err, want)
+		}
+	}
+}
+
+func TestTimesWithAZoneMoveToTheConfiguredOne(t *testing.T) {
+	db := openCSV(t, "at\n2025-04-01T01:00:00Z\n2025-03-01 10:00:00 +0100\n2025-03-02 08:00:00\n", sheet.Options{Location: time.FixedZone("west", -5*3600)})
+	if got := dump(t, db); got != `[at DATETIME] [["2025-03-31 20:00:00"] ["2025-03-01 04:00:00"] ["2025-03-02 08:00:00"]]` {
+		t.Error(got)
+	}
+}
+
 func TestChangesAreFollowed(t *testing.T) {
 	path := save(t, filepath.Join(t.TempDir(), "sales.csv"), "n,email\n1,a\n")
-	db := open(t, path, sheet.Options{})
+	db := open(t, settled(path), sheet.Options{})
 	before := must(db.Schema(t.Context(), admin))
 	for _, step := range [][2]string{{"n,email\n2,a\n", `[[2 "a"]]`}, {"", "it is empty"}, {"n,email\n3,a\n", `[[3 "a"]]`}} {
 		save(t, path, step[0])
@@ -217,7 +279,7 @@ func TestWorkbook(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "book.xlsx")
 	check(book.SaveAs(path))
 
-	db := open(t, path, sheet.Options{})
+	db := open(t, settled(path), sheet.Options{})
 	if got := dump(t, db); got != read {
 		t.Fatalf("got  %s\nwant %s", got, read)
 	}
@@ -243,12 +305,13 @@ func TestWorkbookUnits(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "sales.xlsx")
 	must(0, book.SaveAs(path))
 
-	db := open(t, path, sheet.Options{})
+	db := open(t, settled(path), sheet.Options{})
 	got := dump(t, db)
 	for _, c := range must(db.Schema(t.Context(), admin)).Tables[0].Columns {
 		got += "|" + c.Comment
 	}
 	const want = "[margin REAL price INTEGER fee INTEGER n INTEGER] [[0.125 5 1 1] [0.5 6 2 2]]" +
+		" ! In sales, column fee: its cells are formatted in several units, which a total would mix." +
 		"|a fraction: 0.12 is 12%|in €|in mixed units ($, £), so not to be added up|"
 	if got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
@@ -284,7 +347,7 @@ func BenchmarkLoad(b *testing.B) {
 		for _, path := range []string{csv, xlsx} {
 			b.Run(fmt.Sprint(filepath.Ext(path)[1:], "/", rows), func(b *testing.B) {
 				for b.Loop() {
-					must(open(b, path, sheet.Options{}).Schema(b.Context(), admin))
+					must(open(b, settled(path), sheet.Options{}).Schema(b.Context(), admin))
 				}
 			})
 		}

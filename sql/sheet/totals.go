@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -14,78 +13,172 @@ var (
 	totalLabel = regexp.MustCompile(`(?i)^` + totalWord + `\b`)
 	// summaryLabel matches a cell that only names a statistic.
 	summaryLabel = regexp.MustCompile(`(?i)^(` + totalWord + `|average|avg|mean|median|min|minimum|max|maximum|count):?$`)
+	noteStart    = regexp.MustCompile(`(?i)^(\*|(sources?|notes?):)`)
 )
 
-// dropFooter removes the notes and the rows of totals below a table.
-func (t *table) dropFooter(header row) {
-	end := len(t.rows)
-	notes := end
-	for header.filled() > 1 && notes > 0 && t.rows[notes-1].filled() == 1 {
-		notes--
+// totals finds the rows that sum others. Arithmetic finds them under any name;
+// a name such as "Total" only settles what chance could also explain.
+type totals struct {
+	// all sums the rows of data, and group those since the last subtotal or section.
+	all, group runningSum
+	chains     []chain
+	// sure and likely were left out, and suspect were kept.
+	sure, likely, suspect lines
+}
+
+// A runningSum adds up each column of some rows.
+type runningSum struct {
+	columns []columnSum
+	rows    int
+	// leastFilled is the fewest cells that any of the rows has.
+	leastFilled int
+}
+
+// A columnSum is by each decimal mark, since the column's is not yet known.
+type columnSum struct {
+	byPoint, byComma float64
+	terms            int // that are not zero
+}
+
+// A chain follows a column in which row after row is the sum of those since the last such row.
+type chain struct {
+	columnSum
+	links lines
+}
+
+func (s *columnSum) add(r *reading) {
+	if r.kind == numberCell && r.byPoint != 0 {
+		s.byPoint, s.byComma, s.terms = s.byPoint+r.byPoint, s.byComma+r.byComma, s.terms+1
 	}
-	// A row with one cell may be data, unless something sets it apart.
-	for i := notes; i < end && i > 0; i++ {
-		r, above := t.rows[i], t.rows[i-1]
-		if !isNumber(r.first()) && !isBlank(r.first()) && (r.afterBlank || len(r.cells) == 1 && len(above.cells) > 2 || totalLabel.MatchString(above.first()) ||
-			r.at(0) != "" && onlyWords(r) && !onlyWords(row{cells: above.cells[:1]})) {
-			end = i
+}
+
+// equals allows for terms that were rounded after they were added.
+func (s *columnSum) equals(r *reading) bool {
+	isNear := func(sum, total float64) bool {
+		tolerance := 0.011 + 1e-4*math.Abs(sum)
+		if s.terms > 3 && math.Abs(sum) >= 500 {
+			tolerance = 0.002 * math.Abs(sum)
+		}
+		return math.Abs(sum-total) <= tolerance
+	}
+	return r.kind == numberCell && r.byPoint != 0 && s.terms > 0 && (isNear(s.byPoint, r.byPoint) || isNear(s.byComma, r.byComma))
+}
+
+func (s *runningSum) add(r *row, readings []reading) {
+	for len(s.columns) < len(readings) {
+		s.columns = append(s.columns, columnSum{})
+	}
+	for i := range readings {
+		s.columns[i].add(&readings[i])
+	}
+	if filled := r.filled(); s.rows == 0 || filled < s.leastFilled {
+		s.leastFilled = filled
+	}
+	s.rows++
+}
+
+// A match says how well a row sums others.
+type match struct {
+	// numbers counts its cells that are not zero, and sums those of them that add up.
+	numbers, sums int
+	// terms is the most terms that one of the sums has.
+	terms     int
+	isEmptier bool
+}
+
+func (s *runningSum) match(r *row, readings []reading) (m match) {
+	for i := range readings {
+		if readings[i].kind == numberCell && readings[i].byPoint != 0 {
+			m.numbers++
+		}
+		if i < len(s.columns) && s.columns[i].equals(&readings[i]) {
+			m.sums, m.terms = m.sums+1, max(m.terms, s.columns[i].terms)
 		}
 	}
-	end = summariesStart(t.rows[:end])
-	if end > 1 && isTotal(t.rows[end-1], t.rows[:end-1]) {
-		end--
-	}
-	if end < len(t.rows) {
-		t.notes = append(t.notes, fmt.Sprintf("line %d and below were taken for totals or notes", t.rows[end].line))
-		t.rows = t.rows[:end]
-	}
+	m.isEmptier = s.rows > 0 && r.filled() < s.leastFilled
+	return m
 }
 
-// summariesStart finds the last rows that name a statistic and are emptier than
-// any row of data. They need not add up: a filter may have hidden some rows.
-func summariesStart(rows []row) int {
-	start := len(rows)
-	for start > 0 && summaryLabel.MatchString(rows[start-1].first()) {
-		start--
-	}
-	if start < 2 || slices.ContainsFunc(rows[start:], func(r row) bool { return !isEmptier(r, rows[:min(start, sampleRows)]) }) {
-		return len(rows)
-	}
-	return start
+// isTelling reports whether chance is a poor explanation for a row at an end of the table.
+func (m match) isTelling() bool {
+	return m.terms >= 3 || m.terms == 2 && (m.sums > 1 || m.isEmptier)
 }
 
-func isEmptier(r row, others []row) bool {
-	return !slices.ContainsFunc(others, func(other row) bool { return other.filled() <= r.filled() })
+func (t *totals) startGroup() {
+	clear(t.group.columns)
+	t.group.rows = 0
 }
 
-// dropLeadingTotal removes a first row that sums the rest.
-func (t *table) dropLeadingTotal() {
-	if len(t.rows) > 2 && totalLabel.MatchString(t.rows[0].first()) && isTotal(t.rows[0], t.rows[1:]) {
-		t.notes = append(t.notes, fmt.Sprintf("line %d was taken for totals", t.rows[0].line))
-		t.rows = t.rows[1:]
+func (t *totals) add(r *row, readings []reading) {
+	t.all.add(r, readings)
+	t.group.add(r, readings)
+	for len(t.chains) < len(readings) {
+		t.chains = append(t.chains, chain{})
 	}
-}
-
-// checkSubtotals refuses a labelled row that sums those since the last such row.
-func checkSubtotals(rows []row) error {
-	start := 0
-	for n, r := range rows {
-		if !totalLabel.MatchString(r.first()) && !slices.ContainsFunc(r.cells, isGroupLabel) {
-			continue
+	for i := range readings {
+		c := &t.chains[i]
+		if c.terms > 1 && c.equals(&readings[i]) {
+			c.columnSum = columnSum{}
+			c.links.add(r.line)
+		} else {
+			c.add(&readings[i])
 		}
-		if isSubtotal(r, rows[start:n], start == 0) {
-			return fmt.Errorf("line %d is a subtotal, which would be counted twice; remove such rows", r.line)
-		}
-		start = n + 1
 	}
-	return nil
 }
 
-// isSubtotal asks for more than one sum where chance could give it: "Total" also
-// names firms and products, and a long file has many short groups between them.
-func isSubtotal(r row, group []row, first bool) bool {
-	n := sums(r, group)
-	return len(group) > 1 && n > 0 && (isEmptier(r, group) || first && (totalLabel.MatchString(r.first()) || n == r.filled()-1))
+// isTotal reports whether r is no data, but sums or sums up the rows above it.
+func (t *totals) isTotal(r *row, readings []reading, isLast func() bool) bool {
+	all, group := t.all.match(r, readings), t.group.match(r, readings)
+	label := r.first()
+	// These are quick tests for the rows of a long file, nearly all of which are data.
+	isStatistic := len(label) <= len("grand gesamtergebnis:") && mayBeStatistic(label) && summaryLabel.MatchString(label)
+	if all.sums+group.sums == 0 && !isStatistic {
+		return false
+	}
+	isNamed := totalLabel.MatchString(label) || slices.ContainsFunc(r.cells, isGroupLabel)
+	hasNoKey := readings[0].kind != numberCell && readings[0].kind != dateCell
+	var found *lines
+	switch {
+	case isNamed && group.sums > 0 && (group.isEmptier || group.terms > 1 && (totalLabel.MatchString(label) || group.sums == group.numbers)),
+		isNamed && group.sums > 0 && t.sure.count > 0,
+		isStatistic && group.sums == group.numbers && group.sums > 0 && strings.HasPrefix(strings.ToLower(label), "sub"),
+		isNamed && all.sums > 0 && (all.isEmptier || all.terms > 1 && (totalLabel.MatchString(label) || all.sums == all.numbers)),
+		isStatistic && t.all.rows > 1 && (all.isEmptier || t.sure.count > 0) && isLast():
+		found = &t.sure
+		if !isStatistic && !all.isEmptier && !isLast() { // "Total" also names firms and products
+			found = &t.likely
+		}
+	case hasNoKey && all.isTelling() && isLast(),
+		hasNoKey && group.terms > 1 && group.isEmptier && group.sums == group.numbers,
+		hasNoKey && t.group.rows < t.all.rows && group.isTelling() && group.sums == group.numbers && t.likely.count > 0:
+		found = &t.likely
+	case isStatistic && totalLabel.MatchString(label) && all.numbers > 0,
+		hasNoKey && all.terms == 2 && all.sums == all.numbers && !isThirdInSequence(readings) && isLast():
+		t.suspect.add(r.line)
+		return false
+	default:
+		return false
+	}
+	found.add(r.line)
+	t.startGroup()
+	return true
+}
+
+// mayBeStatistic is true for all that summaryLabel matches, and is far quicker.
+func mayBeStatistic(label string) bool {
+	if len(label) < 3 {
+		return false
+	}
+	switch string([]byte{label[0] | ' ', label[1] | ' ', label[2] | ' '}) {
+	case "tot", "gra", "sub", "sum", "ges", "erg", "som", "ave", "avg", "mea", "med", "min", "max", "cou":
+		return true
+	}
+	return false
+}
+
+// isThirdInSequence reports whether a row's only claim to be a sum may be that 1 + 2 = 3.
+func isThirdInSequence(readings []reading) bool {
+	return slices.ContainsFunc(readings, func(r reading) bool { return r.kind == numberCell && r.byPoint == 3 })
 }
 
 // isGroupLabel matches "North Total", as spreadsheets head a group's sum.
@@ -93,36 +186,46 @@ func isGroupLabel(cell string) bool {
 	return totalLabel.MatchString(cell[strings.LastIndexByte(cell, ' ')+1:])
 }
 
-// isTotal reports whether r sums the other rows: in some column if it says so,
-// and in all of them if it has no label where they do.
-func isTotal(r row, others []row) bool {
-	if totalLabel.MatchString(r.first()) {
-		return sums(r, others) > 0
-	}
-	return r.at(0) == "" && others[0].at(0) != "" && len(others) >= 3 && sums(r, others) == r.filled()
-}
-
-// sums counts the columns in which r sums the other rows, unless they are all zeros.
-func sums(r row, others []row) int {
-	n, telling := 0, false
-	for i, cell := range r.cells {
-		if isNumber(cell) && (addsUp(r, others, i, '.') || addsUp(r, others, i, ',')) {
-			n, telling = n+1, telling || strings.ContainsAny(cell, "123456789")
+// isLeadingTotal reports whether the first row, which has been added, sums the rest.
+func (t *totals) isLeadingTotal(first *row, readings []reading) bool {
+	rest := runningSum{columns: slices.Clone(t.all.columns)}
+	for i, r := range readings {
+		if r.kind == numberCell && r.byPoint != 0 {
+			s := &rest.columns[i]
+			s.byPoint, s.byComma, s.terms = s.byPoint-r.byPoint, s.byComma-r.byComma, s.terms-1
 		}
 	}
-	if !telling {
-		return 0
+	m := rest.match(first, readings)
+	switch {
+	case m.terms > 1 && totalLabel.MatchString(first.first()):
+		if t.suspect.first == first.line {
+			t.suspect = lines{}
+		}
+		t.sure.add(first.line)
+	case m.isTelling() && readings[0].kind != numberCell && readings[0].kind != dateCell && (m.sums > 1 || m.sums == m.numbers):
+		t.likely.add(first.line)
+	default:
+		return false
 	}
-	return n
+	return true
 }
 
-func addsUp(r row, others []row, i int, mark byte) bool {
-	total, ok := parseNumber(r.at(i), mark)
-	sum := 0.0
-	for _, other := range others {
-		if n, ok := parseNumber(other.at(i), mark); ok && !totalLabel.MatchString(other.first()) {
-			sum += n.float()
-		}
+// chainIn returns the rows that may be subtotals in a column, if they reach to its end.
+func (t *totals) chainIn(i int) lines {
+	if i < len(t.chains) && t.chains[i].terms == 0 && t.chains[i].links.count > 1 {
+		return t.chains[i].links
 	}
-	return ok && math.Abs(sum-total.float()) <= 0.011+1e-4*math.Abs(sum)
+	return lines{}
+}
+
+func (t *totals) report(to *table) {
+	if t.sure.count > 0 {
+		to.note("totals were left out (%s)", &t.sure)
+	}
+	if t.likely.count > 0 {
+		to.doubt("a row that equals the sum of others (%s) was taken for a total and left out", &t.likely)
+	}
+	if t.suspect.count > 0 {
+		to.doubt("a row that may be a total (%s) was kept as data; if it is one, it is counted twice", &t.suspect)
+	}
 }

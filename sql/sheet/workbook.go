@@ -1,213 +1,288 @@
 package sheet
 
 import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
 )
 
-const (
-	maxUnzippedBytes = 256 << 20
-	maxCells         = 20_000_000
-)
+// maxPartBytes bounds the parts of a workbook that are held in memory whole.
+const maxPartBytes = 64 << 20
 
-// A workbook is an xlsx file being read.
+// A workbook is an xlsx file being read. Its XML is streamed here, because
+// excelize gives a cell's type and style only after loading the whole sheet.
 type workbook struct {
-	*excelize.File
+	parts    map[string]*zip.File // by name in lower case
+	room     int64                // what each part may unpack to
+	sheets   []sheetPart          // the visible ones
 	from1904 bool
-	formats  map[int]format // by style
+	formats  []numberFormat // by style
+	strings  sharedStrings
 }
 
-// A format is what a cell's style says of its number.
-type format struct {
-	date, clock bool
-	digits      int    // to pad to, as in 00000
-	unit        string // a currency, or %
-}
-
-func readWorkbook(path string) (grids []*grid, err error) {
-	defer func() {
-		if recover() != nil { // the library trusts a file's indexes
-			grids, err = nil, errors.New("it is damaged; open it in a spreadsheet program and save it again")
-		}
-	}()
-	file, err := excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxUnzippedBytes, UnzipXMLSizeLimit: maxUnzippedBytes, RawCellValue: true})
-	if _, ok := errors.AsType[*os.PathError](err); ok {
-		return nil, err
-	} else if err != nil {
-		return nil, fmt.Errorf("it is not an xlsx workbook, has a password, or unpacks to over %d MB; save it as a plain .xlsx or .csv", maxUnzippedBytes>>20)
-	}
-	defer file.Close()
-	properties, err := file.GetWorkbookProps()
-	if err != nil {
-		return nil, err
-	}
-	w := &workbook{File: file, from1904: properties.Date1904 != nil && *properties.Date1904, formats: map[int]format{}}
-	for _, name := range file.GetSheetList() {
-		if visible, _ := file.GetSheetVisible(name); visible {
-			g, err := w.read(name)
-			if err != nil {
-				return nil, fmt.Errorf("sheet %s: %w", name, err)
-			}
-			grids = append(grids, g)
-		}
-	}
-	return grids, nil
-}
-
-func (w *workbook) read(sheet string) (*grid, error) {
-	rows, err := w.rawRows(sheet)
-	if err != nil || len(rows) == 0 {
-		return &grid{name: sheet}, err
-	}
-	for y, cells := range rows {
-		for x, raw := range cells {
-			if cells[x], err = w.cell(sheet, x, y, raw); err != nil {
-				return nil, err
-			}
-		}
-	}
-	if err := w.fillMerged(sheet, rows); err != nil {
-		return nil, err
-	}
-	g, lastLine := &grid{name: sheet}, 0
-	for y, cells := range rows {
-		if g.add(y+1, lastLine, cells) {
-			lastLine = y + 1
-		}
-	}
-	return g, nil
-}
-
-func (w *workbook) rawRows(sheet string) (rows [][]string, err error) {
-	reader, err := w.Rows(sheet)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	for total := 0; reader.Next(); {
-		cells, err := reader.Columns(excelize.Options{RawCellValue: true})
-		if err != nil {
-			return nil, err
-		}
-		total += len(cells) + 1
-		if total > maxCells {
-			return nil, fmt.Errorf("it spans more than %d million cells; remove what is not data, or load it into a database", maxCells/1_000_000)
-		}
-		rows = append(rows, cells)
-	}
-	return rows, reader.Error()
-}
-
-// cell writes a value as text that reads back one way only.
-func (w *workbook) cell(sheet string, x, y int, raw string) (string, error) {
-	number, err := strconv.ParseFloat(raw, 64)
-	if err != nil && raw != "" {
-		return tidy(raw), nil
-	}
-	name, err := excelize.CoordinatesToCellName(x+1, y+1)
-	if err != nil {
-		return "", err
-	}
-	switch kind, err := w.GetCellType(sheet, name); {
-	case err != nil:
-		return "", err
-	case kind == excelize.CellTypeBool && raw != "":
-		return strconv.FormatBool(number != 0), nil
-	case kind != excelize.CellTypeNumber && kind != excelize.CellTypeUnset:
-		return tidy(raw), nil
-	case raw == "":
-		return "", w.checkCalculated(sheet, name)
-	}
-	style, err := w.GetCellStyle(sheet, name)
-	if err != nil {
-		return "", err
-	}
-	return w.number(number, w.format(style)), nil
-}
-
-func (w *workbook) checkCalculated(sheet, cell string) error {
-	formula, err := w.GetCellFormula(sheet, cell)
-	if err == nil && formula != "" {
-		return fmt.Errorf("the formula in %s was saved without its result; open the file in a spreadsheet program and save it again", cell)
-	}
-	return err
-}
-
-func (w *workbook) number(n float64, f format) string {
-	if moment, err := excelize.ExcelDateToTime(n, w.from1904); err == nil && f.date {
-		return moment.Round(time.Second).Format(time.DateTime)
-	}
-	if seconds := int64(n*86400 + 0.5); f.clock && n >= 0 {
-		return fmt.Sprintf("%02d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
-	}
-	if f.digits > 1 && n >= 0 && n == float64(int64(n)) {
-		return fmt.Sprintf("%0*d", f.digits, int64(n))
-	}
-	if n != float64(int64(n)) {
-		// A spreadsheet shows 15 digits; the rest is noise, as in 0.30000000000000004.
-		n, _ = strconv.ParseFloat(strconv.FormatFloat(n, 'g', 15, 64), 64)
-	}
-	return exact + strconv.FormatFloat(n, 'f', -1, 64) + exact + f.unit
-}
+type sheetPart struct{ name, part string }
 
 var (
-	// literalInFormat matches what a number format prints as it is.
-	literalInFormat = regexp.MustCompile(`"[^"]*"|\\.|_.|\[[^\]]{3,}\]`)
-	// currencyInFormat matches [$€-407], where the currency may be left out, or a bare one.
-	currencyInFormat = regexp.MustCompile(`\[\$([^\]-]{0,4})[\]-]|(` + currency + `)`)
+	errNoWorkbook = errors.New("it is not an xlsx workbook, is cut short or has a password; save it as a plain .xlsx or .csv")
+	unnamedSheet  = regexp.MustCompile(`(?i)^(sheet|tabelle|feuil|feuille|hoja|foglio|planilha|blad|лист) ?1?$`)
 )
 
-func (w *workbook) format(styleID int) format {
-	f, known := w.formats[styleID]
-	if known {
-		return f
+func (c *converter) readWorkbook(ctx context.Context, name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return err
 	}
-	if style, err := w.GetStyle(styleID); err == nil && style.CustomNumFmt != nil {
-		code := strings.ToLower(literalInFormat.ReplaceAllString(*style.CustomNumFmt, ""))
-		f.clock = strings.ContainsAny(code, "hs")
-		f.date = strings.ContainsAny(code, "yd") || !f.clock && strings.Contains(code, "m")
-		if strings.Trim(code, "0") == "" {
-			f.digits = len(code)
+	defer file.Close()
+	overflow, err := newScratch(c.dir)
+	if err != nil {
+		return err
+	}
+	defer overflow.close()
+	w, err := openWorkbook(file, overflow)
+	if err != nil {
+		return err
+	}
+	sheets := slices.DeleteFunc(w.sheets, w.isEmpty)
+	if len(sheets) == 0 {
+		return errEmpty
+	}
+	for _, sheet := range sheets {
+		table, origin := sheet.name, sheet.name
+		switch {
+		case len(sheets) == 1 && (c.inFolder || unnamedSheet.MatchString(sheet.name)):
+			table, origin = stem(name), filepath.Base(name)
+		case c.inFolder:
+			table, origin = stem(name)+" "+sheet.name, filepath.Base(name)+", "+sheet.name
 		}
-		if strings.Contains(code, "%") {
-			f.unit = "%"
-		} else if m := currencyInFormat.FindStringSubmatch(*style.CustomNumFmt); m != nil {
-			f.unit = m[1] + m[2]
+		err := w.withRows(sheet, func(s *rowStream) error { return c.readSheet(ctx, s, table, origin) })
+		if err != nil && len(sheets) > 1 {
+			err = c.addUnreadable(table, "The sheet "+origin, err)
 		}
-	} else if err == nil {
-		id := style.NumFmt // built in, by ECMA-376
-		f.clock = id >= 18 && id <= 21 || id >= 45 && id <= 47 || id == 32 || id == 33
-		f.date = !f.clock && (id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 50 && id <= 58)
-		if id == 9 || id == 10 {
-			f.unit = "%"
+		if err != nil {
+			return err
 		}
 	}
-	w.formats[styleID] = f
-	return f
+	return nil
 }
 
-// fillMerged repeats a label down the rows that its cell spans. A number is
-// left in the first, or it would be counted twice.
-func (w *workbook) fillMerged(sheet string, rows [][]string) error {
-	merged, err := w.GetMergeCells(sheet, true)
-	for _, span := range merged {
-		x, top, _ := excelize.CellNameToCoordinates(span.GetStartAxis())
-		right, bottom, _ := excelize.CellNameToCoordinates(span.GetEndAxis())
-		if x < 1 || x != right || top > len(rows) || x > len(rows[top-1]) || strings.HasPrefix(rows[top-1][x-1], exact) {
-			continue
-		}
-		for y := top; y < min(bottom, len(rows)); y++ {
-			rows[y] = slices.Concat(rows[y], make([]string, max(x-len(rows[y]), 0)))
-			rows[y][x-1] = rows[top-1][x-1]
+func (w *workbook) isEmpty(sheet sheetPart) bool {
+	reader, err := w.openSheet(sheet, nil)
+	if err != nil {
+		return false // so that the fault is reported
+	}
+	defer reader.content.Close()
+	s := &rowStream{read: reader.next}
+	return s.peek(0) == nil && s.err == nil
+}
+
+func openWorkbook(file *os.File, overflow scratch) (*workbook, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	archive, err := zip.NewReader(file, info.Size())
+	if err != nil {
+		return nil, errNoWorkbook
+	}
+	w := &workbook{parts: map[string]*zip.File{}, room: unpackLimit(info.Size()), strings: sharedStrings{overflow: overflow}}
+	for _, part := range archive.File {
+		w.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
+	}
+	root, err := w.relations("")
+	if err != nil {
+		return nil, errNoWorkbook
+	}
+	main := root.ofType("officeDocument")
+	var book struct {
+		Properties struct {
+			Date1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			ID    string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	related, err := w.relations(main)
+	if err != nil || w.decode(main, &book) != nil || len(book.Sheets) == 0 {
+		return nil, errNoWorkbook
+	}
+	w.from1904 = book.Properties.Date1904
+	for _, sheet := range book.Sheets {
+		for _, r := range related {
+			if r.ID == sheet.ID && path.Base(r.Type) == "worksheet" && cmp.Or(sheet.State, "visible") == "visible" {
+				w.sheets = append(w.sheets, sheetPart{sheet.Name, r.Target})
+			}
 		}
 	}
+	return w, cmp.Or(w.readStyles(related.ofType("styles")), w.readStrings(related.ofType("sharedStrings")))
+}
+
+// A relation leads from one part of a workbook to another.
+type relation struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+type relations []relation
+
+// relations returns those of a part, with targets from the archive's root.
+func (w *workbook) relations(part string) (relations, error) {
+	var list struct {
+		All relations `xml:"Relationship"`
+	}
+	dir, name := path.Split(part)
+	err := w.decode(dir+"_rels/"+name+".rels", &list)
+	for i, r := range list.All {
+		if !path.IsAbs(r.Target) {
+			r.Target = path.Join(dir, r.Target)
+		}
+		list.All[i].Target = strings.TrimPrefix(r.Target, "/")
+	}
+	return list.All, err
+}
+
+func (all relations) ofType(kind string) string {
+	for _, r := range all {
+		if path.Base(r.Type) == kind {
+			return r.Target
+		}
+	}
+	return ""
+}
+
+func (w *workbook) has(part string) bool { return w.parts[strings.ToLower(part)] != nil }
+
+func (w *workbook) open(part string) (io.ReadCloser, error) {
+	if !w.has(part) {
+		return nil, errDamaged
+	}
+	content, err := w.parts[strings.ToLower(part)].Open()
+	if err != nil {
+		return nil, errDamaged
+	}
+	return struct {
+		io.Reader
+		io.Closer
+	}{&unpacker{content, w.room}, content}, nil
+}
+
+func newDecoder(content io.Reader) *xml.Decoder {
+	decoder := xml.NewDecoder(content)
+	decoder.CharsetReader = charset.NewReaderLabel
+	return decoder
+}
+
+// xmlError words a fault in a part, without quoting it.
+func xmlError(err error) error {
+	if _, ok := errors.AsType[*xml.SyntaxError](err); ok {
+		return errDamaged
+	}
 	return err
+}
+
+func (w *workbook) decode(part string, into any) error {
+	content, err := w.open(part)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if newDecoder(io.LimitReader(content, maxPartBytes)).Decode(into) != nil {
+		return errDamaged
+	}
+	return nil
+}
+
+// sharedStrings holds a workbook's texts: the first in memory, and the rest on disk.
+type sharedStrings struct {
+	first    []string
+	size     int
+	overflow scratch
+	ends     []uint32 // of those in overflow
+}
+
+func (w *workbook) readStrings(part string) error {
+	if !w.has(part) {
+		return nil
+	}
+	content, err := w.open(part)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	decoder := newDecoder(content)
+	for {
+		token, err := decoder.RawToken()
+		if errors.Is(err, io.EOF) {
+			return inCache(w.strings.overflow.Flush())
+		}
+		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "si" {
+			var item cellContent
+			if item, err = readContent(decoder, "si"); err == nil {
+				err = w.strings.add(tidy(unescape(item.text)))
+			}
+		}
+		if err != nil {
+			return xmlError(err)
+		}
+	}
+}
+
+func (s *sharedStrings) add(text string) error {
+	const inMemory, overhead, onDisk, most = 16 << 20, 32, 2 << 30, 30_000_000
+	if s.size < inMemory {
+		s.first, s.size = append(s.first, text), s.size+len(text)+overhead
+		return nil
+	}
+	if s.ends == nil {
+		s.ends = []uint32{0}
+	}
+	end := s.ends[len(s.ends)-1] + uint32(len(text))
+	if end > onDisk || len(s.ends) > most {
+		return errors.New("it holds too much text for a workbook; save it as CSV")
+	}
+	s.ends = append(s.ends, end)
+	_, err := s.overflow.WriteString(text)
+	return inCache(err)
+}
+
+func (s *sharedStrings) at(index string) (string, error) {
+	i, err := strconv.Atoi(strings.TrimSpace(index))
+	if err != nil || i < 0 || i >= len(s.first)+max(len(s.ends)-1, 0) {
+		return "", errDamaged
+	}
+	if i < len(s.first) {
+		return s.first[i], nil
+	}
+	i -= len(s.first)
+	text := make([]byte, s.ends[i+1]-s.ends[i])
+	_, err = s.overflow.file.ReadAt(text, int64(s.ends[i]))
+	return string(text), inCache(err)
+}
+
+// escapedCharacter is how a workbook writes what XML cannot hold, such as _x000D_.
+var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
+		code, _ := strconv.ParseInt(escape[2:6], 16, 32) // the pattern allows only hex digits
+		return fmt.Sprintf("%c", code)
+	})
 }

@@ -88,7 +88,7 @@ func describe(c *conn, t *sql.Table) (generated bool, err error) {
 	for _, column := range columns {
 		if column.number(hidden) != 1 {
 			t.Columns = append(t.Columns, sql.Column{
-				Name: column.text(name), Type: column.text(declared), Kind: kindOf(column.text(declared)),
+				Name: column.text(name), Type: column.text(declared), Kind: KindOf(column.text(declared)),
 				NotNull: column.number(notNull) != 0 || column.number(keyPosition) != 0,
 			})
 		}
@@ -179,9 +179,9 @@ func resolveForeignKeys(tables []*sql.Table) {
 	}
 }
 
-// kindOf follows SQLite's rules of affinity, after the dates and booleans that
+// KindOf returns the kind of a declared type. It follows SQLite's rules of affinity, after the dates and booleans that
 // it does not know.
-func kindOf(declared string) sql.Kind {
+func KindOf(declared string) sql.Kind {
 	declared = strings.ToUpper(declared)
 	has := func(parts ...string) bool {
 		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(declared, part) })

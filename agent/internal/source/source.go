@@ -178,6 +178,9 @@ func (s *Source) PublicError(err error) error {
 	if _, ok := errors.AsType[*sql.QueryError](err); ok || errors.Is(err, context.Canceled) {
 		return err
 	}
+	if fault, ok := errors.AsType[*sql.FileError](err); ok {
+		return fmt.Errorf("the database %s cannot be read: %w", s.Name(), fault)
+	}
 	s.log.Warn("a database is unavailable", "database", s.Name(), "error", err)
 	return fmt.Errorf("the database %s cannot be read just now; \"bot doctor\" says why", s.Name())
 }

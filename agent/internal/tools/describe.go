@@ -25,6 +25,7 @@ func describe(s Statement, rows *sql.Result) *Result {
 	if s.Source == answer.ByModel && len(rows.Tables) == 0 && !s.Unreviewed {
 		r.Warnings = []string{"The query reads no table, so its result comes from the model and not from your data."}
 	}
+	r.Warnings = append(r.Warnings, rows.Warnings...)
 	for _, name := range rows.Columns {
 		r.Formats = append(r.Formats, formatOf(s.DB, rows.Tables, name))
 	}

@@ -33,6 +33,8 @@ type Document struct {
 	Sections []Section
 	// ImagePages have pictures and no text.
 	ImagePages []int
+	// AssumedEncoding is set when the text was not Unicode, and nothing said what it was.
+	AssumedEncoding bool
 }
 
 // A Section is a page, or the text from one heading to the next.
@@ -109,10 +111,10 @@ func NewReader(cacheDir string, worker []string) *Reader {
 func (r *Reader) Rest() { r.children.rest() }
 
 // Read returns the document in data, or an [Unreadable].
-func (r *Reader) Read(ctx context.Context, name string, data []byte) (*Document, error) {
+func (r *Reader) Read(ctx context.Context, name, encoding string, data []byte) (*Document, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, MaxTime, errTooSlow)
 	defer cancel()
-	read, req := parse, request{CacheDir: r.cacheDir, Name: name, Data: data}
+	read, req := parse, request{CacheDir: r.cacheDir, Name: name, Encoding: encoding, Data: data}
 	if len(r.children.command) > 0 && (req.isPDF() || len(data) > smallFile) {
 		read = r.children.read
 	}
@@ -131,8 +133,8 @@ const smallFile = 32 << 10
 
 // A request is a file to read.
 type request struct {
-	CacheDir, Name string
-	Data           []byte
+	CacheDir, Name, Encoding string
+	Data                     []byte
 }
 
 // isPDF looks at the content too, since downloads are often misnamed.
@@ -157,16 +159,22 @@ func parse(ctx context.Context, req request) (*draft, error) {
 	case len(data) > maxText:
 		return nil, errTooWordy
 	}
-	text, err := decode(data, named == formatHTML)
+	text, assumed, err := decode(data, req.Encoding, named == formatHTML)
+	var read *draft
 	switch {
 	case err != nil:
-		return nil, err
 	case named == formatHTML:
-		return readHTML(text)
+		read, err = readHTML(text)
 	case named == formatMarkdown:
-		return readMarkdown(text)
+		read, err = readMarkdown(text)
+	default:
+		read = readText(text)
 	}
-	return readText(text), nil
+	if err != nil {
+		return nil, err
+	}
+	read.AssumedEncoding = assumed
+	return read, nil
 }
 
 // A draft is what a format's reader found. Its fields are exported for the

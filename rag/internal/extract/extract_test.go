@@ -13,7 +13,7 @@ import (
 
 func read(t *testing.T, name, data string) *Document {
 	t.Helper()
-	document, err := NewReader("", nil).Read(t.Context(), name, []byte(data))
+	document, err := NewReader("", nil).Read(t.Context(), name, "", []byte(data))
 	if err != nil {
 		t.Fatalf("%s: %v", name, err)
 	}
@@ -104,7 +104,7 @@ func TestUnreadableFiles(t *testing.T) {
 		{"a.txt", "\x89PNG\x00\x00\x00\x01", "binary"},
 		{"a.txt", encode(t, charmap.Windows1251, "Выручка выросла"), "save it as UTF-8"},
 	} {
-		_, err := NewReader("", nil).Read(t.Context(), c.name, []byte(c.data))
+		_, err := NewReader("", nil).Read(t.Context(), c.name, "", []byte(c.data))
 		if reason, ok := errors.AsType[Unreadable](err); !ok || !strings.Contains(string(reason), c.reason) {
 			t.Errorf("%s holding %.20q: got %v, want %q", c.name, c.data, err, c.reason)
 		}

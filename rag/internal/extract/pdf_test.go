@@ -100,7 +100,7 @@ func TestBrokenWords(t *testing.T) {
 
 func TestChildProcesses(t *testing.T) {
 	readIn := func(ctx context.Context, reader *Reader, data string) (*Document, error) {
-		return reader.Read(ctx, "a.pdf", []byte(data))
+		return reader.Read(ctx, "a.pdf", "", []byte(data))
 	}
 	good := pdfOf(at(72, 700, "It works."))
 	reader := NewReader("", []string{os.Args[0], "serve"})

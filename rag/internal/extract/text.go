@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/unicode/norm"
 
 	"footnote/internal/textfile"
@@ -20,19 +19,22 @@ var (
 )
 
 // decode returns data as UTF-8 with plain line ends.
-func decode(data []byte, isHTML bool) (string, error) {
-	var declared encoding.Encoding
+func decode(data []byte, encoding string, isHTML bool) (text string, assumed bool, err error) {
+	declared, err := textfile.Named(encoding)
+	if err != nil {
+		return "", false, err
+	}
 	if isHTML {
 		// Windows-1252 is the answer where nothing is declared.
-		if found, name, _ := charset.DetermineEncoding(data, ""); name != "windows-1252" {
+		if found, name, _ := charset.DetermineEncoding(data, ""); name != "windows-1252" && name != "utf-8" {
 			declared = found
 		}
 	}
-	text, err := textfile.Decode(data, declared)
+	text, assumed, err = textfile.Decode(data, declared)
 	if err != nil {
-		return "", Unreadable(err.Error())
+		return "", false, Unreadable(err.Error())
 	}
-	return colourCode.ReplaceAllString(separators.Replace(text), ""), nil
+	return colourCode.ReplaceAllString(separators.Replace(text), ""), assumed, nil
 }
 
 // clean makes one line of text: ligatures become letters, invisible

@@ -1,0 +1,9 @@
+//go:build !linux
+
+package sheet
+
+import "io/fs"
+
+func identity(fs.FileInfo) string { return "" }
+
+func hasWriter(string) bool { return false }
