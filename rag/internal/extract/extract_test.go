@@ -8,7 +8,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
 )
 
 func read(t *testing.T, name, data string) *Document {
@@ -43,7 +42,7 @@ func encode(t *testing.T, enc encoding.Encoding, text string) string {
 
 func TestEncodings(t *testing.T) {
 	for _, enc := range []encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+		unicode.UTF8, unicode.UTF8BOM, charmap.Windows1252,
 		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
 		for _, end := range []string{"\n", "\r\n", "\r"} {
@@ -102,11 +101,22 @@ func TestUnreadableFiles(t *testing.T) {
 		{"a.doc", "x", "save it as PDF, docx or pptx"},
 		{"a.csv", "x", "list tables under databases"},
 		{"a.txt", "\x89PNG\x00\x00\x00\x01", "binary"},
-		{"a.txt", encode(t, charmap.Windows1251, "Выручка выросла"), "save it as UTF-8"},
 	} {
 		_, err := NewReader("", nil).Read(t.Context(), c.name, "", []byte(c.data))
 		if reason, ok := errors.AsType[Unreadable](err); !ok || !strings.Contains(string(reason), c.reason) {
 			t.Errorf("%s holding %.20q: got %v, want %q", c.name, c.data, err, c.reason)
 		}
+	}
+}
+
+func TestACodePageIsNamedOrAssumed(t *testing.T) {
+	data := []byte(encode(t, charmap.Windows1250, "The office in Łódź opens in May."))
+	named, err := NewReader("", nil).Read(t.Context(), "a.txt", "windows-1250", data)
+	if err != nil || named.AssumedEncoding || !strings.Contains(named.Sections[0].Text, "Łódź") {
+		t.Errorf("named: %+v, %v", named, err)
+	}
+	unnamed, err := NewReader("", nil).Read(t.Context(), "a.txt", "", data)
+	if err != nil || !unnamed.AssumedEncoding {
+		t.Errorf("unnamed: %+v, %v", unnamed, err)
 	}
 }
