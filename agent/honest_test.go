@@ -1,12 +1,17 @@
 package agent
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"footnote/llm/llmtest"
 	"footnote/rag/ragtest"
+	"footnote/sql"
+	"footnote/sql/sqlite"
 )
 
 func startOn(t *testing.T, options Options, script, catalog string) bot {
@@ -92,4 +97,18 @@ func TestRulesReachTheModelAndAreProposed(t *testing.T) {
 	same(t, "error", err, nil)
 	contains(t, string(text), `# filters: ["teams.is_deleted = false"]`)
 	same(t, "warnings", startOn(t, Options{}, script, "tables: {teams: {filters: []}}").ask("How many teams?").Warnings, []string{})
+}
+
+func TestAStatementThatTimedOutIsNotRunAgain(t *testing.T) {
+	const endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT MAX(i) FROM n"
+	engine, err := sqlite.Open(createDatabase(t, filepath.Join(t.TempDir(), "slow.sqlite"), "CREATE TABLE runs (id INTEGER)"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	db := sql.New("slow", engine, sql.Options{Timeout: time.Second, Logger: slog.New(slog.DiscardHandler)})
+	t.Cleanup(func() { db.Close() })
+	model := llmtest.Script(endless, strings.ToLower(endless)+" ;", "SELECT COUNT(*) FROM runs")
+	same(t, "rows", startBot(t, Options{Databases: []Database{{DB: db}}, Model: model, NoDirect: true}).ask("How many runs?").rows(), "0")
+	messages := model.Requests()[2].Messages
+	contains(t, messages[len(messages)-1].Content, "was not run again")
 }

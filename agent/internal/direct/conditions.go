@@ -195,6 +195,10 @@ func (p filterParser) period(s state) {
 		s.cost += costOfBare
 		p.during(s, nil, s.pos)
 	}
+	if _, end := english.AsOf.At(p.tokens, s.pos); end > 0 && p.periods[end].length > 0 {
+		s.asOf = true
+		p.during(s, nil, end)
+	}
 }
 
 func (p filterParser) during(s state, column *schema.Column, start int) {

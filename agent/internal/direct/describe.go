@@ -14,7 +14,8 @@ import (
 	"footnote/internal/sqlsyntax"
 )
 
-// This file says in words how a question was read.
+// A describer says in words how a question was read.
+type describer struct{ *plan }
 
 var functionNames = map[function]struct{ spoken, exact string }{
 	sum: {"total", "Sum"}, average: {"average", "Average"}, maximum: {"highest", "Maximum"}, minimum: {"lowest", "Minimum"},
@@ -58,7 +59,7 @@ func (q *query) groupLabel(g group) string {
 	return g.column.Noun()
 }
 
-func (p *plan) title() string {
+func (p describer) title() string {
 	rows := p.noun(p.focus)
 	if len(p.groups) > 0 {
 		rows = strings.Join(xslices.Map(p.groups, p.groupLabel), " and ")
@@ -109,7 +110,7 @@ func (p *plan) title() string {
 }
 
 // moment says when a level is read.
-func (p *plan) moment() string {
+func (p describer) moment() string {
 	if steps := p.level.steps; len(steps) > 0 {
 		return "at the end of each, " + calendar.Period{From: steps[0].From, To: p.end}.String()
 	}
@@ -117,14 +118,14 @@ func (p *plan) moment() string {
 }
 
 // isUsualDate reports whether a period is understood without naming its column.
-func (p *plan) isUsualDate(date *schema.Column) bool {
+func (p describer) isUsualDate(date *schema.Column) bool {
 	if slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.metric != nil && t.metric.Date == date }) {
 		return true
 	}
 	return date == dateOf(p.focus) && !slices.ContainsFunc(date.Table.Columns, func(c *schema.Column) bool { return c != date && c.IsDate() })
 }
 
-func (p *plan) warnings() (warnings []string) {
+func (p describer) warnings() (warnings []string) {
 	figures := p.aggregates()
 	if len(figures) == 0 {
 		return nil
@@ -141,7 +142,7 @@ func (p *plan) warnings() (warnings []string) {
 }
 
 // counted is exact where title is readable.
-func (p *plan) counted() string {
+func (p describer) counted() string {
 	shown := p.aggregates()
 	if len(shown) == 0 {
 		shown = p.outputs
@@ -188,7 +189,7 @@ func (p *plan) standingFilters() (filters []string) {
 	return filters
 }
 
-func (p *plan) exactTerm(t term) string {
+func (p describer) exactTerm(t term) string {
 	switch {
 	case t.metric != nil:
 		return t.metric.Name + " (catalog metric: " + t.metric.SQL + ")"
@@ -204,7 +205,7 @@ func (p *plan) exactTerm(t term) string {
 	return functionNames[t.function].exact + " of " + p.exactColumn(t.column)
 }
 
-func (p *plan) exactColumn(c *schema.Column) string {
+func (p describer) exactColumn(c *schema.Column) string {
 	name := c.String()
 	if c.Table == p.focus {
 		name = c.Name
@@ -215,7 +216,7 @@ func (p *plan) exactColumn(c *schema.Column) string {
 	return name
 }
 
-func (p *plan) exactGroup(g group) string {
+func (p describer) exactGroup(g group) string {
 	switch {
 	case g.unit != "" && p.level != nil:
 		return string(g.unit)

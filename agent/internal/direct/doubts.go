@@ -29,26 +29,34 @@ var (
 	errLevel          = errors.New("a level in a period needs during in the catalog")
 )
 
+// A critic holds a plan against the words that it was made from.
+type critic struct {
+	*plan
+	words *links
+}
+
 // doubt returns nil if p is sure. It leaves Draft to the caller.
-func (p *plan) doubt(l *links) *Doubt {
-	if reason := cmp.Or(p.unsure, p.checkWords(l), p.checkRanking(l), p.checkGrain(), p.checkTime(), p.checkRules()); reason != nil {
+func (p critic) doubt() *Doubt {
+	if reason := cmp.Or(p.unsure, p.checkWords(), p.checkRanking(), p.checkGrain(), p.checkTime(), p.checkRules()); reason != nil {
 		return &Doubt{Reason: reason}
 	}
-	if note := p.unhonouredNote(l); note != nil {
+	if note := p.unhonouredNote(); note != nil {
 		return &Doubt{Reason: fmt.Errorf("the glossary has a note on %q that I cannot apply", note.Term), Note: note}
 	}
 	return nil
 }
 
 // isPlain reports whether p assumed nothing, so that no model could read the question better.
-func (p *plan) isPlain() bool {
-	guessedDate := slices.ContainsFunc(p.dates(), func(c *schema.Column) bool { return !p.isUsualDate(c) && !slices.Contains(p.namedDates, c) })
+func (p critic) isPlain() bool {
+	guessedDate := slices.ContainsFunc(p.dates(), func(c *schema.Column) bool {
+		return !describer{p.plan}.isUsualDate(c) && !slices.Contains(p.namedDates, c)
+	})
 	guessedFigure := slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.guessed })
 	return !p.inexact && !guessedDate && !guessedFigure && p.root == p.focus
 }
 
 // dates returns the columns that periods and units of time apply to.
-func (p *plan) dates() (dates []*schema.Column) {
+func (p critic) dates() (dates []*schema.Column) {
 	for _, f := range p.filters {
 		if f.isPeriod() {
 			dates = append(dates, f.column)
@@ -63,9 +71,9 @@ func (p *plan) dates() (dates []*schema.Column) {
 }
 
 // checkWords finds a word that the parser took for filler, though it matters here.
-func (p *plan) checkWords(l *links) error {
-	for i, t := range l.tokens {
-		before := l.word(i - 1)
+func (p critic) checkWords() error {
+	for i, t := range p.words.tokens {
+		before := p.words.word(i - 1)
 		if t.Text == "i" && english.Auxiliaries[before] || t.Text == "me" && english.IntroducesName[before] {
 			return errors.New("it is not clear which rows are the asker's")
 		}
@@ -79,7 +87,7 @@ func (p *plan) checkWords(l *links) error {
 	if p.distinct && len(p.aggregates()) > 0 && len(p.columnOutputs()) == 0 {
 		return errors.New("it is not clear what should be distinct")
 	}
-	if p.focus.IsPlan() && !english.PlanWords.Any(english.Stems(l.text)) && !slices.ContainsFunc(p.aggregates(), term.isMetric) {
+	if p.focus.IsPlan() && !english.PlanWords.Any(english.Stems(p.words.text)) && !slices.ContainsFunc(p.aggregates(), term.isMetric) {
 		return fmt.Errorf("%s holds plans, which the question does not ask for", p.focus.ID())
 	}
 	return nil
@@ -87,13 +95,13 @@ func (p *plan) checkWords(l *links) error {
 
 // checkRanking tells "which of the top 5 are in Spain" from "the top 5 in Spain",
 // and finds a ranking of the least that would miss those with nothing.
-func (p *plan) checkRanking(l *links) error {
+func (p critic) checkRanking() error {
 	startsClause := func(t english.Token) bool {
 		return english.Auxiliaries[t.Text] || t.Text == "which" || t.Text == "who" || t.Text == "how"
 	}
 	narrowed := len(p.filters) > p.filtersBeforeRank || p.absent != nil
-	ofTheTop := slices.Contains([]string{"of", "among"}, l.word(p.rankedAt-2)) && p.limit > 1
-	if p.ranked && narrowed && (ofTheTop || slices.ContainsFunc(l.tokens[p.rankedAt:], startsClause)) {
+	ofTheTop := slices.Contains([]string{"of", "among"}, p.words.word(p.rankedAt-2)) && p.limit > 1
+	if p.ranked && narrowed && (ofTheTop || slices.ContainsFunc(p.words.tokens[p.rankedAt:], startsClause)) {
 		return errRankThenFilter
 	}
 	if !p.wantsZeros() || p.countsWithinPeriod() {
@@ -123,7 +131,7 @@ func (p *plan) countsWithinPeriod() bool {
 }
 
 // checkGrain requires a row to be the thing that is counted or ranked.
-func (p *plan) checkGrain() error {
+func (p critic) checkGrain() error {
 	for _, figure := range p.aggregates() {
 		if figure.function == count && figure.column == nil && !p.countsRows && figure.table.HoldsTallies() {
 			return fmt.Errorf("a row of %s may stand for many", figure.table.ID())
@@ -153,13 +161,13 @@ func isPartOfYear(c *schema.Column) bool {
 	return c.IsNumber() && c.Sample.Profile.Max <= mostWeeks && slices.Contains([]string{"quarter", "month", "week"}, c.Noun())
 }
 
-func (p *plan) spansYears(table *schema.Table) bool {
+func (p critic) spansYears(table *schema.Table) bool {
 	year := xslices.First(table.Columns, (*schema.Column).IsYear)
 	return year != nil && year.MayVary() && !p.isFiltered(year) && !slices.ContainsFunc(p.groups, func(g group) bool { return g.column == year })
 }
 
 // checkTime finds a period that could refer to another date, or to a state that lasted through it.
-func (p *plan) checkTime() error {
+func (p critic) checkTime() error {
 	figures := p.aggregates()
 	for _, date := range p.dates() {
 		if slices.Contains(p.namedDates, date) {
@@ -185,7 +193,7 @@ func (p *plan) checkTime() error {
 }
 
 // rivals reports whether a period that was put on date could mean other instead.
-func (p *plan) rivals(other, date *schema.Column) bool {
+func (p critic) rivals(other, date *schema.Column) bool {
 	stems := other.Names[0].Stems
 	switch {
 	case other == date || !other.IsDate() || english.LoadDateWords.Any(stems) || english.BirthWords.Any(stems):
@@ -198,7 +206,7 @@ func (p *plan) rivals(other, date *schema.Column) bool {
 }
 
 // hasState reports whether the question picks table's rows by what has happened to them.
-func (p *plan) hasState(table *schema.Table) bool {
+func (p critic) hasState(table *schema.Table) bool {
 	return slices.ContainsFunc(p.filters, func(f filter) bool {
 		return f.operator == "IN" && !f.negated && f.table == table && english.StatusWords.Any(f.column.Names[0].Stems)
 	})

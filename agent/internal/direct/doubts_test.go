@@ -6,8 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/direct"
+	"footnote/agent/internal/schema"
 	"footnote/agent/internal/schematest"
+	"footnote/sql"
 )
 
 const club = `
@@ -103,6 +106,7 @@ tables:
 			"mrr":                   "35",
 			"mrr in March 2025":     "80",
 			"mrr in April 2025":     "30",
+			"mrr as of 2025-04-29":  "80",
 			"mrr by month":          "2025-01 30; 2025-02 80; 2025-03 80; 2025-04 30; 2025-05 35",
 			"mrr by city in Q1":     "Rome 50; Oslo 30",
 			"quarterly mrr in 2025": "2025-Q1 80; 2025-Q2 35",
@@ -110,7 +114,7 @@ tables:
 			schematest.Equal(t, question, rows(t, db, question), want)
 			schematest.Equal(t, question+" warns", warnings(t, db, question), "")
 		}
-		abstains(t, db, "mrr next year", "mrr of active passes in March 2025")
+		abstains(t, db, "mrr next year", "mrr since March 2025", "how many passes as of March 2025", "mrr of active passes in March 2025")
 	})
 }
 
@@ -118,6 +122,9 @@ func TestALevelWithNoRuleHasNoPeriod(t *testing.T) {
 	db := load(t, club, `metrics: {mrr: {sql: SUM(passes.fee), date: passes.starts_on, filters: ["passes.status = 'active'"]}}`)
 	abstains(t, db, "mrr in March 2025", "mrr by month")
 	schematest.Equal(t, "today", rows(t, db, "mrr"), "42")
+	db = load(t, club, `metrics: {holders: {sql: COUNT(passes.id), date: starts_on, filters: [ends_on IS NULL]}, sold: {sql: COUNT(passes.id), date: starts_on}}`)
+	abstains(t, db, "holders in March 2025")
+	schematest.Equal(t, "a flow", rows(t, db, "sold in March 2025"), "1")
 }
 
 func TestGlossaryNotesStopWhatCannotHonourThem(t *testing.T) {
@@ -160,4 +167,18 @@ func TestZonedTextIsCutInTheTeamsZone(t *testing.T) {
 		}
 		schematest.Equal(t, question, result.Rows, want)
 	}
+}
+
+func TestAMetricIsWrittenUnderAllRules(t *testing.T) {
+	db := load(t, club, `
+metrics:
+  mrr: {sql: SUM(passes.fee), during: {from: starts_on, until: ends_on}, filters: ["status <> 'draft'"]}
+tables: {members: {filters: [is_test = false]}}`)
+	may := calendar.Calendar{}.Around(schematest.Today, sql.Month)
+	statement := db.MetricSQL(schema.MetricQuery{Metric: db.Metrics[0], By: []*schema.Column{db.Table("members").Column("city")}, Period: may, Zone: time.UTC})
+	result, err := db.Query(t.Context(), statement+" ORDER BY 2", 10)
+	if err != nil {
+		t.Fatal(err)
+	}
+	schematest.Equal(t, statement, result.Rows, [][]any{{nil, int64(5)}, {"Oslo", int64(30)}})
 }

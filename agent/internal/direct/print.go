@@ -17,8 +17,8 @@ import (
 // A printer writes a plan as SQL in the database's dialect.
 type printer struct {
 	*plan
-	db   *schema.Database
-	zone *time.Location
+	db    *schema.Database
+	clock schema.Clock
 }
 
 // A field is one column of the result.
@@ -29,11 +29,12 @@ type field struct {
 }
 
 func (p *plan) reading(l *links, zone *time.Location) *Reading {
-	pr := printer{p, l.db, zone}
+	pr := printer{p, l.db, l.db.Clock(zone)}
+	words, judge := describer{p}, critic{p, l}
 	fields := pr.fields()
 	r := &Reading{
-		SQL: pr.statement(fields), Title: p.title(), Counted: p.counted(), Warnings: p.warnings(), Tables: p.tables(),
-		Cost: p.cost, Plain: p.isPlain(), doubt: p.doubt(l), picks: p.picks, parts: p.parts, searches: p.searches,
+		SQL: pr.statement(fields), Title: words.title(), Counted: words.counted(), Warnings: words.warnings(), Tables: p.tables(),
+		Cost: p.cost, Plain: judge.isPlain(), doubt: judge.doubt(), picks: p.picks, parts: p.parts, searches: p.searches,
 	}
 	if r.doubt != nil {
 		r.doubt.Draft = r.SQL
@@ -172,7 +173,7 @@ func (p printer) period(g group) string {
 	if p.level != nil {
 		return stepLabel
 	}
-	return p.db.PeriodSQL(g.column, p.column(g.column), g.unit, p.calendar(p.db), p.zone)
+	return p.clock.Period(g.column, p.column(g.column), g.unit, p.calendar(p.db))
 }
 
 // joinLines keeps rows whose parent is missing, so that groups add up to the
@@ -265,7 +266,7 @@ func (p printer) mayBeNull(c *schema.Column) bool {
 }
 
 func (p printer) during(f filter, column string) string {
-	return p.db.WithinSQL(f.column, column, f.period, p.zone)
+	return p.clock.Within(f.column, column, f.period)
 }
 
 // groupBy groups a table's rows by their key, so that namesakes stay apart.

@@ -39,6 +39,8 @@ type query struct {
 
 	// level is set when the figures are read at a moment.
 	level *level
+	// asOf is set when the question names a moment, which only a level has.
+	asOf bool
 	// namedDates holds the dates that the question itself points to.
 	namedDates []*schema.Column
 	// countsRows is set when it asks for rows, whatever they stand for.

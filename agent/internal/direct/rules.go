@@ -33,7 +33,7 @@ func (p *plan) lifts(standing *schema.Filter) bool {
 		slices.ContainsFunc(p.aggregates(), func(t term) bool { return t.isMetric() && t.metric.Overrides(standing) })
 }
 
-func (p *plan) checkRules() error {
+func (p critic) checkRules() error {
 	for _, rule := range p.rules(p.root) {
 		if rule.Ambiguous {
 			return fmt.Errorf("the filter on %s reaches %s in two ways", rule.Table().ID(), p.root.ID())
@@ -48,7 +48,7 @@ func (p *plan) checkRules() error {
 }
 
 // unhonouredNote returns a note that bears on the question, and that the SQL does not follow.
-func (p *plan) unhonouredNote(l *links) *schema.Note {
+func (p critic) unhonouredNote() *schema.Note {
 	read, metrics := p.columns(), []*schema.Metric{}
 	for _, figure := range p.aggregates() {
 		if figure.isMetric() {
@@ -58,8 +58,8 @@ func (p *plan) unhonouredNote(l *links) *schema.Note {
 	for _, rule := range p.rules(p.root) {
 		read = append(read, rule.Columns...)
 	}
-	asked := english.Stems(l.text)
-	for i, note := range l.db.Glossary {
+	asked := english.Stems(p.words.text)
+	for i, note := range p.words.db.Glossary {
 		bears := xslices.Subset(note.Stems, asked) || note.IsRule() && p.isGovernedBy(note)
 		definesMetric := slices.ContainsFunc(metrics, func(m *schema.Metric) bool {
 			return xslices.Subset(note.Stems, m.Names[0].Stems) && (!note.IsRule() || len(m.Filters) > 0)
@@ -68,14 +68,14 @@ func (p *plan) unhonouredNote(l *links) *schema.Note {
 			xslices.All(note.Tables, func(t *schema.Table) bool { return xslices.SameSet(note.Stems, t.Names[0].Stems) })
 		honoured := xslices.Subset(note.Columns, read) && (len(note.Columns) > 0 || definesMetric || describesTable)
 		if bears && !honoured {
-			return &l.db.Glossary[i]
+			return &p.words.db.Glossary[i]
 		}
 	}
 	return nil
 }
 
 // isGovernedBy takes a note that names a metric to be about that figure alone.
-func (p *plan) isGovernedBy(note schema.Note) bool {
+func (p critic) isGovernedBy(note schema.Note) bool {
 	if len(note.Metrics) == 0 {
 		return slices.ContainsFunc(p.tables(), note.Concerns) || slices.ContainsFunc(p.root.Rules(), func(r schema.Rule) bool {
 			return xslices.Subset(r.Columns, note.Columns)
@@ -101,6 +101,9 @@ type level struct {
 func (q *query) completeLevel() error {
 	figures := q.aggregates()
 	if !slices.ContainsFunc(figures, term.hasDuring) {
+		if q.asOf {
+			return errLevel
+		}
 		return nil
 	}
 	if !xslices.All(figures, func(t term) bool { return t.hasDuring() && *t.metric.During == *figures[0].metric.During }) {
@@ -142,6 +145,9 @@ func (p *plan) placeLevel(by calendar.Calendar, now time.Time) error {
 	if span.To.IsZero() || span.To.After(tomorrow) {
 		p.end = tomorrow
 	}
+	if unit == "" && span.To.IsZero() && !span.From.IsZero() {
+		return errors.New("a level since a date may mean its change")
+	}
 	if unit == "" {
 		return nil
 	}
@@ -169,9 +175,9 @@ func (p printer) stepsJoin() string {
 	rows := make([]string, len(p.level.steps))
 	for i, step := range p.level.steps {
 		label := p.db.Dialect.String(p.calendar(p.db).Label(step.From, p.timeUnit()))
-		rows[i] = "SELECT " + label + " AS label, " + p.db.DaySQL(p.level.From, step.To, p.zone) + " AS ends"
+		rows[i] = "SELECT " + label + " AS label, " + p.clock.Day(p.level.From, step.To) + " AS ends"
 	}
-	on := p.db.LevelSQL(p.level.During, p.column, func(*schema.Column) string { return stepEnd }, p.zone)
+	on := p.clock.Level(p.level.During, p.column, func(*schema.Column) string { return stepEnd })
 	return "JOIN (" + strings.Join(rows, "\n  UNION ALL ") + ") periods ON " + on
 }
 
@@ -181,8 +187,7 @@ func (p printer) ruleConditions() (conditions []string) {
 		conditions = append(conditions, p.db.RuleSQL(rule, p.column))
 	}
 	if p.level != nil && len(p.level.steps) == 0 {
-		end := func(c *schema.Column) string { return p.db.DaySQL(c, p.end, p.zone) }
-		conditions = append(conditions, p.db.LevelSQL(p.level.During, p.column, end, p.zone))
+		conditions = append(conditions, p.clock.LevelBefore(p.level.During, p.column, p.end))
 	}
 	return conditions
 }

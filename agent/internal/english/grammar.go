@@ -198,6 +198,9 @@ var (
 	})
 )
 
+// AsOf comes before the period at whose end a level is read.
+var AsOf = anyOf("as of, as at, at the end of, at end of, end of")
+
 // Removals ask a follow-up to leave something out.
 var Removals = anyOf("drop, remove, exclude, ignore, without, leave out, take out")
 

@@ -20,8 +20,9 @@ var (
 	MoneyWords    = NewSet("revenue sales price cost spend spent profit income salary fee fees balance earnings payment budget expense refund")
 	CountWords    = NewSet("count number quantity units rank share ratio rate growth percent days")
 	AdditiveWords = NewSet("revenue sales spend profit income amount total quantity units earnings expenses cost mrr arr")
-	// StartWords name the first day of something that lasts, and SettledWords what follows an event.
+	// StartWords and EndWords name the bounds of something that lasts, and SettledWords what follows an event.
 	StartWords    = NewSet("start begin hire effective activated")
+	EndWords      = NewSet("end until churned terminated termination left")
 	SettledWords  = NewSet("paid refunded completed")
 	BirthWords    = NewSet("birth born dob")
 	LoadDateWords = NewSet("updated modified loaded synced refreshed ingested extracted")
@@ -85,6 +86,9 @@ func NamesTotal(value string) bool { return totalName.MatchString(value) }
 
 // Subunits says how many of each make one unit of money, by stem.
 var Subunits = map[string]int{"cent": 100, "micro": 1_000_000}
+
+// Initialisms look like function words, but start names such as so_line, for sales order.
+var Initialisms = Exactly("so do it us")
 
 // NameParts are words that names are often glued together from.
 var NameParts = strings.Fields(`id name type date code first last full number num count time year month day total amount price

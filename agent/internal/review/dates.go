@@ -106,7 +106,7 @@ func (r periodCheck) ownBucket(group *sqltree.Expr, date *bind.Field) (bucket, b
 	outline := sqlsyntax.Outline(r.text(group))
 	for _, by := range slices.Compact([]calendar.Calendar{r.DB.Calendar, {}}) {
 		for _, unit := range units[1:] {
-			if outline == sqlsyntax.Outline(r.DB.PeriodSQL(date.Column, date.SQL, unit, by, r.Now.Location())) {
+			if outline == sqlsyntax.Outline(r.clock.Period(date.Column, date.SQL, unit, by)) {
 				return bucket{unit, by}, true
 			}
 		}

@@ -86,6 +86,7 @@ type Finding struct {
 type reviewer struct {
 	Query
 	*bind.Statement
+	clock  schema.Clock
 	probes int
 	// cutShort is set once a probe has lacked the time or the budget.
 	cutShort bool
@@ -100,7 +101,7 @@ func Check(ctx context.Context, s Query) ([]Finding, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, leastTime+timeFactor*s.Result.Elapsed)
 	defer cancel()
-	r := &reviewer{Query: s, Statement: statement}
+	r := &reviewer{Query: s, Statement: statement, clock: s.DB.Clock(s.Now.Location())}
 	for _, b := range r.Blocks {
 		joinCheck{r}.checkConditions(ctx, b)
 	}

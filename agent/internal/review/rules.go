@@ -95,7 +95,7 @@ func (r ruleCheck) checkLevels(ctx context.Context, b *bind.Block) {
 		if m.During == nil || relation == nil || !r.computes(b, m) || r.asksForMovement(m) || !r.misreadsLevel(ctx, b, relation, m) {
 			continue
 		}
-		condition := r.DB.LevelSQL(m.During, r.DB.ColumnSQL, func(*schema.Column) string { return "END" }, r.Now.Location())
+		condition := r.clock.Level(m.During, r.DB.ColumnSQL, func(*schema.Column) string { return "END" })
 		r.report(Finding{
 			Kind:    Level,
 			Warning: fmt.Sprintf("%s is a level, and this query does not read it from the rows that counted at the end of the period.", m.Name),
@@ -140,7 +140,7 @@ func (r ruleCheck) misreadsLevel(ctx context.Context, b *bind.Block, relation *b
 	if until == nil || r.Reads(until) || relation.FieldsFor(until) == nil {
 		return false
 	}
-	ended := relation.FieldsFor(until)[0].Qualified() + " < " + r.DB.DaySQL(until, periodCheck(r).tomorrow(), r.Now.Location())
+	ended := relation.FieldsFor(until)[0].Qualified() + " < " + r.clock.Day(until, periodCheck(r).tomorrow())
 	rows, ok := r.scan(ctx, b, scan{selection: "1", where: []string{ended}, limit: 1})
 	return !ok || len(rows) > 0
 }

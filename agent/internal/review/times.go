@@ -76,9 +76,8 @@ func (r timeCheck) checkLastDay(ctx context.Context, e *sqltree.Expr) {
 	if err != nil || column == nil || !column.IsDate() || slices.Equal(column.Sample.Profile.DateFormats, []string{"YYYY-MM-DD"}) {
 		return
 	}
-	zone := r.Now.Location()
-	name, next := r.DB.DateSQL(column, r.DB.Dialect.Ident(column.Name), zone), last.AddDate(0, 0, 1)
-	lost := fmt.Sprintf("SELECT 1 FROM %s WHERE %s > %s AND %[2]s < %[4]s LIMIT 1", r.DB.TableSQL(column.Table), name, r.DB.DaySQL(column, last, zone), r.DB.DaySQL(column, next, zone))
+	name, next := r.clock.Date(column, r.DB.Dialect.Ident(column.Name)), last.AddDate(0, 0, 1)
+	lost := fmt.Sprintf("SELECT 1 FROM %s WHERE %s > %s AND %[2]s < %[4]s LIMIT 1", r.DB.TableSQL(column.Table), name, r.clock.Day(column, last), r.clock.Day(column, next))
 	if rows, _ := r.probe(ctx, lost, 1); len(rows) > 0 {
 		r.report(Finding{
 			Kind:    LastDay,
@@ -188,11 +187,11 @@ func (r timeCheck) checkZone(e, arg *sqltree.Expr, column *schema.Column) {
 		_, unit, ok := parseDate(dateLiteral(bound))
 		return ok && (unit != sql.Day || len(strings.TrimRight(dateLiteral(bound), "%")) == len(time.DateOnly))
 	})
-	if r.DB.NeedsLocalTime(column, zone) && (cuts || byDay && (isComparison(e) || e.Is("LIKE"))) {
+	if r.clock.Converts(column) && (cuts || byDay && (isComparison(e) || e.Is("LIKE"))) {
 		r.report(Finding{
 			Kind:    TimeZone,
 			Warning: fmt.Sprintf("The days of %s are not taken in %s, so rows near midnight may fall on the wrong one.", column, zone),
-			Repair:  fmt.Sprintf("%s holds times with a zone. Write %s in its place.", column, r.DB.DateSQL(column, r.text(arg), zone)),
+			Repair:  fmt.Sprintf("%s holds times with a zone. Write %s in its place.", column, r.clock.Date(column, r.text(arg))),
 		})
 	}
 }

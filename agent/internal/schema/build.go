@@ -60,9 +60,9 @@ func Build(from Inputs) *Database {
 		entry := dbtBuilder{b}.withModelDates(table, entries[table.ID()])
 		b.describeRows(table, entry)
 		table.Snapshot = b.snapshot(table, entry)
-		b.addFilters(table, entry)
+		ruleBuilder{b}.addFilters(table, entry)
 	}
-	b.markUnseenFilters(entries)
+	ruleBuilder{b}.markUnseenFilters(entries)
 	b.addMetrics()
 	for _, term := range slices.Sorted(maps.Keys(from.Catalog.Glossary)) {
 		b.addNote(term, from.Catalog.Glossary[term])

@@ -24,7 +24,7 @@ func (c *Column) IsTally() bool {
 func (t *Table) HoldsTallies() bool {
 	anonymous := len(t.Key) != 1 && len(t.Label) == 0 && !slices.ContainsFunc(t.Columns, (*Column).IsKey)
 	return slices.ContainsFunc(t.Columns, func(c *Column) bool {
-		rest := slices.DeleteFunc(c.ownStems(), func(stem string) bool { return stem == "count" || stem == "number" || stem == "n" })
+		rest := slices.DeleteFunc(ownStems(c), func(stem string) bool { return stem == "count" || stem == "number" || stem == "n" })
 		return c.IsTally() && (len(rest) == 0 || anonymous)
 	})
 }
@@ -36,7 +36,7 @@ func (t *Table) RepeatedID() *Column {
 		return nil
 	}
 	return xslices.First(t.Columns, func(c *Column) bool {
-		own := c.ownStems()
+		own := ownStems(c)
 		named := c.Names[0].Is("id") || len(own) < len(c.Names[0].Stems) && len(own) == 1 && english.KeyWords[own[0]] && xslices.Subset(t.Names[0].Stems, c.Names[0].Stems)
 		numbered := c == t.Columns[0] && (c.IsLabel() || len(own) == 0 || len(own) == 1 && english.KeyWords[own[0]]) &&
 			len(c.Sample.Values) > 0 && xslices.All(c.Sample.Values, func(value string) bool {

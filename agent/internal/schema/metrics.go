@@ -58,7 +58,7 @@ func (b builder) metric(name string, entry catalog.Metric) (*Metric, error) {
 		m.Date = columns[0]
 	}
 	if entry.During.From != "" {
-		m.During, err = b.during(entry.During, m.Table)
+		m.During, err = ruleBuilder{b}.during(entry.During, m.Table)
 		if err != nil {
 			return nil, fmt.Errorf("during: %w", err)
 		}

@@ -99,6 +99,8 @@ func (n *namer) name(identifier string) Name {
 	name.Stems = english.Stems(name.Text)
 	if len(name.Stems) == 0 {
 		name.Stems = []string{name.Key}
+	} else if english.Initialisms[parts[0]] && !english.Function[parts[1]] {
+		name.Stems = slices.Insert(name.Stems, 0, parts[0])
 	}
 	n.made[identifier] = name
 	return name

@@ -15,7 +15,8 @@ import (
 	"footnote/sql"
 )
 
-// This file reads the catalog's rules: standing filters, and the dates of levels.
+// A ruleBuilder reads the catalog's rules: standing filters, and the dates of levels.
+type ruleBuilder struct{ builder }
 
 // A Filter is a standing condition on a table's rows.
 type Filter struct {
@@ -33,7 +34,7 @@ func (f *Filter) Table() *Table { return f.Columns[0].Table }
 func (f *Filter) TestsFlag() bool {
 	return slices.ContainsFunc(f.Columns, func(c *Column) bool {
 		isBit := c.IsNumber() && c.Sample.Profile.Min >= 0 && c.Sample.Profile.Max <= 1 && c.Kind == sql.Integer
-		return c.Kind == sql.Boolean || isBit || c.isYesOrNo() || !c.IsText() && !c.IsNumber() && sqlsyntax.Scan(f.SQL).Has("IS")
+		return c.Kind == sql.Boolean || isBit || isYesOrNo(c) || !c.IsText() && !c.IsNumber() && sqlsyntax.Scan(f.SQL).Has("IS")
 	})
 }
 
@@ -62,7 +63,7 @@ func (f *Filter) IsNamedIn(question string) bool {
 	says := func(stems []string) bool { return len(stems) > 0 && xslices.Subset(stems, asked) }
 	return slices.ContainsFunc(f.Columns, func(c *Column) bool {
 		if f.TestsFlag() {
-			own := without(c.ownStems(), english.FlagFillers)
+			own := without(ownStems(c), english.FlagFillers)
 			return says(own) || len(own) == 1 && says([]string{"in" + own[0]}) // inactive
 		}
 		return slices.ContainsFunc(slices.Concat(literals(f.SQL), c.Sample.Values[:min(len(c.Sample.Values), mostStatuses)]), func(value string) bool {
@@ -87,20 +88,34 @@ func (d *During) describe(name func(*Column) string) string {
 
 // IsLevel reports whether m stands at a moment, so that it cannot be added up over a period.
 func (m *Metric) IsLevel() bool {
-	stems := m.Names[0].Stems
-	return m.During != nil || english.LevelWords.Any(stems) && !english.FlowWords.Any(stems) || english.OngoingStates.Any(stems) && m.FiltersOnState()
+	if m.During != nil {
+		return true
+	}
+	named := slices.ContainsFunc(m.Names, func(n Name) bool { return english.LevelWords.Any(n.Stems) }) ||
+		slices.ContainsFunc(m.Columns, func(c *Column) bool { return c.NamesLevel() && sqlsyntax.Contains(m.SQL, c.Name) })
+	return (named || m.FiltersOnState()) && !english.FlowWords.Any(m.Names[0].Stems)
 }
 
-// FiltersOnState reports whether m keeps the rows that are in some state today, such as "active".
+// FiltersOnState reports whether m keeps its table's rows by how they stand today:
+// "active", or with no end date yet.
 func (m *Metric) FiltersOnState() bool {
+	isOngoing := func(text string) bool { return english.OngoingStates.Any(english.Stems(text)) }
 	return slices.ContainsFunc(m.Filters, func(filter string) bool {
-		return slices.ContainsFunc(sqlsyntax.Scan(filter), func(t sqlsyntax.Token) bool {
-			return english.OngoingStates.Any(xslices.Map(english.SplitName(t.Value), english.Stem))
+		return !isNegative(filter) && slices.ContainsFunc(m.Columns, func(c *Column) bool {
+			switch texts := literals(filter); {
+			case c.Table != m.Table || !sqlsyntax.Contains(filter, c.Name):
+				return false
+			case c.IsDate():
+				return sqlsyntax.Scan(filter).Has("NULL") && english.EndWords.Any(c.Names[0].Stems)
+			case len(texts) > 0:
+				return isOngoing(texts[0])
+			}
+			return isOngoing(c.Noun())
 		})
 	})
 }
 
-func (b builder) during(entry catalog.During, table *Table) (*During, error) {
+func (b ruleBuilder) during(entry catalog.During, table *Table) (*During, error) {
 	var dates [2]*Column
 	for i, name := range []string{entry.From, entry.Until} {
 		if name == "" {
@@ -118,7 +133,7 @@ func (b builder) during(entry catalog.During, table *Table) (*During, error) {
 	return &During{From: dates[0], Until: dates[1]}, nil
 }
 
-func (b builder) addFilters(table *Table, entry tableEntry) {
+func (b ruleBuilder) addFilters(table *Table, entry tableEntry) {
 	if entry.Filters == nil {
 		table.Filters = b.proposedFilters(table)
 	}
@@ -149,7 +164,7 @@ func conjuncts(condition string) []string {
 
 // markUnseenFilters marks the tables whose rows belong to a filtered table by a
 // key that is not in the view, because the role may not read it.
-func (b builder) markUnseenFilters(entries map[string]tableEntry) {
+func (b ruleBuilder) markUnseenFilters(entries map[string]tableEntry) {
 	for _, whole := range b.from.Whole.Tables {
 		table := b.byID[whole.ID()]
 		for _, key := range whole.ForeignKeys {
@@ -164,9 +179,9 @@ func (b builder) markUnseenFilters(entries map[string]tableEntry) {
 }
 
 // proposedFilters leaves out the rows that a flag marks as deleted or as tests.
-func (b builder) proposedFilters(table *Table) (filters []*Filter) {
+func (b ruleBuilder) proposedFilters(table *Table) (filters []*Filter) {
 	for _, c := range table.Columns {
-		stems := without(c.ownStems(), english.FlagFillers)
+		stems := without(ownStems(c), english.FlagFillers)
 		if len(stems) != 1 || !english.ExclusionFlags[stems[0]] {
 			continue
 		}
@@ -177,7 +192,7 @@ func (b builder) proposedFilters(table *Table) (filters []*Filter) {
 				filters = append(filters, &Filter{SQL: name + " IS NULL", Columns: []*Column{c}, Proposed: true})
 			}
 			continue
-		case c.isYesOrNo():
+		case isYesOrNo(c):
 			no := xslices.Map(slices.DeleteFunc(slices.Clone(c.Sample.Values), func(v string) bool { return english.Yes[english.Fold(v)] }), b.Dialect.String)
 			kept = name + " IN (" + strings.Join(append(no, "''"), ", ") + ")"
 		case c.Kind == sql.Boolean:
@@ -196,14 +211,14 @@ func (b builder) proposedFilters(table *Table) (filters []*Filter) {
 }
 
 // isYesOrNo reports whether c is a flag that is kept as text.
-func (c *Column) isYesOrNo() bool {
+func isYesOrNo(c *Column) bool {
 	return len(c.Sample.Values) > 0 && xslices.All(c.Sample.Values, func(value string) bool {
 		return value == "" || english.Yes[english.Fold(value)] || english.No[english.Fold(value)]
 	})
 }
 
 // ownStems returns what c's name says beyond its table's.
-func (c *Column) ownStems() []string { return c.Names[0].Beyond(c.Table.Names[0]) }
+func ownStems(c *Column) []string { return c.Names[0].Beyond(c.Table.Names[0]) }
 
 // FilterTexts returns the SQL of t's own filters: the catalog's, or else the proposed ones.
 func (t *Table) FilterTexts(proposed bool) (texts []string) {
