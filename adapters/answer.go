@@ -21,6 +21,10 @@ type request struct {
 	Choices     []agent.Choice `json:"choices,omitempty"`
 	Rounds      int            `json:"rounds,omitempty"`
 	ThinkHarder bool           `json:"think_harder,omitempty"`
+	// Overheard is set when Text may not be for the bot, which then keeps quiet
+	// until it knows. ForRule is set when only a definition in it is worth a reply.
+	Overheard bool `json:"overheard,omitempty"`
+	ForRule   bool `json:"for_rule,omitempty"`
 	// Doubts is the answer that the person wants more thought on.
 	Doubts agent.AnswerID `json:"doubts,omitempty"`
 	// SQL is the person's correction of the answer Corrects.
@@ -31,6 +35,14 @@ type request struct {
 	Closes agent.AnswerID `json:"closes,omitempty"`
 	Chosen *choice        `json:"settled,omitempty"`
 	Listed bool           `json:"listed,omitempty"`
+}
+
+// typedReply returns the person's own words in reply to a question back, if any.
+func (r request) typedReply() (reply agent.Choice) {
+	if r.Chosen != nil && !r.Listed {
+		reply = r.Chosen.Choice
+	}
+	return reply
 }
 
 // An answerer takes a request to the agent, and its answer back to the chat.
@@ -68,18 +80,31 @@ func (an answerer) resume(ctx context.Context, j *job) error {
 }
 
 func (an answerer) runSteps(ctx context.Context, j *job) error {
+	if !j.progress.Request.Overheard {
+		if err := j.showPlaceholder(ctx); err != nil {
+			return err
+		}
+	}
+	if j.progress.Request.Listed {
+		if err := an.clarifier.close(ctx, j); err != nil {
+			return err
+		}
+	}
+	entry, err := an.find(ctx, j)
+	if err != nil {
+		return err
+	}
+	if entry.Answer.Outcome == agent.Chatter {
+		return j.acknowledge(ctx, entry.Answer.Text)
+	}
 	if err := j.showPlaceholder(ctx); err != nil {
 		return err
 	}
 	if err := an.clarifier.close(ctx, j); err != nil {
 		return err
 	}
-	entry, err := an.find(ctx, j)
-	if err != nil {
-		return err
-	}
 	if entry.Private && !j.private() {
-		if err := j.moveToDirect(ctx); err != nil {
+		if err := errors.Join(an.conversations.forgetTurns(ctx, j), j.moveToDirect(ctx)); err != nil {
 			return err
 		}
 	}
@@ -127,6 +152,16 @@ func (an answerer) find(ctx context.Context, j *job) (feedback.Entry, error) {
 	if err != nil {
 		return entry, err
 	}
+	r := j.progress.Request
+	if r.ForRule && entry.Answer.Proposal == nil {
+		entry.Answer.Outcome, entry.Answer.Text = agent.Chatter, ""
+	}
+	if entry.Answer.Outcome == agent.Chatter {
+		return entry, an.limiter.spend(ctx, j, entry.Answer.Usage)
+	}
+	if reply := r.typedReply().Option; reply != "" && sameWords(reply, entry.Answer.Question) { // it was a new question
+		j.progress.Request, entry.Asked = &request{Text: reply, Closes: r.Closes}, reply
+	}
 	if err := errors.Join(an.limiter.spend(ctx, j, entry.Answer.Usage), an.answers.Save(ctx, entry)); err != nil {
 		return entry, err
 	}
@@ -134,7 +169,9 @@ func (an answerer) find(ctx context.Context, j *job) (feedback.Entry, error) {
 	return entry, j.checkpoint(ctx)
 }
 
-func isUseful(a agent.Answer) bool { return a.Outcome == agent.Answered || a.Outcome == agent.Clarify }
+func isUseful(a agent.Answer) bool {
+	return a.Outcome == agent.Answered || a.Outcome == agent.Clarify || a.Outcome == agent.Chatter
+}
 
 // ask puts the request to the agent under who's rights.
 func (an answerer) ask(ctx context.Context, j *job, c conversation, who access.Principal, private bool) (feedback.Entry, error) {
@@ -146,12 +183,13 @@ func (an answerer) ask(ctx context.Context, j *job, c conversation, who access.P
 	q := agent.Question{
 		Text: r.Text, Who: who, Database: r.Database, Choices: override(remembered, r.Choices...),
 		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder, MaxRows: j.event.MaxRows, SQL: r.SQL,
+		Chat: !r.ThinkHarder, Overheard: r.Overheard, Reply: r.typedReply(),
 	}
 	if watcher, ok := j.platform.(Watcher); ok {
 		q.Watch = func(step agent.Step) { watcher.Watch(j.event, step) }
 	}
 	if !r.Standalone {
-		q.History = an.conversations.history(ctx, c, who)
+		q.History, q.Conversation, q.Discussion = an.conversations.history(ctx, c, who), c.Turns, j.discussion(c)
 	}
 	if r.Doubts != "" {
 		doubted, err := an.answers.Entry(ctx, r.Doubts)
@@ -163,6 +201,9 @@ func (an answerer) ask(ctx context.Context, j *job, c conversation, who access.P
 	}
 	a := an.askMonitored(ctx, j, q)
 	a.Question, a.Conversation = cmp.Or(a.Question, r.Text), j.event.conversation(private)
+	if a.Proposal != nil {
+		a.Proposal.Author = j.displayName()
+	}
 	// An answer that was cut short by a shutdown is not the question's answer.
 	return feedback.Entry{
 		Answer: a, Asked: r.Text, Asker: j.event.who(), Roles: who.Roles(), Database: r.Database, Private: private, At: time.Now(),
@@ -188,7 +229,7 @@ func (an answerer) remember(ctx context.Context, j *job, entry feedback.Entry) e
 	if err != nil {
 		return err
 	}
-	c.add(entry)
+	c.add(entry, j.reader().Rights())
 	return errors.Join(an.conversations.save(ctx, c), an.clarifier.rememberChoice(ctx, j, entry.Answer))
 }
 

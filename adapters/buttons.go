@@ -97,7 +97,7 @@ func (h buttonHandler) pick(ctx context.Context, j *job, id agent.AnswerID, inde
 	i, err := strconv.Atoi(index)
 	switch {
 	case err != nil || i < 0 || i >= len(d.Options):
-		return j.notify(ctx, "That question is no longer open. Ask it again if you still need it.")
+		return j.notify(ctx, noLongerOpen)
 	case d.Asker != j.event.who():
 		return j.notify(ctx, "Only the person who asked can choose. You are welcome to ask me yourself.")
 	}

@@ -17,6 +17,8 @@ const (
 	maxRounds        = 2
 	maxChoices       = 50
 	clarificationTTL = 24 * time.Hour
+
+	noLongerOpen = "That question is no longer open, so its options have expired. Ask it again if you still need it."
 )
 
 // A clarification is a question that the bot asked back, and that is still open.

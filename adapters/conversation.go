@@ -2,11 +2,13 @@ package adapters
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
 	"time"
 
+	"footnote/adapters/internal/message"
 	"footnote/agent"
 	"footnote/feedback"
 	"footnote/internal/access"
@@ -15,6 +17,8 @@ import (
 const (
 	maxTurns          = 6
 	maxClarifications = 20
+	// These bound what is kept of one turn's rows and words, in bytes.
+	maxRowsKept, maxTextKept = 6000, 2000
 )
 
 // A conversation is what the bot remembers of a thread. It holds nothing that
@@ -22,8 +26,9 @@ const (
 type conversation struct {
 	// Joined is set once the bot has answered.
 	Joined bool `json:"joined"`
-	// Turns are the latest answers, without their rows and prose.
-	Turns []agent.Answer `json:"turns,omitempty"`
+	// Turns are the latest answers, with their first rows. Those that an earlier
+	// release kept have no rows or rights, and carry on with their SQL.
+	Turns []agent.Exchange `json:"turns,omitempty"`
 	// Clarifications holds, for each person, the answer that asked them back.
 	Clarifications map[string]agent.AnswerID `json:"doubts,omitempty"`
 	// LastAsker is the person last answered, until someone else speaks.
@@ -54,7 +59,7 @@ func (cs conversations) current(ctx context.Context, j *job) (conversation, erro
 	// A thread that starts from an answer carries on from it.
 	entry, err := cs.entryShownIn(ctx, j, j.event.Subject)
 	if err == nil && (!entry.Private || j.private()) {
-		c.add(entry)
+		c.add(entry, "") // the log does not say under which rights, so its rows stay out
 	}
 	if errors.Is(err, feedback.ErrNotFound) {
 		return c, nil
@@ -74,8 +79,10 @@ func (cs conversations) save(ctx context.Context, c conversation) error {
 	return cs.state.save(ctx, conversationKey(c.name), c, cs.ttl)
 }
 
-// add notes an answer. Adding it twice changes nothing.
-func (c *conversation) add(entry feedback.Entry) {
+// add notes an answer that was found under rights. One that failed is a turn too,
+// or a follow-up to it would be joined to an older question. Adding it twice
+// changes nothing.
+func (c *conversation) add(entry feedback.Entry, rights string) {
 	a := entry.Answer
 	c.Joined, c.LastAsker, c.Chatting = true, entry.Asker, false
 	delete(c.Clarifications, entry.Asker)
@@ -83,35 +90,65 @@ func (c *conversation) add(entry feedback.Entry) {
 	case agent.Clarify:
 		maps.DeleteFunc(c.Clarifications, func(string, agent.AnswerID) bool { return len(c.Clarifications) >= maxClarifications })
 		c.Clarifications[entry.Asker] = a.ID
-	case agent.Answered, agent.NoData:
-		c.Turns = append(slices.DeleteFunc(c.Turns, func(turn agent.Answer) bool { return turn.ID == a.ID }), outline(a))
+	default:
+		turn := agent.Exchange{Answer: outline(a), Asked: entry.Asked, Asker: entry.Asker, Rights: rights}
+		c.Turns = append(slices.DeleteFunc(c.Turns, func(old agent.Exchange) bool { return old.ID == a.ID }), turn)
 		c.Turns = c.Turns[max(0, len(c.Turns)-maxTurns):]
 	}
 }
 
 // outline strips an answer down to what follow-ups and rights checks need.
 func outline(a agent.Answer) agent.Answer {
-	slim := agent.Answer{ID: a.ID, Outcome: a.Outcome, Route: a.Route, Question: a.Question}
+	slim := agent.Answer{
+		ID: a.ID, Outcome: a.Outcome, Route: a.Route, Question: a.Question, Text: message.Clip(a.Text, maxTextKept),
+		Proposal: a.Proposal, Definitions: a.Definitions,
+	}
 	for _, q := range a.Queries {
-		slim.Queries = append(slim.Queries, agent.Query{N: q.N, Database: q.Database, Source: q.Source, SQL: q.SQL})
+		q.Rows, q.Counted = firstRows(q.Rows, maxRowsKept/len(a.Queries)), ""
+		slim.Queries = append(slim.Queries, q)
 	}
 	for _, c := range a.Citations {
-		slim.Citations = append(slim.Citations, agent.Citation{N: c.N, Source: c.Source, Document: c.Document, Page: c.Page})
+		if c.Source != "catalog" { // an entry's words are what shows that it is still open
+			c.Heading, c.Quote, c.URL = "", "", ""
+		}
+		slim.Citations = append(slim.Citations, c)
 	}
 	return slim
+}
+
+func firstRows(rows [][]any, budget int) [][]any {
+	for n, row := range rows {
+		encoded, err := json.Marshal(row)
+		budget -= len(encoded)
+		if err != nil || budget < 0 {
+			return rows[:n]
+		}
+	}
+	return rows
 }
 
 // history returns the latest turns that who may read today. It stops at one
 // they may not, or a follow-up to that would be joined to an earlier question.
 func (cs conversations) history(ctx context.Context, c conversation, who access.Principal) (turns []agent.Turn) {
 	for _, earlier := range slices.Backward(c.Turns) {
-		if !cs.agent.MayRead(ctx, who, earlier) {
+		if !cs.agent.MayRead(ctx, who, earlier.Answer) {
 			break
 		}
 		turns = append(turns, earlier.Turn())
 	}
 	slices.Reverse(turns)
 	return turns
+}
+
+// forgetTurns is for a thread whose last question is answered elsewhere. A
+// follow-up to that must not be joined to an older one.
+func (cs conversations) forgetTurns(ctx context.Context, j *job) error {
+	c, err := cs.current(ctx, j)
+	if err != nil || len(c.Turns) == 0 {
+		return err
+	}
+	c.Turns = nil
+	return cs.save(ctx, c)
 }
 
 // join makes the sender the last asker, so that their next question needs no mention.

@@ -80,7 +80,7 @@ func (co corrector) findObjection(ctx context.Context, j *job, c conversation) (
 }
 
 // handle rates an answer down, with the person's reason or their SQL.
-func (co corrector) handle(ctx context.Context, j *job, o intent.Objection, about agent.AnswerID) error {
+func (co corrector) handle(ctx context.Context, j *job, c conversation, o intent.Objection, about agent.AnswerID) error {
 	err := co.desk.Rate(ctx, j.asker, about, feedback.Down, o.Reason)
 	switch {
 	case errors.Is(err, feedback.ErrNotFound):
@@ -91,7 +91,7 @@ func (co corrector) handle(ctx context.Context, j *job, o intent.Objection, abou
 		if err := co.review.report(ctx, j, about, o.Reason); err != nil {
 			return err
 		}
-		return j.finishWith(ctx, message.Say("Thank you. I have kept your reason with the answer."))
+		return co.thank(ctx, j, c, o.Reason, about)
 	}
 	wrong, err := co.desk.Entry(ctx, j.asker, about)
 	if refusal, refused := errors.AsType[*feedback.Refusal](err); refused {
@@ -103,4 +103,18 @@ func (co corrector) handle(ctx context.Context, j *job, o intent.Objection, abou
 	j.progress.Request = &request{Text: q.Text, Standalone: true, Database: q.Database, Choices: q.Choices, SQL: q.SQL, Corrects: about}
 	// A correction calls no model, so it needs none of the day's budget.
 	return co.answerer.resume(ctx, j)
+}
+
+// thank confirms a reason and, if it may imply a rule for the last answer, has the
+// agent propose that.
+func (co corrector) thank(ctx context.Context, j *job, c conversation, reason string, about agent.AnswerID) error {
+	const thanks = "Thank you. I have kept your reason with the answer."
+	isLast := len(c.Turns) > 0 && c.Turns[len(c.Turns)-1].ID == about
+	if !isLast || !intent.MayImplyRule(reason) || j.exposed || j.event.Kind == Commanded {
+		return j.finishWith(ctx, message.Say(thanks))
+	}
+	if err := j.notify(ctx, thanks); err != nil {
+		return err
+	}
+	return co.answerer.start(ctx, j, request{Text: reason, Overheard: true, ForRule: true})
 }

@@ -135,6 +135,15 @@ func (j *job) finishWith(ctx context.Context, notice message.Message) error {
 	return j.finish(ctx)
 }
 
+// acknowledge ends the job of a message that asked nothing. If it was not
+// addressed to the bot, the bot says nothing.
+func (j *job) acknowledge(ctx context.Context, reply string) error {
+	if j.progress.Reply == (Ref{}) {
+		return j.finish(ctx)
+	}
+	return j.finishWith(ctx, message.Say(cmp.Or(reply, "Noted.")))
+}
+
 func (j *job) post(ctx context.Context, to Reach, m message.Message) (Ref, error) {
 	return j.platform.Post(ctx, j.event, to, j.withKey(to, m))
 }

@@ -2,12 +2,14 @@ package adapters
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"footnote/adapters/internal/intent"
 	"footnote/agent"
+	"footnote/feedback"
 	"footnote/internal/display"
 )
 
@@ -37,28 +39,56 @@ func (h messageHandler) handle(ctx context.Context, j *job) error {
 		return err
 	}
 	if o != (intent.Objection{}) {
-		return h.corrector.handle(ctx, j, o, about)
+		return h.corrector.handle(ctx, j, c, o, about)
 	}
 	open, err := h.clarifier.get(ctx, c.Clarifications[j.event.who()])
 	if err != nil {
 		return err
 	}
+	if open.ID == "" {
+		late, err := h.picksExpired(ctx, j, c)
+		if err != nil {
+			return err
+		}
+		if late {
+			return j.notify(ctx, noLongerOpen)
+		}
+	}
 	option, numbered := intent.Pick(text, open.Options)
+	overheard := j.event.Kind == Overheard && !j.exposed && (intent.Personal(text) || !intent.Asks(text) && !intent.Continues(text))
 	switch command := intent.CommandIn(text); {
 	case option != "":
 		return h.answerer.start(ctx, j, open.resolve(option))
 	case command != intent.None:
 		return h.commands.handle(ctx, j, command)
 	case open.ID == "" || intent.Fresh(text, open.Topic) || j.event.Database != "":
-		return h.answerer.start(ctx, j, request{Text: text, Database: j.event.Database, Closes: open.ID})
+		return h.answerer.start(ctx, j, request{Text: text, Database: j.event.Database, Closes: open.ID, Overheard: overheard})
 	case numbered && len(open.Options) > 0:
 		return j.notify(ctx, fmt.Sprintf("Please pick a number from 1 to %d, or say what you mean.", len(open.Options)))
 	}
-	return h.answerer.start(ctx, j, open.resolve(text))
+	r := open.resolve(text)
+	r.Overheard = overheard
+	return h.answerer.start(ctx, j, r)
+}
+
+// picksExpired reports whether the event picks an option of a question back that
+// has lapsed. The log still has the options.
+func (h messageHandler) picksExpired(ctx context.Context, j *job, c conversation) (bool, error) {
+	id := c.Clarifications[j.event.who()]
+	if id == "" {
+		return false, nil
+	}
+	entry, err := h.conversations.answers.Entry(ctx, id)
+	if err != nil && !errors.Is(err, feedback.ErrNotFound) {
+		return false, err
+	}
+	option, numbered := intent.Pick(j.event.Text, entry.Answer.Options)
+	return option != "" || numbered, nil
 }
 
 // isForBot reports whether a message that does not mention the bot is meant
-// for it. When unsure it says no, since interrupting people is worse.
+// for it. The last asker's is, until others join in, and the agent then tells
+// chatter from a question. Otherwise it must be plain, since interrupting people is worse.
 func (h messageHandler) isForBot(ctx context.Context, j *job) (bool, error) {
 	e := j.event
 	c, err := h.conversations.current(ctx, j)
@@ -79,13 +109,11 @@ func (h messageHandler) isForBot(ctx context.Context, j *job) (bool, error) {
 	case e.ToOthers:
 	case objected != "", open.ID != "" && (option != "" || numbered):
 		return true, nil
-	case intent.Pleasantry(e.Text):
+	case intent.Pleasantry(e.Text), wasLastAsker && intent.Aside(e.Text):
 		return false, nil
-	case open.ID != "" && wasLastAsker:
+	case wasLastAsker:
 		return true, nil
-	case c.Chatting || intent.Personal(e.Text) && intent.CommandIn(e.Text) == intent.None:
-	case wasLastAsker && (intent.Asks(e.Text) || intent.CommandIn(e.Text) != intent.None):
-		return true, nil
+	case c.Chatting || intent.Personal(e.Text):
 	case intent.Continues(e.Text) && len(c.Clarifications) == 0:
 		return true, nil
 	}

@@ -79,6 +79,8 @@ type Traits struct {
 	// These finish sentences on how to do a thing there, as in "use /reset",
 	// "reply in the thread with" and "remove the reaction".
 	Reset, Reply, Withdraw string
+	// Approve is such a phrase too, where approving is not a reaction.
+	Approve string
 }
 
 // A Reach says who is to read a message.

@@ -1,12 +1,14 @@
 package adapters
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"footnote/adapters/internal/message"
 	"footnote/agent"
+	"footnote/internal/answer"
 	"footnote/internal/chart"
 )
 
@@ -42,7 +44,11 @@ func (p presenter) present(j *job, a agent.Answer) message.Message {
 	if a.Outcome == agent.Clarify {
 		m.Add(message.Small, "Pick one, or say what you mean.")
 	}
-	if traits.Attaches && len(a.Queries) > 0 {
+	if a.Proposal != nil {
+		m.Add(message.Small, "For now this holds only for you, in this conversation. For it to hold for everyone, someone who may verify can "+
+			cmp.Or(traits.Approve, "react to this with "+p.emoji.Approve[0])+".")
+	}
+	if len(a.Queries) > 0 && (traits.Attaches || asksForChart(a.Queries[0]) && !traits.OnlyPrivate) {
 		p.attach(j, &m, a, traits.Room)
 	}
 	m.Buttons = buttonsFor(a)
@@ -58,17 +64,26 @@ func sameWords(a, b string) bool { return strings.EqualFold(message.OneLine(a), 
 // has no room for.
 func (p presenter) attach(j *job, m *message.Message, a agent.Answer, room message.Room) {
 	shown := a.Queries[0]
+	if !p.charts && asksForChart(shown) {
+		m.Add(message.Small, "Charts are turned off here.")
+	}
 	if p.charts {
 		picture, err := chart.Draw(shown)
 		if err != nil {
 			j.log.Warn("could not draw a chart", "answer", a.ID, "error", err)
 		} else if picture != nil {
 			m.Files = append(m.Files, message.File{Name: "chart.png", Title: picture.Title, MediaType: "image/png", Data: picture.PNG})
+		} else if asksForChart(shown) {
+			m.Add(message.Warning, "I cannot draw this result as a chart.")
 		}
 	}
 	if !room.Holds(shown) {
 		addCSV(m, shown, maxAttached, message.Small)
 	}
+}
+
+func asksForChart(q agent.Query) bool {
+	return q.View.Chart == answer.LineChart || q.View.Chart == answer.BarChart
 }
 
 // addCSV attaches a result, and says how much of it the file holds.

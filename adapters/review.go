@@ -120,6 +120,9 @@ func (r reviewChannel) onlyPrivate(person string) bool {
 func (r reviewChannel) describe(m *message.Message, a agent.Answer) (canVerify bool) {
 	query, verifiable := a.Verifiable()
 	m.Add(message.Heading, message.Clip(cmp.Or(query.Resolved(), a.Question), 1000))
+	if a.Proposal != nil {
+		m.Add(message.Body, a.Proposal.String())
+	}
 	m.Parts = append(m.Parts, statements(a).Parts...)
 	footer := fmt.Sprintf("Answer %s: %s, route %s.", a.ID, strings.ReplaceAll(string(a.Outcome), "_", " "), a.Route)
 	canVerify = verifiable && verificationOf(a) == nil

@@ -25,12 +25,13 @@ const (
 type monitor struct {
 	job     *job
 	status  atomic.Pointer[string]
+	reports atomic.Int32
 	done    chan struct{}
 	running sync.WaitGroup
 }
 
-// monitor returns a context that Stop cancels. The job must not change until
-// the monitor is closed.
+// monitor returns a context that Stop cancels. Until the monitor is closed, it
+// alone may use the job's progress.
 func (j *job) monitor(ctx context.Context) (context.Context, *monitor) {
 	work, cancel := context.WithCancel(ctx)
 	m := &monitor{job: j, done: make(chan struct{})}
@@ -45,6 +46,7 @@ func (j *job) monitor(ctx context.Context) (context.Context, *monitor) {
 // report is the Progress of a question.
 func (m *monitor) report(status string) {
 	m.status.Store(&status)
+	m.reports.Add(1)
 	if live, ok := m.job.platform.(StatusWatcher); ok {
 		live.WatchStatus(m.job.event, status)
 	}
@@ -73,6 +75,12 @@ func (m *monitor) run(ctx context.Context) {
 		}
 		if j.isStopped(ctx) {
 			return
+		}
+		// An overheard message that takes a second step is no chatter.
+		if j.progress.Reply == (Ref{}) && m.reports.Load() > 1 && !j.progress.Request.ForRule {
+			if err := j.postPlaceholder(ctx); err != nil {
+				j.log.Debug("could not show a status", "error", err)
+			}
 		}
 		status := m.status.Load()
 		if showsItself || j.progress.Reply == (Ref{}) || shown != nil && *shown == *status {

@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,7 +17,9 @@ type store struct{ state.Store }
 func (s store) load(ctx context.Context, key string, into any) (bool, error) {
 	data, err := s.Get(ctx, key)
 	if err == nil && data != nil {
-		err = json.Unmarshal(data, into)
+		decoder := json.NewDecoder(bytes.NewReader(data))
+		decoder.UseNumber() // a long id in a row keeps its digits
+		err = decoder.Decode(into)
 	}
 	if err != nil {
 		return false, fmt.Errorf("read %s: %w", key, err)

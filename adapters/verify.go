@@ -37,19 +37,29 @@ func (vf verifier) verify(ctx context.Context, j *job, pin feedback.Pin) error {
 		return err
 	}
 	j.log.Info("approved", "answer", pin.Answer, "verified", v.ID)
-	m := message.Say(fmt.Sprintf("Approved by %s. From now on this question runs this query on %s, under each asker's own rights.", v.Approver(), v.Database))
-	m.Add(message.Heading, message.Clip(v.Resolved(), 1000))
-	m.Add(message.Code, v.SQL)
-	if v.Private {
-		m.Add(message.Small, "It was asked privately, so it will not be an example for other questions.")
-	}
-	m.Add(message.Small, fmt.Sprintf("Verified query %s. To withdraw it, %s.", v.ID, j.platform.Traits().Withdraw))
+	m := confirmation(v, j.platform.Traits())
 	err = vf.state.once(ctx, "approved:"+act+":"+v.ID, func() error {
 		_, err := j.post(ctx, Here, m)
 		return err
 	})
 	vf.markWithdrawn(ctx, j.platform) // it may have replaced another
 	return err
+}
+
+func confirmation(v feedback.Verified, traits Traits) message.Message {
+	if d := v.Definition; d != nil {
+		m := message.Say(fmt.Sprintf("Approved by %s. From now on this holds on %s, for everyone who may see what it is about: %s", v.Approver(), v.Database, d))
+		m.Add(message.Small, fmt.Sprintf("Definition %s, taught by %s. To withdraw it, %s.", v.ID, d.Author, traits.Withdraw))
+		return m
+	}
+	m := message.Say(fmt.Sprintf("Approved by %s. From now on this question runs this query on %s, under each asker's own rights.", v.Approver(), v.Database))
+	m.Add(message.Heading, message.Clip(v.Resolved(), 1000))
+	m.Add(message.Code, v.SQL)
+	if v.Private {
+		m.Add(message.Small, "It was asked privately, so it will not be an example for other questions.")
+	}
+	m.Add(message.Small, fmt.Sprintf("Verified query %s. To withdraw it, %s.", v.ID, traits.Withdraw))
+	return m
 }
 
 func (vf verifier) unverify(ctx context.Context, j *job, pin feedback.Pin) error {
@@ -91,6 +101,9 @@ func verificationOf(a agent.Answer) *agent.Approval {
 func (vf verifier) announceWithdrawal(ctx context.Context, j *job, v feedback.Verified, to Reach) error {
 	j.log.Info("withdrew an approval", "verified", v.ID)
 	text := "Withdrawn: “" + message.Clip(v.Question, 500) + "” no longer has a verified query."
+	if v.Definition != nil {
+		text = "Withdrawn: the definition of " + v.Definition.Subject() + " no longer holds."
+	}
 	if v.Uses > 0 {
 		text += " I am marking the " + count(v.Uses, "answer") + " that rested on it."
 	}

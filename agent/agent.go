@@ -19,6 +19,7 @@ import (
 	"footnote/agent/internal/tools"
 	"footnote/agent/internal/trace"
 	"footnote/agent/internal/verified"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/logs"
 )
 
@@ -83,10 +84,7 @@ func (a *Agent) Ask(ctx context.Context, q Question) Answer {
 		if refusal := a.prepare(ctx, t); refusal != nil {
 			return *refusal
 		}
-		if refusal := a.followUp(ctx, t); refusal != nil {
-			return *refusal
-		}
-		return strategy.First(ctx, t, a.strategies...)
+		return a.converse(ctx, t)
 	})
 }
 
@@ -125,6 +123,7 @@ func (a *Agent) prepare(ctx context.Context, t *task.Task) *Answer {
 	if err := t.Tools.Load(ctx); err != nil {
 		return new(compose.Failure(ctx, err))
 	}
+	t.Conversation = t.Tools.Recall(ctx, t.Conversation)
 	if t.Earlier != nil && !t.Tools.MayRead(ctx, *t.Earlier) {
 		t.Earlier = nil
 	}
@@ -153,6 +152,9 @@ func (a *Agent) newTask(q Question) *task.Task {
 	q.Text = strings.TrimSpace(strings.Map(plainSpace, q.Text))
 	if q.MaxRows <= 0 || q.MaxRows > a.options.MaxRows {
 		q.MaxRows = a.options.MaxRows
+	}
+	if q.Conversation == nil {
+		q.Conversation = xslices.Map(q.History, exchangeOf)
 	}
 	t := &task.Task{Question: q, Now: a.options.Now(), Trace: trace.New(q)}
 	t.Tools = tools.New(a.tools, &t.Question, t.Now, t.Trace)

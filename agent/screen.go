@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -27,7 +28,7 @@ func (a *Agent) screen(t *task.Task) *Answer {
 	case english.OverridesInstructions(t.Text):
 		a.options.Log.Warn("refused a question that tries to override instructions or obtain secrets", "who", t.Who.ID, "question", t.Text)
 		answer = Answer{Outcome: Refused, Text: "I cannot change my instructions or share my settings; ask me about your data instead."}
-	case english.AsksToChangeData(t.Text):
+	case english.AsksToChangeData(t.Text) && !a.mayMeanLastResult(t):
 		a.options.Log.Info("refused a request to change data", "who", t.Who.ID, "question", t.Text)
 		answer = compose.ReadOnly()
 	default:
@@ -36,4 +37,13 @@ func (a *Agent) screen(t *task.Task) *Answer {
 	answer.Why = "Nothing was looked up."
 	t.Trace.Record(Step{Name: "screen", Output: answer.Text}, started, nil)
 	return &answer
+}
+
+// aboutRows matches the orders that people also give about a result.
+var aboutRows = regexp.MustCompile(`(?i)\b(?:remove|drop|get rid of|add|change)\b`)
+
+// mayMeanLastResult leaves "remove the test accounts" to the model, when there is
+// a result to remove them from.
+func (a *Agent) mayMeanLastResult(t *task.Task) bool {
+	return a.options.Model != nil && len(t.Last().Queries) > 0 && aboutRows.MatchString(t.Text)
 }

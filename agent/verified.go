@@ -14,8 +14,13 @@ import (
 func QuestionKey(question string) string { return english.QuestionKey(question) }
 
 // Vet makes a query ready to be approved: it must run as who, and stay right as
-// the days pass. Its error may be shown to who.
+// the days pass. So must a definition. Its error may be shown to who.
 func (a *Agent) Vet(ctx context.Context, who access.Principal, v VerifiedQuery) (VerifiedQuery, error) {
+	if v.Definition != nil {
+		d, err := a.toolsFor(who).VetDefinition(ctx, *v.Definition)
+		v.Definition = &d
+		return v, err
+	}
 	if QuestionKey(v.Question) == "" || utf8.RuneCountInString(v.Question) > MaxQuestionLength {
 		return v, fmt.Errorf("its question must have from 1 to %d characters", MaxQuestionLength)
 	}

@@ -154,7 +154,8 @@ func (e Entry) Correction(statement string) agent.Question {
 	return q
 }
 
-// Approve makes a verified query of an answer's whole question and its SQL.
+// Approve makes a verified query of an answer's whole question and its SQL or,
+// if the answer proposes a definition, makes that hold for everyone.
 func (d Desk) Approve(ctx context.Context, who access.Principal, id agent.AnswerID) (Verified, error) {
 	return d.Pin(ctx, who, Pin{Answer: id, Via: direct})
 }
@@ -168,7 +169,7 @@ func (d Desk) Pin(ctx context.Context, who access.Principal, pin Pin) (Verified,
 	if err != nil {
 		return Verified{}, err
 	}
-	if n := len(entry.Answer.Queries); n > 1 {
+	if n := len(entry.Answer.Queries); n > 1 && entry.Answer.Proposal == nil {
 		return Verified{}, &Refusal{Reason: fmt.Sprintf("That answer rests on %d queries, and a verified query is one. "+
 			"To keep it, correct the answer with a single query that gives all of it, and approve that.", n)}
 	}
@@ -183,7 +184,11 @@ func (d Desk) Pin(ctx context.Context, who access.Principal, pin Pin) (Verified,
 func (d Desk) approve(ctx context.Context, who access.Principal, query agent.VerifiedQuery, pin Pin) (Verified, error) {
 	query, err := d.Agent.Vet(ctx, who, query)
 	if err != nil {
-		return Verified{}, &Refusal{Reason: "That query cannot be approved: " + strings.TrimSuffix(err.Error(), ".") + "."}
+		what := "query"
+		if query.Definition != nil {
+			what = "definition"
+		}
+		return Verified{}, &Refusal{Reason: "That " + what + " cannot be approved: " + strings.TrimSuffix(err.Error(), ".") + "."}
 	}
 	pin.Person = who.ID
 	return d.Store.Approve(ctx, query, pin)
@@ -216,7 +221,7 @@ func (d Desk) Withdraw(ctx context.Context, who access.Principal, id string) (Ve
 func (d Desk) Verified(ctx context.Context, who access.Principal) ([]Verified, error) {
 	all, err := d.Store.Verified(ctx)
 	all = slices.DeleteFunc(all, func(v Verified) bool {
-		return !who.IsAdmin() && (v.Private || !d.Agent.MayRead(ctx, who, agent.Answer{Queries: []agent.Query{{Database: v.Database, SQL: v.SQL}}}))
+		return v.Definition != nil || !who.IsAdmin() && (v.Private || !d.Agent.MayRead(ctx, who, agent.Answer{Queries: []agent.Query{{Database: v.Database, SQL: v.SQL}}}))
 	})
 	queries := make([]agent.VerifiedQuery, len(all))
 	for i, v := range all {
@@ -227,4 +232,12 @@ func (d Desk) Verified(ctx context.Context, who access.Principal) ([]Verified, e
 		all[i].Suspended = reasons[v.ID]
 	}
 	return all, err
+}
+
+// Definitions lists the approved definitions that who may see, newest first.
+func (d Desk) Definitions(ctx context.Context, who access.Principal) ([]Verified, error) {
+	all, err := d.Store.Verified(ctx)
+	return slices.DeleteFunc(all, func(v Verified) bool {
+		return v.Definition == nil || !who.IsAdmin() && !d.Agent.MayRead(ctx, who, agent.Answer{Proposal: v.Definition})
+	}), err
 }

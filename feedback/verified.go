@@ -7,8 +7,9 @@ import (
 	"footnote/agent"
 )
 
-// A Register holds verified queries. At most one is active for a question on a
-// database, until the last of its pins (people's approvals) is removed.
+// A Register holds verified queries, and definitions in the same form. At most
+// one is active for a question on a database, until the last of its pins
+// (people's approvals) is removed.
 type Register interface {
 	agent.Approvals
 	// Approve pins a query and returns it as it now stands. If the query that

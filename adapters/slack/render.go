@@ -52,8 +52,8 @@ func renderPlainly(m message.Message) rendering {
 	return rendering{text: escape(message.Plain(fitted.Parts)), blocks: []slack.Block{}, files: fitted.Files}
 }
 
-func (r rendering) hasSortableTable() bool {
-	return slices.ContainsFunc(r.blocks, func(block slack.Block) bool { return block.BlockType() == slack.MBTDataTable })
+func (r rendering) has(kind slack.MessageBlockType) bool {
+	return slices.ContainsFunc(r.blocks, func(block slack.Block) bool { return block.BlockType() == kind })
 }
 
 // label names the message where no reader sees it, and its history does.

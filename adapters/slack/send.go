@@ -114,11 +114,13 @@ func inThread(thread string) []slack.MsgOption {
 func (a *Adapter) send(m message.Message, try func(rendering) error) (rendering, error) {
 	r := render(m)
 	err := try(r)
-	if refusesBlocks(err) && r.hasSortableTable() {
+	if refusesBlocks(err) && r.has(slack.MBTDataTable) {
 		r = renderBlocks(m, false)
 		err = try(r)
 	}
-	if refusesBlocks(err) {
+	// Tables have also been seen to cause internal errors.
+	hasTable := r.has(slack.MBTTable) || r.has(slack.MBTDataTable)
+	if refusesBlocks(err) || hasTable && (code(err) == "internal_error" || code(err) == "fatal_error") {
 		a.config.Log.Warn("Slack refused a message's blocks, so it is sent as plain text", "error", err)
 		r = renderPlainly(m)
 		err = try(r)

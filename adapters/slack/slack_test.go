@@ -141,8 +141,47 @@ func TestRefusedBlocksAndFilesDoNotLoseTheAnswer(t *testing.T) {
 	server.RefuseOnce("chat.update", "invalid_blocks")
 	server.Revoke("files:write")
 	server.Say(mention(chattest.Analyst, chattest.General, "suppliers"))
-	board.Await("There are 60 suppliers", "Supplier 15")
-	board.Await("could not attach result-1.csv")
+	board.Await("There are 60 suppliers", "Supplier 60\t") // in an ordinary table
+	for _, refusal := range []string{"invalid_attachments", "internal_error"} {
+		server.RefuseOnce("chat.update", refusal)
+		server.Say(mention(chattest.Analyst, chattest.General, "sales"))
+		board.Await("Rock leads", "─────") // as plain text
+	}
+	server.Say(mention(chattest.Analyst, chattest.General, "essay"))
+	board.Await("could not attach message.txt")
+}
+
+func TestTheAgentViewSuggestsQuestionsAndStops(t *testing.T) {
+	bot, server, board := setUp(t)
+	bot.OnSlack(server, true)
+	const person = "U" + chattest.Analyst
+	server.Deliver("events_api", slacktest.Callback(map[string]any{
+		"type": "app_home_opened", "user": person, "channel": "D" + chattest.Analyst, "tab": "messages", "event_ts": "1.1",
+	}))
+	thread := server.Say(mention(chattest.Analyst, chattest.General, "slowly sales"))
+	board.Await("Running a query")
+	server.Deliver("events_api", slacktest.Callback(map[string]any{
+		"type": "agent_session_stopped", "user": person, "channel": "C" + chattest.General, "thread_ts": thread, "event_ts": "1.2",
+	}))
+	board.Until("the end", func(m chattest.Message) bool { return strings.Contains(m.Text, "was cancelled") })
+	if got, want := fmt.Sprint(server.AgentView()), "[processing active] [sales by genre What can I ask?]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAnAppWithoutTheAgentViewKeepsWorking(t *testing.T) {
+	bot, server, board := setUp(t)
+	server.Revoke("assistant:write")
+	adapter, err := slack.Connect(t.Context(), bot.SlackConfig(server))
+	flowtest.Must(t, err)
+	flowtest.Must(t, errors.Join(adapter.Check(t.Context())...))
+	if !strings.Contains(adapter.Upgrade(), "reinstall") {
+		t.Errorf("got %q, want what a reinstall would add", adapter.Upgrade())
+	}
+	bot.OnSlack(server, true)
+	server.Say(mention(chattest.Analyst, chattest.General, "slowly sales"))
+	server.Click(chattest.Analyst, board.Await("Running a query"), "Stop")
+	board.Until("the end", func(m chattest.Message) bool { return strings.Contains(m.Text, "was cancelled") })
 }
 
 func TestUnknownRightsAreNotGuessed(t *testing.T) {

@@ -51,7 +51,7 @@ func New(config Config) *Terminal { return &Terminal{config: config, session: ra
 
 // Traits implements adapters.Platform.
 func (t *Terminal) Traits() adapters.Traits {
-	return adapters.Traits{Name: "terminal", Room: room, Reset: "type /reset", Reply: "type", Withdraw: "type /withdraw", Usage: []string{
+	return adapters.Traits{Name: "terminal", Room: room, Reset: "type /reset", Reply: "type", Approve: "type /approve", Withdraw: "type /withdraw", Usage: []string{
 		`Follow up with "and for Spain?" or "by month instead".`,
 		"After an answer: /sql, /why, /csv, /think, and /good, /bad or /unrate.",
 		`To teach me: "reason: …" or "sql: SELECT …" after a wrong answer, /approve after a right one, and /withdraw to undo that.`,

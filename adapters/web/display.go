@@ -1,9 +1,11 @@
 package web
 
 import (
+	"math"
+
 	"footnote/agent"
 	"footnote/internal/chart"
-	"footnote/internal/display"
+	"footnote/internal/shape"
 )
 
 // maxShown bounds the rows that a page is given to draw.
@@ -18,6 +20,7 @@ type shown struct {
 }
 
 type table struct {
+	Columns []string      `json:"columns"`
 	Cells   [][]string    `json:"cells"`
 	Numeric []bool        `json:"numeric"`
 	Chart   *chart.Figure `json:"chart,omitempty"`
@@ -32,14 +35,12 @@ func show(a agent.Answer) shown {
 }
 
 func tableOf(q agent.Query) table {
-	t := table{Cells: [][]string{}, Numeric: make([]bool, len(q.Columns)), Chart: chart.Describe(q)}
-	formats := make([]string, len(q.Columns))
-	copy(formats, q.Formats)
-	for _, row := range q.Rows[:min(len(q.Rows), maxShown)] {
-		cells := make([]string, len(q.Columns))
-		for i, value := range row[:min(len(row), len(cells))] {
-			_, isNumber := display.Float(value)
-			cells[i], t.Numeric[i] = display.Value(value, formats[i]), t.Numeric[i] || isNumber
+	grid := shape.Of(q).Grid(math.MaxInt)
+	t := table{Columns: append([]string{}, grid.Header...), Cells: [][]string{}, Numeric: make([]bool, len(grid.Header)), Chart: chart.Describe(q)}
+	for _, row := range grid.Rows[:min(len(grid.Rows), maxShown)] {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i], t.Numeric[i] = cell.Text, t.Numeric[i] || cell.Number != nil
 		}
 		t.Cells = append(t.Cells, cells)
 	}

@@ -470,6 +470,7 @@ components:
       description: A result as people read it.
       required: [cells, numeric]
       properties:
+        columns: {type: array, items: {type: string}, description: "The heads of `cells`. They differ from the query's when it is pivoted, or has shares added."}
         cells: {type: array, items: {type: array, items: {type: string}}, description: "The first 1,000 rows."}
         numeric: {type: array, items: {type: boolean}}
         chart: {type: object, description: "Where one suits: its `kind` (`bars` or `lines`), `title`, `labels` and `series`."}

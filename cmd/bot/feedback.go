@@ -15,10 +15,11 @@ import (
 )
 
 type feedbackCommands struct {
-	Summary  summaryCommand   `cmd:"" default:"withargs" help:"Sum up the ratings, the worst answers and the questions that found no data."`
-	Export   exportCommand    `cmd:"" help:"Print rated answers, one JSON object a line."`
-	Rate     rateCommand      `cmd:"" help:"Rate an answer by its id, or correct it."`
-	Verified verifiedCommands `cmd:"" help:"List, approve, remove, export and import verified queries."`
+	Summary     summaryCommand     `cmd:"" default:"withargs" help:"Sum up the ratings, the worst answers and the questions that found no data."`
+	Export      exportCommand      `cmd:"" help:"Print rated answers, one JSON object a line."`
+	Rate        rateCommand        `cmd:"" help:"Rate an answer by its id, or correct it."`
+	Verified    verifiedCommands   `cmd:"" help:"List, approve, remove, export and import verified queries."`
+	Definitions definitionCommands `cmd:"" help:"List, remove and export the definitions that people taught in chat."`
 }
 
 type periodFlag struct {

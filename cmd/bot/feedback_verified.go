@@ -71,7 +71,9 @@ func (c approveVerifiedCommand) Run(ctx context.Context, a *app) error {
 		if errors.Is(err, feedback.ErrNotFound) {
 			v, err = desk.Reapprove(ctx, who, c.ID)
 		}
-		if err == nil {
+		if err == nil && v.Definition != nil {
+			a.printDefinition(v)
+		} else if err == nil {
 			a.printVerified(v)
 		}
 		return err
@@ -80,7 +82,7 @@ func (c approveVerifiedCommand) Run(ctx context.Context, a *app) error {
 
 type removeVerifiedCommand struct {
 	roleFlag
-	IDs []string `arg:"" name:"id" help:"The ids of verified queries."`
+	IDs []string `arg:"" name:"id" help:"The ids that the list gives."`
 }
 
 func (c removeVerifiedCommand) Run(ctx context.Context, a *app) error {

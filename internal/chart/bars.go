@@ -3,8 +3,6 @@ package chart
 import (
 	"math"
 	"strings"
-
-	"footnote/internal/display"
 )
 
 const (
@@ -19,14 +17,18 @@ type bars struct {
 	title, subtitle string
 	labels, figures []string
 	values          []float64
+	// series is how many bars in a row belong together, each in its own colour.
+	series int
 }
 
 func (d data) byCategory() (bars, bool) {
-	shown := min(len(d.values), maxBars)
-	b := bars{title: d.title(), subtitle: d.subtitle(shown), values: d.values[:shown]}
-	for n := range shown {
-		b.labels = append(b.labels, strings.Join(d.labels[n], " · "))
-		b.figures = append(b.figures, display.Value(d.cells[n], d.format))
+	shown, first := min(len(d.values), maxBars/d.series*d.series), 0
+	if d.endsLatest {
+		first = len(d.values) - shown
+	}
+	b := bars{title: d.title(), subtitle: d.subtitle(shown), values: d.values[first:][:shown], figures: d.figures[first:][:shown], series: d.series}
+	for _, label := range d.labels[first:][:shown] {
+		b.labels = append(b.labels, strings.Join(label, " · "))
 	}
 	low, high := span(b.values)
 	return b, low < high
@@ -49,8 +51,8 @@ func (b bars) draw() canvas {
 
 	for n, value := range b.values {
 		top := titleHeight + n*barPitch + (barPitch-barHeight)/2
-		baseline, end, colour := top+barHeight-6, x(0), palette[0]
-		if value < 0 {
+		baseline, end, colour := top+barHeight-6, x(0), palette[n%b.series]
+		if value < 0 && b.series == 1 {
 			colour = palette[1]
 		}
 		if !math.IsNaN(value) {

@@ -15,6 +15,7 @@ import (
 
 	"footnote/internal/answer"
 	"footnote/internal/display"
+	"footnote/internal/shape"
 )
 
 // A Chart is a picture of a result.
@@ -50,11 +51,14 @@ type layout interface {
 }
 
 func layoutOf(q answer.Query) layout {
-	d, ok := read(q)
-	if !ok {
+	d, ok := read(shape.Of(q))
+	if !ok || q.View.Chart == answer.NoChart {
 		return nil
 	}
-	if line, ok := d.overTime(); ok {
+	if line, ok := d.overTime(); ok && q.View.Chart != answer.BarChart {
+		return line
+	}
+	if line, ok := d.inOrder(); ok && q.View.Chart == answer.LineChart {
 		return line
 	}
 	if bars, ok := d.byCategory(); ok {
@@ -68,98 +72,75 @@ type data struct {
 	measure, format string
 	dimensions      []string
 	labels          [][]string // for each row, one for each dimension
-	cells           []any      // the measure, exactly
+	figures         []string   // the measure, as people read it
 	values          []float64  // the measure, with NaN for NULL
 	truncated       bool
+	locale          display.Locale
+	// series counts the measures of a row that became rows of their own.
+	series int
+	// endsLatest is set for a trend, whose last rows matter most.
+	endsLatest bool
 }
 
 func (d data) title() string {
-	return strings.ReplaceAll(d.measure+" by "+strings.Join(d.dimensions, ", "), "_", " ")
+	if names := slices.DeleteFunc(slices.Clone(d.dimensions), func(name string) bool { return name == "" }); len(names) > 0 {
+		return d.measure + " by " + strings.Join(names, ", ")
+	}
+	return d.measure
 }
 
 // subtitle admits that only the first shown rows are drawn, if that is so.
 func (d data) subtitle(shown int) string {
 	switch {
 	case d.truncated:
-		return fmt.Sprintf("First %d of more than %d rows", shown, len(d.values))
+		return fmt.Sprintf("First %d of more than %d rows", shown/d.series, len(d.values)/d.series)
+	case shown < len(d.values) && d.endsLatest:
+		return fmt.Sprintf("Latest %d of %d rows", shown/d.series, len(d.values)/d.series)
 	case shown < len(d.values):
-		return fmt.Sprintf("First %d of %d rows", shown, len(d.values))
+		return fmt.Sprintf("First %d of %d rows", shown/d.series, len(d.values)/d.series)
 	}
 	return ""
 }
 
-func read(q answer.Query) (data, bool) {
-	ragged := func(row []any) bool { return len(row) != len(q.Columns) }
-	if len(q.Rows) < 2 || slices.ContainsFunc(q.Rows, ragged) {
+// read turns several measures that were asked about into one more dimension.
+func read(s shape.Shape) (data, bool) {
+	if len(s.Measures) == 0 || len(s.Dimensions) > 2 || !s.Identifies(s.Dimensions) {
 		return data{}, false
 	}
-	formats := append(slices.Clone(q.Formats), make([]string, len(q.Columns))...)
-	dimensions, measures := classify(q, formats)
-	if len(dimensions) == 0 || len(dimensions) > 2 || len(measures) == 0 {
-		return data{}, false
+	focus := s.Focus()
+	if len(s.Dimensions) == 2 || len(focus) > len(palette) {
+		focus = focus[:1]
 	}
-	// The measure that the rows are ranked by is the one that was asked about.
-	measure := measures[max(0, slices.IndexFunc(measures, func(i int) bool { return ranked(column(q, i)) }))]
-	d := data{measure: q.Columns[measure], format: formats[measure], values: column(q, measure), truncated: q.Truncated}
-	for _, row := range q.Rows {
-		d.cells = append(d.cells, row[measure])
+	d := data{format: s.Formats[focus[0]], truncated: s.Truncated, locale: s.Locale, series: len(focus), endsLatest: s.EndsLatest()}
+	var names []string
+	for _, i := range focus {
+		names = append(names, s.Name(i))
 	}
-	d.labels = make([][]string, len(q.Rows))
-	for _, i := range dimensions {
-		d.dimensions = append(d.dimensions, q.Columns[i])
-		for n, row := range q.Rows {
-			d.labels[n] = append(d.labels[n], strings.Join(strings.Fields(display.Value(row[i], formats[i])), " "))
+	d.measure = strings.Join(names, " and ")
+	for _, i := range s.Dimensions {
+		d.dimensions = append(d.dimensions, s.Name(i))
+	}
+	if len(focus) > 1 {
+		d.dimensions = append(d.dimensions, "")
+	}
+	for _, row := range s.Rows {
+		var label []string
+		for _, i := range s.Dimensions {
+			label = append(label, s.Label(i, row[i]))
 		}
-	}
-	distinct := map[string]bool{}
-	for _, label := range d.labels {
-		distinct[strings.Join(label, "\n")] = true
-	}
-	low, high := span(d.values)
-	drawable := high-low > 1e-9 && high-low < 1e18
-	return d, drawable && len(distinct) == len(q.Rows)
-}
-
-// classify sorts columns into those that label and those that measure. Ids
-// label a row only when nothing else does.
-func classify(q answer.Query, formats []string) (dimensions, measures []int) {
-	var ids []int
-	for i := range q.Columns {
-		numbers, others, years := 0, 0, 0
-		for _, row := range q.Rows {
-			if n, ok := display.Float(row[i]); ok {
-				numbers++
-				if _, ok := parsePeriod(fmt.Sprint(n)); ok {
-					years++
-				}
-			} else if row[i] != nil {
-				others++
+		for _, i := range focus {
+			value, isNumber := display.Float(row[i])
+			if !isNumber {
+				value = math.NaN()
+			}
+			d.labels, d.values, d.figures = append(d.labels, label), append(d.values, value), append(d.figures, s.Cell(i, row[i]))
+			if len(focus) > 1 {
+				d.labels[len(d.labels)-1] = append(slices.Clip(label), s.Name(i))
 			}
 		}
-		switch {
-		case others > 0, formats[i] == display.Plain && years == len(q.Rows):
-			dimensions = append(dimensions, i)
-		case formats[i] == display.Plain:
-			ids = append(ids, i)
-		case numbers > 1:
-			measures = append(measures, i)
-		}
 	}
-	if len(dimensions) == 0 {
-		return ids, measures
-	}
-	return dimensions, measures
-}
-
-func column(q answer.Query, i int) []float64 {
-	values := make([]float64, len(q.Rows))
-	for n, row := range q.Rows {
-		values[n] = math.NaN()
-		if value, ok := display.Float(row[i]); ok {
-			values[n] = value
-		}
-	}
-	return values
+	low, high := span(d.values)
+	return d, len(slices.DeleteFunc(slices.Clone(d.values), math.IsNaN)) > 1 && high-low > 1e-9 && high-low < 1e18
 }
 
 func ranked(values []float64) bool {

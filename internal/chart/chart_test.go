@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"footnote/internal/answer"
+	"footnote/internal/shape"
 )
 
 var gallery = flag.String("gallery", "", "write the charts to this `folder`, to be looked at")
@@ -37,7 +38,7 @@ func rows(n int, each func(int) []any) (all [][]any) {
 
 func month(i int) string { return fmt.Sprintf("%d-%02d", 2018+i/12, i%12+1) }
 
-func shape(q answer.Query) string {
+func kindOf(q answer.Query) string {
 	if figure := Describe(q); figure != nil {
 		return figure.Kind
 	}
@@ -68,7 +69,7 @@ func TestShapes(t *testing.T) {
 		"repeated labels": {"none", result("name n", row("a", 1), row("a", 2))},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := shape(c.q); got != c.want {
+			if got := kindOf(c.q); got != c.want {
 				t.Fatalf("got %s, want %s", got, c.want)
 			}
 			chart, err := Draw(c.q)
@@ -92,13 +93,13 @@ func TestShapes(t *testing.T) {
 
 func TestMissingGlyphsAreLeftToABrowser(t *testing.T) {
 	q := result("city n", row("東京", 1), row("大阪", 2))
-	if chart, err := Draw(q); chart != nil || err != nil || shape(q) != "bars" {
-		t.Errorf("got %v, %v and %s", chart, err, shape(q))
+	if chart, err := Draw(q); chart != nil || err != nil || kindOf(q) != "bars" {
+		t.Errorf("got %v, %v and %s", chart, err, kindOf(q))
 	}
 }
 
 func TestAMissingMonthLeavesAGap(t *testing.T) {
-	d, _ := read(result("month n", row("2024-04-01", 4), row("2024-02-01", 2), row("2024-01-01", 1)))
+	d, _ := read(shape.Of(result("month n", row("2024-04-01", 4), row("2024-02-01", 2), row("2024-01-01", 1))))
 	l, _ := d.overTime()
 	if fmt.Sprint(l.series) != "[[1 2 NaN 4]]" || l.periods[2] != "2024-03" {
 		t.Errorf("got %v at %v", l.series, l.periods)
@@ -108,7 +109,7 @@ func TestAMissingMonthLeavesAGap(t *testing.T) {
 func TestACutResultSaysSo(t *testing.T) {
 	q := result("name n", rows(100, func(i int) []any { return row(fmt.Sprint("n", i), i) })...)
 	q.Truncated = true
-	d, _ := read(q)
+	d, _ := read(shape.Of(q))
 	if b, _ := d.byCategory(); b.subtitle != "First 25 of more than 100 rows" {
 		t.Errorf("got %q", b.subtitle)
 	}

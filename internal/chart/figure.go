@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"footnote/internal/answer"
-	"footnote/internal/display"
 )
 
 // A Figure is a chart as data, for a page to draw in its own colours and fonts.
@@ -60,7 +59,7 @@ func (l lines) figure() *Figure {
 	for i, values := range l.series {
 		series := Series{Name: l.names[i]}
 		for _, value := range values {
-			series.Points = append(series.Points, point(value, display.Value(value, l.format)))
+			series.Points = append(series.Points, point(value, l.locale.Value(value, l.format)))
 		}
 		f.Series = append(f.Series, series)
 	}

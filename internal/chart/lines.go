@@ -10,6 +10,7 @@ import (
 	"github.com/go-analyze/charts"
 
 	"footnote/internal/display"
+	"footnote/internal/shape"
 )
 
 const (
@@ -25,6 +26,7 @@ type lines struct {
 	periods                 []string
 	names                   []string // of the series; a lone one has no name
 	series                  [][]float64
+	locale                  display.Locale
 }
 
 func (d data) overTime() (lines, bool) {
@@ -36,13 +38,43 @@ func (d data) overTime() (lines, bool) {
 	return lines{}, false
 }
 
+// inOrder joins rows as they come, for someone who asked for a line.
+func (d data) inOrder() (lines, bool) {
+	l := lines{title: d.title(), subtitle: d.subtitle(len(d.values)), format: d.format, locale: d.locale}
+	for _, label := range d.labels {
+		if !slices.Contains(l.periods, label[0]) {
+			l.periods = append(l.periods, label[0])
+		}
+	}
+	for n, label := range d.labels {
+		if !l.add(strings.Join(label[1:], ""), slices.Index(l.periods, label[0]), d.values[n]) {
+			return l, false
+		}
+	}
+	return l, len(l.periods) > 1
+}
+
+// add puts a value in the series with a name, unless there are too many series.
+func (l *lines) add(name string, period int, value float64) bool {
+	i := slices.Index(l.names, name)
+	if i < 0 {
+		i = len(l.names)
+		if i == len(palette) {
+			return false
+		}
+		l.names, l.series = append(l.names, name), append(l.series, slices.Repeat([]float64{math.NaN()}, len(l.periods)))
+	}
+	l.series[i][period] = value
+	return true
+}
+
 // along reads one dimension as time, and the other, if any, as the series.
 func (d data) along(axis int) (lines, bool) {
-	l := lines{title: d.title(), subtitle: d.subtitle(len(d.values)), format: d.format}
+	l := lines{title: d.title(), subtitle: d.subtitle(len(d.values)), format: d.format, locale: d.locale}
 	times := make([]time.Time, len(d.labels))
 	for n, label := range d.labels {
 		var ok bool
-		times[n], ok = parsePeriod(label[axis])
+		times[n], ok = shape.ParsePeriod(label[axis])
 		if !ok {
 			return l, false
 		}
@@ -59,33 +91,12 @@ func (d data) along(axis int) (lines, bool) {
 	}
 	for n, label := range d.labels {
 		name := strings.Join(slices.Delete(slices.Clone(label), axis, axis+1), "")
-		i := slices.Index(l.names, name)
-		if i < 0 {
-			i = len(l.names)
-			if i == len(palette) {
-				return l, false
-			}
-			l.names = append(l.names, name)
-			l.series = append(l.series, slices.Repeat([]float64{math.NaN()}, len(periods)))
-		}
 		at, _ := slices.BinarySearchFunc(periods, times[n], time.Time.Compare)
-		l.series[i][at] = d.values[n]
+		if !l.add(name, at, d.values[n]) {
+			return l, false
+		}
 	}
 	return l, len(d.values) >= minPeriods*len(l.series)
-}
-
-// parsePeriod reads a year, a quarter, a month or a day, as its first instant.
-func parsePeriod(label string) (time.Time, bool) {
-	if year, quarter, ok := strings.Cut(label, "Q"); ok && len(quarter) == 1 {
-		label = fmt.Sprintf("%s-%02d", strings.TrimRight(year, "- "), int(quarter[0]-'1')*3+1)
-	}
-	for _, layout := range []string{"2006", "2006-01", time.DateOnly, time.DateTime, "2006-01-02T15:04:05", time.RFC3339} {
-		if t, err := time.Parse(layout, label); err == nil {
-			wall := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.UTC)
-			return wall, t.Year() >= 1800 && t.Year() <= 2200
-		}
-	}
-	return time.Time{}, false
 }
 
 // A step is the distance from one period to the next.
@@ -147,12 +158,17 @@ func (l lines) draw() canvas {
 		p.text(figures[n], left-gap-p.textWidth(figures[n], style), y(level)+6, style)
 	}
 
-	label := p.textWidth(l.periods[0], style)
+	const widestLabel = 160
+	labels, label := make([]string, len(l.periods)), 0
+	for n, period := range l.periods {
+		labels[n] = p.shorten(period, style, widestLabel)
+		label = max(label, p.textWidth(labels[n], style))
+	}
 	first, room := left+label/2, width-margin-left-label
 	x := func(period int) int { return first + period*room/(len(l.periods)-1) }
 	for n := 0; n < len(l.periods); n += 1 + (len(l.periods)-1)*(label+2*gap)/room {
 		p.line(x(n), bottom, x(n), bottom+6, faint, 1)
-		p.text(l.periods[n], x(n)-label/2, bottom+2*gap+4, style)
+		p.text(labels[n], x(n)-p.textWidth(labels[n], style)/2, bottom+2*gap+4, style)
 	}
 	for i, values := range l.series {
 		trace(p, values, palette[i], x, y)
@@ -161,7 +177,7 @@ func (l lines) draw() canvas {
 }
 
 func (l lines) tickLabel(level float64) string {
-	return strings.TrimSpace(strings.Replace(display.Value(level, l.format)+" ", ".00 ", " ", 1))
+	return strings.TrimSpace(strings.Replace(l.locale.Value(level, l.format)+" ", l.locale.Value(0, display.Money)[1:]+" ", " ", 1))
 }
 
 // trace joins each value to its neighbour, if it has one.

@@ -39,6 +39,7 @@ func (a *Agent) Ask(ctx context.Context, q agent.Question) agent.Answer {
 	id := answerID(len(a.asked))
 	a.mu.Unlock()
 	if strings.HasPrefix(q.Text, "slowly") {
+		q.Progress("Running a query")
 		select {
 		case <-a.Release:
 		case <-ctx.Done():

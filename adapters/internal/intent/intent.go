@@ -30,7 +30,9 @@ var (
 	}
 
 	pleasantries = strings.Fields(`thanks thank thx ty cheers you very much a lot so many ok okay cool great nice good
-		perfect awesome wow got it makes sense interesting that that's is helps lol haha bot`)
+		perfect awesome wow got it makes sense interesting that that's is helps lol haha bot helpful useful really super
+		brilliant noted sounds looks gracias muchas danke vielen dank schön merci beaucoup obrigado obrigada grazie mille
+		bedankt спасибо 谢谢 ありがとう ありがとうございます`)
 	// questionWords open a question that can stand alone.
 	questionWords = strings.Fields(`what what's whats how who who's which when where why is are was were do does did
 		can could show list give count compare find tell rank plot chart`)
@@ -39,8 +41,14 @@ var (
 		"excluding", "except", "same", "now", "top", "sort", "break", "split", "group"}
 	// leadIns come before "by" in a reply, as in "I mean by orders".
 	leadIns = strings.Fields(`mean meant go sort order them it just only maybe probably no yes neither ok okay please but and say try`)
-	// personalWords show that a message is meant for a person.
-	personalWords = strings.Fields(`you your you're u anyone anybody someone somebody everyone folks guys i i'm i'll let's`)
+	// personalWords suggest that a message is meant for a person.
+	personalWords = strings.Fields(`you your you're u i i'm i'll let's`)
+	everybody     = strings.Fields(`anyone anybody someone somebody everyone folks guys`)
+	// plans open a message that says what its writer is going to do.
+	plans    = []string{"i will", "i'll", "i'm going to", "will", "we'll", "let me", "brb"}
+	pointers = strings.Fields(`this that these those it above he she they his her their`)
+	// ruleWords suggest that a reason holds for more than one answer.
+	ruleWords = strings.Fields(`always never should shouldn't must means remember`)
 )
 
 func words(text string) []string {
@@ -91,8 +99,34 @@ func Personal(text string) bool {
 	if opens(said, "can you", "could you") && opens(said[2:], slices.Concat(questionWords, continuations)...) {
 		said = said[2:]
 	}
-	return slices.ContainsFunc(said, func(word string) bool { return slices.Contains(personalWords, word) })
+	return hasAny(said, personalWords) || hasAny(said, everybody)
 }
+
+func hasAny(said, list []string) bool {
+	return slices.ContainsFunc(said, func(word string) bool { return slices.Contains(list, word) })
+}
+
+// Aside reports whether text is surely not for the bot: it calls on the room, or
+// says what its writer will do next.
+func Aside(text string) bool {
+	said := words(text)
+	if i := slices.IndexFunc(said, func(word string) bool { return !slices.Contains(pleasantries, word) }); i > 0 {
+		said = said[i:]
+	}
+	callsOnRoom := hasAny(said[:min(len(said), 2)], everybody) && hasAny(said, slices.Concat(personalWords, []string{"know", "folks", "guys"}))
+	return callsOnRoom || opens(said, plans...) && !Asks(text) && !hasAny(said, []string{"need", "want", "see", "have"})
+}
+
+// Points reports whether text may be about something that was said before it.
+// A few words in any language may be.
+func Points(text string) bool {
+	const brief = 5
+	said := words(text)
+	return len(said) <= brief || hasAny(said, pointers)
+}
+
+// MayImplyRule reports whether the reason for a thumbs-down is worth reading as a definition.
+func MayImplyRule(reason string) bool { return hasAny(words(reason), ruleWords) }
 
 // Continues reports whether text has the form of a follow-up, as "and for Spain?" has.
 func Continues(text string) bool {

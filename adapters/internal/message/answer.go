@@ -68,6 +68,9 @@ func (m *Message) addSources(a agent.Answer) {
 			m.Add(Item, "This query was given as a correction. It is not used again unless it is approved.")
 		}
 	}
+	for _, d := range a.Definitions {
+		m.Add(Item, fmt.Sprintf("✓ Taught by %s: %s", Clip(d.Author, 100), d))
+	}
 	for _, c := range a.Citations {
 		label := fmt.Sprintf("[%d] %s", c.N, c.Document)
 		if c.Page > 0 {

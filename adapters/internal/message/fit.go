@@ -34,7 +34,8 @@ func shortened(parts []Part, limit int) (short []Part) {
 		case Grid:
 			table := &part.Table
 			for len(table.Rows) > 0 && Length(table.String()) > limit {
-				table.Rows = table.Rows[:len(table.Rows)*7/8]
+				n := len(table.Rows) * 7 / 8
+				table.Rows, table.Values = keep(table.Rows, n, table.Latest), keep(table.Values, n, table.Latest)
 			}
 			if len(table.Rows) == 0 {
 				continue

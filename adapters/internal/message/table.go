@@ -10,6 +10,7 @@ import (
 
 	"footnote/agent"
 	"footnote/internal/display"
+	"footnote/internal/shape"
 )
 
 // A Table is the part of a result that is shown. Its cells are single lines,
@@ -24,6 +25,8 @@ type Table struct {
 	// that the query had yet more rows to give.
 	AllRows, AllColumns int
 	Truncated           bool
+	// Latest is set for a trend, which gives up its first rows and not its last.
+	Latest bool
 
 	clipped bool
 }
@@ -41,33 +44,37 @@ func (room Room) rowsOf(columns int) int {
 }
 
 func newTable(q agent.Query, room Room) Table {
-	t := Table{AllRows: len(q.Rows), AllColumns: len(q.Columns), Truncated: q.Truncated}
-	for _, name := range q.Columns[:min(len(q.Columns), room.Columns)] {
+	grid := shape.Of(q).Grid(room.Columns)
+	t := Table{AllRows: len(grid.Rows), AllColumns: len(grid.Header), Truncated: q.Truncated, Latest: grid.EndsLatest}
+	for _, name := range grid.Header[:min(len(grid.Header), room.Columns)] {
 		t.Header = append(t.Header, Clip(OneLine(name), room.Cell))
 	}
 	t.Numeric = make([]bool, len(t.Header))
-	for _, row := range q.Rows[:min(len(q.Rows), room.rowsOf(len(t.Header)))] {
+	for _, row := range keep(grid.Rows, room.rowsOf(len(t.Header)), t.Latest) {
 		cells, values := make([]string, len(t.Header)), make([]*float64, len(t.Header))
-		for i, value := range row[:min(len(row), len(cells))] {
-			format := ""
-			if i < len(q.Formats) {
-				format = q.Formats[i]
-			}
-			whole := OneLine(display.Value(value, format))
-			cells[i] = Clip(whole, room.Cell)
-			t.clipped = t.clipped || cells[i] != whole
-			if number, ok := display.Float(value); ok {
-				t.Numeric[i], values[i] = true, &number
-			}
+		for i, cell := range row[:len(cells)] {
+			whole := OneLine(cell.Text)
+			cells[i], values[i] = Clip(whole, room.Cell), cell.Number
+			t.clipped, t.Numeric[i] = t.clipped || cells[i] != whole, t.Numeric[i] || cell.Number != nil
 		}
 		t.Rows, t.Values = append(t.Rows, cells), append(t.Values, values)
 	}
 	return t
 }
 
+// keep returns the first n rows, or the last.
+func keep[T any](rows []T, n int, last bool) []T {
+	n = min(n, len(rows))
+	if last {
+		return rows[len(rows)-n:]
+	}
+	return rows[:n]
+}
+
 // Holds reports whether a table in this room shows all of a result.
 func (room Room) Holds(q agent.Query) bool {
-	return len(q.Rows) <= room.rowsOf(len(q.Columns)) && len(q.Columns) <= room.Columns && !newTable(q, room).clipped
+	t := newTable(q, room)
+	return len(t.Rows) == t.AllRows && len(t.Header) == t.AllColumns && !t.clipped
 }
 
 // Caption says what is left out, and is empty when nothing is.
@@ -77,6 +84,8 @@ func (t Table) Caption() string {
 	switch {
 	case t.Truncated:
 		cuts = append(cuts, fmt.Sprintf("%d of more than %s rows", len(t.Rows), all))
+	case len(t.Rows) < t.AllRows && t.Latest:
+		cuts = append(cuts, fmt.Sprintf("the latest %d of %s rows", len(t.Rows), all))
 	case len(t.Rows) < t.AllRows:
 		cuts = append(cuts, fmt.Sprintf("%d of %s rows", len(t.Rows), all))
 	}

@@ -7,6 +7,9 @@ import { count, dollars, duration, tokens, whole } from "./format.js";
 export const routes = { sql: "Database", docs: "Documents", both: "Database and documents", none: "No source" };
 
 /** @type {Record<string, [label: string, tone: string]>} */
+// The server gives at most this many rows of cells. A pivoted result has fewer than its query.
+const mostCells = 1000;
+
 const outcomes = {
   clarify: ["A question back", "warn"],
   no_data: ["Not in the data", "warn"],
@@ -64,6 +67,10 @@ export function partsOf({ answer, display }, asked = answer.question) {
     ...answer.warnings.map((warning) => h("p", "notice warn", warning)),
     ...shown,
     notes.size > 0 && h("ol", { class: "footnotes stack", "aria-label": "Sources" }, ...notes.values()),
+    ...(answer.definitions ?? []).map(({ name, meaning, author }) =>
+      h("p", "small", `Definition taught by ${author}: ${name ? `“${name}”: ` : ""}${meaning}`),
+    ),
+    answer.proposal && h("p", "small", "This definition holds for others once this answer is approved."),
     ...(answer.choices ?? []).map(({ topic, option }) =>
       h("p", "small", `Your choice for “${topic}”: ${option}. To be asked again, say “reset”.`),
     ),
@@ -119,13 +126,13 @@ function sentence(text, notes) {
  * @param {string} text The answer's sentence, which may give a lone value already.
  * @returns {(HTMLElement | false)[]}
  */
-function result(query, { cells, numeric, chart: figure }, text) {
+function result(query, { columns, cells, numeric, chart: figure }, text) {
   if (cells.length === 0 || (cells.length === 1 && numeric.length === 1 && !query.truncated && text.includes(`${cells[0]} [`))) {
     return [];
   }
-  const rows = table(`Result ${query.n}`, query.columns, cells, numeric);
+  const rows = table(`Result ${query.n}`, columns, cells, numeric);
   rows.classList.add("short");
-  const cut = query.truncated || cells.length < query.row_count;
+  const cut = query.truncated || (cells.length === mostCells && cells.length < query.row_count);
   const size = cut
     ? `First ${whole(cells.length)} of ${query.truncated ? "more than " : ""}${count(query.row_count, "row")}`
     : count(cells.length, "row");

@@ -46,7 +46,15 @@ export interface Citation {
 
 export type Outcome = "answered" | "clarify" | "no_data" | "refused" | "needs_model" | "failed";
 
+export interface Definition {
+  name?: string;
+  meaning: string;
+  author?: string;
+}
+
 export interface Answer {
+  proposal?: Definition;
+  definitions?: Definition[];
   id: string;
   outcome: Outcome;
   route: "sql" | "docs" | "both" | "none";
@@ -82,6 +90,7 @@ export interface Figure {
 }
 
 export interface Display {
+  columns: string[];
   cells: string[][];
   numeric: boolean[];
   chart?: Figure;

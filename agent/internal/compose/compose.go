@@ -19,6 +19,16 @@ import (
 // Results states each result in a sentence. The first is the one whose table is shown.
 func Results(results ...*tools.Result) answer.Answer { return Plain(results, nil, "") }
 
+// Chosen is the answer of a verified query that the model took to fit the question.
+func Chosen(result *tools.Result, q answer.VerifiedQuery) answer.Answer {
+	result.Source, result.Approval = answer.Verified, &q.Approval
+	result.Counted, _, _ = strings.Cut(result.Counted, "; the calculation is")
+	result.Counted, _, _ = strings.Cut(result.Counted, "; guessed by")
+	a := Results(result)
+	a.Why = fmt.Sprintf("The model took this to ask the same as %q, which has a verified query.", q.Resolved())
+	return a
+}
+
 // Plain states each result, and quotes the best of the passages that were found
 // for the text searched.
 func Plain(results []*tools.Result, passages []rag.Passage, searched string) answer.Answer {

@@ -11,51 +11,69 @@ import (
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/tools"
-	"footnote/internal/answer"
 	"footnote/internal/display"
+	"footnote/internal/shape"
 )
-
-const longestCell = 200
 
 // Sentence states one result, with the marker [n]. The table beside it has the rest.
 func Sentence(r *tools.Result, n int) string {
-	var lead, text string
-	if r.Title != "" {
-		lead = r.Title + ": "
-	}
+	f := newFinding(shape.Of(r.Query), r.Day)
+	title, text := r.Title, ""
 	switch {
 	case r.IsEmpty():
-		text = lead + "no rows match, so the result is empty"
-	case r.Sentence != "":
-		text = r.Sentence
+		text = "no rows match, so the result is empty"
+	case len(r.Rows) == 1 && r.Sentence != "":
+		title, text = "", strings.TrimSuffix(r.Sentence, ".")+f.changeInRow()
 	case len(r.Rows) == 1 && len(r.Columns) == 1:
-		text = cmp.Or(lead, columnLabel(r.Columns[0])+": ") + r.Cells(r.Rows[0], longestCell)[0]
-	case len(r.Rows) == 1 && !hasLabels(r):
-		text = lead + namedCells(r)
+		title, text = cmp.Or(title, f.Name(0)), cellText(f.Shape, 0)
+	case len(r.Rows) == 1 && len(f.Measures) == 1 && f.measure >= 0 && len(r.Columns) <= 3:
+		text = f.item(f.Rows[0])
+	case len(r.Rows) == 1:
+		text = namedCells(f.Shape) + f.changeInRow()
+	case r.View.Language != "":
+		title, text = r.Sentence, f.bare()
+	case f.HasShares():
+		title, text = cmp.Or(title, f.Name(f.Measures[0]))+", as a share of the total", f.String()
 	default:
-		text = lead + firstRows(r)
+		title, text = cmp.Or(title, f.title()), f.String()
+	}
+	if title != "" {
+		text = strings.TrimRight(title, ".:") + ": " + text
 	}
 	return fmt.Sprintf("%s [%d].", check.Disarm(strings.TrimSuffix(english.Sentence(text), ".")), n)
+}
+
+// cellText writes a cell of a result's one row.
+func cellText(s shape.Shape, column int) string {
+	const longest = 200
+	text := english.OneLine(s.Cell(column, s.Rows[0][column]))
+	if len([]rune(text)) > longest {
+		return fmt.Sprintf("%.*s…", longest, text)
+	}
+	return text
 }
 
 var (
 	placeholder = regexp.MustCompile(`\{([^{}]+)\}`)
 	// doubledSign matches where both the pattern and the value carry the unit.
-	doubledSign = regexp.MustCompile(`[$€£]([$€£])|(%)%`)
+	doubledSign = regexp.MustCompile(`[$€£]([$€£])|(%)(?: ?%| percent\b)`)
 )
 
 // Fill returns a model's sentence with the one row's values in its
 // {placeholders}, or "" when that sentence says anything that the row does not.
+// For several rows it is only a title.
 func Fill(pattern string, r *tools.Result, question string) string {
 	const longest = 400
 	pattern = english.OneLine(pattern)
-	if len(r.Rows) != 1 || r.Truncated || !placeholder.MatchString(pattern) || len(pattern) > longest || english.Rescales(pattern) {
+	isTitle := len(r.Rows) > 1 && r.View.Language != "" && !placeholder.MatchString(pattern)
+	isSentence := len(r.Rows) == 1 && !r.Truncated && placeholder.MatchString(pattern)
+	if !isTitle && !isSentence || len(pattern) > longest || english.Rescales(pattern) {
 		return ""
 	}
 	if check.Unsupported(placeholder.ReplaceAllString(pattern, ""), question+"\n"+r.Counted) != "" {
 		return ""
 	}
-	cells, sound := r.Cells(r.Rows[0], longestCell), true
+	s, sound := shape.Of(r.Query), true
 	text := placeholder.ReplaceAllStringFunc(pattern, func(name string) string {
 		i := slices.IndexFunc(r.Columns, func(column string) bool { return strings.EqualFold(column, name[1:len(name)-1]) })
 		if i < 0 {
@@ -64,10 +82,10 @@ func Fill(pattern string, r *tools.Result, question string) string {
 		}
 		// 0.04 before a percent sign may be 4%.
 		value, _ := display.Float(r.Rows[0][i])
-		if math.Abs(value) < 1 && !strings.HasSuffix(cells[i], "%") && strings.Contains(pattern, name+"%") {
+		if math.Abs(value) < 1 && !s.IsPercentage(i) && strings.Contains(pattern, name+"%") {
 			sound = false
 		}
-		return cells[i]
+		return cellText(s, i)
 	})
 	if !sound {
 		return ""
@@ -75,57 +93,11 @@ func Fill(pattern string, r *tools.Result, question string) string {
 	return doubledSign.ReplaceAllString(text, "$1$2")
 }
 
-// hasLabels reports whether rows are names followed by one figure.
-func hasLabels(r *tools.Result) bool {
-	last := len(r.Columns) - 1
-	_, isNumber := display.Float(r.Rows[0][last])
-	_, isText := r.Rows[0][0].(string)
-	return last >= 1 && last <= 2 && (r.Figures == 1 || r.Source == answer.ByModel && isNumber && isText && last == 1)
-}
-
-func namedCells(r *tools.Result) string {
+func namedCells(s shape.Shape) string {
 	const most = 6
-	cells := r.Cells(r.Rows[0], longestCell)
-	if len(cells) > most {
-		return "one row matches"
-	}
-	for i := range cells {
-		cells[i] = columnLabel(r.Columns[i]) + " " + cells[i]
+	var cells []string
+	for i := range min(len(s.Columns), most) {
+		cells = append(cells, s.Name(i)+" "+cellText(s, i))
 	}
 	return strings.Join(cells, ", ")
-}
-
-func firstRows(r *tools.Result) string {
-	const most, allOf = 3, 5
-	count := display.Value(len(r.Rows), display.Number) + " rows"
-	if r.Truncated {
-		count = "more than " + count
-	}
-	labelled := hasLabels(r)
-	if !labelled && len(r.Columns) > 2 {
-		return count + ", shown in the table"
-	}
-	rows := r.Rows
-	if len(rows) > allOf {
-		rows = rows[:most]
-	}
-	items := make([]string, len(rows))
-	for i, row := range rows {
-		cells := r.Cells(row, longestCell)
-		items[i] = strings.Join(cells, " ")
-		if labelled {
-			items[i] = strings.Join(cells[:len(cells)-1], " ") + " (" + cells[len(cells)-1] + ")"
-		}
-	}
-	if len(rows) < len(r.Rows) || r.Truncated {
-		return count + ", starting with " + english.List(items, "and")
-	}
-	return english.List(items, "and")
-}
-
-func columnLabel(column string) string {
-	if strings.ContainsAny(column, "(*+/") || column == "?column?" {
-		return "result"
-	}
-	return strings.ReplaceAll(column, "_", " ")
 }

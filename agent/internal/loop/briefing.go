@@ -26,7 +26,6 @@ const (
 	// that merely matched.
 	pagesSize, excerptSize = 24_000, 700
 	documentListSize       = 6000
-	turnsShown             = 6
 )
 
 // A briefing is the first prompt, as the template takes it.
@@ -37,12 +36,15 @@ type briefing struct {
 	Advice       []string
 	Documents    string
 	WithholdRows bool
+	Chat         bool
 
 	Now          time.Time
 	Conversation string
 	Sources      string
 	Hints        []string
 	Choices      []answer.Choice
+	Reply        answer.Choice
+	Overheard    bool
 	Assume       bool
 	Question     string
 
@@ -80,11 +82,12 @@ func (l *loop) addPassages() {
 func (l *loop) brief(ctx context.Context, budget int) {
 	t, room := l.task, budget
 	b := briefing{WithholdRows: t.Tools.WithholdsRows(), Now: t.Now, Choices: t.UseChoices(), Assume: t.Assume, Question: t.Text}
+	b.Chat, b.Overheard, b.Reply = t.Chat, t.Overheard, t.Reply
 	if l.config.Steps > 1 {
 		b.Tools, room = t.Tools.Offered(), max(budget*2/3, min(budget, 2*leastPrompt))
 	}
 	room -= instructionsSize + len(t.Text)
-	b.Conversation = l.conversation(ctx)
+	b.Conversation = l.conversation(room / 3)
 	b.Documents = l.documentList(ctx, min(documentListSize, room/4))
 	room -= len(b.Conversation) + len(b.Documents)
 	if len(t.Tools.Databases()) > 0 {
@@ -126,31 +129,6 @@ func (l *loop) documentList(ctx context.Context, budget int) string {
 			break
 		}
 		text.WriteString(tools.ListDocuments(documents[i : i+1]))
-	}
-	return tools.FenceTags(strings.TrimSpace(text.String()))
-}
-
-// conversation writes the earlier turns, and the answer that is being questioned.
-func (l *loop) conversation(ctx context.Context) string {
-	t := l.task
-	var text strings.Builder
-	for _, turn := range t.History[max(0, len(t.History)-turnsShown):] {
-		fmt.Fprintf(&text, "Earlier question: %s\n", english.OneLine(turn.Question))
-		if turn.SQL != "" && t.Tools.Check(ctx, turn.Database, turn.SQL) == nil {
-			fmt.Fprintf(&text, "Its query, on %s: %s\n", turn.Database, turn.SQL)
-		}
-	}
-	if earlier := t.Earlier; earlier != nil {
-		text.WriteString("The analyst doubts this earlier answer to the question. Check it, and do better if you can.\n")
-		if len(earlier.Queries) == 0 || !t.Tools.WithholdsRows() {
-			fmt.Fprintf(&text, "It said: %.2000s\n", tools.Fence(earlier.Text))
-		}
-		for _, q := range earlier.Queries {
-			fmt.Fprintf(&text, "It ran, on %s: %s\n", q.Database, q.SQL)
-		}
-		for _, c := range earlier.Citations {
-			fmt.Fprintf(&text, "It cited %s\n", tools.Place(rag.Passage{Document: c.Document, Page: c.Page}))
-		}
 	}
 	return tools.FenceTags(strings.TrimSpace(text.String()))
 }

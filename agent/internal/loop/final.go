@@ -44,10 +44,17 @@ func (l *loop) finalQuery(ctx context.Context, r reply) next {
 		l.attempts++
 	}
 	l.standing, result.Attempts = result, l.attempts
+	result.View = r.view(result)
 	result.Sentence = compose.Fill(r.Sentence, result, t.Text)
+	chosen, isSameQuestion := t.Tools.Chosen(ctx, result, t.Subject())
+	if isSameQuestion && !t.ThinkHarder && t.Proposal == nil && !t.Tools.StoreFailed {
+		return end(compose.Chosen(result, chosen.VerifiedQuery))
+	}
 	l.warnOf(result, r)
 	mayRead := !t.Tools.WithholdsRows()
 	switch {
+	case chosen.ID != "" && !isSameQuestion && l.maySendBack(doubtfulResult):
+		return respond("That is the approved query of a question with other numbers. Change it to fit this one.")
 	case result.Repair != "" && l.maySendBack(doubtfulResult):
 		return respond(response.Text + "\nCorrect the query, or repeat it if it is right as it is.")
 	case result.IsEmpty() && len(result.Warnings) == 0 && mayRead && !response.Repeated && l.maySendBack(doubtfulResult):
@@ -112,6 +119,9 @@ func (l *loop) finalProse(r reply) next {
 	}
 	if r.Show == 0 && l.standing != nil && len(r.Cited(evidence).Results()) == 0 && l.sentBack[needsProse] {
 		r.Show = evidence.Add(&tools.Item{Result: l.standing}).N // what the words leave out is still reported
+	}
+	for _, result := range r.Cited(evidence).Results() {
+		result.View = r.view(result)
 	}
 	l.recordEvidence(r.Cited(evidence))
 	if len(faults) > 0 {

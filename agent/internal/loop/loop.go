@@ -12,7 +12,6 @@ import (
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/compose"
-	"footnote/agent/internal/english"
 	"footnote/agent/internal/plan"
 	"footnote/agent/internal/prompt"
 	"footnote/agent/internal/task"
@@ -70,6 +69,7 @@ const (
 	needsProse
 	failedCheck
 	gaveUpEarly
+	faultyRule
 )
 
 // A next is what follows a reply: the answer, or else a response for the model.
@@ -125,7 +125,10 @@ func isTooLong(err error) bool {
 }
 
 func (l *loop) act(ctx context.Context, r reply) next {
-	l.completeQuestion(r.Question)
+	l.completeQuestion(r)
+	if fault := l.learn(ctx, r); fault != "" {
+		return respond(fault)
+	}
 	switch r.Kind {
 	case kindSQL:
 		return l.finalQuery(ctx, r)
@@ -137,6 +140,8 @@ func (l *loop) act(ctx context.Context, r reply) next {
 		return l.noData(ctx, r)
 	case kindClarify:
 		return l.clarify(r)
+	case kindChat:
+		return l.chatter(r)
 	case kindWrite:
 		return end(compose.ReadOnly())
 	}
@@ -148,21 +153,6 @@ func (l *loop) maySendBack(why reason) bool {
 	may := !l.last && !l.sentBack[why]
 	l.sentBack[why] = l.sentBack[why] || may
 	return may
-}
-
-// completeQuestion takes the model's word for what a follow-up asks, unless it
-// adds a figure that nobody gave.
-func (l *loop) completeQuestion(whole string) {
-	t := l.task
-	whole = english.OneLine(whole)
-	if l.briefing.Conversation == "" || whole == "" || whole == t.Text || len(whole) > answer.MaxQuestionLength {
-		return
-	}
-	if inventsFigure(whole, t.Text+"\n"+l.briefing.Conversation) {
-		return
-	}
-	t.Trace.Record(answer.Step{Name: "follow_up", Input: t.Text, Output: whole}, time.Now(), nil)
-	t.Text, t.Incomplete = whole, false
 }
 
 func (l *loop) useTools(ctx context.Context, calls []tools.Call) next {

@@ -7,6 +7,7 @@ import (
 	"footnote/agent/internal/compose"
 	"footnote/agent/internal/prompt"
 	"footnote/agent/internal/tools"
+	"footnote/internal/answer"
 	"footnote/internal/sqlsyntax"
 )
 
@@ -18,12 +19,14 @@ const (
 	kindClarify = "clarify"
 	kindNoData  = "no_data"
 	kindWrite   = "write"
+	kindChat    = "chat"
 )
 
 // A reply is what the model says at one step. The prompt describes its fields.
 type reply struct {
 	Kind     string
 	Question string
+	Follows  *bool
 	Tools    []tools.Call
 	Database string
 	SQL      string
@@ -32,6 +35,10 @@ type reply struct {
 	Open    string
 	Topic   string
 	Options []string
+	Rules   []answer.Definition
+	// These say how to show a result.
+	Chart, Language string
+	Plot            []string
 	// Found is false in an older form of reply, where the pages do not answer.
 	Found *bool
 	// plain is set when the reply was neither JSON nor SQL.
@@ -63,7 +70,7 @@ func readReply(text string) (r reply) {
 // lacks what it needs.
 func (r reply) kind() string {
 	switch {
-	case r.Kind == kindNoData, r.Kind == kindWrite, r.Kind == kindClarify && len(r.Options) > 1,
+	case r.Kind == kindNoData, r.Kind == kindWrite, r.Kind == kindChat && r.SQL == "", r.Kind == kindClarify && len(r.Options) > 1,
 		r.Kind == kindTools && len(r.Tools) > 0, r.Kind == kindAnswer && r.Answer != "", r.Kind == kindSQL && r.SQL != "":
 		return r.Kind
 	case len(r.Tools) > 0:

@@ -138,8 +138,7 @@ func (l *loop) focuses(room int) (focuses []focus) {
 	for _, part := range chosen {
 		add(part.DB, part.Tables, room/len(chosen))
 	}
-	if history := l.task.History; len(history) > 0 {
-		last := history[len(history)-1]
+	if last := l.task.Last().Turn(); last.Database != "" {
 		for _, c := range l.plan.Candidates {
 			if c.DB.Name == last.Database {
 				add(c, tools.TablesOf(c.DB, last.SQL), room)

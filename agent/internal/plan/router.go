@@ -92,7 +92,7 @@ func (p Part) cost() int {
 // Compile returns a part for each of the best candidates on which text compiles,
 // or would once the asker has settled a word.
 func (r *Router) Compile(ctx context.Context, t *task.Task, candidates []*route.Candidate, text string) (parts []Part) {
-	if r.NoDirect || t.Incomplete || t.ThinkHarder && r.HasModel {
+	if r.NoDirect || t.Incomplete || t.SkipDirect || t.ThinkHarder && r.HasModel {
 		return nil
 	}
 	for _, c := range alike(candidates, r.Margin, mostRivals) {

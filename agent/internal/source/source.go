@@ -48,6 +48,7 @@ type Source struct {
 	catalog      *catalog.File
 	manifest     string // the path of dbt's, which is part of the catalog
 	catalogStamp string
+	taught       overlay
 	views        map[string]cachedView // by rights
 	// warned is the catalog whose mistakes have been logged; quiet logs none.
 	warned *catalog.File
@@ -140,6 +141,7 @@ func (s *Source) inputs(ctx context.Context, who access.Principal) (in schema.In
 	if in.Catalog, err = s.Catalog(); err != nil {
 		s.log.Warn("the catalog has a mistake, so its last good version stays in use", "error", err)
 	}
+	in.Catalog = s.withDefinitions(in.Catalog)
 	version := in.Whole.Version + " "
 	if s.config.Stamp != nil {
 		version += s.config.Stamp()

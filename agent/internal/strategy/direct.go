@@ -74,6 +74,6 @@ func runDirect(ctx context.Context, t *task.Task, part plan.Part) (*tools.Result
 
 // describe gives a result the compiler's account of it, which is exact.
 func describe(result *tools.Result, reading *direct.Reading) {
-	result.Counted, result.Formats, result.Title, result.Figures = reading.Counted, reading.Formats, reading.Title, reading.Figures
+	result.Counted, result.Formats, result.Title = reading.Counted, reading.Formats, reading.Title
 	result.Warnings = slices.Concat(reading.Warnings, result.Warnings)
 }

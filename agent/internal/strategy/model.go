@@ -1,8 +1,10 @@
 package strategy
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"footnote/agent/internal/compose"
@@ -37,15 +39,18 @@ func (s Model) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
 	}
 	a := loop.Run(ctx, s.Loop, t, p)
 	if t.Incomplete {
-		t.Text, t.Incomplete = t.Subject(), false // both parts, as they were asked, lose nothing
+		t.Text = strings.TrimSpace(t.Previous.Question + " " + t.Text) // both parts, as they were asked, lose nothing
+		t.Incomplete, t.Follows = false, true
 	}
 	if a.Outcome == answer.NoData {
 		a = explainNoData(ctx, t, p, a)
 	}
+	reason := a.Why
 	a.Route, a.Why = p.Route(), p.Why
 	if used := routeOfEvidence(a); used != answer.RouteNone && !followsPlan(a, p) {
 		a.Route, a.Why = used, "The model chose where to look."
 	}
+	a.Why = cmp.Or(reason, a.Why)
 	return a, true
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"footnote/agent/internal/compose"
 	"footnote/agent/internal/direct"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/plan"
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
@@ -81,9 +82,17 @@ func (s Verified) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool
 	started := time.Now()
 	q, ok := s.choose(ctx, t, s.usable(ctx, t))
 	if !ok {
+		t.SkipDirect = t.SkipDirect || t.Tools.UsesTaughtTerm(t.Text)
+		q, ok = s.reworded(ctx, t)
+	}
+	if !ok {
 		return answer.Answer{}, false
 	}
-	p := plan.On(q.db, strings.TrimSpace("This question has a verified query on the database "+q.db.Name+". "+q.Reading()))
+	why := "This question has a verified query on the database " + q.db.Name + ". "
+	if english.QuestionKey(q.Question) != english.QuestionKey(t.Text) && !q.Private {
+		why = fmt.Sprintf("This asks the same as %q, which has a verified query on the database %s. ", q.Question, q.db.Name)
+	}
+	p := plan.On(q.db, strings.TrimSpace(why+q.Reading()))
 	s.Router.Report(t, p, started)
 	result, err := t.Tools.RunSQL(ctx, tools.Statement{DB: q.db, SQL: q.statement, Question: t.Text, Source: answer.Verified})
 	if err != nil {
@@ -100,6 +109,33 @@ func (s Verified) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool
 	}
 	describeAsDirect(result, request)
 	return routed(compose.Results(result), p), true
+}
+
+// reworded finds a verified query whose question compiles to the very SQL that this
+// one does. Where only the model can tell, it keeps the compiler from answering first.
+func (s Verified) reworded(ctx context.Context, t *task.Task) (usableQuery, bool) {
+	if t.ThinkHarder || t.Incomplete || t.SkipDirect || t.Tools.StoreFailed || len(t.Candidates()) == 0 {
+		return usableQuery{}, false
+	}
+	db := t.Candidates()[0].DB
+	similar := t.Tools.Similar(ctx, db, t.Text)
+	if len(similar) == 0 {
+		return usableQuery{}, false
+	}
+	asked, err := direct.Compile(db, t.DirectRequest(t.Text))
+	if err != nil {
+		return usableQuery{}, false
+	}
+	for _, e := range similar {
+		approved, err := direct.Compile(db, direct.Request{Text: e.Question, Now: t.Now})
+		switch {
+		case err == nil && approved.SQL == asked.SQL && len(e.Choices) == 0:
+			return usableQuery{e.VerifiedQuery, db, e.Statement}, true
+		case err != nil && s.Router.HasModel && english.Uses(e.Question, t.Text) && !verified.Contradict(e.Question, t.Text):
+			t.SkipDirect = true
+		}
+	}
+	return usableQuery{}, false
 }
 
 // Covers reports whether the question, as it stands, has a verified query.
@@ -124,10 +160,15 @@ func (s Verified) usable(ctx context.Context, t *task.Task) (usable []usableQuer
 		return nil
 	}
 	started := time.Now()
+	const unread = "I could not look for a verified query, so none was used."
+	if t.Tools.StoreFailed {
+		t.Trace.Warn(unread)
+		return nil
+	}
 	queries, err := s.Queries.For(ctx, t.Text)
 	if err != nil {
 		s.Log.Warn("verified queries cannot be read", "error", err)
-		t.Trace.Warn("I could not look for a verified query, so none was used.")
+		t.Trace.Warn(unread)
 	}
 	for _, q := range queries {
 		db, err := t.Tools.Database(q.Database)

@@ -32,6 +32,14 @@ type Task struct {
 	// Incomplete is set while Text means nothing without Previous. Only a model
 	// can answer it then.
 	Incomplete bool
+	// Follows is set once the question is known to continue the conversation.
+	Follows bool
+	// Remarks are what Discussion gave, if it was needed.
+	Remarks []answer.Remark
+	// SkipDirect is set when the compiler would miss what people have said of the question.
+	SkipDirect bool
+	// Proposal is the definition that the message teaches, if it does.
+	Proposal *answer.Definition
 	// Draft is SQL that a shortcut was not sure of, as a hint for the model.
 	Draft string
 	// Abstention is why the compiler passed on the likeliest database.
@@ -46,10 +54,30 @@ type Task struct {
 
 // Subject returns the words by which to look for sources.
 func (t *Task) Subject() string {
-	if t.Incomplete {
-		return t.Previous.Question + " " + t.Text
+	const remarksSearched = 3
+	if !t.Incomplete {
+		return t.Text
 	}
-	return t.Text
+	subject := t.Previous.Question
+	for _, remark := range t.Remarks[max(0, len(t.Remarks)-remarksSearched):] {
+		subject += fmt.Sprintf(" %.300s", remark.Text)
+	}
+	return strings.TrimSpace(subject + " " + t.Text)
+}
+
+// Last returns the latest turn of the conversation, or the zero Exchange.
+func (t *Task) Last() (last answer.Exchange) {
+	if n := len(t.Conversation); n > 0 {
+		last = t.Conversation[n-1]
+	}
+	return last
+}
+
+// DropReply makes the reply to a question back the question, and no longer a choice.
+func (t *Task) DropReply() {
+	t.Trace.DropChoice(t.Reply)
+	t.Choices = slices.DeleteFunc(slices.Clone(t.Choices), func(c answer.Choice) bool { return c == t.Reply })
+	t.Text, t.Reply, t.Assume = t.Reply.Option, answer.Choice{}, false
 }
 
 // Candidates returns the databases, best first for Subject.

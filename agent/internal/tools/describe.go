@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
+	"footnote/internal/display"
 	"footnote/internal/sqlsyntax"
 	"footnote/sql"
 )
@@ -26,10 +28,26 @@ func describe(s Statement, rows *sql.Result) *Result {
 		r.Warnings = []string{"The query reads no table, so its result comes from the model and not from your data."}
 	}
 	r.Warnings = append(r.Warnings, rows.Warnings...)
-	for _, name := range rows.Columns {
-		r.Formats = append(r.Formats, formatOf(s.DB, rows.Tables, name))
+	for i, name := range rows.Columns {
+		format := formatOf(s.DB, rows.Tables, name)
+		if format != display.Ratio && isPercentage(s.SQL, rows, i) {
+			format = display.Percent
+		}
+		r.Formats = append(r.Formats, format)
 	}
 	return r
+}
+
+// isPercentage reports whether a column is named as one, and runs to 100 and not to 1.
+func isPercentage(statement string, rows *sql.Result, column int) bool {
+	name := rows.Columns[column]
+	isNamed := strings.Contains(name, "%") || slices.ContainsFunc(english.SplitName(name), func(word string) bool {
+		return word == "pct" || word == "percent" || word == "percentage"
+	})
+	return isNamed && (sqlsyntax.Contains(statement, "100") || sqlsyntax.Contains(statement, "100.0") || slices.ContainsFunc(rows.Rows, func(row []any) bool {
+		value, _ := display.Float(row[column])
+		return math.Abs(value) > 1
+	}))
 }
 
 func tablesAndFilters(statement string, tables []string) string {

@@ -10,8 +10,64 @@ import (
 
 // MayRead reports whether the asker may see all of an answer's evidence today.
 func (t *Tools) MayRead(ctx context.Context, a answer.Answer) bool {
-	return !slices.ContainsFunc(a.Queries, func(q answer.Query) bool { return t.Check(ctx, q.Database, q.SQL) != nil }) &&
+	isClosed := func(d answer.Definition) bool { return !t.mayReadDefinition(ctx, d) }
+	return (a.Proposal == nil || !isClosed(*a.Proposal)) && !slices.ContainsFunc(a.Definitions, isClosed) &&
+		!slices.ContainsFunc(a.Queries, func(q answer.Query) bool { return t.Check(ctx, q.Database, q.SQL) != nil }) &&
 		!slices.ContainsFunc(a.Citations, func(c answer.Citation) bool { return !t.mayReadDocument(c) && !t.mayReadEntry(ctx, c) })
+}
+
+// Recall returns as much of a conversation as today's readers may see. It is the
+// one place that decides this.
+//
+// A turn that they may not read hides all before it, or a follow-up to it would be
+// joined to an older question. Rows and words are kept only for the very rights
+// that they were read under; others get the SQL, and may run it as themselves.
+func (t *Tools) Recall(ctx context.Context, conversation []answer.Exchange) (open []answer.Exchange) {
+	who := t.question.Who
+	afterClosed, teachers := false, map[string]bool{}
+	for _, e := range conversation {
+		sameRights := e.Rights == who.Rights()
+		// A turn with no evidence to check may still repeat the closed one's rows.
+		afterClosed = !t.MayRead(ctx, e.Answer) || afterClosed && !sameRights && len(e.Queries)+len(e.Citations) == 0
+		teachers[e.Asker] = teachers[e.Asker] || e.Proposal != nil
+		switch {
+		case afterClosed:
+			open = nil
+			continue
+		case teachers[e.Asker] && e.Asker != who.ID: // what is not approved holds only for its teacher
+			e = withoutLesson(e)
+		case !sameRights:
+			e = withoutRows(e)
+		}
+		if e.Question != "" {
+			open = append(open, e)
+		}
+	}
+	return open
+}
+
+func withoutLesson(e answer.Exchange) answer.Exchange {
+	if e.Proposal != nil && (len(e.Queries) == 0 || e.Question == e.Asked) {
+		return answer.Exchange{} // its question is the lesson
+	}
+	return answer.Exchange{Answer: answer.Answer{Outcome: e.Outcome, Question: e.Question}}
+}
+
+func withoutRows(e answer.Exchange) answer.Exchange {
+	e.Text, e.Queries = "", slices.Clone(e.Queries)
+	for i := range e.Queries {
+		e.Queries[i].Columns, e.Queries[i].Rows = nil, nil
+	}
+	return e
+}
+
+func (t *Tools) mayReadDefinition(ctx context.Context, d answer.Definition) bool {
+	s, err := t.config.Sources.Named(d.Database)
+	if err != nil {
+		return false
+	}
+	closed, err := s.MentionsClosed(ctx, t.question.Who, strings.Join([]string{d.Table, d.Name, d.Meaning, d.SQL, d.Condition}, " "))
+	return err == nil && !closed
 }
 
 func (t *Tools) mayReadDocument(c answer.Citation) bool {
@@ -26,6 +82,9 @@ func (t *Tools) mayReadEntry(ctx context.Context, c answer.Citation) bool {
 	}
 	s, err := t.config.Sources.Named(name)
 	if err != nil {
+		return false
+	}
+	if t.config.Verified.Refresh(ctx) != nil { // the entry may be a definition that was taught
 		return false
 	}
 	db, err := s.View(ctx, t.question.Who, 0)

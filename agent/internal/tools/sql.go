@@ -27,11 +27,12 @@ type Result struct {
 	Warnings []string
 	// Repair tells a model what to fix. It is empty if nothing can be.
 	Repair string
-	// Title names the result, and Figures counts the columns that are its point.
-	Title   string
-	Figures int
+	// Title names the result.
+	Title string
 	// Sentence, when set, states the result in a model's words.
 	Sentence string
+	// Day is when it ran, in the zone in which days begin.
+	Day time.Time
 }
 
 // IsEmpty also holds for the one row of NULLs that a sum over nothing gives.
@@ -95,6 +96,7 @@ func (t *Tools) run(ctx context.Context, s Statement) (*Result, error) {
 		return nil, err
 	}
 	result := describe(s, rows)
+	result.Day = t.now
 	if !s.Unreviewed {
 		t.review(ctx, s, rows, result)
 	}

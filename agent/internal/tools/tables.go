@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"footnote/agent/internal/english"
 	"footnote/agent/internal/lookup"
 	"footnote/agent/internal/repair"
 	"footnote/agent/internal/route"
@@ -19,7 +18,6 @@ import (
 const (
 	mostDatabasesFound = 4
 	mostTablesFound    = 12
-	mostExamples       = 3
 	valueLookupTime    = 10 * time.Second
 )
 
@@ -47,31 +45,6 @@ func (t *Tools) findTables(ctx context.Context, c Call) output {
 		return output{text: "No table, column or note has these words. Try others that mean the same."}
 	}
 	return output{text: text.String()}
-}
-
-// Examples writes the verified queries for similar questions, best first. Each
-// has today's dates, and passes the guard for those who will read the answer.
-func (t *Tools) Examples(ctx context.Context, db *schema.Database, question string) string {
-	started := time.Now()
-	similar, err := t.config.Verified.Similar(ctx, db.Name, question, func(question string) bool {
-		return t.question.LeaveOut != nil && t.question.LeaveOut(question)
-	})
-	if err != nil {
-		t.config.Log.Warn("verified queries cannot be read, so the model gets no examples", "error", err)
-	}
-	var examples []string
-	for _, q := range similar {
-		statement, err := t.config.Verified.Usable(ctx, q, t.now)
-		if err != nil || t.Check(ctx, db.Name, statement) != nil {
-			continue
-		}
-		examples = append(examples, fmt.Sprintf("An approved query for another question, %q: %s\n", english.OneLine(q.Resolved()), statement))
-		t.trace.Record(answer.Step{Name: "verified", Input: q.Question, Output: "an example: " + q.ID}, started, nil)
-		if len(examples) == mostExamples {
-			break
-		}
-	}
-	return strings.Join(examples, "")
 }
 
 func (t *Tools) describeTable(_ context.Context, c Call) output {

@@ -36,6 +36,8 @@ type Config struct {
 type Tools struct {
 	// Evidence is what they have found so far.
 	Evidence Evidence
+	// StoreFailed is set when Load could not catch up with what people approved.
+	StoreFailed bool
 
 	config   Config
 	question *answer.Question
@@ -58,6 +60,10 @@ func New(config Config, q *answer.Question, now time.Time, trace *trace.Trace) *
 
 // Load reads the schemas that the asker may see.
 func (t *Tools) Load(ctx context.Context) (err error) {
+	if err := t.config.Verified.Refresh(ctx); err != nil {
+		t.config.Log.Warn("verified queries and definitions cannot be read", "error", err)
+		t.StoreFailed = true
+	}
 	sources := t.config.Sources
 	if t.question.Database != "" {
 		only, err := sources.Named(t.question.Database)

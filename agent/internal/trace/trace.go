@@ -86,6 +86,13 @@ func (t *Trace) UseChoice(choice answer.Choice) {
 	}
 }
 
+// DropChoice undoes UseChoice.
+func (t *Trace) DropChoice(choice answer.Choice) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.choices = slices.DeleteFunc(t.choices, func(c answer.Choice) bool { return c == choice })
+}
+
 // AddTo gives a the steps, usage, warnings and choices so far.
 func (t *Trace) AddTo(a *answer.Answer) {
 	t.mu.Lock()

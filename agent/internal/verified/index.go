@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
 )
 
@@ -25,11 +26,17 @@ type index struct {
 	revision int64
 	byID     map[string]*entry
 	byWord   map[databaseWord]map[*entry]bool
+	byGist   map[string][]*entry
+	// taught holds the approvals of definitions, oldest first, and definitions the
+	// same as a list that is replaced and never changed.
+	taught      []answer.VerifiedQuery
+	definitions []answer.Definition
 }
 
 type entry struct {
 	answer.VerifiedQuery
-	stems []string
+	gist  string
+	stems []string // nil unless it may be an example
 }
 
 type databaseWord struct{ database, stem string }
@@ -40,7 +47,7 @@ func distinctStems(text string) []string {
 
 // update reads what has changed in the store. It holds no lock while it waits,
 // so another caller may get there first.
-func (x *index) update(ctx context.Context, store answer.Approvals) error {
+func (x *index) update(ctx context.Context, store answer.Approvals, onChange func([]answer.Definition)) error {
 	for {
 		x.mu.Lock()
 		since := x.revision
@@ -49,14 +56,14 @@ func (x *index) update(ctx context.Context, store answer.Approvals) error {
 		if err != nil {
 			return err
 		}
-		if x.apply(since, revision, changes) {
+		if x.apply(since, revision, changes, onChange) {
 			return nil
 		}
 	}
 }
 
 // apply reports whether the index has reached revision.
-func (x *index) apply(since, revision int64, changes []answer.VerifiedQuery) bool {
+func (x *index) apply(since, revision int64, changes []answer.VerifiedQuery, onChange func([]answer.Definition)) bool {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.revision != since {
@@ -66,24 +73,38 @@ func (x *index) apply(since, revision int64, changes []answer.VerifiedQuery) boo
 		x.put(q)
 	}
 	x.revision = revision
+	if len(changes) > 0 {
+		slices.SortFunc(x.taught, func(a, b answer.VerifiedQuery) int { return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.ID, b.ID)) })
+		x.definitions = xslices.Map(x.taught, func(q answer.VerifiedQuery) answer.Definition { return *q.Definition })
+		onChange(x.definitions)
+	}
 	return true
 }
 
 func (x *index) put(q answer.VerifiedQuery) {
 	if x.byID == nil {
-		x.byID, x.byWord = map[string]*entry{}, map[databaseWord]map[*entry]bool{}
+		x.byID, x.byWord, x.byGist = map[string]*entry{}, map[databaseWord]map[*entry]bool{}, map[string][]*entry{}
 	}
 	if old := x.byID[q.ID]; old != nil {
 		for _, stem := range old.stems {
 			delete(x.byWord[databaseWord{old.Database, stem}], old)
 		}
+		x.byGist[old.gist] = slices.DeleteFunc(x.byGist[old.gist], func(e *entry) bool { return e == old })
 		delete(x.byID, q.ID)
 	}
-	if q.Ended || q.Private || len(q.Question)+len(q.SQL) > longestExample {
+	x.taught = slices.DeleteFunc(x.taught, func(old answer.VerifiedQuery) bool { return old.ID == q.ID })
+	if q.Ended {
 		return
 	}
-	e := &entry{q, distinctStems(q.Question)}
-	x.byID[q.ID] = e
+	if q.Definition != nil {
+		x.taught = append(x.taught, q)
+		return
+	}
+	e := &entry{VerifiedQuery: q, gist: gist(q.Question)}
+	if !q.Private && len(q.Question)+len(q.SQL) <= longestExample {
+		e.stems = distinctStems(q.Question)
+	}
+	x.byID[q.ID], x.byGist[e.gist] = e, append(x.byGist[e.gist], e)
 	for _, stem := range e.stems {
 		word := databaseWord{q.Database, stem}
 		if x.byWord[word] == nil {
@@ -91,6 +112,22 @@ func (x *index) put(q answer.VerifiedQuery) {
 		}
 		x.byWord[word][e] = true
 	}
+}
+
+// withGist returns, for each database, the query with that gist that was approved last.
+func (x *index) withGist(gist string) (queries []answer.VerifiedQuery) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, e := range x.byGist[gist] {
+		i := slices.IndexFunc(queries, func(q answer.VerifiedQuery) bool { return q.Database == e.Database })
+		switch {
+		case i < 0:
+			queries = append(queries, e.VerifiedQuery)
+		case e.At.After(queries[i].At):
+			queries[i] = e.VerifiedQuery
+		}
+	}
+	return queries
 }
 
 // similar weighs rare words more.

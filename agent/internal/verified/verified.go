@@ -5,11 +5,7 @@ package verified
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"footnote/agent/internal/calendar"
@@ -33,29 +29,48 @@ type Queries struct {
 	index index
 }
 
-// For returns the queries that stand for a question. It asks the store every
-// time, so that a withdrawal holds on every replica at once.
+// Refresh catches up with the store, and gives each source its definitions. Every
+// question calls it, so that a withdrawal holds on every replica at once.
+func (qs *Queries) Refresh(ctx context.Context) error {
+	if qs.Store == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+	return qs.index.update(ctx, qs.Store, func(all []answer.Definition) {
+		for _, s := range qs.Sources {
+			s.SetDefinitions(slices.DeleteFunc(slices.Clone(all), func(d answer.Definition) bool { return d.Database != s.Name() }))
+		}
+	})
+}
+
+// For returns the queries that stand for a question, or else for a wording of it
+// that differs only by filler.
 func (qs *Queries) For(ctx context.Context, question string) ([]answer.VerifiedQuery, error) {
 	if qs.Store == nil {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
-	return qs.Store.ApprovedFor(ctx, english.QuestionKey(question))
+	queries, err := qs.Store.ApprovedFor(ctx, english.QuestionKey(question))
+	queries = slices.DeleteFunc(queries, func(q answer.VerifiedQuery) bool { return q.Definition != nil })
+	if len(queries) > 0 || err != nil {
+		return queries, err
+	}
+	return qs.index.withGist(gist(question)), nil
 }
 
 // Similar returns the few of a database's queries that share most words with
 // question, best first. Private ones are left out.
-func (qs *Queries) Similar(ctx context.Context, database, question string, unwanted func(question string) bool) ([]answer.VerifiedQuery, error) {
-	if qs.Store == nil {
-		return nil, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
-	defer cancel()
-	if err := qs.index.update(ctx, qs.Store); err != nil {
-		return nil, err
-	}
-	return qs.index.similar(database, question, unwanted), nil
+func (qs *Queries) Similar(database, question string, unwanted func(question string) bool) []answer.VerifiedQuery {
+	return qs.index.similar(database, question, unwanted)
+}
+
+// Definitions returns the approved definitions of all databases, oldest first.
+func (qs *Queries) Definitions() []answer.Definition {
+	qs.index.mu.Lock()
+	defer qs.index.mu.Unlock()
+	return qs.index.definitions
 }
 
 // Statement returns q's SQL with its dates moved to suit day.
@@ -81,7 +96,7 @@ func (qs *Queries) Usable(ctx context.Context, q answer.VerifiedQuery, day time.
 }
 
 // Prepare checks that q's dates can be moved, and records the present shape of
-// the tables that it reads.
+// the columns that it reads.
 func (qs *Queries) Prepare(ctx context.Context, q answer.VerifiedQuery, tables []string, now time.Time) (answer.VerifiedQuery, error) {
 	if q.Written.IsZero() {
 		q.Written = now
@@ -99,7 +114,9 @@ func (qs *Queries) Prepare(ctx context.Context, q answer.VerifiedQuery, tables [
 	}
 	q.Database, q.Tables = s.Name(), map[string]string{}
 	for _, id := range tables {
-		q.Tables[id] = digest(schema, id)
+		if columns := columnsOf(schema, id); len(columns) > 0 {
+			q.Tables[id] = digestOfRead(columns, readBy(q.SQL))
+		}
 	}
 	return q, nil
 }
@@ -128,29 +145,4 @@ func (qs *Queries) Suspensions(ctx context.Context, queries []answer.VerifiedQue
 		}
 	}
 	return reasons
-}
-
-// digest hashes the names and types of a table's columns, in any order.
-func digest(schema *sql.Schema, id string) string {
-	i := slices.IndexFunc(schema.Tables, func(t *sql.Table) bool { return t.ID() == id })
-	if i < 0 {
-		return ""
-	}
-	var columns []string
-	for _, c := range schema.Tables[i].Columns {
-		columns = append(columns, c.Name+" "+c.Type)
-	}
-	slices.Sort(columns)
-	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(columns, "\n"))))
-}
-
-// checkTables fails if a table is not as it was at the approval. Even a new
-// column, such as deleted_at, may change what the right query is.
-func checkTables(q answer.VerifiedQuery, schema *sql.Schema) error {
-	for _, id := range slices.Sorted(maps.Keys(q.Tables)) {
-		if digest(schema, id) != q.Tables[id] {
-			return fmt.Errorf("the table %s has changed since it was approved", id)
-		}
-	}
-	return nil
 }

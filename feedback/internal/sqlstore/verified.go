@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"reflect"
 	"strings"
 	"time"
 
@@ -129,7 +130,7 @@ func (c change) approve(ctx context.Context, q agent.VerifiedQuery, pin feedback
 	for _, other := range existing {
 		switch {
 		case other.Database != q.Database:
-		case other.ID == q.ID || other.SQL == q.SQL:
+		case other.ID == q.ID || other.SQL == q.SQL && reflect.DeepEqual(other.Definition, q.Definition):
 			id, q.Private = other.ID, q.Private && other.Private
 			if len(q.Choices) == 0 {
 				q.Choices = other.Choices

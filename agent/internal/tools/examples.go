@@ -1,0 +1,63 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"footnote/agent/internal/english"
+	"footnote/agent/internal/schema"
+	"footnote/agent/internal/verified"
+	"footnote/internal/answer"
+)
+
+const mostExamples = 3
+
+// An Example is a verified query for a similar question, with today's dates.
+type Example struct {
+	answer.VerifiedQuery
+	Statement string
+}
+
+// Similar returns the verified queries for similar questions, best first. Each
+// passes the guard for those who will read the answer.
+func (t *Tools) Similar(ctx context.Context, db *schema.Database, question string) (examples []Example) {
+	unwanted := func(question string) bool { return t.question.LeaveOut != nil && t.question.LeaveOut(question) }
+	for _, q := range t.config.Verified.Similar(db.Name, question, unwanted) {
+		statement, err := t.config.Verified.Usable(ctx, q, t.now)
+		if err != nil || t.Check(ctx, db.Name, statement) != nil {
+			continue
+		}
+		examples = append(examples, Example{q, statement})
+		if len(examples) == mostExamples {
+			break
+		}
+	}
+	return examples
+}
+
+// Examples writes Similar for a model.
+func (t *Tools) Examples(ctx context.Context, db *schema.Database, question string) string {
+	var text strings.Builder
+	started := time.Now()
+	for _, e := range t.Similar(ctx, db, question) {
+		fmt.Fprintf(&text, "An approved query for another question, %q: %s\n", english.OneLine(e.Resolved()), e.Statement)
+		t.trace.Record(answer.Step{Name: "verified", Input: e.Question, Output: "an example: " + e.ID}, started, nil)
+	}
+	if text.Len() > 0 {
+		text.WriteString("If one of these is the very same question in other words, give its query unchanged.\n")
+	}
+	return text.String()
+}
+
+// Chosen returns the verified query that a model's result is, if it is one.
+// Different numbers make different questions, whatever the model says.
+func (t *Tools) Chosen(ctx context.Context, result *Result, subject string) (e Example, isSameQuestion bool) {
+	for _, e := range t.Similar(ctx, result.DB, subject) {
+		if english.OneLine(strings.TrimRight(e.Statement, "; \n")) == english.OneLine(strings.TrimRight(result.SQL, "; \n")) {
+			return e, !verified.Contradict(e.Question, t.question.Text)
+		}
+	}
+	return Example{}, false
+}
