@@ -13,7 +13,7 @@ var alone = []func(*stage){
 	aLongListIsWholeOrAttached, aLongAnswerArrives, aHugeQuestionIsRefused, aPanicGetsAnApology,
 	ratingsAreStoredAndUndone, buttonsShowTheWorking, thinkHarderAsksTheModel,
 	followUpsAreTakenInOrder, aClickANumberOrWordsResume, aNewQuestionDropsTheOld, twoRoundsAtMost, aChoiceOutlastsARestart,
-	helpListsSourcesAndExamples, tooManyQuestionsMustWait, theDailyBudgetEnds,
+	helpListsSourcesAndExamples, tooManyQuestionsMustWait, theDailyBudgetEnds, aQuestionShowsItsStatusAndStops,
 }
 
 func anAnswerIsMadeForReading(s *stage) {
@@ -125,6 +125,7 @@ func thinkHarderAsksTheModel(s *stage) {
 	s.Click(analyst, s.Await("Rock leads"), "Think")
 	m := s.Await("The model says: Rock leads sales")
 	s.nobodyElseSees(analyst, "The model says")
+	s.expect("the answer in doubt", s.lastQuestion().Earlier.Text, "Rock leads sales [1].")
 	for _, button := range m.Buttons {
 		s.expect("offered again", button.Label == "Think harder", false)
 	}

@@ -13,6 +13,7 @@ var inCompany = []func(*stage){
 	theBotStaysOutOfTalk, aColleagueMayFollowUp, onlyTheAskerChooses,
 	closedDataGoesByDirectMessage, closedDataStaysClosed, aPrivateChoiceIsNotShownInPublic,
 	historyAndButtonsNeedTodaysRights, outsidersGetNothing, sharedChannelsGetNoData, helpShowsWhatReadersMaySee,
+	aSlowAnswerIsAnnounced,
 }
 
 func directMessagesFollowUp(s *stage) {

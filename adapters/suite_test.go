@@ -2,6 +2,7 @@ package adapters_test
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"footnote/adapters/internal/flowtest"
 	"footnote/adapters/terminal"
 	"footnote/agent"
+	"footnote/feedback"
 	"footnote/internal/access"
 	"footnote/internal/testkit/chattest"
 	"footnote/internal/testkit/discordtest"
@@ -33,6 +35,8 @@ type stage struct {
 	start func() (stop func())
 	// thread is where the last question went.
 	channel, thread string
+	// role is that of the person at the terminal, if not analyst.
+	role string
 }
 
 func TestOnEmbeddedState(t *testing.T) { t.Parallel(); everywhere(t, "") }
@@ -58,9 +62,9 @@ func everywhere(t *testing.T, redisURL string) {
 			s.Chat, s.start = screen, screen.start
 		},
 	} {
-		conversations := slices.Concat(alone, inCompany, teaching, throughFaults)
+		conversations := slices.Concat(alone, withTheAgent, inCompany, withTheAgentInCompany, teaching, throughFaults)
 		if platform == "terminal" {
-			conversations = alone // it has one person, and no delivery to go wrong
+			conversations = slices.Concat(alone, withTheAgent) // it has one person, and no delivery to go wrong
 		}
 		// Conversations mostly wait, so more go on at once than there are cores.
 		var running sync.WaitGroup
@@ -118,6 +122,16 @@ func (s *stage) lastQuestion() agent.Question {
 	return asked[len(asked)-1]
 }
 
+func (s *stage) lastLogged() agent.Answer {
+	s.Helper()
+	for entry, err := range s.Config.Answers.Entries(s.Context(), feedback.Filter{Unrated: true}) {
+		flowtest.Must(s, err)
+		return entry.Answer
+	}
+	s.Fatal("no answer is logged")
+	return agent.Answer{}
+}
+
 func (s *stage) expect(what string, got, want any) {
 	s.Helper()
 	if fmt.Sprint(got) != fmt.Sprint(want) {
@@ -150,7 +164,7 @@ type screen struct {
 func (c *screen) start() func() {
 	in, keys := io.Pipe()
 	c.keyboard, c.folder = bufio.NewWriter(keys), c.stage.TempDir()
-	session := terminal.New(terminal.Config{Person: analyst, Role: access.AnalystRole, In: in, Out: c, Folder: c.folder})
+	session := terminal.New(terminal.Config{Person: analyst, Role: cmp.Or(c.stage.role, access.AnalystRole), In: in, Out: c, Folder: c.folder})
 	flow := c.stage.Flow(session)
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -192,9 +206,9 @@ func (c *screen) Click(_ string, _ chattest.Message, label string) {
 }
 
 func (c *screen) React(_ string, _ chattest.Message, emoji string, add bool) {
-	command := "/unrate"
-	if add {
-		command = map[string]string{"👍🏽": "/good", "👎": "/bad"}[emoji]
+	command := map[string]string{"👍🏽": "/good", "👎": "/bad", "📌": "/approve"}[emoji]
+	if !add {
+		command = map[bool]string{true: "/withdraw", false: "/unrate"}[emoji == "📌"]
 	}
 	c.Say(chattest.Words{Text: command})
 }

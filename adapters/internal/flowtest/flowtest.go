@@ -43,7 +43,7 @@ type Bot struct {
 // Managers are admins, and so is the audience of Finance.
 func New(t testing.TB, redisURL string) *Bot {
 	directory, err := access.NewDirectory([]access.Membership{
-		{Role: access.Role{Name: access.AdminRole, Admin: true, Verify: true}, Members: []string{"slack:S" + chattest.Managers, "discord:" + chattest.Managers}},
+		{Role: access.Role{Name: access.AdminRole, Admin: true, Sensitive: true, Verify: true}, Members: []string{"slack:S" + chattest.Managers, "discord:" + chattest.Managers}},
 		{Role: access.Role{Name: access.AnalystRole}},
 	}, access.AnalystRole, map[string]string{"slack:C" + chattest.Finance: access.AdminRole, "discord:" + chattest.Finance: access.AdminRole})
 	Must(t, err)

@@ -79,7 +79,8 @@ func Pleasantry(text string) bool {
 	// Slack spells an emoji as its name between colons.
 	emoji := func(field string) bool { return len(field) > 2 && field[0] == ':' && field[len(field)-1] == ':' }
 	said := words(strings.Join(slices.DeleteFunc(strings.Fields(text), emoji), " "))
-	return !slices.ContainsFunc(said, func(word string) bool { return !slices.Contains(pleasantries, word) })
+	doubts := len(said) > 1 && strings.HasSuffix(text, "?") // as "is that good?" does
+	return !doubts && !slices.ContainsFunc(said, func(word string) bool { return !slices.Contains(pleasantries, word) })
 }
 
 // Privately removes a leading "privately", and reports whether there was one.

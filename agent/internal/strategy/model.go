@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/compose"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/loop"
 	"footnote/agent/internal/plan"
 	"footnote/agent/internal/task"
@@ -38,10 +39,10 @@ func (s Model) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
 		}
 	}
 	a := loop.Run(ctx, s.Loop, t, p)
-	if t.Incomplete {
-		t.Text = strings.TrimSpace(t.Previous.Question + " " + t.Text) // both parts, as they were asked, lose nothing
-		t.Incomplete, t.Follows = false, true
+	if t.Incomplete && (t.Follows || english.RefersBack(t.Text)) {
+		t.Text, t.Follows = strings.TrimSpace(t.Previous.Question+" "+t.Text), true // both parts, as they were asked, lose nothing
 	}
+	t.Incomplete = false
 	if a.Outcome == answer.NoData {
 		a = explainNoData(ctx, t, p, a)
 	}

@@ -299,6 +299,9 @@ func (s *Server) Say(words chattest.Words) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := s.newID()
+	if words.Thread != "" && words.Channel != "" { // a person may be the one to start it
+		s.threads[words.Thread] = cmp.Or(s.threads[words.Thread], words.Channel)
+	}
 	s.last = payloads{s}.messageEvent(id, words.Person, address(words.Channel, words.Thread, words.Person), words.Text, words.Mention)
 	s.said = append(s.said, s.last)
 	s.broadcast("MESSAGE_CREATE", s.last)

@@ -79,7 +79,7 @@ func read(r request) (m chattest.Message, flags int, rules chattest.Rules) {
 	allowed := body.Mentions
 	if chattest.IsReadyNotice(body.Content) {
 		rules.Require(len(allowed.Users) == 1, "the notice would not ping")
-		allowed.Users = nil
+		allowed.Users, body.Content = nil, strings.NewReplacer("<", "", ">", "").Replace(body.Content)
 	}
 	rules.Require(allowed.Parse != nil && len(allowed.Parse)+len(allowed.Users)+len(allowed.Roles) == 0, "mentions would ping")
 
