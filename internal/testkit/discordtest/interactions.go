@@ -24,6 +24,7 @@ type interaction struct {
 	original            string // the id of the first reply
 	choices             []string
 	expired             bool
+	edited              bool // the first reply no longer says that the bot is thinking
 }
 
 // interact sends an interaction and waits for its first response. Like a
@@ -184,7 +185,7 @@ func (s restAPI) followUp(r request) any {
 		return refusal{http.StatusNotFound, unknownWebhook}
 	}
 	m, flags, rules := read(r)
-	rules.Require(in.response != deferredMessage, "a follow-up to a deferred message ignores its own flags")
+	rules.Require(in.response != deferredMessage || in.edited, "a follow-up to a deferred message ignores its own flags")
 	rules.Require(flags&suppressEmbeds != 0, "links would be previewed")
 	if rules != nil {
 		return s.violation(rules)
@@ -198,7 +199,7 @@ func (s restAPI) editReply(r request) any {
 		return refusal{http.StatusNotFound, unknownWebhook}
 	}
 	if id == "@original" {
-		id = in.original
+		id, in.edited = in.original, true
 	}
 	return s.edit(r, chattest.WithID(id))
 }
