@@ -79,7 +79,7 @@ func TestExportsAreReadByTheirGrain(t *testing.T) {
 	db := load(t, `CREATE TABLE receipts (receipt_no TEXT, item TEXT, urgency TEXT);
 		INSERT INTO receipts VALUES ('R1', 'tea', '1 - Urgent'), ('R1', 'bun', '1 - Urgent'), ('R2', 'tea', '2 - Routine')`, "")
 	for question, want := range map[string]string{
-		"how many receipts": "2", "how many rows": "3", "how many urgent receipts": "1",
+		"how many receipts": "2", "how many rows": "3", "count by item": "tea 2; bun 1", "how many urgent receipts": "1",
 		"hey team, whats the number of receipts? thx 🙏": "2", ":wave: how many receipts arent urgent pls": "1",
 	} {
 		schematest.Equal(t, question, rows(t, db, question), want)

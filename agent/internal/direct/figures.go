@@ -53,6 +53,9 @@ func (p *parser) aggregate(s state) {
 	} else if len(s.slot.functions) > 0 && fn != count && p.word(s.pos-1) != "," && p.word(s.pos-1) != "and" && p.word(s.pos-1) != "the" {
 		return // "average total" is the average of something called total
 	}
+	if _, grouped := english.Groupings.At(p.tokens, end); grouped > 0 && fn == count && !s.slot.open && len(slices.Concat(p.tables...)) == 0 {
+		p.countBy(s, end)
+	}
 	s.slot.open, s.slot.functions = true, xslices.Append(s.slot.functions, fn)
 	p.next(s, end, english.SameLead)
 	// "the minimum, maximum and average price"
@@ -62,6 +65,17 @@ func (p *parser) aggregate(s state) {
 			if _, more := english.Aggregates.At(p.tokens, p.skip(end)); more > 0 {
 				p.next(s, p.skip(end), english.SameLead)
 			}
+		}
+	}
+}
+
+// countBy reads "count by gender" as a count of the rows of the table that has that column.
+func (p *parser) countBy(s state, end int) {
+	for _, r := range p.reachable(p.columns[p.skip(end+1)]) {
+		if len(p.reach[r.table].Joins) == 0 && r.column.Join == nil {
+			counted := s
+			counted.inexact = true
+			p.fillSlot(counted, end, countOf(r.table))
 		}
 	}
 }

@@ -36,8 +36,7 @@ func (c *Column) IsDate() bool {
 // DateKind takes dates that are kept as text for timestamps.
 func (c *Column) DateKind() sql.Kind {
 	switch {
-	// Only SQLite, which has no schemas, keeps zones in text. Those of a file have become UTC, and its comment says so.
-	case c.Table.Schema == "" && (2*c.Sample.Zoned > c.Sample.Dates || strings.Contains(c.Comment, "in UTC")):
+	case c.Table.Schema == "" && 2*c.Sample.Zoned > c.Sample.Dates: // only SQLite, which has no schemas, keeps zones in text
 		return sql.Instant
 	case c.Kind == sql.Date || c.Kind == sql.Instant:
 		return c.Kind
