@@ -46,11 +46,25 @@ func TestSQLite(t *testing.T) {
 
 func TestPostgres(t *testing.T) {
 	t.Parallel()
-	server := testdb.Postgres(t)
-	suite(t, func(t *testing.T) opener {
+	postgresSuite(t, testdb.Postgres(t))
+}
+
+func TestNewestPostgresThroughPgBouncer(t *testing.T) {
+	t.Parallel()
+	server := testdb.PooledPostgres(t)
+	suite(t, onSchemasOf(server))
+	t.Run("replicasMigrateOnce", func(t *testing.T) { replicasMigrateOnce(t, server) })
+}
+
+func onSchemasOf(server *testdb.Server) func(*testing.T) opener {
+	return func(t *testing.T) opener {
 		suffix := "_" + strings.ToLower(rand.Text())
 		return openerOf(t, func() (feedback.Store, error) { return postgres.Open(t.Context(), server.URL("postgres"), suffix) })
-	})
+	}
+}
+
+func postgresSuite(t *testing.T, server *testdb.Server) {
+	suite(t, onSchemasOf(server))
 	t.Run("replicasMigrateOnce", func(t *testing.T) { replicasMigrateOnce(t, server) })
 	t.Run("anOwnSchemaIsEnough", func(t *testing.T) { anOwnSchemaIsEnough(t, server) })
 	t.Run("noQuestionReachesTheStore", func(t *testing.T) { noQuestionReachesTheStore(t, server) })

@@ -45,7 +45,7 @@ type Usage struct {
 	// Functions maps each function's name, in lower case, to whether it is on
 	// the engine's list of harmless ones.
 	Functions map[string]bool
-	// Warnings name the doubts about how the file behind them was read.
+	// Warnings name doubts about the rows: how a file was read, or what a server hides.
 	Warnings []string
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"footnote/internal/access"
 	"footnote/internal/sqlitefile"
+	"footnote/internal/testkit/testdb"
 	"footnote/sql"
 )
 
@@ -29,17 +30,26 @@ func TestSQLite(t *testing.T) {
 	})
 }
 
-func TestPostgres(t *testing.T) {
-	conform(t, onPostgres, suite{
+func postgresSuite() suite {
+	return suite{
 		"Acceptance": testAcceptance, "Defog": testDefog, "Keys": testKeys, "Generated": testGenerated, "Cost": testCost,
 		"Objects": testPostgresObjects, "Functions": testPostgresFunctions, "Account": testAccount, "Settings": testPostgresSettings,
-	})
+		"RowLevelSecurity": testRowLevelSecurity,
+	}
+}
+
+func TestPostgres(t *testing.T) { conform(t, onPostgres, postgresSuite()) }
+
+func TestNewestPostgresThroughPgBouncer(t *testing.T) {
+	pooled, own := onPostgres, postgresSuite()
+	pooled.start, own["JSONTable"] = testdb.PooledPostgres, testJSONTable
+	conform(t, pooled, own)
 }
 
 func TestMySQL(t *testing.T) {
 	conform(t, onMySQL, suite{
 		"Acceptance": testAcceptance, "Keys": testKeys, "Generated": testGenerated, "Cost": testCost,
-		"Objects": testMySQLObjects, "Account": testAccount, "Modes": testMySQLModes,
+		"Objects": testMySQLObjects, "Account": testAccount, "Modes": testMySQLModes, "Addresses": testMySQLAddresses,
 	})
 }
 

@@ -15,7 +15,7 @@ type Result struct {
 	// Tables holds the ID of each table and view that the statement names.
 	Tables  []string
 	Elapsed time.Duration
-	// Warnings name the doubts about how the file behind it was read.
+	// Warnings name doubts about the rows: how a file was read, or what a server hides.
 	Warnings []string
 }
 

@@ -48,10 +48,25 @@ func OpenRedis(ctx context.Context, server Redis, options Options) (Store, error
 	for _, name := range []string{"stream", "items", "lanes", "waiting", "in_hand", "sequence"} {
 		s.inboxKeys = append(s.inboxKeys, s.inboxKey(name))
 	}
-	if err := s.checkFormat(ctx, server.Prefix+":format"); err != nil {
+	err = s.checkFormat(ctx, server.Prefix+":format")
+	if err == nil {
+		err = s.checkVersion(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, client.Close())
 	}
 	return s, nil
+}
+
+// checkVersion refuses a server without XPENDING IDLE. One that hides its version passes.
+func (s *shared) checkVersion(ctx context.Context) error {
+	var major, minor int
+	_, version, _ := strings.Cut(s.client.Info(ctx, "server").Val(), "redis_version:")
+	_, err := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	if err == nil && (major < 6 || major == 6 && minor < 2) {
+		return fmt.Errorf("the Redis server has version %d.%d, and Footnote needs 6.2 or later", major, minor)
+	}
+	return nil
 }
 
 // checkFormat keeps this release from serving beside a later one, whose events
@@ -151,13 +166,16 @@ func (s *shared) Put(ctx context.Context, item Item) error {
 }
 
 func (s *shared) Take(ctx context.Context) (Claim, error) {
-	for ctx.Err() == nil {
+	for seen := "0"; ctx.Err() == nil; {
 		claim, err := s.reclaim(ctx)
 		if errors.Is(err, redis.Nil) {
 			claim, err = s.next(ctx)
 		}
 		if !errors.Is(err, redis.Nil) {
 			return claim, err
+		}
+		if seen, err = s.awaitEntry(ctx, seen); err != nil {
+			return Claim{}, err
 		}
 	}
 	return Claim{}, ctx.Err()
@@ -173,11 +191,11 @@ func (s *shared) reclaim(ctx context.Context) (Claim, error) {
 	return Claim{handle: reply[0], Attempt: attempt, Body: []byte(reply[2])}, err
 }
 
-// next waits a moment for a new item, or returns redis.Nil.
+// next takes a new item, or returns redis.Nil.
 func (s *shared) next(ctx context.Context) (Claim, error) {
 	// Claims are told apart by their attempt, so all workers share one name.
 	streams, err := s.client.XReadGroup(ctx, &redis.XReadGroupArgs{
-		Group: "workers", Consumer: "worker", Streams: []string{s.inboxKeys[0], ">"}, Count: 1, Block: pollEvery,
+		Group: "workers", Consumer: "worker", Streams: []string{s.inboxKeys[0], ">"}, Count: 1, Block: -1,
 	}).Result()
 	if err != nil {
 		return Claim{}, err
@@ -185,6 +203,32 @@ func (s *shared) next(ctx context.Context) (Claim, error) {
 	entry := streams[0].Messages[0]
 	body, _ := entry.Values["body"].(string)
 	return Claim{handle: entry.ID, Attempt: 1, Body: []byte(body)}, nil
+}
+
+// awaitEntry returns the id of the newest entry that follows one, as soon as there
+// is any, or the same id when it is time to look for lapsed leases. A blocked
+// read cannot be cancelled, so this one claims nothing, and can be abandoned.
+func (s *shared) awaitEntry(ctx context.Context, after string) (string, error) {
+	const longest = 5 * time.Second
+	read := make(chan *redis.XStreamSliceCmd, 1)
+	go func() {
+		wait := max(min(s.options.Lease/4, longest), time.Millisecond)
+		read <- s.client.XRead(ctx, &redis.XReadArgs{Streams: []string{s.inboxKeys[0], after}, Block: wait})
+	}()
+	select {
+	case <-ctx.Done():
+		return after, ctx.Err()
+	case reply := <-read:
+		streams, err := reply.Result()
+		if errors.Is(err, redis.Nil) {
+			return after, nil
+		}
+		if err != nil {
+			return after, err
+		}
+		entries := streams[0].Messages
+		return entries[len(entries)-1].ID, nil
+	}
 }
 
 func (s *shared) Renew(ctx context.Context, claim Claim) error {

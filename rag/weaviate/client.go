@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/go-openapi/strfmt"
 	"github.com/google/uuid"
@@ -124,6 +125,11 @@ func isNotFound(err error) bool {
 	return ok && failure.StatusCode == http.StatusNotFound
 }
 
+// isGraphQLOff goes by the message, as the status is that of any refusal.
+func isGraphQLOff(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "graphql api is disabled")
+}
+
 func (s *store) refusal(message string) error {
 	return fmt.Errorf("the Weaviate server at %s refused a request (%.300s); see its log", s.host, message)
 }
@@ -138,6 +144,13 @@ func (s *store) explain(err error) error {
 		return fmt.Errorf("the Weaviate server at %s denied access; set weaviate.api_key to a key that may read and write", s.host)
 	case failure.StatusCode == http.StatusNotFound, failure.StatusCode == http.StatusMethodNotAllowed:
 		return fmt.Errorf("the server at %s does not answer like Weaviate; check weaviate.url", s.host)
+	case isGraphQLOff(err):
+		// The v4 client can search in no other way.
+		return fmt.Errorf("the Weaviate server at %s has GraphQL turned off (DISABLE_GRAPHQL), as new Weaviate Cloud clusters do, "+
+			"and Footnote searches by it; use a server that has it on, or remove weaviate.url to keep the index in data_dir", s.host)
+	case failure.StatusCode == http.StatusUnprocessableEntity && strings.Contains(failure.Msg, "hfresh"):
+		return fmt.Errorf("the Weaviate server at %s allows no HNSW index, as free Weaviate Cloud clusters do not; "+
+			"use another server, or remove weaviate.url to keep the index in data_dir", s.host)
 	case failure.IsUnexpectedStatusCode:
 		return s.refusal(fmt.Sprint("status ", failure.StatusCode, ": ", failure.Msg))
 	}

@@ -66,6 +66,10 @@ func Open(ctx context.Context, options Options) (rag.Index, error) {
 	if err != nil {
 		return nil, s.explain(err)
 	}
+	// Before any collection is made on a server that could never be searched.
+	if _, err := s.client.GraphQL().Raw().WithQuery("{__typename}").Do(ctx); isGraphQLOff(err) {
+		return nil, s.explain(err)
+	}
 	for _, class := range []*models.Class{s.fileClass(), s.passageClass(), s.vectorClass()} {
 		if err := s.ensure(ctx, class); err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weaviate/weaviate-go-client/v4/weaviate/fault"
 	"github.com/weaviate/weaviate/entities/models"
 
 	"footnote/internal/testkit/testenv"
@@ -29,6 +30,22 @@ func TestIndex(t *testing.T) {
 		t.Run("faults are explained", func(t *testing.T) { testFaults(t, url, open(t).(*store)) })
 		t.Run("files are listed in pages", func(t *testing.T) { testPaging(t, open(t).(*store)) })
 	})
+}
+
+func TestAServerWithoutGraphQLIsNamed(t *testing.T) {
+	weaviatetest.Run(t, func(t *testing.T, url string) {
+		_, err := Open(t.Context(), Options{URL: url, APIKey: weaviatetest.APIKey})
+		if err == nil || !strings.Contains(err.Error(), "DISABLE_GRAPHQL") {
+			t.Errorf("got %v", err)
+		}
+	}, "DISABLE_GRAPHQL=true")
+}
+
+func TestALimitOnIndexTypesIsNamed(t *testing.T) {
+	refusal := &fault.WeaviateClientError{IsUnexpectedStatusCode: true, StatusCode: 422, Msg: "hnsw is not allowed for vector_index_type. Allowed values: hfresh"}
+	if err := new(store).explain(refusal); !strings.Contains(err.Error(), "HNSW") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func testFaults(t *testing.T, url string, s *store) {

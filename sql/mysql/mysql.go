@@ -3,15 +3,11 @@
 package mysql
 
 import (
-	"cmp"
 	"context"
 	stdsql "database/sql"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -38,42 +34,13 @@ func Open(location string, zone *time.Location) (sql.Engine, error) {
 	}
 	connector, err := mysql.NewConnector(config)
 	if err != nil {
-		return nil, errors.New("tls in its url must be true, skip-verify, preferred or false")
+		return nil, err
 	}
 	pool := stdsql.OpenDB(connector)
 	pool.SetMaxOpenConns(sql.MaxConnections)
 	pool.SetMaxIdleConns(sql.MaxConnections)
 	pool.SetConnMaxIdleTime(server.IdleTime)
 	return &engine{pool: pool, address: config.Addr, zone: zone}, nil
-}
-
-// configure takes no driver options from the URL, since several would undo
-// what the guard relies on.
-func configure(location string) (*mysql.Config, error) {
-	u, err := url.Parse(location)
-	if err != nil || u.Hostname() == "" || len(u.Path) < 2 || strings.Contains(u.Path, "@") {
-		return nil, server.BadURL("mysql://user:password@host:3306/database")
-	}
-	options := u.Query()
-	config := mysql.NewConfig()
-	config.User, config.DBName = u.User.Username(), u.Path[1:]
-	config.Passwd, _ = u.User.Password()
-	config.Net, config.Addr = "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "3306"))
-	config.TLSConfig = cmp.Or(options.Get("tls"), "preferred")
-	config.Timeout, config.Logger = server.ConnectTimeout, &mysql.NopLogger{}
-	config.Params = map[string]string{
-		// Other modes change how quotes and backslashes are read.
-		"sql_mode": "IF(FIND_IN_SET('ONLY_FULL_GROUP_BY', @@sql_mode), 'ONLY_FULL_GROUP_BY', '')",
-		// The default cuts the list short without an error.
-		"group_concat_max_len": "16777216",
-	}
-	for _, known := range []string{"tls", "charset", "parseTime"} { // the last two are often pasted, and moot
-		options.Del(known)
-	}
-	if len(options) > 0 {
-		return nil, errors.New("its url has an option that is not supported; the only one is tls=true, skip-verify, preferred or false")
-	}
-	return config, config.Apply(mysql.Charset("utf8mb4", ""))
 }
 
 func (*engine) Dialect() sql.Dialect { return dialect{} }

@@ -71,7 +71,7 @@ var inertNodes = names.NewSet(`
 	GroupingSet Integer List MinMaxExpr NamedArgExpr NullTest RowExpr TypeCast WindowDef
 	JsonAggConstructor JsonArgument JsonArrayAgg JsonArrayConstructor JsonArrayQueryConstructor JsonBehavior JsonFormat
 	JsonFuncExpr JsonIsPredicate JsonKeyValue JsonObjectAgg JsonObjectConstructor JsonOutput JsonParseExpr JsonReturning
-	JsonScalarExpr JsonSerializeExpr JsonValueExpr`)
+	JsonScalarExpr JsonSerializeExpr JsonTableColumn JsonTablePathSpec JsonValueExpr`)
 
 var (
 	catalogTypes = names.NewSet(`aclitem regclass regcollation regnamespace regoper regoperator regproc regprocedure

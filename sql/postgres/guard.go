@@ -18,7 +18,11 @@ func analyze(c *catalog, tables []*sql.Table, statement string) (*sql.Usage, err
 	if err != nil {
 		return nil, err
 	}
-	return query.Resolve(q, c.rules(tables))
+	usage, err := query.Resolve(q, c.rules(tables))
+	if err == nil {
+		usage.Warnings = c.hiddenRows(usage.Tables)
+	}
+	return usage, err
 }
 
 func (c *catalog) rules(tables []*sql.Table) query.Rules {

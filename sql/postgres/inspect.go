@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -39,6 +40,9 @@ type catalog struct {
 	defined, pure, suspect names.Set
 	rowTypes               names.Set
 	elements               map[uint32]uint32 // from an array's type to its elements'
+	// secured holds a warning for each table whose rows the account may not all see.
+	secured      map[sql.Source]string
+	invokerViews map[sql.Source]*sql.Table
 }
 
 func (e *engine) Stamp(ctx context.Context) (stamp string, err error) {
@@ -53,9 +57,10 @@ func (e *engine) Stamp(ctx context.Context) (stamp string, err error) {
 func (e *engine) Inspect(ctx context.Context) ([]*sql.Table, error) {
 	in := &inspection{byOID: map[uint32]*sql.Table{}, catalog: &catalog{
 		defined: names.Set{}, pure: names.Set{}, suspect: names.Set{}, rowTypes: names.Set{}, elements: map[uint32]uint32{},
+		secured: map[sql.Source]string{}, invokerViews: map[sql.Source]*sql.Table{},
 	}}
 	err := e.readOnly(ctx, func(tx pgx.Tx) error {
-		for _, read := range []func(context.Context, pgx.Tx) error{in.readSession, in.readFunctions, in.readTables, in.readColumns, in.readKeys} {
+		for _, read := range []func(context.Context, pgx.Tx) error{in.readSession, in.readFunctions, in.readTables, in.readColumns, in.readKeys, in.readRowSecurity} {
 			if err := read(ctx, tx); err != nil {
 				return fmt.Errorf("reading its schema: %w", err)
 			}
@@ -207,6 +212,11 @@ func (e *engine) Account(ctx context.Context) (*sql.Account, error) {
 	)
 	if err := e.pool.QueryRow(ctx, accountQuery).Scan(&database, &schemas, &account.Excess); err != nil {
 		return nil, e.unreachable(err)
+	}
+	if c := e.catalog.Load(); c != nil {
+		for _, warning := range slices.Sorted(maps.Values(c.secured)) {
+			account.Notes = append(account.Notes, warning+" Give it a SELECT policy there, or BYPASSRLS.")
+		}
 	}
 	account.Grants = []string{
 		"CREATE ROLE footnote_reader LOGIN PASSWORD '...';",

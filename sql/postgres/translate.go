@@ -163,6 +163,8 @@ func (t *translator) from(q *query.Query, node *pg.Node) {
 		relation, alias = query.Relation{Subquery: t.query(s.Subquery.GetSelectStmt()), Lateral: s.Lateral}, s.Alias
 	case *pg.Node_RangeFunction:
 		relation, alias = t.tableFunction(n.RangeFunction), n.RangeFunction.Alias
+	case *pg.Node_JsonTable:
+		relation, alias = t.jsonTable(n.JsonTable), n.JsonTable.Alias
 	default:
 		t.refuse(refuse.Forbidden("FROM may hold only tables, subqueries and functions."))
 	}
@@ -240,4 +242,27 @@ func last(parts []string) string {
 		return ""
 	}
 	return parts[len(parts)-1]
+}
+
+func (t *translator) jsonTable(table *pg.JsonTable) query.Relation {
+	relation := query.Relation{Name: "json_table", Subquery: &query.Query{}, Lateral: true}
+	t.walk(&relation.Subquery.Filters, table.ContextItem.ProtoReflect())
+	t.expr(&relation.Subquery.Filters, slices.Concat(table.Passing, table.Columns)...)
+	if table.OnError != nil {
+		t.walk(&relation.Subquery.Filters, table.OnError.ProtoReflect())
+	}
+	// The server puts nested columns after those of their parent.
+	var add func(columns []*pg.Node)
+	add = func(columns []*pg.Node) {
+		for _, node := range columns {
+			if name := node.GetJsonTableColumn().GetName(); name != "" {
+				relation.Subquery.Items = append(relation.Subquery.Items, query.Item{Name: name})
+			}
+		}
+		for _, node := range columns {
+			add(node.GetJsonTableColumn().GetColumns())
+		}
+	}
+	add(table.Columns)
+	return relation
 }

@@ -55,6 +55,9 @@ func newServer(t testing.TB, driver string) *Server {
 // URL is how Footnote reaches a database, as an administrator.
 func (s *Server) URL(database string) string { return s.url(database) }
 
+// File returns the path of a file in the server's folder.
+func (s *Server) File(name string) string { return filepath.Join(s.dir, filepath.FromSlash(name)) }
+
 // Open connects to a database through the bare driver, until t ends.
 func (s *Server) Open(t testing.TB, database string) *sql.DB {
 	t.Helper()

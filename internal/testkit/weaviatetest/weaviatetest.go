@@ -25,11 +25,12 @@ const APIKey = "test-key"
 
 // Run calls test with the address of a new server. t must be a top-level test
 // that does nothing else, since it may be run a second time.
-func Run(t *testing.T, test func(t *testing.T, url string)) {
+// Settings are more variables for the server, as NAME=value.
+func Run(t *testing.T, test func(t *testing.T, url string), settings ...string) {
 	t.Helper()
 	server := testenv.Program(t, "weaviate-server")
 	if os.Getenv(inNamespace) != "" || hasOnlyLoopback() {
-		test(t, start(t, server))
+		test(t, start(t, server, settings))
 		return
 	}
 	unshare, ip := testenv.Program(t, "unshare"), testenv.Program(t, "ip")
@@ -55,7 +56,7 @@ func hasOnlyLoopback() bool {
 	})
 }
 
-func start(t *testing.T, program string) (url string) {
+func start(t *testing.T, program string, settings []string) (url string) {
 	t.Helper()
 	dir, port := t.TempDir(), testenv.FreePort(t)
 	log, err := os.Create(filepath.Join(dir, "log"))
@@ -72,6 +73,7 @@ func start(t *testing.T, program string) (url string) {
 		"PERSISTENCE_DATA_PATH=" + filepath.Join(dir, "data"), "DISK_USE_READONLY_PERCENTAGE=99",
 		"RAFT_TIMEOUTS_MULTIPLIER=1", "CLUSTER_HOSTNAME=node1", "CLUSTER_ADVERTISE_ADDR=127.0.0.1", "CLUSTER_BIND_ADDR=127.0.0.1",
 	}
+	server.Env = append(server.Env, settings...)
 	for _, name := range []string{"GRPC_PORT", "CLUSTER_GOSSIP_BIND_PORT", "CLUSTER_DATA_BIND_PORT", "RAFT_PORT", "RAFT_INTERNAL_RPC_PORT"} {
 		server.Env = append(server.Env, fmt.Sprintf("%s=%d", name, testenv.FreePort(t)))
 	}
