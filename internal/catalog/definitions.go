@@ -101,8 +101,13 @@ func (f *File) Adopt(definitions ...answer.Definition) error {
 			}
 			set(node, "sql", metric.SQL)
 			set(node, "description", metric.Description)
-			set(node, "table", metric.Table)
-			set(node, "filters", metric.Filters)
+			old := f.Metrics[key]
+			if old.Table+metric.Table != "" {
+				set(node, "table", metric.Table)
+			}
+			if len(old.Filters)+len(metric.Filters) > 0 {
+				set(node, "filters", metric.Filters)
+			}
 		case answer.FilterDefinition:
 			table := keyFor(merged.Tables, d.Table)
 			parent, key = e.mapping(e.entry(e.mapping(e.entry(root, "tables")), table)), "filters"

@@ -38,6 +38,11 @@ func rows(n int, each func(int) []any) (all [][]any) {
 
 func month(i int) string { return fmt.Sprintf("%d-%02d", 2018+i/12, i%12+1) }
 
+func shownAs(chart string, q answer.Query) answer.Query {
+	q.View.Chart = chart
+	return q
+}
+
 func kindOf(q answer.Query) string {
 	if figure := Describe(q); figure != nil {
 		return figure.Kind
@@ -63,10 +68,15 @@ func TestShapes(t *testing.T) {
 		"series": {"lines", result("country month revenue=money:EUR", rows(36, func(i int) []any {
 			return row([]string{"España", "France", "Österreich"}[i/12], month(i%12), 100*(i/12+1)+i%12*i)
 		})...)},
-		"one row":         {"none", result("genre tracks", row("Rock", 1297))},
-		"no measure":      {"none", result("name id=plain", row("a", 1), row("b", 2))},
-		"all zero":        {"none", result("name n", row("a", 0), row("b", 0))},
-		"repeated labels": {"none", result("name n", row("a", 1), row("a", 2))},
+		"two months and their change": {"bars", result("region october november change", row("North", 4600, 9000, 4400), row("South", 3100, 2800, -300))},
+		"one row of two months":       {"bars", result("october november change", row(4600, 9000, 4400))},
+		"asked for a line":            {"lines", shownAs(answer.LineChart, result("weekday orders", row("Monday", 9), row("Tuesday", 4), row("Wednesday", 7)))},
+		"asked for bars":              {"bars", shownAs(answer.BarChart, result("month orders", rows(40, func(i int) []any { return row(month(i), 300+i) })...))},
+		"asked for a table":           {"none", shownAs(answer.NoChart, result("name n", row("a", 1), row("b", 2)))},
+		"one row":                     {"none", result("genre tracks", row("Rock", 1297))},
+		"no measure":                  {"none", result("name id=plain", row("a", 1), row("b", 2))},
+		"all zero":                    {"none", result("name n", row("a", 0), row("b", 0))},
+		"repeated labels":             {"none", result("name n", row("a", 1), row("a", 2))},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := kindOf(c.q); got != c.want {
