@@ -69,7 +69,7 @@ func (a *Agent) followWithoutModel(t *task.Task, last Exchange, refersBack bool)
 		return nil
 	case len(t.Remarks) > 0 || last.Question == "":
 		return &Answer{Outcome: NeedsModel, Text: "Without a language model I cannot tell what that refers to; please ask it in full."}
-	case last.Turn().SQL == "" && (last.Outcome == Answered || last.Outcome == NoData):
+	case last.Turn().SQL == "" && (last.Outcome == Answered || last.Route == RouteDocs):
 		return a.complete(t, strings.TrimRight(last.Question, "?. ")+", "+t.Text) // a search needs no grammar
 	}
 	return &Answer{Outcome: NeedsModel, Text: "Without a language model I cannot tell how that changes the last question; please ask it in full."}

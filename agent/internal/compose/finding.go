@@ -63,8 +63,8 @@ func (f finding) String() string {
 		return f.movers(periods[0], periods[1])
 	case axis >= 0 && len(f.Dimensions) == 1 && !f.Truncated && !f.HasShares():
 		return f.trend(axis, rows)
-	case axis >= 0 && f.IsTwoWay() && !f.Truncated && f.hasNamedSeries(axis):
-		return f.latestOfEach(axis, rows)
+	case f.IsTwoWay() && !f.Truncated && f.periodsOfSeries() >= 0:
+		return f.latestOfEach(f.periodsOfSeries(), rows)
 	case len(f.Rows) == 2 && !f.Truncated && !f.HasShares():
 		return f.comparison(rows[0], rows[1])
 	case f.Order(f.measure) != 0:
@@ -170,7 +170,7 @@ func (f finding) ranking(rows [][]any) string {
 		level++
 	}
 	end := map[int]string{-1: "highest", 1: "lowest"}[f.Order(f.measure)]
-	text := fmt.Sprintf("%s is %s with %s", f.label(rows[0]), end, f.figure(rows[0]))
+	text := f.item(rows[0]) + " is " + end
 	switch {
 	case level > allNamed:
 		text = fmt.Sprintf("%d are level at %s, among them %s", level, f.figure(rows[0]), english.List(xslices.Map(rows[:firstNamed], f.label), "and"))
@@ -221,8 +221,11 @@ func (f finding) trend(axis int, rows [][]any) string {
 	if f.isUnderWay(axis, before, latest) { // a part is not compared with a whole
 		text = fmt.Sprintf("%s so far in %s, after %s in %s", f.figure(latest), f.label(latest), f.figure(before), f.label(before))
 	}
-	if len(rows) > 2 {
+	switch earlier := rows[:len(rows)-2]; {
+	case len(rows) > allNamed:
 		text += fmt.Sprintf("; the highest of the %d periods is %s", len(rows), f.item(slices.MaxFunc(rows, f.byValue)))
+	case len(earlier) > 0:
+		text += "; before that, " + english.List(xslices.Map(earlier, f.item), "and")
 	}
 	return text
 }
@@ -241,15 +244,20 @@ func (f finding) isUnderWay(axis int, before, latest []any) bool {
 
 func (f finding) seriesOf(axis int) int { return f.Dimensions[0] + f.Dimensions[1] - axis }
 
-// hasNamedSeries is false of cohorts, whose latest has hardly begun.
-func (f finding) hasNamedSeries(axis int) bool {
-	_, isNumber := display.Float(f.Rows[0][f.seriesOf(axis)])
-	return !isNumber && f.Times(f.seriesOf(axis)) == nil
+// periodsOfSeries returns the dimension of time if the other one has names, or else
+// -1. Cohorts have none, and their latest has hardly begun.
+func (f finding) periodsOfSeries() int {
+	for _, axis := range f.Dimensions {
+		_, isNumber := display.Float(f.Rows[0][f.seriesOf(axis)])
+		if f.Times(axis) != nil && !isNumber && f.Times(f.seriesOf(axis)) == nil {
+			return axis
+		}
+	}
+	return -1
 }
 
 func (f finding) latestOfEach(axis int, rows [][]any) string {
-	rows = f.oldestFirst(axis, rows)
-	period := f.Label(axis, rows[len(rows)-1][axis])
+	period := slices.Max(xslices.Map(rows, func(row []any) string { return f.Label(axis, row[axis]) })) // periods sort as text
 	f.Rows = slices.DeleteFunc(rows, func(row []any) bool { return f.Label(axis, row[axis]) != period })
 	f.Dimensions = []int{f.seriesOf(axis)}
 	slices.SortStableFunc(f.Rows, func(a, b []any) int { return f.byValue(b, a) })

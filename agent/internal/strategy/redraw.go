@@ -42,7 +42,7 @@ func (s Redraw) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) 
 	}
 	// Only all of the parts of a sum have shares of it.
 	if view.Shares && !earlier.View.Shares && !addsUp(earlier.SQL) {
-		return answer.Answer{}, false
+		return s.noShares()
 	}
 	p := plan.On(db, "It is the last answer's query, shown another way.")
 	result, err := t.Tools.RunSQL(ctx, tools.Statement{DB: db, SQL: earlier.SQL, Question: last.Question, Source: earlier.Source})
@@ -53,11 +53,17 @@ func (s Redraw) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) 
 	result.Approval, result.View = earlier.Approval, view
 	if view.Shares && !shape.Of(result.Query).HasShares() {
 		t.Tools.Evidence = nil
-		return answer.Answer{}, false
+		return s.noShares()
 	}
 	s.Router.Report(t, p, started)
 	t.Text = last.Question
 	return routed(compose.Results(result), p), true
+}
+
+// noShares leaves it to the model what the percentages are of, if there is one.
+func (s Redraw) noShares() (answer.Answer, bool) {
+	const text = "The last result is not the parts of one total, and without a language model I cannot tell what the percentages should be of."
+	return answer.Answer{Outcome: answer.NeedsModel, Text: text}, !s.Router.HasModel
 }
 
 func addsUp(statement string) bool {
