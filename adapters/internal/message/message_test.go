@@ -25,7 +25,7 @@ func TestTablesLineUp(t *testing.T) {
     city       year      sales
     ─────────  ────  ─────────
     東京       2019  €1,200.50
-    Sa` + "\u0303" + `o Paulo  NULL     -€3.00
+    Sa` + "\u0303" + `o Paulo     –     -€3.00
     Showing 2 of more than 3 rows and 3 of 4 columns.`
 	if got := "\n" + (Part{Style: Grid, Table: newTable(q, Room{Rows: 2, Columns: 3, Cell: 20})}).String(); got != want {
 		t.Errorf("got %s\nwant %s", got, want)
