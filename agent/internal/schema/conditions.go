@@ -30,15 +30,20 @@ func (d *Database) BreachSQL(r Rule, name func(*Column) string) string {
 		return "NOT COALESCE(" + d.rename(r.Filter, name) + ", FALSE)"
 	}
 	first := r.Joins[0]
-	from := d.TableSQL(first.Parent())
-	for _, join := range r.Joins[1:] {
-		from += " JOIN " + d.TableSQL(join.Parent()) + " ON " + d.JoinSQL(join)
-	}
+	from := d.fromSQL(first.Parent(), " JOIN ", r.Joins[1:])
 	var conditions []string
 	for i, column := range first.From {
 		conditions = append(conditions, d.ColumnSQL(first.To[i])+" = "+name(column))
 	}
 	return fmt.Sprintf("EXISTS (SELECT 1 FROM %s WHERE %s AND NOT COALESCE(%s, FALSE))", from, strings.Join(conditions, " AND "), r.SQL)
+}
+
+func (d *Database) fromSQL(table *Table, keyword string, joins []*Join) string {
+	parts := []string{d.TableSQL(table)}
+	for _, join := range joins {
+		parts = append(parts, d.TableSQL(join.Parent())+" ON "+d.JoinSQL(join))
+	}
+	return strings.Join(parts, keyword)
 }
 
 func (d *Database) rename(f *Filter, name func(*Column) string) string {
@@ -73,15 +78,12 @@ func (d *Database) MetricSQL(q MetricQuery) string {
 		columns, where = append(columns, q.Date), append(where, d.Clock(q.Zone).Within(q.Date, d.ColumnSQL(q.Date), q.Period))
 	}
 	groups := xslices.Map(q.By, d.ColumnSQL)
-	statement := "SELECT " + strings.Join(xslices.Append(groups, q.SQL), ", ") + " FROM " + d.TableSQL(q.Table)
 	var joins []*Join
 	ancestors := q.Table.Ancestors()
 	for _, column := range columns {
 		joins = xslices.AppendMissing(joins, ancestors[column.Table].Joins...)
 	}
-	for _, join := range joins {
-		statement += " LEFT JOIN " + d.TableSQL(join.Parent()) + " ON " + d.JoinSQL(join)
-	}
+	statement := "SELECT " + strings.Join(xslices.Append(groups, q.SQL), ", ") + " FROM " + d.fromSQL(q.Table, " LEFT JOIN ", joins)
 	if len(where) > 0 {
 		statement += " WHERE " + strings.Join(where, " AND ")
 	}
