@@ -179,6 +179,8 @@ func chatterGetsNoQuery(s *stage) {
 	if s.atTerminal() { // where all is said to the bot
 		s.Await("A domani")
 	}
+	s.mention(analyst, chattest.Bot, "👍")
+	s.Await("You're welcome")
 	s.reply(analyst, "only 2024")
 	s.Await(": 3 [1]")
 	s.expect("replies to chatter, and model calls", []any{s.Count("A domani") > 0, len(model.Requests())}, []any{s.atTerminal(), 1})
@@ -276,6 +278,10 @@ func anUnapprovedDefinitionChangesNothing(s *stage) {
 	s.reply(analyst, noTests)
 	s.React(analyst, s.Await("I understood", "only for you"), "📌", true)
 	s.Await("Only a role with verify")
+	for range 7 { // more turns than are kept
+		s.reply(analyst, "how many accounts are there?")
+		s.Await("not scripted")
+	}
 	s.reply(analyst, "how many accounts are there?")
 	s.Await("not scripted")
 	model.saw("The analyst taught this")

@@ -93,7 +93,10 @@ func (c *conversation) add(entry feedback.Entry, rights string) {
 	default:
 		turn := agent.Exchange{Answer: outline(a), Asked: entry.Asked, Asker: entry.Asker, Rights: rights}
 		c.Turns = append(slices.DeleteFunc(c.Turns, func(old agent.Exchange) bool { return old.ID == a.ID }), turn)
-		c.Turns = c.Turns[max(0, len(c.Turns)-maxTurns):]
+		// A definition that was taught holds for longer than its turn would stay.
+		cut := max(0, len(c.Turns)-maxTurns)
+		lessons := slices.DeleteFunc(slices.Clone(c.Turns[:cut]), func(old agent.Exchange) bool { return old.Proposal == nil })
+		c.Turns = slices.Concat(lessons[max(0, len(lessons)-maxTurns):], c.Turns[cut:])
 	}
 }
 

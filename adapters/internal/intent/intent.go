@@ -65,7 +65,8 @@ func opens(words []string, openings ...string) bool {
 // CommandIn returns the command that text is, if it is one.
 func CommandIn(text string) Command {
 	said := slices.DeleteFunc(words(text), func(word string) bool { return word == "please" })
-	if command, ok := commands[strings.Join(said, " ")]; ok {
+	isEmoji := len(said) == 0 && strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.So, r) })
+	if command, ok := commands[strings.Join(said, " ")]; ok && !isEmoji {
 		return command
 	}
 	if Pleasantry(text) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"footnote/agent/internal/english"
@@ -57,12 +58,23 @@ func (f finding) changeInRow() string {
 	if len(periods) != 2 {
 		return ""
 	}
+	if row[periods[0]] == nil || row[periods[1]] == nil {
+		return ""
+	}
+	from, to := number(row[periods[0]]), number(row[periods[1]])
+	change := f.change(periods[1], from, to)
 	for _, i := range f.Measures {
 		if f.IsPercentage(i) && !f.IsPercentage(periods[0]) {
 			return ""
 		}
 	}
-	change := f.change(periods[1], number(row[periods[0]]), number(row[periods[1]]))
+	for _, i := range f.Measures {
+		const cent = 0.01
+		if !slices.Contains(periods, i) && math.Abs(math.Abs(number(row[i]))-math.Abs(to-from)) < cent {
+			_, percentage, _ := strings.Cut(change, " (") // the row has the difference itself
+			return strings.TrimSuffix(" ("+percentage, " (")
+		}
+	}
 	if f.View.Language != "" {
 		return "; Δ " + change
 	}
@@ -70,6 +82,10 @@ func (f finding) changeInRow() string {
 }
 
 var marker = regexp.MustCompile(`\s*\[\d+\]`)
+
+// Unmarked puts an earlier answer on one line without its markers, which would
+// pass for this one's.
+func Unmarked(text string) string { return english.OneLine(marker.ReplaceAllString(text, "")) }
 
 // Effect returns a paragraph on how an answer differs from the one before it, or
 // "" if that one's rows are not at hand.
@@ -88,5 +104,5 @@ func Effect(before, after answer.Answer) string {
 	case before.Proposal != nil:
 		return ""
 	}
-	return "\n\nBefore: " + english.OneLine(marker.ReplaceAllString(before.Text, ""))
+	return "\n\nBefore: " + Unmarked(before.Text)
 }

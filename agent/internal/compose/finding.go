@@ -128,8 +128,11 @@ func (f finding) named(rows [][]any) [][]any {
 
 func (f finding) list() string {
 	name := f.label
-	if len(f.Measures) == 1 && f.measure >= 0 {
+	switch {
+	case len(f.Measures) == 1 && f.measure >= 0:
 		name = f.item
+	case len(f.Columns) == 2 && len(f.Dimensions) == 2 && f.label(f.Rows[0]) == f.Label(0, f.Rows[0][0]):
+		name = func(row []any) string { return f.label(row) + " (" + f.Label(1, row[1]) + ")" }
 	}
 	rows := f.named(f.Rows)
 	names := english.List(xslices.Map(rows, name), "and")
@@ -148,7 +151,11 @@ func (f finding) bare() string {
 	if axis >= 0 && len(f.Dimensions) == 1 && !f.Truncated {
 		rows = f.oldestFirst(axis, rows)
 		before, after := rows[len(rows)-2], rows[len(rows)-1]
-		return fmt.Sprintf("%s → %s, %s", f.item(before), f.item(after), f.change(f.measure, f.value(before), f.value(after)))
+		text := strings.Join(xslices.Map(rows[max(0, len(rows)-allNamed):len(rows)-1], f.item), ", ") + " → " + f.item(after)
+		if f.isUnderWay(axis, before, after) {
+			return text
+		}
+		return text + ", " + f.change(f.measure, f.value(before), f.value(after))
 	}
 	if len(f.Rows) == 2 && !f.Truncated {
 		return fmt.Sprintf("%s, %s; Δ %s", f.item(rows[0]), f.item(rows[1]), f.change(f.measure, f.value(rows[1]), f.value(rows[0])))

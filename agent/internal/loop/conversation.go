@@ -2,9 +2,11 @@ package loop
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"footnote/agent/internal/compose"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/tools"
 	"footnote/internal/answer"
@@ -34,6 +36,11 @@ func (l *loop) conversation(budget int) string {
 		}
 		text = turn + text
 	}
+	for _, e := range slices.Backward(t.Conversation) {
+		if e.Proposal != nil {
+			text = fmt.Sprintf("The analyst taught this, which holds for the rest of the conversation: %s\n", e.Proposal) + text
+		}
+	}
 	return tools.FenceTags(strings.TrimSpace(text))
 }
 
@@ -45,9 +52,6 @@ func (l *loop) turn(e answer.Exchange, rowsSize int) string {
 	fmt.Fprintf(&text, "Earlier question: %s\n", english.OneLine(e.Question))
 	if e.Asked != "" && e.Asked != e.Question {
 		fmt.Fprintf(&text, "It was typed as: %.500s\n", english.OneLine(e.Asked))
-	}
-	if e.Proposal != nil {
-		fmt.Fprintf(&text, "The analyst taught this, which holds for the rest of the conversation: %s\n", e.Proposal)
 	}
 	withhold := l.task.Tools.WithholdsRows()
 	for _, q := range e.Queries {
@@ -68,7 +72,7 @@ func (l *loop) turn(e answer.Exchange, rowsSize int) string {
 	}
 	// A failure's words may quote a row too.
 	if e.Text != "" && (!withhold || len(e.Queries) == 0 && e.Outcome != answer.Failed) {
-		fmt.Fprintf(&text, "The answer: %.1500s\n", tools.Fence(english.OneLine(e.Text)))
+		fmt.Fprintf(&text, "The answer: %.1500s\n", tools.Fence(compose.Unmarked(e.Text)))
 	} else if e.Outcome != answer.Answered {
 		text.WriteString("It got no answer.\n")
 	}

@@ -175,6 +175,10 @@ func (l *loop) noData(ctx context.Context, r reply) next {
 	if l.plan.Route() == answer.RouteDocs && len(l.briefing.Databases) == 0 {
 		where = "the documents"
 	}
+	if a, ok := l.absenceShown(r.Sentence); ok {
+		a.Outcome, a.Text = answer.NoData, "That is not in "+where+". "+a.Text
+		return end(a)
+	}
 	text := strings.TrimSpace("That is not in " + where + ". " + l.remark(r.Sentence))
 	for _, item := range l.task.Tools.Evidence {
 		if item.Passage != nil && item.Passage.Text == "" {
@@ -182,6 +186,20 @@ func (l *loop) noData(ctx context.Context, r reply) next {
 		}
 	}
 	return end(answer.Answer{Outcome: answer.NoData, Text: text})
+}
+
+// absenceShown cites the last result for a reason that has figures, such as the
+// period that the data does cover.
+func (l *loop) absenceShown(sentence string) (answer.Answer, bool) {
+	evidence := l.task.Tools.Evidence
+	if sentence == "" || l.remark(sentence) != "" || len(evidence) == 0 || evidence[len(evidence)-1].Result == nil {
+		return answer.Answer{}, false
+	}
+	prose := compose.Prose{Answer: fmt.Sprintf("%s [%d].", strings.TrimSuffix(check.Disarm(english.OneLine(sentence)), "."), len(evidence))}
+	if len(prose.Check(evidence, l.task.Text)) > 0 {
+		return answer.Answer{}, false
+	}
+	return prose.Cite(evidence), true
 }
 
 func (l *loop) clarify(r reply) next {

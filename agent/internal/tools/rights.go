@@ -29,6 +29,9 @@ func (t *Tools) Recall(ctx context.Context, conversation []answer.Exchange) (ope
 		sameRights := e.Rights == who.Rights()
 		// A turn with no evidence to check may still repeat the closed one's rows.
 		afterClosed = !t.MayRead(ctx, e.Answer) || afterClosed && !sameRights && len(e.Queries)+len(e.Citations) == 0
+		if e.Proposal != nil && slices.Contains(t.config.Verified.Definitions(), *e.Proposal) {
+			e.Proposal = nil // it is in the catalog now
+		}
 		teachers[e.Asker] = teachers[e.Asker] || e.Proposal != nil
 		switch {
 		case afterClosed:
