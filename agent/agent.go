@@ -54,7 +54,7 @@ func New(options Options) (*Agent, error) {
 	}
 	a := &Agent{
 		options: o, router: router, model: prompt.Client{Model: o.Model, Log: o.Log},
-		tools:    tools.Config{Sources: sources, Library: o.Library, Verified: queries, WithholdRows: o.WithholdRows, Log: o.Log},
+		tools:    tools.Config{Sources: sources, Library: o.Library, Files: o.fileCache(), Guard: o.Guard, Verified: queries, WithholdRows: o.WithholdRows, Log: o.Log},
 		verified: strategy.Verified{Queries: queries, Router: router, Log: o.Log},
 	}
 	a.strategies = []strategy.Strategy{
@@ -81,11 +81,26 @@ func (a *Agent) lastStrategy() strategy.Strategy {
 // Ask answers a question. Whatever goes wrong is an Outcome of the answer.
 func (a *Agent) Ask(ctx context.Context, q Question) Answer {
 	return a.run(ctx, q, func(ctx context.Context, t *task.Task) Answer {
-		if refusal := a.prepare(ctx, t); refusal != nil {
-			return *refusal
+		answer := a.attempt(ctx, t, true)
+		loading := t.Tools.Loading()
+		switch {
+		case len(loading) == 0 || ctx.Err() != nil:
+		case answer.Outcome == Answered || answer.Outcome == Clarify:
+			answer.Warnings = append(answer.Warnings, leftOutWarning(loading))
+		default: // what was left out may hold the answer
+			a.resetTask(t, q)
+			return a.attempt(ctx, t, false)
 		}
-		return a.converse(ctx, t)
+		return answer
 	})
+}
+
+// attempt tries each strategy. mayLeaveOut lets it go on without a source that is slow to load.
+func (a *Agent) attempt(ctx context.Context, t *task.Task, mayLeaveOut bool) Answer {
+	if refusal := a.prepare(ctx, t, mayLeaveOut); refusal != nil {
+		return *refusal
+	}
+	return a.converse(ctx, t)
 }
 
 // AskStandard answers as a text-to-SQL agent of the usual kind would, for
@@ -95,7 +110,7 @@ func (a *Agent) Ask(ctx context.Context, q Question) Answer {
 // as Ask has.
 func (a *Agent) AskStandard(ctx context.Context, q Question, attempts int) Answer {
 	return a.run(ctx, q, func(ctx context.Context, t *task.Task) Answer {
-		if refusal := a.prepare(ctx, t); refusal != nil {
+		if refusal := a.prepare(ctx, t, false); refusal != nil {
 			return *refusal
 		}
 		return strategy.First(ctx, t, strategy.Baseline{Client: a.model, Attempts: cmp.Or(attempts, a.options.MaxAttempts), PromptTokens: a.options.PromptTokens})
@@ -116,11 +131,11 @@ func (a *Agent) Route(ctx context.Context, q Question) (Routing, error) {
 
 // prepare screens a question and loads what its asker may see. It returns an
 // answer only if the question goes no further.
-func (a *Agent) prepare(ctx context.Context, t *task.Task) *Answer {
+func (a *Agent) prepare(ctx context.Context, t *task.Task, mayLeaveOut bool) *Answer {
 	if refusal := a.screen(t); refusal != nil {
 		return refusal
 	}
-	if err := t.Tools.Load(ctx); err != nil {
+	if err := a.load(ctx, t, mayLeaveOut); err != nil {
 		return new(compose.Failure(ctx, err))
 	}
 	t.Conversation = t.Tools.Recall(ctx, t.Conversation)
@@ -149,6 +164,13 @@ func (a *Agent) run(ctx context.Context, q Question, work func(context.Context, 
 }
 
 func (a *Agent) newTask(q Question) *task.Task {
+	t := &task.Task{Trace: trace.New(q)}
+	a.resetTask(t, q)
+	return t
+}
+
+// resetTask starts work on q afresh, and keeps only t's trace.
+func (a *Agent) resetTask(t *task.Task, q Question) {
 	q.Text = strings.TrimSpace(strings.Map(plainSpace, q.Text))
 	if q.MaxRows <= 0 || q.MaxRows > a.options.MaxRows {
 		q.MaxRows = a.options.MaxRows
@@ -156,9 +178,8 @@ func (a *Agent) newTask(q Question) *task.Task {
 	if q.Conversation == nil {
 		q.Conversation = xslices.Map(q.History, exchangeOf)
 	}
-	t := &task.Task{Question: q, Now: a.options.Now(), Trace: trace.New(q)}
+	*t = task.Task{Question: q, Now: a.options.Now(), Trace: t.Trace}
 	t.Tools = tools.New(a.tools, &t.Question, t.Now, t.Trace)
-	return t
 }
 
 // plainSpace undoes the no-break spaces of text that was copied from a page.

@@ -8,6 +8,8 @@ const MaxQuestionLength = answer.MaxQuestionLength
 type (
 	// A Question is what someone asks, with all the context that it needs.
 	Question = answer.Question
+	// A File is a table or a document that someone attached to a conversation.
+	File = answer.File
 	// A Turn is an earlier question, made whole, and how it was answered.
 	Turn = answer.Turn
 	// An Exchange is an earlier answer, with its first rows and how it came about.

@@ -3,9 +3,13 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"time"
 
+	"footnote/agent/internal/attach"
 	"footnote/agent/internal/calendar"
 	"footnote/internal/redact"
 	"footnote/llm"
@@ -34,8 +38,11 @@ type Options struct {
 	PromptTokens int           // the budget of one prompt; 48,000 when zero
 	Timeout      time.Duration // for one question; 4 minutes when zero
 
-	// CacheDir keeps samples of values between runs.
+	// CacheDir keeps samples of values between runs, and attached files while they are in use.
 	CacheDir string
+	// Guard holds for attached files and combined results, and Reading for attached documents.
+	Guard   sql.Options
+	Reading rag.Reading
 	// Notice is copied into every answer.
 	Notice string
 	// Secrets are kept out of answers and traces.
@@ -84,12 +91,24 @@ func (o Options) withDefaults() Options {
 	o.MaxAttempts, o.MaxSteps, o.MaxRows = cmp.Or(o.MaxAttempts, 3), cmp.Or(o.MaxSteps, 8), cmp.Or(o.MaxRows, 100)
 	o.PromptTokens, o.Timeout = cmp.Or(o.PromptTokens, 48_000), cmp.Or(o.Timeout, 4*time.Minute)
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	o.Guard.Logger = cmp.Or(o.Guard.Logger, o.Log)
 	r := &o.Router
 	r.Floor, r.Sure, r.Margin, r.MaxTables = cmp.Or(r.Floor, 0.5), cmp.Or(r.Sure, 0.75), cmp.Or(r.Margin, 0.02), cmp.Or(r.MaxTables, 5)
 	if o.Now == nil {
 		o.Now = func() time.Time { return time.Now().UTC() }
 	}
 	return o
+}
+
+func (o Options) fileCache() *attach.Cache {
+	dir := filepath.Join(o.CacheDir, "attached")
+	if o.CacheDir == "" {
+		dir = filepath.Join(os.TempDir(), fmt.Sprint("footnote-attached-", os.Getuid()))
+	}
+	return attach.NewCache(attach.Config{
+		Dir: dir, Idle: o.Timeout + 10*time.Minute, Guard: o.Guard, Reading: o.Reading,
+		Location: o.Now().Location(), Calendar: o.calendar(), Log: o.Log,
+	})
 }
 
 func (o Options) calendar() calendar.Calendar {

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/strategy"
@@ -30,6 +31,12 @@ func (a *Agent) Sources(ctx context.Context, who access.Principal) []Source {
 // Export runs an answer's query again as who, under a row cap of its own. Its
 // error may be shown to who.
 func (a *Agent) Export(ctx context.Context, who access.Principal, q Query, maxRows int) (Query, error) {
+	if q.Combined || q.Attachment != "" { // it cannot be run again, so it has the rows that the answer kept
+		if !a.MayRead(ctx, who, Answer{Queries: []Query{q}}) {
+			return Query{}, errors.New("that result is not open to you")
+		}
+		return q, nil
+	}
 	result, err := a.toolsFor(who).Query(ctx, q.Database, q.SQL, maxRows)
 	if err != nil {
 		return Query{}, err

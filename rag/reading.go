@@ -100,3 +100,6 @@ func imagePagesNote(pages []int) string {
 	}
 	return "pages " + list + " are only images; run OCR to make them searchable"
 }
+
+// IsDocument reports whether a file's name is that of a document.
+func IsDocument(name string) bool { return extract.IsDocument(name) }

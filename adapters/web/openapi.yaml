@@ -374,6 +374,8 @@ components:
         formats: {type: array, items: {type: string}, description: "For each column: `number`, `plain`, `percent`, `ratio`, `money` or `money:USD`."}
         rows: {type: array, items: {type: array, items: {}}, description: "Numbers are exact, dates ISO 8601 and blobs base64."}
         row_count: {type: integer}
+        combined: {type: boolean, description: "It reads the results of the answer's other queries, and no database."}
+        attachment: {type: string, description: Present when `database` is a file of the conversation. Its value is opaque.}
         truncated: {type: boolean, description: There were more rows than the cap.}
         attempts: {type: integer}
         elapsed_ms: {type: integer}

@@ -74,6 +74,8 @@ func (a *app) agentOptions() (agent.Options, error) {
 		Timeout:      cfg.Agent.Timeout,
 		CacheDir:     filepath.Join(cfg.DataDir, "cache"),
 		Now:          func() time.Time { return time.Now().In(cfg.Location) },
+		Guard:        a.databases.guardOptions(),
+		Reading:      a.documents.reading(),
 		Secrets:      a.secrets,
 		Log:          a.log,
 	}

@@ -44,19 +44,24 @@ func (d *databaseSet) open(source config.Database) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	options := d.guardOptions()
+	options.Tables = source.TablePatterns
+	db := sql.New(source.Name, engine, options)
+	d.onClose(db.Close)
+	return db, nil
+}
+
+func (d *databaseSet) guardOptions() sql.Options {
 	guard := d.cfg.Guard
-	db := sql.New(source.Name, engine, sql.Options{
+	return sql.Options{
 		Timeout:        d.cfg.Limits.QueryTimeout,
 		MaxBytes:       guard.MaxResultMB << 20,
 		MaxCost:        guard.MaxCost,
 		AllowFunctions: guard.AllowFunctions,
 		DenyFunctions:  guard.DenyFunctions,
-		Tables:         source.TablePatterns,
 		Sensitive:      guard.SensitivePatterns,
 		Logger:         d.log,
-	})
-	d.onClose(db.Close)
-	return db, nil
+	}
 }
 
 func (d *databaseSet) engine(source config.Database) (sql.Engine, error) {

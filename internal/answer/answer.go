@@ -116,6 +116,11 @@ type Query struct {
 	Truncated bool     `json:"truncated"`
 	Attempts  int      `json:"attempts"`
 	ElapsedMS int64    `json:"elapsed_ms"`
+	// Combined is set when it reads the results of the answer's other queries, and no database.
+	Combined bool `json:"combined,omitempty"`
+	// Attachment is set when Database is a file that was attached to the
+	// conversation. It stands for the rights under which that was read.
+	Attachment string `json:"attachment,omitempty"`
 	// Approval is set when Source is Verified.
 	Approval *Approval `json:"approval,omitempty"`
 	// View says how to show the result. It never changes Rows.

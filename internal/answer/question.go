@@ -16,6 +16,8 @@ type Question struct {
 	Who access.Principal
 	// Database, when set, is the only source consulted.
 	Database string
+	// Files are those of the conversation. They are sources for this question only.
+	Files []File
 	// MaxRows, when set, lowers the row cap.
 	MaxRows int
 	// History holds earlier turns of the conversation, oldest first, so that
@@ -56,6 +58,16 @@ type Question struct {
 	Progress func(status string)
 	// Routed, when set, is told where the question is looked up.
 	Routed func(Routing)
+}
+
+// A File is a table or a document that someone attached to a conversation.
+type File struct {
+	// ID changes with its content, and cannot be guessed without that.
+	ID string
+	// Name has no folder, and its extension says what it holds.
+	Name string
+	// Read returns its content. Its error may be shown to the asker.
+	Read func(context.Context) ([]byte, error)
 }
 
 // A Turn is an earlier question, made whole, and how it was answered.

@@ -76,6 +76,9 @@ func (a Answer) Verifiable() (VerifiedQuery, bool) {
 		return VerifiedQuery{}, false
 	}
 	q := a.Queries[0]
+	if q.Attachment != "" { // other conversations do not have the file
+		return VerifiedQuery{}, false
+	}
 	v := VerifiedQuery{Question: a.Question, Choices: a.Choices, Database: q.Database, SQL: q.SQL}
 	if q.Approval != nil {
 		v.ID = q.Approval.ID

@@ -52,8 +52,12 @@ type failure struct {
 
 func (f *failure) Error() string { return f.message }
 
-func connect(path string) (*conn, error) {
-	uri, err := sqlitefile.URI(path, url.Values{"mode": {"ro"}, "_dqs": {"0"}, "_defensive": {"1"}, "_query_only": {"1"}})
+func connect(path, vfs string) (*conn, error) {
+	options := url.Values{"mode": {"ro"}, "_dqs": {"0"}, "_defensive": {"1"}, "_query_only": {"1"}}
+	if vfs != "" {
+		options.Set("vfs", vfs)
+	}
+	uri, err := sqlitefile.URI(path, options)
 	if err != nil {
 		return nil, err
 	}

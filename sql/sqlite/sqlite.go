@@ -23,6 +23,7 @@ const maxIdle = 2
 
 type engine struct {
 	path string
+	vfs  string // "" for a file
 
 	mu    sync.Mutex
 	idle  []*conn
@@ -47,6 +48,9 @@ func (*engine) Dialect() sql.Dialect { return dialect{} }
 func (*engine) Freshness() sql.Freshness { return sql.Freshness{} }
 
 func (e *engine) Stamp(ctx context.Context) (string, error) {
+	if e.vfs == memoryVFS {
+		return "", nil // it never changes
+	}
 	state, err := filestate.Of(e.path, e.path+"-wal")
 	if err != nil {
 		return "", err
@@ -166,7 +170,7 @@ func (e *engine) acquire() (c *conn, generation int, err error) {
 		c, e.idle = e.idle[last], e.idle[:last]
 		return c, e.generation, nil
 	}
-	c, err = connect(e.path)
+	c, err = connect(e.path, e.vfs)
 	return c, e.generation, err
 }
 

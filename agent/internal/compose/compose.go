@@ -37,6 +37,7 @@ func Plain(results []*tools.Result, passages []rag.Passage, searched string) ans
 	for i, r := range results {
 		paragraphs = append(paragraphs, Sentence(r, i+1))
 	}
+	results = tools.WithInputs(results)
 	quoted := worthQuoting(passages)
 	for i, p := range quoted {
 		n := len(results) + i + 1
@@ -56,11 +57,33 @@ func addQueries(a *answer.Answer, results []*tools.Result) {
 		q := r.Query
 		q.N = i + 1
 		a.Queries, a.Warnings = append(a.Queries, q), append(a.Warnings, r.Warnings...)
-		if q.Truncated {
+		if len(r.Inputs) > 0 {
+			citeInputs(a, r, results)
+		}
+		if q.Truncated && !isInput(r, results) { // an input was combined whole
 			a.Text += fmt.Sprintf(" The result [%d] is cut: these are only its first %d rows.", q.N, q.RowCount)
 			a.Warnings = append(a.Warnings, fmt.Sprintf("The result is cut at %d rows, and there are more.", q.RowCount))
 		}
 	}
+}
+
+// citeInputs says what the answer's last query, which is r's, was combined from.
+func citeInputs(a *answer.Answer, r *tools.Result, results []*tools.Result) {
+	q := &a.Queries[len(a.Queries)-1]
+	var sources, tables []string
+	for _, in := range r.Inputs {
+		n := slices.Index(results, in.Result) + 1
+		sources = append(sources, fmt.Sprintf("%s [%d]", check.Disarm(in.Result.Database), n))
+		tables = append(tables, fmt.Sprintf("%s is [%d]", in.Name, n))
+	}
+	q.Counted += "; " + english.List(tables, "and")
+	a.Text += fmt.Sprintf("\n\n[%d] combines %s.", q.N, english.List(sources, "and"))
+}
+
+func isInput(r *tools.Result, results []*tools.Result) bool {
+	return slices.ContainsFunc(results, func(other *tools.Result) bool {
+		return slices.ContainsFunc(other.Inputs, func(in tools.Input) bool { return in.Result == r })
+	})
 }
 
 var yearOrName = regexp.MustCompile(`(?:19|20)\d\d\b|[\p{Ll},] \p{Lu}\p{Ll}{2,}`)

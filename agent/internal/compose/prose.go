@@ -48,11 +48,16 @@ func (p *Prose) Cited(evidence tools.Evidence) (cited tools.Evidence) {
 	if shown := evidence.Item(p.Show); shown != nil && shown.Result != nil && !slices.Contains(cited, shown) {
 		cited = append(cited, shown)
 	}
+	for _, r := range tools.WithInputs(cited.Results()) {
+		if !slices.Contains(cited.Results(), r) {
+			cited = append(cited, &tools.Item{Result: r})
+		}
+	}
 	place := func(item *tools.Item) int {
 		switch {
 		case item.Result == nil:
 			return 2
-		case item.N != p.Show:
+		case item.N == 0 || item.N != p.Show:
 			return 1
 		}
 		return 0
@@ -76,6 +81,7 @@ func (p *Prose) Cite(evidence tools.Evidence) answer.Answer {
 		case item.Entry != nil:
 			a.Citations = append(a.Citations, *item.Entry)
 			a.Citations[len(a.Citations)-1].N = n
+		case item.N == 0: // an input, which the combined result cites
 		case item.Shown.Rows == nil || !slices.Contains(check.Cited(p.Answer), item.N):
 			// The model has not seen these rows, or says nothing of them.
 			additions = append(additions, Sentence(item.Result, n))

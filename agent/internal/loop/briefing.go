@@ -142,6 +142,9 @@ func (l *loop) hints() (hints []string) {
 	if t.Draft != "" {
 		hints = append(hints, "A reading of the question's words alone, which may be wrong, gives: "+t.Draft)
 	}
+	if files := t.Tools.Files(); len(files) > 0 {
+		hints = append(hints, tools.FenceTags("Files attached to this conversation, the latest last: "+strings.Join(files, ", ")))
+	}
 	if down, _ := t.Tools.Down(); len(down) > 0 {
 		hints = append(hints, "These databases cannot be read just now, so say no_data if it needs one: "+strings.Join(down, ", "))
 	}

@@ -145,6 +145,11 @@ func (l *loop) focuses(room int) (focuses []focus) {
 			}
 		}
 	}
+	for _, c := range l.plan.Candidates {
+		if l.task.Tools.IsAttached(c.DB.Name) {
+			add(c, nil, rivalSchema)
+		}
+	}
 	for _, c := range l.plan.Contenders() {
 		switch {
 		case len(focuses) > 0 && c.Score > 0:

@@ -53,6 +53,8 @@ type Source struct {
 	// warned is the catalog whose mistakes have been logged; quiet logs none.
 	warned *catalog.File
 	quiet  atomic.Bool
+	// isSlow is set from when a question gave up on its view until one is made.
+	isSlow atomic.Bool
 }
 
 type cachedView struct {

@@ -30,7 +30,7 @@ func (s Model) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
 	p := s.Router.Plan(ctx, t)
 	s.Router.Report(t, p, started)
 	databases := len(t.Tools.Databases())
-	if len(p.Parts) == 0 && (s.LocalOnly && databases != 1 && !partlyMatches(t, p) || databases == 0 && !hasDocuments(ctx, t)) {
+	if len(p.Parts) == 0 && (s.LocalOnly && len(t.Files) == 0 && databases != 1 && !partlyMatches(t, p) || databases == 0 && !hasDocuments(ctx, t)) {
 		return routed(nothingFits(ctx, t, p), p), true
 	}
 	for _, part := range p.Parts {

@@ -21,6 +21,7 @@ const (
 	DescribeTable   = "describe_table"
 	FindValues      = "find_values"
 	RunSQL          = "run_sql"
+	Combine         = "combine"
 	SearchDocuments = "search_documents"
 	ReadDocument    = "read_document"
 )
@@ -76,6 +77,13 @@ var all = []Tool{
 		Name: RunSQL, Arguments: []string{"database", "sql"},
 		Description: "Runs one read-only query, and shows you its result.",
 		isOffered:   hasDatabases, subject: func(c Call) string { return c.SQL }, status: "Running a query", run: (*Tools).runSQL,
+	},
+	{
+		Name: Combine, Arguments: []string{"sql"},
+		Description: "Joins data from different databases. Runs one SQLite query in which source N, an earlier result, is the table result_N, with all of its rows, " +
+			"and the tables of attached files go by their own names. Fetch each side with run_sql first, grouped by the key, and join with ON. " +
+			"It may follow them in the same reply: new results take the next numbers, in order. Then answer, citing its result.",
+		isOffered: canCombine, subject: func(c Call) string { return c.SQL }, status: "Combining results", run: (*Tools).combine,
 	},
 	{
 		Name: SearchDocuments, Arguments: []string{"query", "document"},
@@ -138,18 +146,20 @@ func (t *Tools) Call(ctx context.Context, calls []Call, budget int) []Response {
 	for i, c := range calls {
 		_, made := t.made[c]
 		responses[i].Repeated = made || slices.Contains(calls[:i], c)
-		if !responses[i].Repeated {
+		if !responses[i].Repeated && c.Tool != Combine {
 			group.Go(func() error {
-				panicked := recovery.Do(t.config.Log, func() { outputs[i] = t.dispatch(ctx, c) })
-				if panicked != nil {
-					outputs[i].err = panicked
-				}
+				outputs[i] = t.dispatchSafely(ctx, c)
 				return nil
 			})
 		}
 	}
 	_ = group.Wait() // each failure is in its output
 	for i, c := range calls {
+		// A combine that failed may work once its inputs are there.
+		if c.Tool == Combine && (!responses[i].Repeated || t.made[c].err != nil) {
+			outputs[i] = t.dispatchSafely(ctx, c)
+			responses[i].Repeated = responses[i].Repeated && outputs[i].err != nil
+		}
 		if !responses[i].Repeated {
 			t.made[c] = outputs[i]
 		}
@@ -161,6 +171,13 @@ func (t *Tools) Call(ctx context.Context, calls []Call, budget int) []Response {
 		}
 	}
 	return responses
+}
+
+func (t *Tools) dispatchSafely(ctx context.Context, c Call) (out output) {
+	if panicked := recovery.Do(t.config.Log, func() { out = t.dispatch(ctx, c) }); panicked != nil {
+		return output{err: panicked}
+	}
+	return out
 }
 
 func (t *Tools) dispatch(ctx context.Context, c Call) output {
@@ -177,7 +194,7 @@ func (t *Tools) dispatch(ctx context.Context, c Call) output {
 	switch {
 	case subject == "":
 		out.err = argumentError(fmt.Sprintf("an argument is missing; %s takes %s", tool.Name, strings.Join(tool.Arguments, ", ")))
-	case c.Tool != RunSQL && len(subject) > answer.MaxQuestionLength:
+	case c.Tool != RunSQL && c.Tool != Combine && len(subject) > answer.MaxQuestionLength:
 		out.err = argumentError("an argument is too long")
 	default:
 		t.trace.Progress(tool.status)

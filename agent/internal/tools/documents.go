@@ -19,14 +19,14 @@ const (
 )
 
 // HasDocuments reports whether the question may be looked up in documents.
-func (t *Tools) HasDocuments() bool { return t.config.Library != nil && t.question.Database == "" }
+func (t *Tools) HasDocuments() bool { return len(t.libraries) > 0 && t.question.Database == "" }
 
 // Documents lists those that the asker may read.
 func (t *Tools) Documents(ctx context.Context) ([]rag.Document, error) {
 	if !t.HasDocuments() {
 		return nil, nil
 	}
-	return t.config.Library.Documents(ctx, t.question.Who)
+	return t.libraries.Documents(ctx, t.question.Who)
 }
 
 // Search returns passages, best first, and leaves no evidence. Its error may be
@@ -36,7 +36,7 @@ func (t *Tools) Search(ctx context.Context, q rag.Query) ([]rag.Passage, error) 
 		return nil, nil
 	}
 	started := time.Now()
-	passages, err := t.config.Library.Search(ctx, t.question.Who, q)
+	passages, err := t.libraries.Search(ctx, t.question.Who, q)
 	err = t.documentError(ctx, err)
 	found := make([]string, len(passages))
 	for i, p := range passages {
@@ -69,7 +69,7 @@ func (t *Tools) searchDocuments(ctx context.Context, c Call) output {
 	}
 	if c.Document == "" {
 		// The search has just read the same list, so this seldom fails, and then costs only a hint.
-		named, _ := t.config.Library.FindDocuments(ctx, t.question.Who, c.Query)
+		named, _ := t.libraries.FindDocuments(ctx, t.question.Who, c.Query)
 		if len(named) > 0 {
 			out.text += "Documents whose names match:\n" + ListDocuments(named[:min(len(named), mostDocumentsNamed)])
 		}
@@ -82,7 +82,7 @@ func (t *Tools) readDocument(ctx context.Context, c Call) output {
 	if err != nil {
 		return output{err: err}
 	}
-	document, pages, err := t.config.Library.Read(ctx, t.question.Who, c.Document, numbers...)
+	document, pages, err := t.libraries.Read(ctx, t.question.Who, c.Document, numbers...)
 	if err != nil {
 		return output{err: t.documentError(ctx, err)}
 	}

@@ -12,7 +12,7 @@ import (
 func (t *Tools) MayRead(ctx context.Context, a answer.Answer) bool {
 	isClosed := func(d answer.Definition) bool { return !t.mayReadDefinition(ctx, d) }
 	return (a.Proposal == nil || !isClosed(*a.Proposal)) && !slices.ContainsFunc(a.Definitions, isClosed) &&
-		!slices.ContainsFunc(a.Queries, func(q answer.Query) bool { return t.Check(ctx, q.Database, q.SQL) != nil }) &&
+		!slices.ContainsFunc(a.Queries, func(q answer.Query) bool { return !t.mayReadQuery(ctx, q) }) &&
 		!slices.ContainsFunc(a.Citations, func(c answer.Citation) bool { return !t.mayReadDocument(c) && !t.mayReadEntry(ctx, c) })
 }
 
@@ -74,7 +74,7 @@ func (t *Tools) mayReadDefinition(ctx context.Context, d answer.Definition) bool
 }
 
 func (t *Tools) mayReadDocument(c answer.Citation) bool {
-	return t.config.Library != nil && t.config.Library.MayRead(t.question.Who, c.Source, c.Document)
+	return isAttachedDocument(c) || t.config.Library != nil && t.config.Library.MayRead(t.question.Who, c.Source, c.Document)
 }
 
 // mayReadEntry reports whether the asker would be shown the same catalog entry.

@@ -23,6 +23,8 @@ type Result struct {
 	DB *schema.Database
 	// Tables are the IDs of those that it read.
 	Tables []string
+	// Inputs are the results that it was combined from.
+	Inputs []Input
 	// Warnings go with an answer that rests on it.
 	Warnings []string
 	// Repair tells a model what to fix. It is empty if nothing can be.
@@ -100,6 +102,7 @@ func (t *Tools) run(ctx context.Context, s Statement) (*Result, error) {
 	if !s.Unreviewed {
 		t.review(ctx, s, rows, result)
 	}
+	t.markAttached(&result.Query)
 	SetRows(&result.Query, rows)
 	return result, nil
 }

@@ -5,6 +5,7 @@ package tools
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -13,13 +14,16 @@ import (
 	"sync"
 	"time"
 
+	"footnote/agent/internal/attach"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/source"
 	"footnote/agent/internal/trace"
 	"footnote/agent/internal/verified"
+	"footnote/internal/access"
 	"footnote/internal/answer"
 	"footnote/internal/sqlsyntax"
 	"footnote/rag"
+	"footnote/sql"
 )
 
 // Config is what the tools of all questions share.
@@ -27,6 +31,9 @@ type Config struct {
 	Sources  source.Set
 	Library  *rag.Library
 	Verified *verified.Queries
+	Files    *attach.Cache
+	// Guard holds for combined results.
+	Guard sql.Options
 	// WithholdRows keeps all that a database stores out of what a model is shown.
 	WithholdRows bool
 	Log          *slog.Logger
@@ -46,6 +53,11 @@ type Tools struct {
 
 	databases []*schema.Database
 	down      map[string]error
+	libraries libraries
+	// attached holds the databases that are files of the conversation, and
+	// unreadable why others of its files are not sources.
+	attached   map[string]bool
+	unreadable map[string]error
 	// made holds the output of each call that a model has made.
 	made map[Call]output
 	// timedOut holds the statements that took too long. Calls run side by side.
@@ -55,11 +67,32 @@ type Tools struct {
 // New returns tools with the rights and limits of q. Only Query, Check and MayRead
 // work before Load.
 func New(config Config, q *answer.Question, now time.Time, trace *trace.Trace) *Tools {
-	return &Tools{config: config, question: q, now: now, trace: trace, made: map[Call]output{}}
+	t := &Tools{config: config, question: q, now: now, trace: trace, made: map[Call]output{}}
+	if config.Library != nil {
+		t.libraries = libraries{config.Library}
+	}
+	return t
 }
 
 // Load reads the schemas that the asker may see.
-func (t *Tools) Load(ctx context.Context) (err error) {
+func (t *Tools) Load(ctx context.Context) error { return t.load(ctx, source.Set.Views) }
+
+// LoadReady is Load, except that a database much slower than the others counts as down.
+func (t *Tools) LoadReady(ctx context.Context) error {
+	if t.HasDocuments() || len(t.config.Sources)+len(t.question.Files) > 1 && t.question.Database == "" {
+		return t.load(ctx, source.Set.ReadyViews)
+	}
+	return t.Load(ctx)
+}
+
+// Loading names the databases that LoadReady did not wait for.
+func (t *Tools) Loading() []string {
+	names, _ := t.Down()
+	return slices.DeleteFunc(names, func(name string) bool { return !errors.Is(t.down[name], source.ErrLoading) })
+}
+
+func (t *Tools) load(ctx context.Context, views func(source.Set, context.Context, access.Principal) ([]*schema.Database, map[string]error, error)) (err error) {
+	t.attachFiles(ctx)
 	if err := t.config.Verified.Refresh(ctx); err != nil {
 		t.config.Log.Warn("verified queries and definitions cannot be read", "error", err)
 		t.StoreFailed = true
@@ -72,7 +105,10 @@ func (t *Tools) Load(ctx context.Context) (err error) {
 		}
 		sources = source.Set{only}
 	}
-	t.databases, t.down, err = sources.Views(ctx, t.question.Who)
+	t.databases, t.down, err = views(sources, ctx, t.question.Who)
+	if err == nil {
+		maps.Copy(t.down, t.unreadable)
+	}
 	return err
 }
 
