@@ -185,6 +185,9 @@ func (an answerer) ask(ctx context.Context, j *job, c conversation, who access.P
 		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder, MaxRows: j.event.MaxRows, SQL: r.SQL,
 		Chat: !r.ThinkHarder, Overheard: r.Overheard, Reply: r.typedReply(),
 	}
+	if q.Files, err = an.conversations.attached(ctx, j, c); err != nil {
+		return feedback.Entry{}, err
+	}
 	if watcher, ok := j.platform.(Watcher); ok {
 		q.Watch = func(step agent.Step) { watcher.Watch(j.event, step) }
 	}
@@ -236,7 +239,7 @@ func (an answerer) remember(ctx context.Context, j *job, entry feedback.Entry) e
 // deliver turns the placeholder into the answer, or posts the answer afresh
 // if someone has deleted that.
 func (an answerer) deliver(ctx context.Context, j *job, a agent.Answer) error {
-	m := an.presenter.present(j, a)
+	m := withFileNotes(an.presenter.present(j, a), j.progress.FileNotes, a)
 	link := func(ref Ref) error {
 		shown := feedback.Message{Key: j.event.messageKey(ref), Answer: a.ID}
 		if j.event.Place.Direct || !j.private() {

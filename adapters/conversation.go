@@ -35,6 +35,8 @@ type conversation struct {
 	LastAsker string `json:"floor,omitempty"`
 	// Chatting is set when people have talked to each other since that answer.
 	Chatting bool `json:"chatting,omitempty"`
+	// Files are those that were attached to it, oldest first.
+	Files []storedFile `json:"files,omitempty"`
 
 	name string
 }
@@ -59,6 +61,7 @@ func (cs conversations) current(ctx context.Context, j *job) (conversation, erro
 	// A thread that starts from an answer carries on from it.
 	entry, err := cs.entryShownIn(ctx, j, j.event.Subject)
 	if err == nil && (!entry.Private || j.private()) {
+		c.Files, err = cs.filesCitedIn(ctx, entry.Answer)
 		c.add(entry, "") // the log does not say under which rights, so its rows stay out
 	}
 	if errors.Is(err, feedback.ErrNotFound) {
@@ -75,7 +78,10 @@ func (cs conversations) entryShownIn(ctx context.Context, j *job, ref Ref) (feed
 	return cs.answers.Entry(ctx, shown.Answer)
 }
 
-func (cs conversations) save(ctx context.Context, c conversation) error {
+func (cs conversations) save(ctx context.Context, c conversation) (err error) {
+	if c.Files, err = cs.files().renew(ctx, c.Files); err != nil {
+		return err
+	}
 	return cs.state.save(ctx, conversationKey(c.name), c, cs.ttl)
 }
 
@@ -172,7 +178,7 @@ func (cs conversations) reset(ctx context.Context, j *job) error {
 	for _, name := range slices.Compact([]string{j.event.conversation(false), j.event.conversation(true)}) {
 		var c conversation
 		_, loadErr := cs.state.load(ctx, conversationKey(name), &c)
-		err = errors.Join(err, loadErr, cs.state.Delete(ctx, clarificationKey(c.Clarifications[person])))
+		err = errors.Join(err, loadErr, cs.files().remove(ctx, name, c.Files...), cs.state.Delete(ctx, clarificationKey(c.Clarifications[person])))
 		delete(c.Clarifications, person)
 		err = errors.Join(err, cs.save(ctx, conversation{name: name, Joined: c.Joined, Clarifications: c.Clarifications}))
 	}

@@ -31,6 +31,8 @@ type Config struct {
 	State     state.Store
 	Answers   feedback.Store
 	Log       *slog.Logger
+	// Files reads what people attach. Without it, they are told that files are not read.
+	Files FileReader
 
 	Limits Limits
 	// Workers is how many events are handled at once.
@@ -83,7 +85,7 @@ func New(config Config, platforms ...Platform) *Flow {
 	f.review = reviewChannel{config.ReviewChannel, f.platforms, config.Directory, desk, state, config.Emoji}
 	f.answerer = answerer{config.Agent, config.Answers, state, f.limiter, conversations, clarifier, presenter{config.Charts, config.Emoji}}
 	corrector := corrector{desk, state, f.review, f.answerer}
-	f.messages = messageHandler{conversations, clarifier, corrector, commandHandler{config.Agent, conversations}, f.answerer}
+	f.messages = messageHandler{conversations, clarifier, corrector, commandHandler{config.Agent, conversations}, f.answerer, newFileReceiver(config, conversations)}
 	f.buttons = buttonHandler{config.Agent, config.Answers, clarifier, f.verifier, f.answerer, config.Limits.CSVRows}
 	f.reactions = reactionHandler{desk, config.Directory, config.Emoji, f.verifier, f.review, corrector}
 	return f

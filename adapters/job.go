@@ -38,6 +38,8 @@ type job struct {
 // whoever takes a question over carries on from there.
 type progress struct {
 	Request *request `json:"request,omitempty"`
+	// FileNotes say what was read of the files that came with the question.
+	FileNotes []message.Part `json:"file_notes,omitempty"`
 	// Reply is the placeholder message, which later becomes the answer.
 	Reply Ref `json:"reply,omitzero"`
 	// Direct is set once Reply is a direct message. Abandoned is then the

@@ -21,6 +21,9 @@ type Limits struct {
 	Location                      *time.Location
 	// CSVRows is the row cap of the full CSV.
 	CSVRows int
+	// FileBytes bounds an attached file, and Files those of one conversation. Zero takes the default.
+	FileBytes int64
+	Files     int
 }
 
 // A limiter enforces Limits across all replicas.

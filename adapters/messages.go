@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,6 +21,7 @@ type messageHandler struct {
 	corrector     corrector
 	commands      commandHandler
 	answerer      answerer
+	files         fileReceiver
 }
 
 // handle works out what a person's words are: an objection, a command, the reply
@@ -29,6 +31,11 @@ func (h messageHandler) handle(ctx context.Context, j *job) error {
 	if n := utf8.RuneCountInString(text); n > agent.MaxQuestionLength {
 		return j.notify(ctx, fmt.Sprintf("That question has %s characters; please shorten it to %s or fewer.",
 			display.Value(n, display.Number), display.Value(agent.MaxQuestionLength, display.Number)))
+	}
+	if len(j.event.Files) > 0 {
+		if done, err := h.files.receive(ctx, j); done || err != nil {
+			return err
+		}
 	}
 	c, err := h.conversations.current(ctx, j)
 	if err != nil {
@@ -107,6 +114,8 @@ func (h messageHandler) isForBot(ctx context.Context, j *job) (bool, error) {
 	wasLastAsker := c.LastAsker == e.who() && !c.Chatting
 	switch {
 	case e.ToOthers:
+	case wasLastAsker && slices.ContainsFunc(e.Files, h.files.mayRead):
+		return true, nil
 	case objected != "", open.ID != "" && (option != "" || numbered):
 		return true, nil
 	case intent.Pleasantry(e.Text), wasLastAsker && intent.Aside(e.Text):

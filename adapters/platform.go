@@ -126,6 +126,8 @@ type Event struct {
 	Place  Place  `json:"place"`
 	// Text is the words without markup, the button's value, or the emoji.
 	Text string `json:"text"`
+	// Files came with the message.
+	Files []Attachment `json:"files,omitempty"`
 	// Subject is the message that was reacted to or replied to.
 	Subject Ref `json:"subject,omitzero"`
 	// Database, when set, is the only source to consult.

@@ -94,7 +94,7 @@ func TestAFileIsASourceOnlyWhereItIsAttached(t *testing.T) {
 		{attached("odd.csv", "a,n\nx,#REF!\ny,4\n"), "counted as empty"},
 		{attached("empty.csv", "\n"), "it is empty"},
 		{attached("old.xls", "x"), "save it as .xlsx"},
-		{attached("blank.md", ""), "empty"},
+		{attached("blank.md", ""), "it holds no text"},
 		{attached("../up.csv", "a\n1\n"), "I read CSV"},
 	} {
 		summary, doubts, err := b.DescribeFile(t.Context(), analyst, test.file)

@@ -32,6 +32,7 @@ oauth_config:
       - channels:read # whether outsiders share a channel
       - chat:write
       - commands
+      - files:read # files that people drop in a conversation
       - files:write # charts and CSV
       - groups:history
       - groups:read

@@ -175,7 +175,7 @@ func (d Desk) Pin(ctx context.Context, who access.Principal, pin Pin) (Verified,
 	}
 	query, ok := entry.Answer.Verifiable()
 	if !ok {
-		return Verified{}, &Refusal{Reason: "Only an answer that rests wholly on one SQL query can be approved."}
+		return Verified{}, &Refusal{Reason: "Only an answer that rests wholly on one SQL query, and on no attached file, can be approved."}
 	}
 	query.Private, query.Written = entry.Private, entry.At
 	return d.approve(ctx, who, query, pin)

@@ -75,6 +75,7 @@ type chatMessage struct {
 	Author       user
 	Member       member
 	Content      string
+	Attachments  []attachment
 	Mentions     []user
 	MentionRoles []string  `json:"mention_roles"`
 	Everyone     bool      `json:"mention_everyone"`
@@ -106,7 +107,7 @@ func (l *listener) onMessage(m chatMessage) error {
 	}
 	ownRole := l.ownRoles.Peek(m.Guild)
 	toBot, toOthers := m.addressees(l.self.ID, ownRole)
-	if !toBot && m.Content == "" {
+	if !toBot && m.Content == "" && len(m.Attachments) == 0 {
 		return nil // as every such message is without the intent
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, lookupTimeout)
@@ -114,7 +115,7 @@ func (l *listener) onMessage(m chatMessage) error {
 	place, known := l.place(ctx, m.Guild, m.Channel)
 	e := adapters.Event{
 		Platform: name, ID: m.ID, Kind: adapters.Said, Person: m.Author.ID, Groups: m.Member.Roles, Place: place, ToOthers: toOthers,
-		Name: m.Author.Username,
+		Name: m.Author.Username, Files: attachments(m.Attachments...),
 	}
 	switch {
 	case !toBot && place.Thread == "":

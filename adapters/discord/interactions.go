@@ -28,6 +28,7 @@ var commands = []*discordgo.ApplicationCommand{
 		{Name: "question", Description: "What you want to know", Type: discordgo.ApplicationCommandOptionString, Required: true, MaxLength: agent.MaxQuestionLength},
 		{Name: "database", Description: "Look only in this database", Type: discordgo.ApplicationCommandOptionString, Autocomplete: true},
 		{Name: "private", Description: "Show the answer only to you", Type: discordgo.ApplicationCommandOptionBoolean},
+		{Name: "file", Description: "A table or document to ask about", Type: discordgo.ApplicationCommandOptionAttachment},
 	}},
 	{Name: "sources", Description: "List the data that you may ask about"},
 	{Name: "help", Description: "Show what you can ask, with examples"},
@@ -51,6 +52,7 @@ type interaction struct {
 	Data    struct {
 		Name     string
 		CustomID string `json:"custom_id"`
+		Resolved struct{ Attachments map[string]attachment }
 		Options  []struct {
 			Name  string
 			Value any
@@ -80,6 +82,9 @@ func (l *listener) onInteraction(in interaction) error {
 		e = adapters.Click(e, in.Data.CustomID)
 	case discordgo.InteractionApplicationCommand:
 		e.Database, e.Private = option[string](in, "database"), e.Private || option[bool](in, "private")
+		if file, ok := in.Data.Resolved.Attachments[option[string](in, "file")]; ok {
+			e.Files = attachments(file)
+		}
 		if in.Data.Name == "ask" {
 			e = adapters.Say(e, option[string](in, "question"))
 		} else {

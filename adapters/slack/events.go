@@ -24,17 +24,18 @@ type eventPayload struct {
 	Challenge string `json:"challenge"`
 	ExtShared bool   `json:"is_ext_shared_channel"`
 	Event     struct {
-		Type        string `json:"type"`
-		Subtype     string `json:"subtype"`
-		User        string `json:"user"`
-		BotID       string `json:"bot_id"`
-		Text        string `json:"text"`
-		Channel     string `json:"channel"`
-		ChannelType string `json:"channel_type"`
-		TS          string `json:"ts"`
-		ThreadTS    string `json:"thread_ts"`
-		EventTS     string `json:"event_ts"`
-		Tab         string `json:"tab"`
+		Type        string       `json:"type"`
+		Subtype     string       `json:"subtype"`
+		User        string       `json:"user"`
+		BotID       string       `json:"bot_id"`
+		Text        string       `json:"text"`
+		Channel     string       `json:"channel"`
+		ChannelType string       `json:"channel_type"`
+		TS          string       `json:"ts"`
+		ThreadTS    string       `json:"thread_ts"`
+		EventTS     string       `json:"event_ts"`
+		Tab         string       `json:"tab"`
+		Files       []sharedFile `json:"files"`
 		Edited      struct{ TS string }
 		Reaction    string `json:"reaction"`
 		ItemUser    string `json:"item_user"`
@@ -86,7 +87,7 @@ func (p *eventPayload) message(a *Adapter, e adapters.Event) (adapters.Event, bo
 		a.directory.exposed.Set(in.Channel, true)
 	}
 	text, toBot, toOthers := unwrap(in.Text, a.self.UserID)
-	e.ID, e.ToOthers = in.Channel+"/"+in.TS, toOthers
+	e.ID, e.ToOthers, e.Files = in.Channel+"/"+in.TS, toOthers, attachments(in.Files)
 	e.Place = adapters.Place{Channel: in.Channel, Thread: in.ThreadTS, Direct: in.ChannelType == "im" || isDirect(in.Channel)}
 	if in.ThreadTS != "" && in.ThreadTS != in.TS {
 		e.Subject = adapters.Ref{Channel: in.Channel, Message: in.ThreadTS}

@@ -111,7 +111,7 @@ func (a *Adapter) Traits() adapters.Traits {
 
 // scopes are what the bot token needs, as deploy/slack-manifest.yaml grants them.
 var scopes = []string{
-	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "files:write",
+	"app_mentions:read", "channels:history", "channels:read", "chat:write", "commands", "files:read", "files:write",
 	"groups:history", "groups:read", "im:history", "im:write", "mpim:history", "mpim:read",
 	"reactions:read", "reactions:write", "usergroups:read", "users:read",
 }

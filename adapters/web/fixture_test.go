@@ -63,7 +63,7 @@ func newSite(t *testing.T, adjust ...func(*Config, *adapters.Config)) *site {
 	s, bot := &site{T: t}, flowtest.New(t, "")
 	log := bot.Config.Log
 	answering := s.agent(bot.Config.Answers, log)
-	bot.Config.Agent = answering
+	bot.Config.Agent, bot.Config.Files = answering, answering
 	checks := []health.Check{{Name: "store", Probe: bot.Config.Answers.Ping}, {Name: "model", Probe: func(context.Context) error {
 		if s.outage.Load() {
 			return errors.New("the key has expired")

@@ -69,6 +69,34 @@ paths:
       responses:
         "200": {description: "UTF-8, with formulas made inert.", content: {text/csv: {schema: {type: string}}}}
         default: {$ref: "#/components/responses/Error"}
+  /files:
+    post:
+      operationId: attachFile
+      tags: [Questions]
+      summary: Attach a file to a conversation
+      description: A table or a document, which later questions in that conversation can use. 422 says why a file cannot be used.
+      parameters:
+        - {name: name, in: query, required: true, description: Its extension says what it holds., schema: {type: string}, example: targets.csv}
+        - {name: conversation, in: query, description: A new one is started if this is left out., schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string}
+            example: "region,target\nNorth,900\n"
+      responses:
+        "200":
+          description: What was read.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [conversation, text, warnings]
+                properties:
+                  conversation: {type: string}
+                  text: {type: string}
+                  warnings: {type: array, items: {type: string}}
+        default: {$ref: "#/components/responses/Error"}
   /sources:
     get:
       operationId: listSources

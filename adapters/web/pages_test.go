@@ -17,7 +17,7 @@ func TestPages(t *testing.T) {
 	chromium := startBrowser(t)
 	for name, test := range map[string]func(*tab){
 		"signing in": (*tab).signingIn, "another origin": (*tab).anotherOrigin, "docs": (*tab).docs,
-		"ask": (*tab).asking, "hostile data": (*tab).hostileData,
+		"ask": (*tab).asking, "attach": (*tab).attaching, "hostile data": (*tab).hostileData,
 		"compare": (*tab).comparing, "bench": (*tab).benching, "review": (*tab).reviewing,
 	} {
 		t.Run(name, func(t *testing.T) { test(newTab(chromium, newSite(t))) })
@@ -198,4 +198,20 @@ func (b *tab) reviewing() {
 	b.inspect("review")
 	b.press("button", "Withdraw")
 	b.sees("#verified", "None yet")
+}
+
+func (b *tab) attaching() {
+	b.open("/#token=" + analyst)
+	b.sees("button", "Attach a file")
+	choose := func(name, content string) {
+		b.until(`(() => { const picked = new DataTransfer(), input = document.querySelector("#file");
+			picked.items.add(new File([%q], %q)); input.files = picked.files; return input.dispatchEvent(new Event("change")) })()`, content, name)
+	}
+	choose("photo.png", "x")
+	b.sees("[role=alert]", "I cannot use photo.png")
+	choose("kilns.csv", "site,firings\nLeeds,4\nYork,38\n")
+	b.sees(".answer", "I read kilns.csv: kilns, with 2 rows")
+	b.enter("Your question", "total firings")
+	b.sees(".answer", "42")
+	b.inspect("attach")
 }

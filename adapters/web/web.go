@@ -84,6 +84,7 @@ func routes() []route {
 	return []route{
 		{"POST /query", askers, handleQuery},
 		{"POST /ask", askers, handleQuery},
+		{"POST /files", askers, handleUpload},
 		{"GET /answers/{id}", members, handleAnswer},
 		{"POST /answers/{id}/think", askers, handleThinkHarder},
 		{"GET /answers/{id}/csv/{n}", askers, handleExport},

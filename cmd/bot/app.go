@@ -123,7 +123,7 @@ func (a *app) flowConfig() (c adapters.Config, err error) {
 		Emoji: adapters.Emoji{Up: a.cfg.Feedback.Up, Down: a.cfg.Feedback.Down, Approve: a.cfg.Feedback.Approve}, ReviewChannel: a.cfg.Feedback.ReviewChannel,
 		ConversationTTL: chat.ConversationTTL, ChoiceTTL: chat.ChoiceTTL,
 		Limits: adapters.Limits{
-			QuestionsPerMinute: limits.QuestionsPerMinute, CSVRows: limits.CSVRows,
+			QuestionsPerMinute: limits.QuestionsPerMinute, CSVRows: limits.CSVRows, FileBytes: int64(limits.FileMB) << 20, Files: limits.Files,
 			TokensPerDay: limits.TokensPerDay, TokensPerPerson: chat.TokensPerPerson, Location: a.cfg.Location,
 		},
 	}
@@ -133,6 +133,7 @@ func (a *app) flowConfig() (c adapters.Config, err error) {
 	if c.Answers, err = a.stores.answers(); err != nil {
 		return c, err
 	}
-	c.Agent, err = a.agent()
+	bot, err := a.agent()
+	c.Agent, c.Files = bot, bot
 	return c, err
 }

@@ -55,6 +55,8 @@ type Config struct {
 type Limits struct {
 	Rows               int           `yaml:"rows"`
 	CSVRows            int           `yaml:"csv_rows"`
+	FileMB             int           `yaml:"file_mb"`
+	Files              int           `yaml:"files"`
 	QueryTimeout       time.Duration `yaml:"query_timeout"`
 	QuestionsPerMinute int           `yaml:"questions_per_minute"`
 	TokensPerDay       int           `yaml:"tokens_per_day"`
@@ -65,7 +67,7 @@ func defaults() *Config {
 		DataDir:    ".footnote",
 		CatalogDir: "catalog",
 		TimeZone:   "UTC",
-		Limits:     Limits{Rows: 100, CSVRows: 50_000, QueryTimeout: 10 * time.Second, QuestionsPerMinute: 20},
+		Limits:     Limits{Rows: 100, CSVRows: 50_000, FileMB: 25, Files: 10, QueryTimeout: 10 * time.Second, QuestionsPerMinute: 20},
 		Access:     Access{DefaultRole: access.AnalystRole},
 	}
 	c.defaultAgent()
@@ -82,6 +84,8 @@ func (l Limits) check() error {
 	return cmp.Or(
 		within("limits.rows", l.Rows, 1, 1_000_000),
 		within("limits.csv_rows", l.CSVRows, 1, 1_000_000),
+		within("limits.file_mb", l.FileMB, 1, 500),
+		within("limits.files", l.Files, 1, 100),
 		within("limits.query_timeout", l.QueryTimeout, time.Millisecond, time.Hour),
 		within("limits.questions_per_minute", l.QuestionsPerMinute, 0, 1_000_000_000),
 		within("limits.tokens_per_day", l.TokensPerDay, 0, math.MaxInt),

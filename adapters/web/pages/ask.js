@@ -29,10 +29,18 @@ class Conversation {
   });
   submit = h("button", "primary", "Ask");
   database = h("select", { "aria-label": "Where to look" }, h("option", { value: "" }, "All sources"));
+  picker = h("input", { id: "file", type: "file", multiple: true, hidden: true, "aria-label": "Files to attach" });
 
   /** @param {Me} me */
   constructor(me) {
     this.me = me;
+    this.picker.addEventListener("change", () => this.attach(this.picker.files));
+    this.field.addEventListener("drop", (event) => {
+      if (event.dataTransfer?.files.length) {
+        event.preventDefault();
+        this.attach(event.dataTransfer.files);
+      }
+    });
     this.field.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
         event.preventDefault();
@@ -47,12 +55,34 @@ class Conversation {
       sessionStorage.removeItem(key);
       location.reload();
     };
+    const attach = button("quiet", "Attach a file", () => this.picker.click());
     return form(
       "composer stack tight",
       () => (this.working ? this.working.abort() : this.askTyped()),
       h("div", "row", this.field, this.submit),
-      h("div", "row", choosable && this.database, button("quiet end", "New conversation", restart)),
+      h("div", "row", choosable && this.database, attach, this.picker, button("quiet end", "New conversation", restart)),
     );
+  }
+
+  /** @param {FileList | null} chosen */
+  async attach(chosen) {
+    const files = [...(chosen ?? [])];
+    this.picker.value = "";
+    for (const file of files) {
+      const card = this.open({ asked: file.name });
+      fill(card, h("p", "faint", "Reading…"));
+      card.scrollIntoView();
+      // It is named here, so that a question sent meanwhile joins the same conversation.
+      this.kept.name ||= crypto.getRandomValues(new Uint32Array(4)).join("");
+      this.save();
+      try {
+        const query = new URLSearchParams({ name: file.name, conversation: this.kept.name });
+        const read = /** @type {{text: string, warnings: string[]}} */ (await call(`POST files?${query}`, file));
+        fill(card, h("p", {}, read.text), ...read.warnings.map((warning) => h("p", "notice warn", warning)));
+      } catch (error) {
+        fill(card, alertOf(error));
+      }
+    }
   }
 
   askTyped() {

@@ -64,6 +64,7 @@ type Words struct {
 	Text            string
 	// Mention is whom the message mentions: Bot, a person or nobody.
 	Mention string
+	Files   []File
 }
 
 // Bot is the bot's own id.

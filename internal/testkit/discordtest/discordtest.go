@@ -42,6 +42,7 @@ type Server struct {
 
 	t     testing.TB
 	board *chattest.Board
+	files chattest.FileHost
 
 	mu           sync.Mutex
 	said         []object // what people wrote, oldest first
@@ -108,6 +109,7 @@ func Start(t testing.TB) *Server {
 		method, path, _ := strings.Cut(route, " ")
 		mux.Handle(method+" /api/v9"+path, restAPI{s}.endpoint(method, path, serve))
 	}
+	mux.HandleFunc("GET /files/{id}", s.serveFile)
 	mux.HandleFunc("GET /socket/", gatewayAPI{s}.serveGateway)
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		t.Errorf("Discord has no %s %s", r.Method, r.URL.Path)

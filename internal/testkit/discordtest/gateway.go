@@ -303,6 +303,11 @@ func (s *Server) Say(words chattest.Words) string {
 		s.threads[words.Thread] = cmp.Or(s.threads[words.Thread], words.Channel)
 	}
 	s.last = payloads{s}.messageEvent(id, words.Person, address(words.Channel, words.Thread, words.Person), words.Text, words.Mention)
+	attachments := []object{}
+	for _, f := range words.Files {
+		attachments = append(attachments, s.attachment(f))
+	}
+	s.last["attachments"] = attachments
 	s.said = append(s.said, s.last)
 	s.broadcast("MESSAGE_CREATE", s.last)
 	if words.Channel == "" {

@@ -3,6 +3,7 @@ package discordtest
 import (
 	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"time"
@@ -84,14 +85,20 @@ func (s *Server) Use(person, channel, name string, options map[string]any) {
 	s.t.Helper()
 	chattest.Eventually(s.t, "/"+name+" is registered", func() bool { return slices.Contains(s.Commands(), name) })
 	var list []object
+	attachments := object{}
 	for option, value := range options {
 		kind := 3
 		if _, ok := value.(bool); ok {
 			kind = 5
 		}
+		if f, ok := value.(chattest.File); ok {
+			attachment := s.attachment(f)
+			kind, value = 11, attachment["id"]
+			attachments[fmt.Sprint(value)] = attachment
+		}
 		list = append(list, object{"name": option, "type": kind, "value": value})
 	}
-	s.interact(command, person, address(channel, "", person), object{"data": object{"name": name, "options": list}})
+	s.interact(command, person, address(channel, "", person), object{"data": object{"name": name, "options": list, "resolved": object{"attachments": attachments}}})
 }
 
 // Command implements chattest.Chat.

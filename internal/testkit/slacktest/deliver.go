@@ -186,6 +186,7 @@ func (s *Server) Say(words chattest.Words) string {
 		text = "<@U" + words.Mention + "> " + text
 	}
 	event := object{"type": "message", "user": "U" + words.Person, "text": text, "channel": "C" + words.Channel, "channel_type": "channel"}
+	s.share(event, words.Files)
 	if words.Channel == "" {
 		event["channel"], event["channel_type"] = "D"+words.Person, "im"
 	}

@@ -34,6 +34,7 @@ type Server struct {
 
 	t     testing.TB
 	board *chattest.Board
+	files chattest.FileHost
 
 	mu                sync.Mutex
 	scopes            []string
@@ -73,6 +74,7 @@ func Start(t testing.TB) *Server {
 	mux.HandleFunc("POST /api/{method}", webAPI{s}.serveAPI)
 	mux.HandleFunc("POST /api/upload/{id}", webAPI{s}.serveUpload)
 	mux.HandleFunc("POST /api/respond/{id}", webAPI{s}.serveResponse)
+	mux.HandleFunc("GET /files/{id}", s.serveFile)
 	mux.HandleFunc("GET /api/socket", s.serveSocket)
 	server := httptest.NewServer(s.Random.Wrap(mux))
 	s.URL = server.URL + "/api/"
