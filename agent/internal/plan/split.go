@@ -2,6 +2,8 @@ package plan
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/route"
@@ -22,10 +24,20 @@ func (r *Router) split(ctx context.Context, t *task.Task) (Plan, bool) {
 		}
 		second, ok := r.sourceOf(ctx, t, halves[1], halves[0])
 		if ok && areApart(first, second) {
+			if r.mayNeedJoin(t, first, second) {
+				first.Reading, first.Ambiguity, second.Reading, second.Ambiguity = nil, nil, nil, nil
+			}
 			return Plan{Parts: []Part{first, second}, Why: "The question has two parts. " + first.why() + " " + second.why()}, true
 		}
 	}
 	return Plan{}, false
+}
+
+// mayNeedJoin reports whether one database's half may be measured against the
+// other's. Each would then be misread alone: "target by region" is no count.
+func (r *Router) mayNeedJoin(t *task.Task, a, b Part) bool {
+	areTwoQuestions := slices.Contains(strings.Fields(strings.ToLower(t.Text)), "and") || strings.Count(t.Text, "?") > 1
+	return a.DB != nil && b.DB != nil && !areTwoQuestions && (r.HasModel || len(t.Files) > 0)
 }
 
 // areApart reports whether neither half could be answered by the other's source.
