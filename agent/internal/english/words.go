@@ -11,6 +11,7 @@ import (
 
 	"github.com/blevesearch/snowballstem"
 	porter "github.com/blevesearch/snowballstem/english"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -116,11 +117,21 @@ func Stem(word string) string {
 	if other, ok := otherForms[word]; ok {
 		word = other
 	}
-	word = strings.Replace(word, "isation", "ization", 1)
-	env := snowballstem.NewEnv(word)
+	if stem, ok := recentStems.Get(word); ok {
+		return stem
+	}
+	env := snowballstem.NewEnv(strings.Replace(word, "isation", "ization", 1))
 	porter.Stem(env)
+	if len(word) < longestCached {
+		recentStems.Add(strings.Clone(word), strings.Clone(env.Current()))
+	}
 	return env.Current()
 }
+
+const longestCached = 32
+
+// recentStems spares the stemmer, which each word of a question meets several times.
+var recentStems, _ = lru.New[string, string](4096) // it fails only for a size below 1
 
 // SplitName splits an identifier such as "InvoiceLine", "unit_price" or "HTTPCode2"
 // into folded words.

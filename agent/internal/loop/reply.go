@@ -48,7 +48,7 @@ type reply struct {
 // readReply accepts JSON with or without a kind, plain or fenced SQL, and prose.
 func readReply(text string) (r reply) {
 	if rest, ok := prompt.DecodeNext(text, &r); ok {
-		r.SQL = cmp.Or(sqlsyntax.Extract(r.SQL), strings.TrimSpace(r.SQL))
+		r.SQL = statementIn(r.SQL)
 		r.Kind = strings.ToLower(r.Kind) // Claude keeps to an enum only apart from case
 		r.Kind = r.kind()
 		if r.Kind == kindSQL && strings.Contains(rest, `"sql"`) {
@@ -64,6 +64,15 @@ func readReply(text string) (r reply) {
 		return reply{Kind: kindSQL, SQL: statement}
 	}
 	return reply{Kind: kindAnswer, Prose: compose.Prose{Answer: text}, plain: true}
+}
+
+// statementIn takes a field that is plainly one query as it stands.
+func statementIn(field string) string {
+	field = strings.TrimSpace(field)
+	if (strings.HasPrefix(field, "SELECT ") || strings.HasPrefix(field, "WITH ")) && !strings.Contains(field, ";") {
+		return field
+	}
+	return cmp.Or(sqlsyntax.Extract(field), field)
 }
 
 // kind goes by the fields that are filled when the stated kind is missing, or

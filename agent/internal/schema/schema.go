@@ -6,6 +6,7 @@ package schema
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/english"
@@ -34,6 +35,8 @@ type Database struct {
 	stems   []string // the keys of terms, sorted
 	values  *values.Index
 	sampled map[*values.Column]*Column
+	// wholeText holds Text.Whole, which most prompts start with, by whether rows are withheld.
+	wholeText sync.Map
 }
 
 // A Table is a table or view.

@@ -41,7 +41,13 @@ func (t *Text) Size() int {
 }
 
 // Whole describes every table, metric and glossary note.
-func (t *Text) Whole() string { return t.Tables(t.db.Tables) }
+func (t *Text) Whole() string {
+	text, ok := t.db.wholeText.Load(t.withhold)
+	if !ok {
+		text, _ = t.db.wholeText.LoadOrStore(t.withhold, t.Tables(t.db.Tables))
+	}
+	return text.(string)
+}
 
 // Tables describes the given tables with all their columns and metrics, in the
 // database's own order. Of a long glossary it keeps the notes that name one of them.
