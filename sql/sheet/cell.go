@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"footnote/sql/internal/names"
 )
 
@@ -219,7 +221,7 @@ func (s *cellStats) addDate(d date, line int) {
 // The most texts that are remembered of a table and of one column.
 const maxSpellings, maxColumnSpellings = 200_000, 20_000
 
-// spellings counts a column's texts, to find those that differ only in case or spacing.
+// spellings counts a column's texts, to find those that differ only in case, spacing or a full stop.
 type spellings struct {
 	counts map[string]*int
 	room   *int
@@ -246,7 +248,7 @@ func (s *spellings) add(text string) {
 func (s *spellings) variants() (usual map[string]string, keptApart int) {
 	groups := map[string][]string{}
 	for text := range s.counts {
-		key := strings.ToLower(strings.Join(strings.Fields(text), " "))
+		key := strings.ToLower(strings.Join(strings.Fields(strings.TrimSuffix(width.Fold.String(text), ".")), " "))
 		groups[key] = append(groups[key], text)
 	}
 	usual = map[string]string{}

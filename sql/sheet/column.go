@@ -117,7 +117,7 @@ func (c *column) decideSpellings() {
 	var keptApart int
 	c.usual, keptApart = c.spellings.variants()
 	if len(c.usual) > 0 {
-		c.doubt("values that differ only in capitals or spaces were taken for the same")
+		c.doubt("values that differ only in capitals, spaces or a full stop were taken for the same")
 	}
 	if keptApart > 0 {
 		c.doubt("some codes differ only in capitals or spaces, and were kept apart")

@@ -22,7 +22,7 @@ import (
 const (
 	maxTextBytes = 8 << 30
 	// maxPacking is how many times its size a file may unpack to, past the first packingFloor bytes.
-	maxPacking, packingFloor = 200, 64 << 20
+	maxPacking, packingFloor = 50, 256 << 20
 	maxRowBytes              = 8 << 20
 	sampleBytes              = 256 << 10
 )
@@ -92,7 +92,10 @@ type unpacker struct {
 	room int64
 }
 
-var errDamaged = errors.New("it is damaged or cut short; save or export it again")
+var (
+	errDamaged   = errors.New("it is damaged or cut short; save or export it again")
+	errTooPacked = fmt.Errorf("it unpacks to more than %d times its size or %d GB; save it as plain CSV", maxPacking, maxTextBytes>>30)
+)
 
 func (u *unpacker) Read(p []byte) (int, error) {
 	n, err := u.Reader.Read(p)
@@ -100,7 +103,7 @@ func (u *unpacker) Read(p []byte) (int, error) {
 	_, onDisk := errors.AsType[*fs.PathError](err)
 	switch {
 	case u.room < 0:
-		return n, fmt.Errorf("it unpacks to more than %d times its size or %d GB; save it as plain CSV", maxPacking, maxTextBytes>>30)
+		return n, errTooPacked
 	case err != nil && !errors.Is(err, io.EOF) && !onDisk:
 		return n, errDamaged
 	}
@@ -113,7 +116,7 @@ func newDelimitedStream(text io.Reader) (*rowStream, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if bytes.HasPrefix(sample, []byte("PK\x03\x04")) || bytes.Contains(bytes.TrimRight(sample, "\x00\x1a"), []byte{0}) {
+	if bytes.HasPrefix(sample, []byte("PK\x03\x04")) || bytes.Count(bytes.TrimRight(sample, "\x00\x1a"), []byte{0}) > 2+len(sample)/1000 {
 		return nil, errors.New("it is not text; if it is a workbook, its name must end in .xlsx")
 	}
 	s := &rowStream{}
@@ -138,7 +141,7 @@ func newDelimitedStream(text io.Reader) (*rowStream, error) {
 			return nil, 0, fmt.Errorf("line %d opens a quote that does not close where its cell ends; close it, and double any quote within", line)
 		}
 		for i, cell := range cells {
-			cells[i] = unwrap(tidy(cell))
+			cells[i] = unwrap(tidy(strings.ReplaceAll(cell, "\x00", "")))
 		}
 		return &row{line: line, cells: cells}, line + bytes.Count(written, []byte("\n")), nil
 	}

@@ -23,6 +23,10 @@ type header struct {
 func readHeader(s *rowStream, t *table) (*header, error) {
 	rows := s.head(sampleRows)
 	at := findHeader(rows)
+	// A header that leaves several columns unnamed looks like a title above the first row of data.
+	if above := namesAbove(rows, at); above >= 0 && holdsData(rows[at], rows[at+1:]) {
+		at = above
+	}
 	second := secondRowOf(rows, at)
 	if second == betterHeader {
 		t.doubt("line %d was taken for the columns' names, and line %d for a note", rows[at+1].line, rows[at].line)
@@ -81,6 +85,16 @@ func findHeader(rows []*row) int {
 		}
 	}
 	return 0
+}
+
+// namesAbove returns the nearest row of several names above rows[at], or -1.
+func namesAbove(rows []*row, at int) int {
+	for i := at - 1; i >= 0; i-- {
+		if r := rows[i]; r.filled() > 1 && !strings.HasSuffix(r.first(), ":") && !holdsData(r, rows[at:]) {
+			return i
+		}
+	}
+	return -1
 }
 
 // isPreamble reports whether r, though as wide as much of the data, is a line
@@ -183,6 +197,9 @@ func isYear(cell string) bool {
 // holdsData reports whether a header has a number above numbers, or a date
 // above dates. A year may well head a column of numbers.
 func holdsData(top *row, data []*row) bool {
+	if countsUp(top) {
+		return false
+	}
 	for i, cell := range top.cells {
 		if isDate(cell) && countIn(data, i, isDate) > 0 {
 			return true
@@ -195,6 +212,22 @@ func holdsData(top *row, data []*row) bool {
 		}
 	}
 	return false
+}
+
+// countsUp reports whether r is a name, and then numbers such as the weeks 1, 2, 3.
+func countsUp(r *row) bool {
+	var numbers []int
+	for _, cell := range r.cells {
+		if isNumber(cell) {
+			numbers = append(numbers, atoi(heading(cell)))
+		}
+	}
+	for i, n := range numbers {
+		if n != numbers[0]+i {
+			return false
+		}
+	}
+	return len(numbers) >= 3 && !isValue(r.first())
 }
 
 func (h *header) widen(width int) {

@@ -22,9 +22,6 @@ import (
 	"footnote/sql/internal/bulk"
 )
 
-// maxParquetCells stops a small file that claims a vast number of rows.
-const maxParquetCells = 2_000_000_000
-
 // A parquetColumn stores the values of one of a file's leaf columns.
 type parquetColumn func(*bulk.Insert, parquet.Value)
 
@@ -60,12 +57,12 @@ func (c *converter) readParquet(ctx context.Context, path string) error {
 	switch {
 	case len(t.Columns) == 0:
 		return errors.New("it has no column that is not a list or a map")
-	case len(t.Columns) > maxColumns || content.NumRows() > min(maxParquetCells, unpackLimit(info.Size()))/int64(len(leaves)):
+	case len(t.Columns) > maxColumns || content.NumRows() > unpackLimit(info.Size())/int64(len(leaves)):
 		return errors.New("it has too many rows or columns; query it through Trino")
 	}
 	return c.store(t, stem(path), func(insert *bulk.Insert) error {
 		for _, group := range content.RowGroups() {
-			if err := storeRowGroup(ctx, insert, group, columns); err != nil {
+			if err := storeRowGroup(ctx, insert, group, columns, unpackLimit(info.Size())); err != nil {
 				return err
 			}
 		}
@@ -73,7 +70,7 @@ func (c *converter) readParquet(ctx context.Context, path string) error {
 	})
 }
 
-func storeRowGroup(ctx context.Context, insert *bulk.Insert, group parquet.RowGroup, columns []parquetColumn) error {
+func storeRowGroup(ctx context.Context, insert *bulk.Insert, group parquet.RowGroup, columns []parquetColumn, maxText int64) error {
 	rows := group.Rows()
 	defer rows.Close()
 	batch := make([]parquet.Row, 256)
@@ -91,6 +88,9 @@ func storeRowGroup(ctx context.Context, insert *bulk.Insert, group parquet.RowGr
 			}
 			if err := insert.EndRow(); err != nil {
 				return cacheError{err}
+			}
+			if insert.TextWritten > maxText {
+				return errTooPacked
 			}
 		}
 		if errors.Is(err, io.EOF) {

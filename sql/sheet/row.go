@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+	"golang.org/x/text/width"
 )
 
 // sampleRows is how far a sheet is read to learn its layout.
@@ -84,11 +85,14 @@ func (r *row) isEmpty() bool {
 var invisible = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2007", " ", "\u200b", "", "\u2060", "", "\ufeff", "", "\u00ad", "", "\u200e", "", "\u200f", "")
 
 // tidy removes invisible marks and the space around a cell, and joins accents
-// to their letters, as a keyboard does.
+// to their letters, as a keyboard does. A figure in full-width digits gets plain ones.
 func tidy(cell string) string {
 	for i := range len(cell) {
 		if cell[i] >= utf8.RuneSelf {
 			cell = invisible.Replace(norm.NFC.String(cell))
+			if strings.ContainsAny(cell, "０１２３４５６７８９") && isValue(width.Fold.String(cell)) {
+				cell = width.Fold.String(cell)
+			}
 			break
 		}
 	}

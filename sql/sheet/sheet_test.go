@@ -138,6 +138,9 @@ func TestColumns(t *testing.T) {
 		"Id,Rating,,,Cost,,\n,a,b,c,a,b,c\n7,1,,,4,5,6\n8,,2,3,4,5,6\n":        `[Id INTEGER Rating a INTEGER Rating b INTEGER Rating c INTEGER Cost a INTEGER Cost b INTEGER Cost c INTEGER] [[7 1 <nil> <nil> 4 5 6] [8 <nil> 2 3 4 5 6]]`,
 		"part,version,n\n12E3,1.10,120*\n14E2,1.1,7 [p]\n":                     `[part TEXT version TEXT n INTEGER] [["12E3" "1.10" 120] ["14E2" "1.1" 7]]`,
 		"city\nNew\u00a0York\nNew Yo\u200brk\n":                                `[city TEXT] [["New York"] ["New York"]]`,
+		"team,1,2,3\nx,7,5,9\n":                                                `[team TEXT 1 INTEGER 2 INTEGER 3 INTEGER] [["x" 7 5 9]]`,
+		"team,n,,\nx,7,a,5\ny,8,b,1\nz,2,c,4\n":                                `[team TEXT n INTEGER column_3 TEXT column_4 INTEGER] [["x" 7 "a" 5] ["y" 8 "b" 1] ["z" 2 "c" 4]]`,
+		"n,name\n１２.５,A\x00l\n":                                                `[n REAL name TEXT] [[12.5 "Al"]]`,
 		"a,b\n":                                                                `[a TEXT b TEXT] []`,
 	} {
 		if got := dump(t, openCSV(t, text, sheet.Options{})); got != want {
@@ -185,7 +188,7 @@ func TestADoubtfulReadingHasAWarning(t *testing.T) {
 		{"a,n\nTools,\nx,5\nToys,\ny,7\n", `[["x" 5 "Tools"] ["y" 7 "Toys"]]`, "were taken for headings"},
 		{"a,b,n\nx,p,1\n,q,5\ny,p,2\n", `[["x" "p" 1] ["x" "q" 5] ["y" "p" 2]]`, `taken to mean "as above"`},
 		{"Costs (£m)\n\na,n\nx,5\n", `[["x" 5]]`, "figures are in £m"},
-		{"a\nOSLO\nOslo\nSan  Jose\nSan Jose\n", `[["Oslo"] ["Oslo"] ["San Jose"] ["San Jose"]]`, "differ only in capitals"},
+		{"a\nOSLO.\nOslo\nSan  Jose\nSan Jose\n", `[["Oslo"] ["Oslo"] ["San Jose"] ["San Jose"]]`, "differ only in capitals"},
 		{"Id,Happy?,Town\n,Answer,Answer\n7,Yes,Oslo\n", `[[7 "Yes" "Oslo"]]`, "line 2 was taken for a second row of the header"},
 		{"Roster\nMade by,secret,desk\nName,Team,Age\nAl,x,30\n", `[Name TEXT Team TEXT Age INTEGER] [["Al" "x" 30]]`, "line 2 for a note"},
 	} {

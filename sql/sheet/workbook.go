@@ -27,6 +27,7 @@ const maxPartBytes = 64 << 20
 type workbook struct {
 	parts    map[string]*zip.File // by name in lower case
 	room     int64                // what each part may unpack to
+	cellRoom int64                // what is left for the text of all cells
 	sheets   []sheetPart          // the visible ones
 	from1904 bool
 	formats  []numberFormat // by style
@@ -98,6 +99,7 @@ func openWorkbook(file *os.File, overflow scratch) (*workbook, error) {
 		return nil, errNoWorkbook
 	}
 	w := &workbook{parts: map[string]*zip.File{}, room: unpackLimit(info.Size()), strings: sharedStrings{overflow: overflow}}
+	w.cellRoom = w.room
 	for _, part := range archive.File {
 		w.parts[strings.ToLower(strings.ReplaceAll(part.Name, `\`, "/"))] = part
 	}

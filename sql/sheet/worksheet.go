@@ -159,6 +159,10 @@ func (s *sheetReader) readCell(element xml.StartElement, r *row, column int) err
 	default:
 		text = tidy(unescape(text))
 	}
+	s.book.cellRoom -= int64(len(text) + column - len(r.cells) + 1)
+	if s.book.cellRoom < 0 { // one shared string, or one far column, can be named any number of times
+		return errTooPacked
+	}
 	r.set(column, text)
 	return err
 }

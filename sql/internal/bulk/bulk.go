@@ -110,6 +110,9 @@ func (w *Writer) Create(name string, columns []Column) (*Insert, error) {
 
 // An Insert takes a table's values, row by row from left to right.
 type Insert struct {
+	// TextWritten counts the bytes of all its texts.
+	TextWritten int64
+
 	writer *Writer
 	table  string
 	width  int
@@ -154,6 +157,7 @@ func (in *Insert) Float(f float64) {
 func (in *Insert) Text(text string) {
 	in.pending = append(in.pending, value{kind: lib.SQLITE_TEXT, text: text})
 	in.textBytes += len(text)
+	in.TextWritten += int64(len(text))
 }
 
 // EndRow follows each row's last value.
