@@ -95,7 +95,7 @@ func read(cell string, inText bool) (r reading) {
 func (r *reading) readNumber(cell string) bool {
 	point, fitsPoint := parseNumber(cell, '.')
 	comma, fitsComma := point, fitsPoint
-	if cell[:1] != exact && strings.ContainsAny(cell, ".,") {
+	if cell[:1] != exact && (strings.Contains(cell, ".") || strings.Contains(cell, ",")) {
 		comma, fitsComma = parseNumber(cell, ',')
 	}
 	switch {

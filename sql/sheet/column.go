@@ -200,6 +200,19 @@ func findFillDown(columns []*column, rows int) {
 	}
 }
 
+// tableBeside returns the first column after an empty one, if the two sides differ in length.
+func tableBeside(columns []*column) *column {
+	length := func(side []*column) int {
+		return slices.MaxFunc(side, func(a, b *column) int { return a.filled - b.filled }).filled
+	}
+	for i := 1; i < len(columns)-1; i++ {
+		if columns[i].index > columns[i-1].index+1 && length(columns[:i]) != length(columns[i:]) {
+			return columns[i]
+		}
+	}
+	return nil
+}
+
 // store inserts c's cell of a row. Rows come in order.
 func (c *column) store(insert *bulk.Insert, r *row) {
 	cell := r.section
@@ -258,6 +271,10 @@ func (c *column) storeNumber(insert *bulk.Insert, cell string) {
 const dateTimeLayout = "2006-01-02 15:04:05.999999999"
 
 func (c *column) storeDate(insert *bulk.Insert, cell string) {
+	if _, isPlain := parsePlainDate(cell); isPlain && c.declared == "DATE" {
+		insert.Text(cell)
+		return
+	}
 	moment, ok := c.moment(cell)
 	switch {
 	case !ok:

@@ -119,6 +119,9 @@ func (c *converter) readTable(ctx context.Context, s *rowStream, t *table, name 
 	}
 	typeColumns(columns, s.delimiter, c.options)
 	findFillDown(columns, b.rows)
+	if beside := tableBeside(columns); beside != nil {
+		t.doubt("the columns from %s on may be a second table, whose rows have nothing to do with those beside them", beside.name)
+	}
 	for _, column := range columns {
 		t.Columns = append(t.Columns, column.field(head.scale))
 	}

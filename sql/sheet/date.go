@@ -68,6 +68,20 @@ func atoi(digits string) int {
 	return n
 }
 
+// parsePlainDate reads 2025-01-31, several times as quickly as time.Parse.
+func parsePlainDate(cell string) (date, bool) {
+	if len(cell) != len(time.DateOnly) || cell[4] != '-' || cell[7] != '-' || countDigits(cell) != 8 {
+		return date{}, false
+	}
+	pair := func(i int) int { return int(cell[i]-'0')*10 + int(cell[i+1]-'0') }
+	d := date{year: pair(0)*100 + pair(2), month: pair(5), day: pair(8), ordered: true}
+	if d.month >= 1 && d.month <= 12 && d.day >= 1 && d.day <= 28 {
+		return d, true
+	}
+	_, exists := d.resolve(true)
+	return d, exists
+}
+
 // parseISODate reads the forms that most dates have, and quickly.
 func parseISODate(cell string) (date, bool) {
 	if len(cell) < len(time.DateOnly) || cell[4] != '-' || cell[7] != '-' {
@@ -76,7 +90,7 @@ func parseISODate(cell string) (date, bool) {
 	layout := time.RFC3339
 	switch {
 	case len(cell) == len(time.DateOnly):
-		layout = time.DateOnly
+		return parsePlainDate(cell)
 	case cell[len(time.DateOnly)] == ' ':
 		layout = time.DateTime
 	case len(cell) == len(time.DateTime):

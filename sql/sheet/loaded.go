@@ -43,12 +43,25 @@ func (t *table) warnings(isUsed func(column string) bool) (warnings []string) {
 	for _, doubt := range t.Doubts {
 		warnings = append(warnings, fmt.Sprintf("In %s, %s.", t.Name, doubt))
 	}
+	var doubts []string
+	columns := map[string][]string{}
 	for _, f := range t.Columns {
 		for _, doubt := range f.Doubts {
-			if isUsed(f.Name) {
-				warnings = append(warnings, fmt.Sprintf("In %s, column %s: %s.", t.Name, f.Name, doubt))
+			if !isUsed(f.Name) {
+				break
 			}
+			if columns[doubt] == nil {
+				doubts = append(doubts, doubt)
+			}
+			columns[doubt] = append(columns[doubt], f.Name)
 		}
+	}
+	for _, doubt := range doubts {
+		subject := "column " + columns[doubt][0]
+		if more := len(columns[doubt]) - 1; more > 0 {
+			subject += fmt.Sprintf(" and %d more", more)
+		}
+		warnings = append(warnings, fmt.Sprintf("In %s, %s: %s.", t.Name, subject, doubt))
 	}
 	return warnings
 }

@@ -91,7 +91,7 @@ func parsePlain(cell string, digits int, mark byte) (n number, ok, isPlain bool)
 	if digits == len(unsigned) && digits <= safeDigits {
 		return number{digits: cell, code: digits > 1 && unsigned[0] == '0'}, true, true
 	}
-	at := strings.IndexAny(unsigned, ".,")
+	at := max(strings.IndexByte(unsigned, '.'), strings.IndexByte(unsigned, ','))
 	switch {
 	case digits != len(unsigned)-1 || at < 1 || at == digits:
 		return number{}, false, false

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"bytes"
 	"context"
 	"encoding/hex"
 	"errors"
@@ -174,7 +175,7 @@ func storeUnsigned(in *bulk.Insert, v parquet.Value) {
 }
 
 func storeBytes(in *bulk.Insert, v parquet.Value) {
-	if utf8.Valid(v.ByteArray()) {
+	if utf8.Valid(v.ByteArray()) && bytes.IndexByte(v.ByteArray(), 0) < 0 {
 		in.Text(string(v.ByteArray()))
 	} else {
 		in.Text(hex.EncodeToString(v.ByteArray()))

@@ -187,6 +187,7 @@ func TestADoubtfulReadingHasAWarning(t *testing.T) {
 		{"a,n\nx,5\ny,7\nAll,12\nx,6\ny,9\nAll,15\n", `["y" 9] ["All" 15]]`, "if they are subtotals"},
 		{"a,n\nTools,\nx,5\nToys,\ny,7\n", `[["x" 5 "Tools"] ["y" 7 "Toys"]]`, "were taken for headings"},
 		{"a,b,n\nx,p,1\n,q,5\ny,p,2\n", `[["x" "p" 1] ["x" "q" 5] ["y" "p" 2]]`, `taken to mean "as above"`},
+		{"a,n,,tax,rate\nx,1,,vat,20\ny,5,,,\n", `["y" 5 <nil> <nil>]]`, "from tax on may be a second table"},
 		{"Costs (£m)\n\na,n\nx,5\n", `[["x" 5]]`, "figures are in £m"},
 		{"a\nOSLO.\nOslo\nSan  Jose\nSan Jose\n", `[["Oslo"] ["Oslo"] ["San Jose"] ["San Jose"]]`, "differ only in capitals"},
 		{"Id,Happy?,Town\n,Answer,Answer\n7,Yes,Oslo\n", `[[7 "Yes" "Oslo"]]`, "line 2 was taken for a second row of the header"},

@@ -143,7 +143,7 @@ func (t *totals) isTotal(r *row, readings []reading, isLast func() bool) bool {
 		isNamed && group.sums > 0 && t.sure.count > 0,
 		isStatistic && group.sums == group.numbers && group.sums > 0 && strings.HasPrefix(strings.ToLower(label), "sub"),
 		isNamed && all.sums > 0 && (all.isEmptier || all.terms > 1 && (totalLabel.MatchString(label) || all.sums == all.numbers)),
-		isStatistic && t.all.rows > 1 && (all.isEmptier || t.sure.count > 0) && isLast():
+		isStatistic && t.all.rows > 1 && (all.isEmptier || t.sure.count > 0 || slices.Contains(r.cells, noResult)) && isLast():
 		found = &t.sure
 		if !isStatistic && !all.isEmptier && !isLast() { // "Total" also names firms and products
 			found = &t.likely

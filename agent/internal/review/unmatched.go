@@ -13,7 +13,7 @@ import (
 
 // An Unmatched is the keys on one side of a join that have no partner on the other.
 type Unmatched struct {
-	// Table and Other are as the statement names them, before any alias.
+	// Table and Other are as the statement names them, before any alias, or "" if they are no one table.
 	Table, Other string
 	Count        int
 	// Keys are the first few.
@@ -122,7 +122,7 @@ func (r *reviewer) unmatched(ctx context.Context, b *bind.Block, j *join, side i
 	return found, nil
 }
 
-// tableName looks through a subquery or a WITH query on one table.
+// tableName looks through a subquery or a WITH query on one table. It is "" for any other.
 func tableName(r *bind.Relation) string {
 	switch {
 	case r.Stored != nil:
@@ -130,5 +130,5 @@ func tableName(r *bind.Relation) string {
 	case r.Inner != nil && len(r.Inner.Relations) == 1 && !r.Inner.Dependent:
 		return tableName(r.Inner.Relations[0])
 	}
-	return r.Name
+	return ""
 }

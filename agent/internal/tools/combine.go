@@ -180,11 +180,11 @@ func (t *Tools) unmatchedWarnings(ctx context.Context, r *Result, inputs map[str
 			return t.Query(ctx, combinedName, statement, maxRows)
 		},
 	})
-	origin := func(table string) string {
+	within := func(table string) string {
 		if in, ok := inputs[strings.ToLower(table)]; ok {
-			return in.result.Database
+			return " in " + in.result.Database
 		}
-		return table
+		return ""
 	}
 	for _, u := range all {
 		keys, verb := english.QuotedList(u.Keys), "has"
@@ -194,7 +194,7 @@ func (t *Tools) unmatchedWarnings(ctx context.Context, r *Result, inputs map[str
 		if u.Count > 1 {
 			verb = "have"
 		}
-		warnings = xslices.AppendMissing(warnings, fmt.Sprintf("%s in %s %s no match in %s.", keys, origin(u.Table), verb, origin(u.Other)))
+		warnings = xslices.AppendMissing(warnings, fmt.Sprintf("%s%s %s no match%s.", keys, within(u.Table), verb, within(u.Other)))
 	}
 	if !checked {
 		warnings = append(warnings, "I could not check that every key found a match in the other source.")
