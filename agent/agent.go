@@ -82,7 +82,7 @@ func (a *Agent) lastStrategy() strategy.Strategy {
 func (a *Agent) Ask(ctx context.Context, q Question) Answer {
 	return a.run(ctx, q, func(ctx context.Context, t *task.Task) Answer {
 		answer := a.attempt(ctx, t, true)
-		loading := t.Tools.Loading()
+		loading := t.Tools.SQL.Loading()
 		switch {
 		case len(loading) == 0 || ctx.Err() != nil:
 		case answer.Outcome == Answered || answer.Outcome == Clarify:
@@ -138,8 +138,8 @@ func (a *Agent) prepare(ctx context.Context, t *task.Task, mayLeaveOut bool) *An
 	if err := a.load(ctx, t, mayLeaveOut); err != nil {
 		return new(compose.Failure(ctx, err))
 	}
-	t.Conversation = t.Tools.Recall(ctx, t.Conversation)
-	if t.Earlier != nil && !t.Tools.MayRead(ctx, *t.Earlier) {
+	t.Conversation = t.Tools.Rights.Recall(ctx, t.Conversation)
+	if t.Earlier != nil && !t.Tools.Rights.MayRead(ctx, *t.Earlier) {
 		t.Earlier = nil
 	}
 	return nil

@@ -36,7 +36,7 @@ func (a *Agent) converse(ctx context.Context, t *task.Task) Answer {
 		}
 	}
 	noteLineage(t, &answer)
-	answer.Definitions = t.Tools.DefinitionsIn(ctx, answer)
+	answer.Definitions = t.Tools.Approved.DefinitionsIn(ctx, answer)
 	return answer
 }
 

@@ -51,7 +51,7 @@ func (a *Agent) followUp(ctx context.Context, t *task.Task) *Answer {
 }
 
 func (a *Agent) fitsAlone(t *task.Task) bool {
-	return t.Tools.HasDocuments() || slices.ContainsFunc(t.Candidates(), func(c *route.Candidate) bool { return c.Fit >= a.router.Floor })
+	return t.Tools.Docs.Exist() || slices.ContainsFunc(t.Candidates(), func(c *route.Candidate) bool { return c.Fit >= a.router.Floor })
 }
 
 func (a *Agent) complete(t *task.Task, whole string) *Answer {
@@ -80,7 +80,7 @@ func followDirectly(ctx context.Context, t *task.Task, last Exchange) string {
 	if last.Question == "" || last.Outcome == Answered && len(last.Queries) == 0 {
 		return ""
 	}
-	db, err := t.Tools.Database(last.Turn().Database)
+	db, err := t.Tools.SQL.Named(last.Turn().Database)
 	if err != nil {
 		return ""
 	}
@@ -98,7 +98,7 @@ func isCompiled(t *task.Task, last Exchange) bool {
 	if len(last.Queries) == 0 || last.Queries[0].Source == Direct {
 		return true
 	}
-	db, err := t.Tools.Database(last.Queries[0].Database)
+	db, err := t.Tools.SQL.Named(last.Queries[0].Database)
 	if err != nil {
 		return false
 	}

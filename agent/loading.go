@@ -16,7 +16,7 @@ import (
 func (a *Agent) load(ctx context.Context, t *task.Task, mayLeaveOut bool) error {
 	if mayLeaveOut {
 		err := t.Tools.LoadReady(ctx)
-		if err != nil || len(t.Tools.Loading()) == 0 || a.fitsWhatIsReady(ctx, t) {
+		if err != nil || len(t.Tools.SQL.Loading()) == 0 || a.fitsWhatIsReady(ctx, t) {
 			return err
 		}
 		t.Trace.Progress("Waiting for a database to load")
@@ -25,18 +25,18 @@ func (a *Agent) load(ctx context.Context, t *task.Task, mayLeaveOut bool) error 
 }
 
 func (a *Agent) fitsWhatIsReady(ctx context.Context, t *task.Task) bool {
-	loading := t.Tools.Loading()
+	loading := t.Tools.SQL.Loading()
 	if slices.ContainsFunc(loading, func(name string) bool { return english.Uses(t.Text, strings.ReplaceAll(name, "_", " ")) }) {
 		return false
 	}
 	if n := len(t.Conversation); n > 0 && slices.Contains(loading, t.Conversation[n-1].Turn().Database) {
 		return false
 	}
-	ranked := route.Rank(t.Tools.Databases(), t.Text)
+	ranked := route.Rank(t.Tools.SQL.All(), t.Text)
 	if len(ranked) > 0 && ranked[0].Fit >= a.router.Floor {
 		return true
 	}
-	passages, _ := t.Tools.Search(ctx, rag.Query{Text: t.Text}) // a failure is met again, and reported then
+	passages, _ := t.Tools.Docs.Search(ctx, rag.Query{Text: t.Text}) // a failure is met again, and reported then
 	return len(passages) > 0
 }
 

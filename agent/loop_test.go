@@ -248,7 +248,7 @@ func TestAWideQuestionSeesEveryTable(t *testing.T) {
 	db := openDatabase(t, createDatabase(t, filepath.Join(t.TempDir(), "fleet.sqlite"), string(script)), "")
 	model := llmtest.Script(`{"kind":"no_data"}`)
 	startBot(t, Options{Model: model, Databases: []Database{db}}).ask("total of fuel, tolls, repairs, tyres, parking, washing and fines charges by town")
-	for _, table := range strings.Fields("depot posting trip ledger fuel_charge tolls_charge repairs_charge tyres_charge parking_charge washing_charge fines_charge") {
+	for table := range strings.FieldsSeq("depot posting trip ledger fuel_charge tolls_charge repairs_charge tyres_charge parking_charge washing_charge fines_charge") {
 		contains(t, llmtest.Prompt(model.Requests()[0]), "TABLE "+table+" (")
 	}
 }

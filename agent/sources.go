@@ -17,15 +17,15 @@ func (a *Agent) Sources(ctx context.Context, who access.Principal) []Source {
 		return nil
 	}
 	var sources []Source
-	for _, db := range t.Tools.Databases() {
+	for _, db := range t.Tools.SQL.All() {
 		examples := orEmpty(strategy.Examples(db, db.Tables, t.Now))
 		sources = append(sources, Source{Name: db.Name, Kind: RouteSQL, Description: db.Description, Contents: schema.TableIDs(db.Tables), Examples: examples})
 	}
-	down, _ := t.Tools.Down()
+	down, _ := t.Tools.SQL.Down()
 	for _, name := range down {
 		sources = append(sources, Source{Name: name, Kind: RouteSQL, Contents: []string{}, Examples: []string{}, Down: true})
 	}
-	return append(sources, t.Tools.DocumentSources(ctx)...)
+	return append(sources, t.Tools.Docs.Sources(ctx)...)
 }
 
 // Export runs an answer's query again as who, under a row cap of its own. Its
@@ -37,7 +37,7 @@ func (a *Agent) Export(ctx context.Context, who access.Principal, q Query, maxRo
 		}
 		return q, nil
 	}
-	result, err := a.toolsFor(who).Query(ctx, q.Database, q.SQL, maxRows)
+	result, err := a.toolsFor(who).SQL.Query(ctx, q.Database, q.SQL, maxRows)
 	if err != nil {
 		return Query{}, err
 	}
@@ -47,7 +47,7 @@ func (a *Agent) Export(ctx context.Context, who access.Principal, q Query, maxRo
 
 // MayRead reports whether who may see all of an answer's evidence today.
 func (a *Agent) MayRead(ctx context.Context, who access.Principal, answer Answer) bool {
-	return a.toolsFor(who).MayRead(ctx, answer)
+	return a.toolsFor(who).Rights.MayRead(ctx, answer)
 }
 
 func (a *Agent) toolsFor(who access.Principal) *tools.Tools {

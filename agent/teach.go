@@ -41,7 +41,7 @@ func (a *Agent) learnTerm(ctx context.Context, t *task.Task, text string) bool {
 		return false
 	}
 	database := cmp.Or(t.Last().Turn().Database, t.Candidates()[0].DB.Name)
-	proposal, err := t.Tools.VetDefinition(ctx, Definition{Kind: answer.TermDefinition, Database: database, Name: match[1], Meaning: match[2]})
+	proposal, err := t.Tools.Approved.VetDefinition(ctx, Definition{Kind: answer.TermDefinition, Database: database, Name: match[1], Meaning: match[2]})
 	if err == nil {
 		t.Proposal = &proposal
 	}

@@ -17,14 +17,14 @@ func QuestionKey(question string) string { return english.QuestionKey(question) 
 // the days pass. So must a definition. Its error may be shown to who.
 func (a *Agent) Vet(ctx context.Context, who access.Principal, v VerifiedQuery) (VerifiedQuery, error) {
 	if v.Definition != nil {
-		d, err := a.toolsFor(who).VetDefinition(ctx, *v.Definition)
+		d, err := a.toolsFor(who).Approved.VetDefinition(ctx, *v.Definition)
 		v.Definition = &d
 		return v, err
 	}
 	if QuestionKey(v.Question) == "" || utf8.RuneCountInString(v.Question) > MaxQuestionLength {
 		return v, fmt.Errorf("its question must have from 1 to %d characters", MaxQuestionLength)
 	}
-	result, err := a.toolsFor(who).Query(ctx, v.Database, v.SQL, 1)
+	result, err := a.toolsFor(who).SQL.Query(ctx, v.Database, v.SQL, 1)
 	if err != nil {
 		return v, err
 	}

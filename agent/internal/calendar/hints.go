@@ -119,7 +119,7 @@ func (r reader) qualifies(i int) bool {
 		slices.ContainsFunc(qualifierStems, func(stem string) bool { return strings.HasPrefix(r.word(i), stem) })
 }
 
-var qualifierStems = strings.Fields("includ inclus exclu ignor omit skip full complet whole entire partial calendar rolling trailing ending starting counting relative assum")
+var qualifierStems = strings.Fields("inclu exclu ignor omit skip full complet whole entire partial calendar rolling trailing ending starting counting relative assum")
 
 func isAboutYears(t english.Token) bool {
 	return slices.ContainsFunc([]string{"year", "annual", "quarter", "fiscal", "fy", "ytd", "qtd", "q1", "q2", "q3", "q4"}, func(stem string) bool {

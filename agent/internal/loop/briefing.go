@@ -8,11 +8,12 @@ import (
 	"time"
 
 	"footnote/agent/internal/english"
+	"footnote/agent/internal/plan"
 	"footnote/agent/internal/prompt"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/task"
 	"footnote/agent/internal/tools"
 	"footnote/internal/answer"
-	"footnote/rag"
 )
 
 // The names of a call, for traces and for servers that name a schema.
@@ -54,27 +55,28 @@ type briefing struct {
 	namesLeftOut, columnsLeftOut bool
 }
 
-// routedPassages returns the passages of the parts that were routed to documents.
-func (l *loop) routedPassages() (passages []rag.Passage) {
-	for _, part := range l.plan.Parts {
-		passages = append(passages, part.Passages...)
-	}
-	return passages
+// A promptWriter writes the first prompt.
+type promptWriter struct {
+	config Config
+	task   *task.Task
+	plan   plan.Plan
+	// found is the evidence that the prompt holds.
+	found tools.Evidence
 }
 
 // addPassages adds what the first search found to the evidence. A question that
 // was routed elsewhere gets only the best few.
-func (l *loop) addPassages() {
+func (w *promptWriter) addPassages() {
 	const mostUnrouted = 3
-	passages := l.routedPassages()
+	passages := w.plan.Passages()
 	if len(passages) == 0 {
-		passages = l.plan.Documents.Passages
+		passages = w.plan.Documents.Passages
 		passages = passages[:min(len(passages), mostUnrouted)]
 	}
 	for i := range passages {
-		l.task.Tools.Evidence.Add(&tools.Item{Passage: &passages[i]})
+		w.task.Tools.Evidence.Add(&tools.Item{Passage: &passages[i]})
 	}
-	l.found = slices.Clone(l.task.Tools.Evidence)
+	w.found = slices.Clone(w.task.Tools.Evidence)
 }
 
 // brief writes the first prompt for a budget. It leaves a third for the steps
@@ -87,38 +89,38 @@ func (l *loop) brief(ctx context.Context, budget int) {
 		b.Tools, room = t.Tools.Offered(), max(budget*2/3, min(budget, 2*leastPrompt))
 	}
 	room -= instructionsSize + len(t.Text)
-	b.Conversation = l.conversation(room / 3)
-	b.Documents = l.documentList(ctx, min(documentListSize, room/4))
+	b.Conversation = l.writer.conversation(room / 3)
+	b.Documents = l.writer.documentList(ctx, min(documentListSize, room/4))
 	room -= len(b.Conversation) + len(b.Documents)
-	if len(t.Tools.Databases()) > 0 {
-		b.Sources = l.sources(min(pagesSize, room/2))
+	if len(t.Tools.SQL.All()) > 0 {
+		b.Sources = l.writer.sources(min(pagesSize, room/2))
 	} else {
-		b.Sources = l.sources(min(pagesSize, room))
+		b.Sources = l.writer.sources(min(pagesSize, room))
 	}
-	l.addSchemas(ctx, &b, room-len(b.Sources))
-	b.Hints = append(b.Hints, l.hints()...)
+	l.writer.addSchemas(ctx, &b, room-len(b.Sources))
+	b.Hints = append(b.Hints, l.writer.hints()...)
 
 	l.briefing, l.transcript.first, l.transcript.budget = b, prompt.New("loop", b), budget
 	l.transcript.first.Name = nameSQL
-	if l.plan.Route() == answer.RouteDocs || len(b.Databases) == 0 || len(l.found.Results()) > 0 {
+	if l.plan.Route() == answer.RouteDocs || len(b.Databases) == 0 || len(l.writer.found.Results()) > 0 {
 		l.transcript.first.Name = nameCompose
 	}
 }
 
-func (l *loop) sources(budget int) string {
+func (w *promptWriter) sources(budget int) string {
 	var text strings.Builder
-	for i, item := range l.found {
-		share := max(excerptSize, (budget-text.Len())/(len(l.found)-i))
-		if item.Passage != nil && len(l.routedPassages()) == 0 {
+	for i, item := range w.found {
+		share := max(excerptSize, (budget-text.Len())/(len(w.found)-i))
+		if item.Passage != nil && len(w.plan.Passages()) == 0 {
 			share = excerptSize
 		}
-		text.WriteString(l.task.Tools.Show(item, share))
+		text.WriteString(w.task.Tools.Show(item, share))
 	}
 	return strings.TrimSpace(text.String())
 }
 
-func (l *loop) documentList(ctx context.Context, budget int) string {
-	documents, err := l.task.Tools.Documents(ctx)
+func (w *promptWriter) documentList(ctx context.Context, budget int) string {
+	documents, err := w.task.Tools.Docs.List(ctx)
 	if err != nil {
 		return "They cannot be listed just now."
 	}
@@ -134,9 +136,9 @@ func (l *loop) documentList(ctx context.Context, budget int) string {
 }
 
 // hints returns what code has worked out of the question.
-func (l *loop) hints() (hints []string) {
-	t := l.task
-	for _, period := range l.config.Calendar.Hints(t.Text, t.Now) {
+func (w *promptWriter) hints() (hints []string) {
+	t := w.task
+	for _, period := range w.config.Calendar.Hints(t.Text, t.Now) {
 		hints = append(hints, english.Sentence(period))
 	}
 	if t.Draft != "" {
@@ -145,7 +147,7 @@ func (l *loop) hints() (hints []string) {
 	if files := t.Tools.Files(); len(files) > 0 {
 		hints = append(hints, tools.FenceTags("Files attached to this conversation, the latest last: "+strings.Join(files, ", ")))
 	}
-	if down, _ := t.Tools.Down(); len(down) > 0 {
+	if down, _ := t.Tools.SQL.Down(); len(down) > 0 {
 		hints = append(hints, "These databases cannot be read just now, so say no_data if it needs one: "+strings.Join(down, ", "))
 	}
 	return hints

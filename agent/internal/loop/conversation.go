@@ -22,15 +22,15 @@ const (
 
 // conversation writes the earlier turns, what people said since, and the answer
 // that is being questioned. The oldest turns give way to the budget.
-func (l *loop) conversation(budget int) string {
-	t := l.task
-	text := remarks(t.Remarks, budget/2) + l.doubted()
+func (w *promptWriter) conversation(budget int) string {
+	t := w.task
+	text := remarks(t.Remarks, budget/2) + w.doubted()
 	for age := range min(len(t.Conversation), turnsShown) {
 		rowsSize := earlierRowsSize
 		if age == 0 {
 			rowsSize = lastRowsSize
 		}
-		turn := l.turn(t.Conversation[len(t.Conversation)-1-age], min(rowsSize, budget/2))
+		turn := w.turn(t.Conversation[len(t.Conversation)-1-age], min(rowsSize, budget/2))
 		if age > 0 && len(turn)+len(text) > budget {
 			break
 		}
@@ -44,7 +44,7 @@ func (l *loop) conversation(budget int) string {
 	return tools.FenceTags(strings.TrimSpace(text))
 }
 
-func (l *loop) turn(e answer.Exchange, rowsSize int) string {
+func (w *promptWriter) turn(e answer.Exchange, rowsSize int) string {
 	if english.OverridesInstructions(e.Question) {
 		return "An earlier question was refused.\n\n"
 	}
@@ -53,7 +53,7 @@ func (l *loop) turn(e answer.Exchange, rowsSize int) string {
 	if e.Asked != "" && e.Asked != e.Question {
 		fmt.Fprintf(&text, "It was typed as: %.500s\n", english.OneLine(e.Asked))
 	}
-	withhold := l.task.Tools.WithholdsRows()
+	withhold := w.task.Tools.WithholdsRows()
 	for _, q := range e.Queries {
 		fmt.Fprintf(&text, "Its query, on %s: %s\n", q.Database, q.SQL)
 		if q.Source == answer.Verified || q.Source == answer.ByPerson {
@@ -117,14 +117,14 @@ func remarks(all []answer.Remark, budget int) string {
 		strings.Join(lines, "")
 }
 
-func (l *loop) doubted() string {
-	earlier := l.task.Earlier
+func (w *promptWriter) doubted() string {
+	earlier := w.task.Earlier
 	if earlier == nil {
 		return ""
 	}
 	var text strings.Builder
 	text.WriteString("The analyst doubts this earlier answer to the question. Check it, and do better if you can.\n")
-	if len(earlier.Queries) == 0 || !l.task.Tools.WithholdsRows() {
+	if len(earlier.Queries) == 0 || !w.task.Tools.WithholdsRows() {
 		fmt.Fprintf(&text, "It said: %.2000s\n", tools.Fence(earlier.Text))
 	}
 	for _, q := range earlier.Queries {

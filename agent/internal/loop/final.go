@@ -40,13 +40,13 @@ func (l *loop) finalQuery(ctx context.Context, r reply) next {
 		return end(l.interrupted(ctx, cmp.Or(ctx.Err(), response.Err)))
 	}
 	result := response.Result
-	if result != l.standing {
+	if result != l.fallback {
 		l.attempts++
 	}
-	l.standing, result.Attempts = result, l.attempts
+	l.fallback, result.Attempts = result, l.attempts
 	result.View = r.view(result)
 	result.Sentence = compose.Fill(r.Sentence, result, t.Text)
-	chosen, isSameQuestion := t.Tools.Chosen(ctx, result, t.Subject())
+	chosen, isSameQuestion := t.Tools.Approved.Chosen(ctx, result, t.Subject())
 	if isSameQuestion && !t.ThinkHarder && t.Proposal == nil && !t.Tools.StoreFailed {
 		return end(compose.Chosen(result, chosen.VerifiedQuery))
 	}
@@ -74,8 +74,8 @@ func (l *loop) failedAttempt(failure *sql.QueryError, response string) next {
 	switch {
 	case l.failures < l.config.Attempts && !l.last:
 		return respond(response + "\nReply again in the same JSON form.")
-	case l.standing != nil:
-		return end(compose.Results(l.standing))
+	case l.fallback != nil:
+		return end(compose.Results(l.fallback))
 	}
 	return end(compose.QueryFailure(failure, l.failures))
 }
@@ -109,7 +109,7 @@ func (l *loop) finalProse(r reply) next {
 	t, started := l.task, time.Now()
 	evidence := t.Tools.Evidence
 	faults := r.Check(evidence, t.Text+t.Now.Format("\n2006-01-02"))
-	if r.plain && len(r.Cited(evidence)) == 0 && len(l.routedPassages()) == 0 {
+	if r.plain && len(r.Cited(evidence)) == 0 && len(l.plan.Passages()) == 0 {
 		return l.failedAttempt(errNoStatement, "That reply holds neither a query nor an answer that cites a source.")
 	}
 	report := strings.Join(faults, " ")
@@ -117,8 +117,8 @@ func (l *loop) finalProse(r reply) next {
 	if len(faults) > 0 && l.maySendBack(failedCheck) {
 		return respond(report + "\nReply again in the same JSON form. Cite the source that holds each figure, give the calculation of each that you derive, and leave out what the sources do not support.")
 	}
-	if r.Show == 0 && l.standing != nil && len(r.Cited(evidence).Results()) == 0 && l.sentBack[needsProse] {
-		r.Show = evidence.Add(&tools.Item{Result: l.standing}).N // what the words leave out is still reported
+	if r.Show == 0 && l.fallback != nil && len(r.Cited(evidence).Results()) == 0 && l.sentBack[needsProse] {
+		r.Show = evidence.Add(&tools.Item{Result: l.fallback}).N // what the words leave out is still reported
 	}
 	for _, result := range r.Cited(evidence).Results() {
 		result.View = r.view(result)
@@ -152,8 +152,8 @@ func (l *loop) recordEvidence(cited tools.Evidence) {
 
 // noData accepts that the data is absent only once the model has looked where it could be.
 func (l *loop) noData(ctx context.Context, r reply) next {
-	if l.closed != nil {
-		return end(compose.QueryFailure(l.closed, 1))
+	if l.denied != nil {
+		return end(compose.QueryFailure(l.denied, 1))
 	}
 	if results := l.task.Tools.Evidence.Results(); r.Found != nil && len(results) > 0 {
 		a := compose.Results(results...)
@@ -162,7 +162,7 @@ func (l *loop) noData(ctx context.Context, r reply) next {
 		return end(a)
 	}
 	tablesUnseen := l.briefing.namesLeftOut && !l.called[tools.FindTables] || l.briefing.columnsLeftOut && len(l.called) == 0
-	pagesUnread := len(l.routedPassages()) > 0 && !l.called[tools.SearchDocuments] && !l.called[tools.ReadDocument]
+	pagesUnread := len(l.plan.Passages()) > 0 && !l.called[tools.SearchDocuments] && !l.called[tools.ReadDocument]
 	switch {
 	case tablesUnseen && l.maySendBack(gaveUpEarly):
 		found := l.call(ctx, tools.Call{Tool: tools.FindTables, Query: l.task.Subject()})[0]

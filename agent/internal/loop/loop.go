@@ -38,25 +38,24 @@ type Config struct {
 }
 
 type loop struct {
-	config Config
-	task   *task.Task
-	plan   plan.Plan
-	// found is the evidence that the first prompt holds.
-	found      tools.Evidence
+	config     Config
+	task       *task.Task
+	plan       plan.Plan
+	writer     *promptWriter
 	briefing   briefing
 	transcript transcript
 
 	// last is set when the next reply must end the work.
 	last bool
-	// called holds the names of the tools that the model has used, and closed
+	// called holds the names of the tools that the model has used, and denied
 	// the guard's refusal if it reached for what the asker may not see.
 	called map[string]bool
-	closed *sql.QueryError
+	denied *sql.QueryError
 	// attempts counts final statements, and failures those that did not run.
 	attempts, failures int
-	// standing is the latest final statement that ran. It is the answer if
+	// fallback is the latest final statement that ran. It is the answer if
 	// nothing better comes.
-	standing *tools.Result
+	fallback *tools.Result
 	// sentBack holds why replies were sent back. Each reason is used once.
 	sentBack map[reason]bool
 }
@@ -87,7 +86,8 @@ func respond(response string) next { return next{response: response} }
 // evidence that the task's tools already hold.
 func Run(ctx context.Context, config Config, t *task.Task, p plan.Plan) answer.Answer {
 	l := &loop{config: config, task: t, plan: p, called: map[string]bool{}, sentBack: map[reason]bool{}, last: config.Steps == 1}
-	l.addPassages()
+	l.writer = &promptWriter{config: config, task: t, plan: p}
+	l.writer.addPassages()
 	l.brief(ctx, config.PromptTokens*prompt.BytesPerToken)
 	var slowest time.Duration
 	for step := 1; step <= config.Steps; step++ {
@@ -186,7 +186,7 @@ func (l *loop) call(ctx context.Context, calls ...tools.Call) []tools.Response {
 	responses := l.task.Tools.Call(ctx, calls, l.transcript.roomForResponse())
 	for _, response := range responses {
 		if failure, ok := errors.AsType[*sql.QueryError](response.Err); ok && failure.Cause == sql.Closed {
-			l.closed = failure
+			l.denied = failure
 		}
 	}
 	return responses
@@ -194,8 +194,7 @@ func (l *loop) call(ctx context.Context, calls ...tools.Call) []tools.Response {
 
 // databaseFor fills in a database that a call leaves out, from the tables that it names.
 func (l *loop) databaseFor(c tools.Call) string {
-	needsOne := c.Tool == tools.RunSQL || c.Tool == tools.DescribeTable || c.Tool == tools.FindValues
-	if !needsOne || len(l.briefing.likeliest) == 0 {
+	if !tools.TakesDatabase(c.Tool) || len(l.briefing.likeliest) == 0 {
 		return ""
 	}
 	if c.Database != "" && len(l.briefing.likeliest) > 1 {
@@ -207,8 +206,8 @@ func (l *loop) databaseFor(c tools.Call) string {
 // interrupted ends work that cannot go on.
 func (l *loop) interrupted(ctx context.Context, err error) answer.Answer {
 	failure := compose.Failure(ctx, err)
-	results, passages := l.task.Tools.Evidence.Results(), l.routedPassages()
-	onlyWordsMissing := len(l.called) == 0 && (l.standing == nil || l.sentBack[needsProse])
+	results, passages := l.task.Tools.Evidence.Results(), l.plan.Passages()
+	onlyWordsMissing := len(l.called) == 0 && (l.fallback == nil || l.sentBack[needsProse])
 	switch {
 	case errors.Is(err, context.Canceled):
 		return failure
@@ -225,8 +224,8 @@ func (l *loop) interrupted(ctx context.Context, err error) answer.Answer {
 // unfinished says what was found, and that the question is still open.
 func (l *loop) unfinished(why string) answer.Answer {
 	const mostResults = 3
-	if l.standing != nil {
-		return compose.Results(l.standing)
+	if l.fallback != nil {
+		return compose.Results(l.fallback)
 	}
 	open := fmt.Sprintf("Still open: %.300q", check.Disarm(l.task.Text))
 	results := l.task.Tools.Evidence.Results()

@@ -40,26 +40,26 @@ type focus struct {
 // addSchemas shows each likely database whole if it fits in room, and otherwise
 // its routed tables with the names of the rest. Of other databases it gives
 // the tables' names.
-func (l *loop) addSchemas(ctx context.Context, b *briefing, room int) {
-	databases, withhold := l.task.Tools.Databases(), b.WithholdRows
+func (w *promptWriter) addSchemas(ctx context.Context, b *briefing, room int) {
+	databases, withhold := w.task.Tools.SQL.All(), b.WithholdRows
 	texts := map[*schema.Database]string{}
 	worthShowing := smallSchemas
-	if slices.ContainsFunc(l.plan.Parts, func(p plan.Part) bool { return p.DB != nil }) {
+	if slices.ContainsFunc(w.plan.Parts, func(p plan.Part) bool { return p.DB != nil }) {
 		worthShowing = allSchemas
 	}
 	allFit := fitWhole(databases, withhold, min(room, worthShowing))
-	for _, f := range l.focuses(room) {
+	for _, f := range w.focuses(room) {
 		text, shown := f.DB.Text(withhold), f.DB.Tables
 		if budget := min(room, f.allowance); allFit || text.Size() <= budget {
 			texts[f.DB] = text.Whole()
 		} else {
 			shown, texts[f.DB] = excerpt(text, f.tables, budget)
-			b.columnsLeftOut = b.columnsLeftOut || f.Fit >= l.config.Floor
+			b.columnsLeftOut = b.columnsLeftOut || f.Fit >= w.config.Floor
 			b.namesLeftOut = b.namesLeftOut || namesLength(f.DB) > budget/3
 		}
 		room -= len(texts[f.DB])
 		b.likeliest = append(b.likeliest, f.DB)
-		hints := strings.TrimSpace(text.Hints(l.task.Subject(), f.Values, shown) + "\n" + l.task.Tools.Examples(ctx, f.DB, l.task.Subject()))
+		hints := strings.TrimSpace(text.Hints(w.task.Subject(), f.Values, shown) + "\n" + w.task.Tools.Approved.Examples(ctx, f.DB, w.task.Subject()))
 		if hints != "" && len(databases) > 1 {
 			hints = "In " + f.DB.Name + ":\n" + hints
 		}
@@ -69,7 +69,7 @@ func (l *loop) addSchemas(ctx context.Context, b *briefing, room int) {
 	}
 	hasFocus, unnamed := len(b.likeliest) > 0, 0
 	room = min(room, namesSize)
-	for _, c := range l.plan.Candidates {
+	for _, c := range w.plan.Candidates {
 		_, done := texts[c.DB]
 		switch {
 		case done:
@@ -127,34 +127,34 @@ func excerpt(text *schema.Text, tables []*schema.Table, budget int) ([]*schema.T
 
 // focuses returns the databases that routing chose, the one that the
 // conversation was on, and their close rivals.
-func (l *loop) focuses(room int) (focuses []focus) {
+func (w *promptWriter) focuses(room int) (focuses []focus) {
 	add := func(c *route.Candidate, routed []*schema.Table, allowance int) {
 		if !slices.ContainsFunc(focuses, func(f focus) bool { return f.DB == c.DB }) {
-			tables := xslices.AppendMissing(slices.Clone(routed), c.Tables(2*l.config.MaxTables)...)
+			tables := xslices.AppendMissing(slices.Clone(routed), c.Tables(2*w.config.MaxTables)...)
 			focuses = append(focuses, focus{c, tables, allowance})
 		}
 	}
-	chosen := slices.DeleteFunc(slices.Clone(l.plan.Parts), func(p plan.Part) bool { return p.DB == nil })
+	chosen := slices.DeleteFunc(slices.Clone(w.plan.Parts), func(p plan.Part) bool { return p.DB == nil })
 	for _, part := range chosen {
 		add(part.DB, part.Tables, room/len(chosen))
 	}
-	if last := l.task.Last().Turn(); last.Database != "" {
-		for _, c := range l.plan.Candidates {
+	if last := w.task.Last().Turn(); last.Database != "" {
+		for _, c := range w.plan.Candidates {
 			if c.DB.Name == last.Database {
 				add(c, tools.TablesOf(c.DB, last.SQL), room)
 			}
 		}
 	}
-	for _, c := range l.plan.Candidates {
-		if l.task.Tools.IsAttached(c.DB.Name) {
+	for _, c := range w.plan.Candidates {
+		if w.task.Tools.SQL.IsAttached(c.DB.Name) {
 			add(c, nil, rivalSchema)
 		}
 	}
-	for _, c := range l.plan.Contenders() {
+	for _, c := range w.plan.Contenders() {
 		switch {
 		case len(focuses) > 0 && c.Score > 0:
 			add(c, nil, rivalSchema)
-		case l.config.Steps == 1, len(l.plan.Parts) == 0 && c.Fit >= l.config.Floor/2:
+		case w.config.Steps == 1, len(w.plan.Parts) == 0 && c.Fit >= w.config.Floor/2:
 			add(c, nil, room) // it has no tools, or uses other words than the schema
 		case c.Score > 0:
 			add(c, nil, smallSchemas)

@@ -17,7 +17,7 @@ func (l *loop) learn(ctx context.Context, r reply) string {
 	rule := r.Rules[0]
 	rule.Author = ""
 	rule.Database = l.databaseFor(tools.Call{Tool: tools.DescribeTable, Database: r.Database, Table: rule.Table})
-	proposal, err := t.Tools.VetDefinition(ctx, rule)
+	proposal, err := t.Tools.Approved.VetDefinition(ctx, rule)
 	switch {
 	case err == nil:
 		t.Proposal = &proposal

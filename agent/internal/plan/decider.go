@@ -109,7 +109,7 @@ func (r *Router) pick(ctx context.Context, t *task.Task, offers []offer) (picked
 }
 
 func sourceOffers(ctx context.Context, t *task.Task) (offers []offer) {
-	documents, _ := t.Tools.Documents(ctx) // a search that fails is reported where it is made
+	documents, _ := t.Tools.Docs.List(ctx) // a search that fails is reported where it is made
 	var titles []string
 	for _, document := range documents[:min(len(documents), tablesOffered)] {
 		titles = append(titles, fmt.Sprintf("%.80s", cmp.Or(document.Title, document.Path)))

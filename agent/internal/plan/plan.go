@@ -62,6 +62,14 @@ func (p Plan) Route() answer.Route {
 // Contenders returns the databases whose scores are close to the best.
 func (p Plan) Contenders() []*route.Candidate { return alike(p.Candidates, contention, mostContenders) }
 
+// Passages returns those of the parts that were routed to documents.
+func (p Plan) Passages() (passages []rag.Passage) {
+	for _, part := range p.Parts {
+		passages = append(passages, part.Passages...)
+	}
+	return passages
+}
+
 // Routing describes p to the outside.
 func (p Plan) Routing(maxTables int) answer.Routing {
 	const mostListed, contenderTables = 10, 3

@@ -192,15 +192,15 @@ func (r *Router) Plan(ctx context.Context, t *task.Task) Plan {
 // search is helped by hints, and by the catalogs' notes on the question's terms.
 func search(ctx context.Context, t *task.Task, text string, hints ...string) Part {
 	p := Part{Text: text}
-	if !t.Tools.HasDocuments() || !route.HasSubject(text) {
+	if !t.Tools.Docs.Exist() || !route.HasSubject(text) {
 		return p
 	}
-	for _, db := range t.Tools.Databases() {
+	for _, db := range t.Tools.SQL.All() {
 		for _, note := range db.NotesFor(t.Text) {
 			hints = append(hints, note.Text)
 		}
 	}
-	p.Passages, p.SearchErr = t.Tools.Search(ctx, rag.Query{Text: english.Tidy(text), Hints: hints})
+	p.Passages, p.SearchErr = t.Tools.Docs.Search(ctx, rag.Query{Text: english.Tidy(text), Hints: hints})
 	return p
 }
 
@@ -217,7 +217,7 @@ func (r *Router) isSure(t *task.Task, docs Part) bool {
 		return docs.relevance() >= r.Floor && !english.IsAboutUs(t.Text)
 	case matched && len(best.Missing) > 0 && best.Fit < docs.relevance()+clearLead:
 		return false
-	case len(candidates) == 1 && (best.Fit >= r.Floor || !t.Tools.HasDocuments() && len(best.DB.Tables) <= smallDatabase):
+	case len(candidates) == 1 && (best.Fit >= r.Floor || !t.Tools.Docs.Exist() && len(best.DB.Tables) <= smallDatabase):
 		return true
 	}
 	return best.Fit >= r.Sure && len(alike(candidates, contention, mostRivals)) == 1

@@ -13,8 +13,8 @@ import (
 
 // split looks for two halves that have different sources.
 func (r *Router) split(ctx context.Context, t *task.Task) (Plan, bool) {
-	databases := len(t.Tools.Databases())
-	if t.Incomplete || databases == 0 || databases == 1 && !t.Tools.HasDocuments() {
+	databases := len(t.Tools.SQL.All())
+	if t.Incomplete || databases == 0 || databases == 1 && !t.Tools.Docs.Exist() {
 		return Plan{}, false
 	}
 	for _, halves := range route.Splits(t.Text) {
@@ -56,7 +56,7 @@ func (r *Router) sourceOf(ctx context.Context, t *task.Task, half, other string)
 	if !route.HasSubject(half) {
 		return Part{}, false
 	}
-	candidates := route.Rank(t.Tools.Databases(), half)
+	candidates := route.Rank(t.Tools.SQL.All(), half)
 	if parts := r.Compile(ctx, t, candidates, half); len(parts) > 0 && len(parts[0].DB.Found) > 0 {
 		if r.leavesToModel(parts[0]) {
 			parts[0].Reading, parts[0].Ambiguity = nil, nil
@@ -65,7 +65,7 @@ func (r *Router) sourceOf(ctx context.Context, t *task.Task, half, other string)
 	}
 	best, ours := candidates[0], english.IsAboutUs(half)
 	docs := search(ctx, t, half, other)
-	wanted := t.Tools.HasDocuments() && !ours && (route.AsksOfDocuments(half) || best.Fit < r.Floor && english.IsAboutUs(other))
+	wanted := t.Tools.Docs.Exist() && !ours && (route.AsksOfDocuments(half) || best.Fit < r.Floor && english.IsAboutUs(other))
 	if wanted && len(docs.Passages) == 0 {
 		docs.Passages = search(ctx, t, t.Text).Passages
 	}

@@ -42,7 +42,7 @@ func (s Baseline) answer(ctx context.Context, t *task.Task) answer.Answer {
 	if s.Client.Model == nil {
 		return answer.Answer{Outcome: answer.NeedsModel, Text: "The standard agent needs a language model; set model.api_key or model.base_url."}
 	}
-	databases := t.Tools.Databases()
+	databases := t.Tools.SQL.All()
 	passages, sources := s.search(ctx, t)
 	req := prompt.New("standard", map[string]any{"Databases": bareSchemas(databases), "Sources": sources, "Question": t.Text})
 	for attempt := 1; ; attempt++ {
@@ -69,7 +69,7 @@ func (s Baseline) answer(ctx context.Context, t *task.Task) answer.Answer {
 			a.Route = answer.RouteSQL
 			return a
 		}
-		correction := "That did not work: " + t.Tools.ErrorForModel(ctx, db.Name, statement, err) + "\nCorrect the query."
+		correction := "That did not work: " + t.Tools.SQL.ErrorForModel(ctx, db.Name, statement, err) + "\nCorrect the query."
 		req.Messages = append(slices.Clip(req.Messages), llm.Message{Role: llm.Assistant, Content: reply}, llm.Message{Role: llm.User, Content: correction})
 	}
 }
@@ -77,7 +77,7 @@ func (s Baseline) answer(ctx context.Context, t *task.Task) answer.Answer {
 // search returns the best passages, and their text for the prompt.
 func (s Baseline) search(ctx context.Context, t *task.Task) (passages []rag.Passage, text string) {
 	if route.HasSubject(t.Text) {
-		passages, _ = t.Tools.Search(ctx, rag.Query{Text: t.Text}) // a failure is in the trace
+		passages, _ = t.Tools.Docs.Search(ctx, rag.Query{Text: t.Text}) // a failure is in the trace
 	}
 	for i := range passages {
 		text += t.Tools.Show(&tools.Item{N: i + 1, Passage: &passages[i]}, s.PromptTokens*prompt.BytesPerToken/(len(passages)+1))
@@ -105,11 +105,11 @@ var (
 // databaseNamed falls back on the database that has most of the statement's tables.
 func databaseNamed(t *task.Task, reply, statement string) *schema.Database {
 	if named := databaseComment.FindStringSubmatch(reply); named != nil {
-		if db, err := t.Tools.Database(named[1]); err == nil {
+		if db, err := t.Tools.SQL.Named(named[1]); err == nil {
 			return db
 		}
 	}
-	return tools.DatabaseOf(t.Tools.Databases(), statement)
+	return tools.DatabaseOf(t.Tools.SQL.All(), statement)
 }
 
 // uncheckedProse takes a reply at its word. If it cites nothing, it rests on

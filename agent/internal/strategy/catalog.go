@@ -51,7 +51,7 @@ func (s Catalog) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool)
 	}
 	near := slices.Concat(lookUp(t, term, (*schema.Database).MetricsLike, anyEntry), lookUp(t, term, define, anyEntry))
 	if len(near) > 0 {
-		if passages, _ := t.Tools.Search(ctx, rag.Query{Text: t.Text}); len(passages) == 0 {
+		if passages, _ := t.Tools.Docs.Search(ctx, rag.Query{Text: t.Text}); len(passages) == 0 {
 			return s.quote(t, near, answer.Answer{Outcome: answer.NoData, Text: undefined(term)}), true
 		}
 	}
@@ -86,7 +86,7 @@ func (s Catalog) quote(t *task.Task, found []match, a answer.Answer) answer.Answ
 	for i, m := range found[:min(len(found), mostQuoted)] {
 		citation, text := tools.CiteEntry(m.db.DB, m.Entry), m.Text
 		citation.N = i + 1
-		if len(t.Tools.Databases()) > 1 {
+		if len(t.Tools.SQL.All()) > 1 {
 			text += " (in " + m.db.DB.Name + ")"
 		}
 		lines, a.Citations = append(lines, fmt.Sprintf("%s [%d].", check.Disarm(text), citation.N)), append(a.Citations, citation)

@@ -29,7 +29,7 @@ func (s Model) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
 	started := time.Now()
 	p := s.Router.Plan(ctx, t)
 	s.Router.Report(t, p, started)
-	databases := len(t.Tools.Databases())
+	databases := len(t.Tools.SQL.All())
 	if len(p.Parts) == 0 && (s.LocalOnly && len(t.Files) == 0 && databases != 1 && !partlyMatches(t, p) || databases == 0 && !hasDocuments(ctx, t)) {
 		return routed(nothingFits(ctx, t, p), p), true
 	}
@@ -40,7 +40,7 @@ func (s Model) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
 	}
 	a := loop.Run(ctx, s.Loop, t, p)
 	if t.Incomplete && (t.Follows || english.RefersBack(t.Text)) {
-		t.Text, t.Follows = strings.TrimSpace(t.Previous.Question+" "+t.Text), true // both parts, as they were asked, lose nothing
+		t.Text, t.Follows = strings.TrimSpace(t.Previous.Question+" "+t.Text), true // the model gave no whole question, so keep both
 	}
 	t.Incomplete = false
 	if a.Outcome == answer.NoData {
@@ -56,7 +56,7 @@ func (s Model) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
 }
 
 func hasDocuments(ctx context.Context, t *task.Task) bool {
-	documents, _ := t.Tools.Documents(ctx) // the search has reported any failure
+	documents, _ := t.Tools.Docs.List(ctx) // the search has reported any failure
 	return len(documents) > 0
 }
 

@@ -146,7 +146,7 @@ func needsModel(t *task.Task, db *route.Candidate, tables []*schema.Table) answe
 // unreadSource says why a source could not be looked at, if one could not.
 // Data is never called missing then.
 func unreadSource(t *task.Task, p plan.Plan) error {
-	_, down := t.Tools.Down()
+	_, down := t.Tools.SQL.Down()
 	return cmp.Or(down, p.Documents.SearchErr)
 }
 
@@ -159,14 +159,14 @@ func nothingFits(ctx context.Context, t *task.Task, p plan.Plan) answer.Answer {
 	var nearest []string
 	if len(p.Candidates) > 0 {
 		best := p.Candidates[0]
-		a.Text = missingWords(best.Missing, t.Tools.HasDocuments())
+		a.Text = missingWords(best.Missing, t.Tools.Docs.Exist())
 		tables := best.Likeliest(nearestTables)
 		nearest, a.Suggestions = []string{best.DB.Name + " has " + english.List(schema.TableIDs(tables), "and")}, Examples(best.DB, tables, t.Now)
 	}
 	if term := english.AsksMeaning.Subject(t.Text); term != "" {
 		a.Text = undefined(term)
 	}
-	for _, source := range t.Tools.DocumentSources(ctx) {
+	for _, source := range t.Tools.Docs.Sources(ctx) {
 		if len(nearest) < 2 && !source.Down {
 			nearest = append(nearest, source.Name+" has "+english.List(source.Contents[:min(len(source.Contents), 3)], "and"))
 		}

@@ -29,7 +29,7 @@ func (s Redraw) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) 
 		return answer.Answer{}, false
 	}
 	match, earlier := asksForForm.FindStringSubmatch(t.Text), last.Queries[0]
-	db, err := t.Tools.Database(earlier.Database)
+	db, err := t.Tools.SQL.Named(earlier.Database)
 	if match == nil || err != nil {
 		return answer.Answer{}, false
 	}

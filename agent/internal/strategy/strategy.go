@@ -74,7 +74,7 @@ func refuseClosed(ctx context.Context, t *task.Task, part plan.Part) (answer.Ans
 	if column == nil {
 		return answer.Answer{}, false
 	}
-	err := t.Tools.Check(ctx, db.Name, "SELECT "+db.Dialect.Ident(column.Name)+" FROM "+db.TableSQL(column.Table))
+	err := t.Tools.SQL.Check(ctx, db.Name, "SELECT "+db.Dialect.Ident(column.Name)+" FROM "+db.TableSQL(column.Table))
 	failure, ok := errors.AsType[*sql.QueryError](err)
 	if !ok || failure.Cause != sql.Closed {
 		return answer.Answer{}, false

@@ -34,13 +34,13 @@ func (s Correction) Answer(ctx context.Context, t *task.Task) (answer.Answer, bo
 	started, candidates := time.Now(), t.Candidates()
 	if len(candidates) == 0 {
 		a := answer.Answer{Outcome: answer.Refused, Text: "No database that is open to you can run that query."}
-		if _, err := t.Tools.Down(); err != nil {
+		if _, err := t.Tools.SQL.Down(); err != nil {
 			a = compose.Failure(ctx, err)
 		}
 		return routed(a, plan.Plan{Why: "Nothing was looked up."}), true
 	}
 	i := slices.IndexFunc(candidates, func(c *route.Candidate) bool {
-		return len(candidates) == 1 || t.Tools.Check(ctx, c.DB.Name, t.SQL) == nil
+		return len(candidates) == 1 || t.Tools.SQL.Check(ctx, c.DB.Name, t.SQL) == nil
 	})
 	db := candidates[max(0, i)].DB
 	p := plan.On(db, "The query was given as a correction.")
@@ -82,7 +82,7 @@ func (s Verified) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool
 	started := time.Now()
 	q, ok := s.choose(ctx, t, s.usable(ctx, t))
 	if !ok {
-		t.SkipDirect = t.SkipDirect || t.Tools.UsesTaughtTerm(t.Text)
+		t.SkipDirect = t.SkipDirect || t.Tools.Approved.UsesTaughtTerm(t.Text)
 		q, ok = s.reworded(ctx, t)
 	}
 	if !ok {
@@ -118,7 +118,7 @@ func (s Verified) reworded(ctx context.Context, t *task.Task) (usableQuery, bool
 		return usableQuery{}, false
 	}
 	db := t.Candidates()[0].DB
-	similar := t.Tools.Similar(ctx, db, t.Text)
+	similar := t.Tools.Approved.Similar(ctx, db, t.Text)
 	if len(similar) == 0 {
 		return usableQuery{}, false
 	}
@@ -171,7 +171,7 @@ func (s Verified) usable(ctx context.Context, t *task.Task) (usable []usableQuer
 		t.Trace.Warn(unread)
 	}
 	for _, q := range queries {
-		db, err := t.Tools.Database(q.Database)
+		db, err := t.Tools.SQL.Named(q.Database)
 		if err != nil || t.LeaveOut != nil && t.LeaveOut(q.Question) || contradicts(t.Choices, q.Choices) {
 			continue
 		}

@@ -58,11 +58,11 @@ func (t *Task) Subject() string {
 	if !t.Incomplete {
 		return t.Text
 	}
-	subject := t.Previous.Question
+	parts := []string{t.Previous.Question}
 	for _, remark := range t.Remarks[max(0, len(t.Remarks)-remarksSearched):] {
-		subject += fmt.Sprintf(" %.300s", remark.Text)
+		parts = append(parts, fmt.Sprintf("%.300s", remark.Text))
 	}
-	return strings.TrimSpace(subject + " " + t.Text)
+	return strings.TrimSpace(strings.Join(append(parts, t.Text), " "))
 }
 
 // Last returns the latest turn of the conversation, or the zero Exchange.
@@ -83,7 +83,7 @@ func (t *Task) DropReply() {
 // Candidates returns the databases, best first for Subject.
 func (t *Task) Candidates() []*route.Candidate {
 	if subject := t.Subject(); subject != t.ranked {
-		t.ranked, t.candidates = subject, route.Rank(t.Tools.Databases(), subject)
+		t.ranked, t.candidates = subject, route.Rank(t.Tools.SQL.All(), subject)
 	}
 	return t.candidates
 }
@@ -122,7 +122,7 @@ func (t *Task) lookUp(ctx context.Context, db *schema.Database, column *schema.C
 	found, err := lookup.Values(ctx, lookup.Request{
 		DB: db, Text: name, Column: column, Budget: lookupTime - t.lookingUp, Whole: true,
 		Query: func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
-			return t.Tools.Query(ctx, db.Name, statement, maxRows)
+			return t.Tools.SQL.Query(ctx, db.Name, statement, maxRows)
 		},
 	})
 	t.Trace.Record(answer.Step{Name: "lookup", Input: name + " in " + column.String(), Output: fmt.Sprintf("values: %d", len(found.Values))}, started, err)

@@ -16,26 +16,26 @@ import (
 
 // attachFiles adds the question's files to its sources. One that cannot be read counts as down.
 func (t *Tools) attachFiles(ctx context.Context) {
-	if t.attached != nil || len(t.question.Files) == 0 {
+	if t.SQL.attached != nil || len(t.question.Files) == 0 {
 		return
 	}
-	t.attached, t.unreadable = map[string]bool{}, map[string]error{}
+	t.SQL.attached, t.SQL.unreadable = map[string]bool{}, map[string]error{}
 	for _, file := range t.question.Files {
 		opened, err := t.config.Files.Open(ctx, file)
 		switch {
 		case err != nil:
-			t.unreadable[file.Name] = fmt.Errorf("%s cannot be read: %w", file.Name, err)
+			t.SQL.unreadable[file.Name] = fmt.Errorf("%s cannot be read: %w", file.Name, err)
 		case opened.Library != nil:
-			t.libraries = append(t.libraries, opened.Library)
+			t.Docs.libraries = append(t.Docs.libraries, opened.Library)
 		default:
-			t.attached[opened.Source.Name()] = true
+			t.SQL.attached[opened.Source.Name()] = true
 			t.config.Sources = append(slices.Clip(t.config.Sources), opened.Source)
 		}
 	}
 }
 
 // IsAttached reports whether a database is a file of this conversation.
-func (t *Tools) IsAttached(database string) bool { return t.attached[database] }
+func (d *Databases) IsAttached(database string) bool { return d.attached[database] }
 
 // Files names those that were attached to this conversation.
 func (t *Tools) Files() (names []string) {
@@ -47,26 +47,14 @@ func (t *Tools) Files() (names []string) {
 
 // markAttached notes on a query of an attached file under which rights it ran,
 // since the guard cannot be asked about it once the file is out of reach.
-func (t *Tools) markAttached(q *answer.Query) {
-	if t.IsAttached(q.Database) {
-		q.Attachment = rightsDigest(t.question.Who)
+func (d *Databases) markAttached(q *answer.Query) {
+	if d.IsAttached(q.Database) {
+		q.Attachment = rightsDigest(d.question.Who)
 	}
 }
 
 func rightsDigest(who access.Principal) string {
 	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(who.Rights())))
-}
-
-// mayReadQuery reports whether the asker may see a query's result. A combined
-// one depends on its inputs, which are among the answer's queries.
-func (t *Tools) mayReadQuery(ctx context.Context, q answer.Query) bool {
-	switch {
-	case q.Combined:
-		return true
-	case q.Attachment != "" && !t.IsAttached(q.Database):
-		return q.Attachment == rightsDigest(t.question.Who) || t.question.Who.IsAdmin()
-	}
-	return t.Check(ctx, q.Database, q.SQL) == nil
 }
 
 // libraries are the configured documents, followed by each attached one.

@@ -88,17 +88,23 @@ var all = []Tool{
 	{
 		Name: SearchDocuments, Arguments: []string{"query", "document"},
 		Description: "Finds the pages that have the query's words, so use the words that the page itself would use. document is optional, and keeps the search to that one.",
-		isOffered:   (*Tools).HasDocuments, subject: func(c Call) string { return c.Query }, status: "Searching the documents", run: (*Tools).searchDocuments,
+		isOffered:   hasDocuments, subject: func(c Call) string { return c.Query }, status: "Searching the documents", run: (*Tools).searchDocuments,
 	},
 	{
 		Name: ReadDocument, Arguments: []string{"document", "pages"},
 		Description: fmt.Sprintf(`Gives up to %d whole pages or parts, such as "3-5, 9". With no pages it gives the first ones.`, mostPagesRead),
-		isOffered:   (*Tools).HasDocuments, subject: func(c Call) string { return c.Document }, status: "Reading a document", run: (*Tools).readDocument,
+		isOffered:   hasDocuments, subject: func(c Call) string { return c.Document }, status: "Reading a document", run: (*Tools).readDocument,
 	},
 }
 
-func hasDatabases(t *Tools) bool { return len(t.databases) > 0 }
+func hasDocuments(t *Tools) bool { return t.Docs.Exist() }
+func hasDatabases(t *Tools) bool { return len(t.SQL.all) > 0 }
 func showsValues(t *Tools) bool  { return hasDatabases(t) && !t.config.WithholdRows }
+
+// TakesDatabase reports whether a tool has that argument.
+func TakesDatabase(name string) bool {
+	return slices.ContainsFunc(all, func(tool Tool) bool { return tool.Name == name && slices.Contains(tool.Arguments, "database") })
+}
 
 // All returns every tool.
 func All() []Tool { return slices.Clone(all) }

@@ -29,7 +29,7 @@ const (
 var resultName = regexp.MustCompile(`(?i)^result_(\d{1,4})$`)
 
 // canCombine reports whether there are two sources to join.
-func canCombine(t *Tools) bool { return len(t.databases) > 1 }
+func canCombine(t *Tools) bool { return len(t.SQL.all) > 1 }
 
 // fetched is an input of combine: the result that is cited, and all of its rows.
 type fetched struct {
@@ -40,7 +40,7 @@ type fetched struct {
 // combine runs SQLite over earlier results and attached tables. It reads the
 // evidence, so it must not run beside other calls.
 func (t *Tools) combine(ctx context.Context, c Call) output {
-	inputs, names, err := t.fetchInputs(ctx, c.SQL)
+	inputs, names, err := fetcher{t.SQL, t.Evidence}.fetchInputs(ctx, c.SQL)
 	if err != nil {
 		return output{err: err}
 	}
@@ -65,15 +65,15 @@ func (t *Tools) combine(ctx context.Context, c Call) output {
 	if err != nil {
 		return output{err: err}
 	}
-	result, err := inner.run(ctx, Statement{DB: view, SQL: c.SQL, Question: t.question.Text, Source: answer.ByModel})
+	result, err := inner.SQL.run(ctx, Statement{DB: view, SQL: c.SQL, Question: t.question.Text, Source: answer.ByModel})
 	if err != nil {
-		return output{err: err, text: inner.ErrorForModel(ctx, combinedName, c.SQL, err) + " " + listColumns(view)}
+		return output{err: err, text: inner.SQL.ErrorForModel(ctx, combinedName, c.SQL, err) + " " + listColumns(view)}
 	}
 	result.Combined = true
 	for _, name := range names {
 		result.Inputs = append(result.Inputs, Input{name, inputs[name].result})
 	}
-	result.Warnings = append(result.Warnings, inner.unmatchedWarnings(ctx, result, inputs)...)
+	result.Warnings = append(result.Warnings, unmatchedWarnings(ctx, inner.SQL, result, inputs)...)
 	out := output{items: []*Item{{Result: result}}}
 	if result.Repair != "" {
 		out.text = "The review of this query says: " + result.Repair
@@ -90,15 +90,21 @@ func listColumns(db *schema.Database) string {
 	return "It has " + strings.Join(tables, "; ") + "."
 }
 
+// A fetcher gathers the inputs of combine.
+type fetcher struct {
+	databases *Databases
+	evidence  Evidence
+}
+
 // fetchInputs returns the whole of each result and attached table that a statement names.
-func (t *Tools) fetchInputs(ctx context.Context, statement string) (inputs map[string]fetched, names []string, err error) {
+func (f fetcher) fetchInputs(ctx context.Context, statement string) (inputs map[string]fetched, names []string, err error) {
 	inputs = map[string]fetched{}
 	for _, token := range sqlsyntax.Scan(statement) {
 		name := strings.ToLower(token.Value)
 		if _, known := inputs[name]; known || !token.IsName() {
 			continue
 		}
-		in, err := t.fetchInput(ctx, token.Value)
+		in, err := f.fetchInput(ctx, token.Value)
 		switch {
 		case err != nil:
 			return nil, nil, err
@@ -119,18 +125,18 @@ func (t *Tools) fetchInputs(ctx context.Context, statement string) (inputs map[s
 }
 
 // fetchInput returns nothing for a name that is no input's.
-func (t *Tools) fetchInput(ctx context.Context, name string) (fetched, error) {
+func (f fetcher) fetchInput(ctx context.Context, name string) (fetched, error) {
 	if number := resultName.FindStringSubmatch(name); number != nil {
 		n, _ := strconv.Atoi(number[1]) // it is a few digits
-		item := t.Evidence.Item(n)
+		item := f.evidence.Item(n)
 		if item == nil || item.Result == nil {
 			return fetched{}, argumentError(fmt.Sprintf("source %d is not a result of run_sql or combine", n))
 		}
-		return t.refetch(ctx, item.Result)
+		return f.refetch(ctx, item.Result)
 	}
 	var holders []*schema.Database
-	for _, db := range t.databases {
-		if t.IsAttached(db.Name) && db.Table(name) != nil {
+	for _, db := range f.databases.all {
+		if f.databases.IsAttached(db.Name) && db.Table(name) != nil {
 			holders = append(holders, db)
 		}
 	}
@@ -138,46 +144,46 @@ func (t *Tools) fetchInput(ctx context.Context, name string) (fetched, error) {
 	case 0:
 		return fetched{}, nil
 	case 1:
-		return t.fetchTable(ctx, holders[0], holders[0].Table(name))
+		return f.fetchTable(ctx, holders[0], holders[0].Table(name))
 	}
 	return fetched{}, argumentError(fmt.Sprintf("several attached files have a table %s; fetch each with run_sql, and combine the results", name))
 }
 
 // refetch runs a query again if only its first rows were kept.
-func (t *Tools) refetch(ctx context.Context, r *Result) (fetched, error) {
+func (f fetcher) refetch(ctx context.Context, r *Result) (fetched, error) {
 	if !r.Truncated || r.Combined {
 		return fetched{r, &sql.Result{Columns: r.Columns, Rows: r.Rows, Truncated: r.Truncated}}, nil
 	}
-	whole, err := t.Query(ctx, r.Database, r.SQL, mostInputRows)
+	whole, err := f.databases.Query(ctx, r.Database, r.SQL, mostInputRows)
 	if err != nil && ctx.Err() == nil {
-		return fetched{}, argumentError("an input could not be fetched whole: " + t.ErrorForModel(ctx, r.Database, r.SQL, err))
+		return fetched{}, argumentError("an input could not be fetched whole: " + f.databases.ErrorForModel(ctx, r.Database, r.SQL, err))
 	}
 	return fetched{r, whole}, err
 }
 
 // fetchTable reads the columns of an attached table that the asker may see.
-func (t *Tools) fetchTable(ctx context.Context, db *schema.Database, table *schema.Table) (fetched, error) {
+func (f fetcher) fetchTable(ctx context.Context, db *schema.Database, table *schema.Table) (fetched, error) {
 	columns := xslices.Map(table.Columns, func(c *schema.Column) string { return db.Dialect.Ident(c.Name) })
 	statement := "SELECT " + strings.Join(columns, ", ") + " FROM " + db.TableSQL(table)
-	whole, err := t.Query(ctx, db.Name, statement, mostInputRows)
+	whole, err := f.databases.Query(ctx, db.Name, statement, mostInputRows)
 	if err != nil {
 		return fetched{}, err
 	}
 	result, shown := describe(Statement{DB: db, SQL: statement, Source: answer.ByModel}, whole), *whole
-	if len(whole.Rows) > t.question.MaxRows {
-		shown.Rows, shown.Truncated = whole.Rows[:t.question.MaxRows], true
+	if len(whole.Rows) > f.databases.question.MaxRows {
+		shown.Rows, shown.Truncated = whole.Rows[:f.databases.question.MaxRows], true
 	}
-	t.markAttached(&result.Query)
+	f.databases.markAttached(&result.Query)
 	SetRows(&result.Query, &shown)
 	return fetched{result, whole}, nil
 }
 
 // unmatchedWarnings names the keys that a combined result's joins left without a partner.
-func (t *Tools) unmatchedWarnings(ctx context.Context, r *Result, inputs map[string]fetched) (warnings []string) {
+func unmatchedWarnings(ctx context.Context, combined *Databases, r *Result, inputs map[string]fetched) (warnings []string) {
 	all, checked := review.FindUnmatched(ctx, review.Query{
 		DB: r.DB, SQL: r.SQL,
 		Probe: func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
-			return t.Query(ctx, combinedName, statement, maxRows)
+			return combined.Query(ctx, combinedName, statement, maxRows)
 		},
 	})
 	within := func(table string) string {

@@ -17,7 +17,7 @@ const longestName, longestDefinition = 60, 1000
 
 // VetDefinition tidies a definition, and checks that it works for the asker. Its
 // error may be shown to them.
-func (t *Tools) VetDefinition(ctx context.Context, d answer.Definition) (answer.Definition, error) {
+func (ap Approved) VetDefinition(ctx context.Context, d answer.Definition) (answer.Definition, error) {
 	d.Name, d.Meaning = english.OneLine(d.Name), english.OneLine(d.Meaning)
 	d.SQL, d.Condition = strings.TrimSpace(d.SQL), strings.TrimSpace(d.Condition)
 	switch d.Kind {
@@ -29,11 +29,11 @@ func (t *Tools) VetDefinition(ctx context.Context, d answer.Definition) (answer.
 	if err := checkParts(d); err != nil {
 		return d, err
 	}
-	s, err := t.config.Sources.Named(d.Database)
+	s, err := ap.config.Sources.Named(d.Database)
 	if err != nil {
 		return d, err
 	}
-	db, err := s.View(ctx, t.question.Who, 0)
+	db, err := s.View(ctx, ap.question.Who, 0)
 	if err != nil {
 		return d, s.PublicError(err)
 	}
@@ -43,14 +43,14 @@ func (t *Tools) VetDefinition(ctx context.Context, d answer.Definition) (answer.
 	} else if d.Table != "" {
 		return d, fmt.Errorf("the database %s has no table %.80q", db.Name, d.Table)
 	}
-	if !t.mayReadDefinition(ctx, d) {
+	if !ap.rights.mayReadDefinition(ctx, d) {
 		return d, errors.New("it speaks of data that is not open here")
 	}
-	if err := s.TryDefinition(ctx, t.question.Who, d); err != nil {
+	if err := s.TryDefinition(ctx, ap.question.Who, d); err != nil {
 		return d, err
 	}
 	if d.Kind == answer.FilterDefinition { // one that cannot run would break every question on its table
-		_, err = t.Query(ctx, db.Name, "SELECT 1 FROM "+db.TableSQL(db.Table(d.Table))+" WHERE ("+d.Condition+") AND 1 = 0", 1)
+		_, err = ap.databases.Query(ctx, db.Name, "SELECT 1 FROM "+db.TableSQL(db.Table(d.Table))+" WHERE ("+d.Condition+") AND 1 = 0", 1)
 	}
 	return d, err
 }
@@ -75,24 +75,24 @@ func checkParts(d answer.Definition) error {
 
 // UsesTaughtTerm reports whether text has a word that someone has defined in
 // words, which only a model can read.
-func (t *Tools) UsesTaughtTerm(text string) bool {
-	return slices.ContainsFunc(t.config.Verified.Definitions(), func(d answer.Definition) bool {
-		db, err := t.Database(d.Database)
+func (ap Approved) UsesTaughtTerm(text string) bool {
+	return slices.ContainsFunc(ap.config.Verified.Definitions(), func(d answer.Definition) bool {
+		db, err := ap.databases.Named(d.Database)
 		return err == nil && d.Kind == answer.TermDefinition &&
 			slices.ContainsFunc(db.NotesFor(text), func(note schema.Note) bool { return note.Term == d.Name })
 	})
 }
 
 // DefinitionsIn returns the approved definitions that shaped an answer.
-func (t *Tools) DefinitionsIn(ctx context.Context, a answer.Answer) (used []answer.Definition) {
-	for _, d := range t.config.Verified.Definitions() {
-		isNamed := d.Name != "" && english.Uses(t.question.Text, d.Name)
+func (ap Approved) DefinitionsIn(ctx context.Context, a answer.Answer) (used []answer.Definition) {
+	for _, d := range ap.config.Verified.Definitions() {
+		isNamed := d.Name != "" && english.Uses(ap.question.Text, d.Name)
 		inQuery := slices.ContainsFunc(a.Queries, func(q answer.Query) bool {
 			return q.Database == d.Database && q.Source != answer.Verified && q.Source != answer.ByPerson &&
 				(isNamed || d.Kind != answer.TermDefinition && sqlsyntax.Contains(q.SQL, d.SQL) && hasNamesOf(q.SQL, d.Condition))
 		})
 		isCited := isNamed && slices.ContainsFunc(a.Citations, func(c answer.Citation) bool { return c.Document == catalogOf+d.Database })
-		if (inQuery || isCited) && t.mayReadDefinition(ctx, d) {
+		if (inQuery || isCited) && ap.rights.mayReadDefinition(ctx, d) {
 			used = append(used, d)
 		}
 	}

@@ -18,48 +18,54 @@ const (
 	mostDocumentsNamed = 8
 )
 
-// HasDocuments reports whether the question may be looked up in documents.
-func (t *Tools) HasDocuments() bool { return len(t.libraries) > 0 && t.question.Database == "" }
+// Documents are those that the readers of a question may read.
+type Documents struct {
+	*binding
+	libraries libraries
+}
 
-// Documents lists those that the asker may read.
-func (t *Tools) Documents(ctx context.Context) ([]rag.Document, error) {
-	if !t.HasDocuments() {
+// Exist reports whether the question may be looked up in documents.
+func (d *Documents) Exist() bool { return len(d.libraries) > 0 && d.question.Database == "" }
+
+// List lists those that the asker may read.
+func (d *Documents) List(ctx context.Context) ([]rag.Document, error) {
+	if !d.Exist() {
 		return nil, nil
 	}
-	return t.libraries.Documents(ctx, t.question.Who)
+	return d.libraries.Documents(ctx, d.question.Who)
 }
 
 // Search returns passages, best first, and leaves no evidence. Its error may be
 // shown to the asker.
-func (t *Tools) Search(ctx context.Context, q rag.Query) ([]rag.Passage, error) {
-	if !t.HasDocuments() {
+func (d *Documents) Search(ctx context.Context, q rag.Query) ([]rag.Passage, error) {
+	if !d.Exist() {
 		return nil, nil
 	}
 	started := time.Now()
-	passages, err := t.libraries.Search(ctx, t.question.Who, q)
-	err = t.documentError(ctx, err)
+	passages, err := d.libraries.Search(ctx, d.question.Who, q)
+	err = d.publicError(ctx, err)
 	found := make([]string, len(passages))
 	for i, p := range passages {
 		found[i] = fmt.Sprintf("%s (%.2f)", Place(p), p.Relevance)
 	}
-	t.trace.Record(answer.Step{Name: "search", Input: q.Text, Output: strings.Join(found, "; ")}, started, err)
+	d.trace.Record(answer.Step{Name: "search", Input: q.Text, Output: strings.Join(found, "; ")}, started, err)
 	return passages, err
 }
 
-// documentError hides why the index is down, which may name its host.
-func (t *Tools) documentError(ctx context.Context, err error) error {
+// publicError hides why the index is down, which may name its host.
+func (d *Documents) publicError(ctx context.Context, err error) error {
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return err
 	case errors.Is(err, rag.ErrNotFound):
 		return argumentError(err.Error())
 	}
-	t.config.Log.Warn("the documents cannot be searched", "error", err)
+	d.config.Log.Warn("the documents cannot be searched", "error", err)
 	return errors.New(`the documents cannot be searched just now; "bot doctor" says why`)
 }
 
 func (t *Tools) searchDocuments(ctx context.Context, c Call) output {
-	passages, err := t.Search(ctx, rag.Query{Text: c.Query, Document: c.Document, Floor: rag.NoFloor})
+	passages, err := t.Docs.Search(ctx, rag.Query{Text: c.Query, Document: c.Document, Floor: rag.NoFloor})
 	out := output{items: passageItems(passages), err: err}
 	if err != nil {
 		return out
@@ -69,7 +75,7 @@ func (t *Tools) searchDocuments(ctx context.Context, c Call) output {
 	}
 	if c.Document == "" {
 		// The search has just read the same list, so this seldom fails, and then costs only a hint.
-		named, _ := t.libraries.FindDocuments(ctx, t.question.Who, c.Query)
+		named, _ := t.Docs.libraries.FindDocuments(ctx, t.question.Who, c.Query)
 		if len(named) > 0 {
 			out.text += "Documents whose names match:\n" + ListDocuments(named[:min(len(named), mostDocumentsNamed)])
 		}
@@ -82,9 +88,9 @@ func (t *Tools) readDocument(ctx context.Context, c Call) output {
 	if err != nil {
 		return output{err: err}
 	}
-	document, pages, err := t.libraries.Read(ctx, t.question.Who, c.Document, numbers...)
+	document, pages, err := t.Docs.libraries.Read(ctx, t.question.Who, c.Document, numbers...)
 	if err != nil {
-		return output{err: t.documentError(ctx, err)}
+		return output{err: t.Docs.publicError(ctx, err)}
 	}
 	out := output{text: ListDocuments([]rag.Document{document}), items: passageItems(pages[:min(len(pages), mostPagesRead)])}
 	if len(pages) > mostPagesRead {
@@ -133,9 +139,9 @@ func ListDocuments(documents []rag.Document) string {
 	return text.String()
 }
 
-// DocumentSources lists the sets of documents that the asker may read.
-func (t *Tools) DocumentSources(ctx context.Context) (sources []answer.Source) {
-	documents, err := t.Documents(ctx)
+// Sources lists the sets of documents that the asker may read.
+func (d *Documents) Sources(ctx context.Context) (sources []answer.Source) {
+	documents, err := d.List(ctx)
 	if err != nil {
 		return []answer.Source{{Name: "documents", Kind: answer.RouteDocs, Contents: []string{}, Examples: []string{}, Down: true}}
 	}

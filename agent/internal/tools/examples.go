@@ -14,6 +14,14 @@ import (
 
 const mostExamples = 3
 
+// Approved holds the queries and definitions that people have approved, as far
+// as the readers of a question may see them.
+type Approved struct {
+	*binding
+	databases *Databases
+	rights    Rights
+}
+
 // An Example is a verified query for a similar question, with today's dates.
 type Example struct {
 	answer.VerifiedQuery
@@ -22,11 +30,11 @@ type Example struct {
 
 // Similar returns the verified queries for similar questions, best first. Each
 // passes the guard for those who will read the answer.
-func (t *Tools) Similar(ctx context.Context, db *schema.Database, question string) (examples []Example) {
-	unwanted := func(question string) bool { return t.question.LeaveOut != nil && t.question.LeaveOut(question) }
-	for _, q := range t.config.Verified.Similar(db.Name, question, unwanted) {
-		statement, err := t.config.Verified.Usable(ctx, q, t.now)
-		if err != nil || t.Check(ctx, db.Name, statement) != nil {
+func (ap Approved) Similar(ctx context.Context, db *schema.Database, question string) (examples []Example) {
+	unwanted := func(question string) bool { return ap.question.LeaveOut != nil && ap.question.LeaveOut(question) }
+	for _, q := range ap.config.Verified.Similar(db.Name, question, unwanted) {
+		statement, err := ap.config.Verified.Usable(ctx, q, ap.now)
+		if err != nil || ap.databases.Check(ctx, db.Name, statement) != nil {
 			continue
 		}
 		examples = append(examples, Example{q, statement})
@@ -38,12 +46,12 @@ func (t *Tools) Similar(ctx context.Context, db *schema.Database, question strin
 }
 
 // Examples writes Similar for a model.
-func (t *Tools) Examples(ctx context.Context, db *schema.Database, question string) string {
+func (ap Approved) Examples(ctx context.Context, db *schema.Database, question string) string {
 	var text strings.Builder
 	started := time.Now()
-	for _, e := range t.Similar(ctx, db, question) {
+	for _, e := range ap.Similar(ctx, db, question) {
 		fmt.Fprintf(&text, "An approved query for another question, %q: %s\n", english.OneLine(e.Resolved()), e.Statement)
-		t.trace.Record(answer.Step{Name: "verified", Input: e.Question, Output: "an example: " + e.ID}, started, nil)
+		ap.trace.Record(answer.Step{Name: "verified", Input: e.Question, Output: "an example: " + e.ID}, started, nil)
 	}
 	if text.Len() > 0 {
 		text.WriteString("If one of these is the very same question in other words, give its query unchanged.\n")
@@ -53,10 +61,10 @@ func (t *Tools) Examples(ctx context.Context, db *schema.Database, question stri
 
 // Chosen returns the verified query that a model's result is, if it is one.
 // Different numbers make different questions, whatever the model says.
-func (t *Tools) Chosen(ctx context.Context, result *Result, subject string) (e Example, isSameQuestion bool) {
-	for _, e := range t.Similar(ctx, result.DB, subject) {
+func (ap Approved) Chosen(ctx context.Context, result *Result, subject string) (e Example, isSameQuestion bool) {
+	for _, e := range ap.Similar(ctx, result.DB, subject) {
 		if english.OneLine(strings.TrimRight(e.Statement, "; \n")) == english.OneLine(strings.TrimRight(result.SQL, "; \n")) {
-			return e, !verified.Contradict(e.Question, t.question.Text)
+			return e, !verified.Contradict(e.Question, ap.question.Text)
 		}
 	}
 	return Example{}, false

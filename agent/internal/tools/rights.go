@@ -8,12 +8,18 @@ import (
 	"footnote/internal/answer"
 )
 
+// Rights decide what the readers of a question may see of earlier answers.
+type Rights struct {
+	*binding
+	databases *Databases
+}
+
 // MayRead reports whether the asker may see all of an answer's evidence today.
-func (t *Tools) MayRead(ctx context.Context, a answer.Answer) bool {
-	isClosed := func(d answer.Definition) bool { return !t.mayReadDefinition(ctx, d) }
+func (r Rights) MayRead(ctx context.Context, a answer.Answer) bool {
+	isClosed := func(d answer.Definition) bool { return !r.mayReadDefinition(ctx, d) }
 	return (a.Proposal == nil || !isClosed(*a.Proposal)) && !slices.ContainsFunc(a.Definitions, isClosed) &&
-		!slices.ContainsFunc(a.Queries, func(q answer.Query) bool { return !t.mayReadQuery(ctx, q) }) &&
-		!slices.ContainsFunc(a.Citations, func(c answer.Citation) bool { return !t.mayReadDocument(c) && !t.mayReadEntry(ctx, c) })
+		!slices.ContainsFunc(a.Queries, func(q answer.Query) bool { return !r.mayReadQuery(ctx, q) }) &&
+		!slices.ContainsFunc(a.Citations, func(c answer.Citation) bool { return !r.mayReadDocument(c) && !r.mayReadEntry(ctx, c) })
 }
 
 // Recall returns as much of a conversation as today's readers may see. It is the
@@ -22,14 +28,14 @@ func (t *Tools) MayRead(ctx context.Context, a answer.Answer) bool {
 // A turn that they may not read hides all before it, or a follow-up to it would be
 // joined to an older question. Rows and words are kept only for the very rights
 // that they were read under; others get the SQL, and may run it as themselves.
-func (t *Tools) Recall(ctx context.Context, conversation []answer.Exchange) (open []answer.Exchange) {
-	who := t.question.Who
+func (r Rights) Recall(ctx context.Context, conversation []answer.Exchange) (open []answer.Exchange) {
+	who := r.question.Who
 	afterClosed, teachers := false, map[string]bool{}
 	for _, e := range conversation {
 		sameRights := e.Rights == who.Rights()
 		// A turn with no evidence to check may still repeat the closed one's rows.
-		afterClosed = !t.MayRead(ctx, e.Answer) || afterClosed && !sameRights && len(e.Queries)+len(e.Citations) == 0
-		if e.Proposal != nil && slices.Contains(t.config.Verified.Definitions(), *e.Proposal) {
+		afterClosed = !r.MayRead(ctx, e.Answer) || afterClosed && !sameRights && len(e.Queries)+len(e.Citations) == 0
+		if e.Proposal != nil && slices.Contains(r.config.Verified.Definitions(), *e.Proposal) {
 			e.Proposal = nil // it is in the catalog now
 		}
 		teachers[e.Asker] = teachers[e.Asker] || e.Proposal != nil
@@ -64,36 +70,48 @@ func withoutRows(e answer.Exchange) answer.Exchange {
 	return e
 }
 
-func (t *Tools) mayReadDefinition(ctx context.Context, d answer.Definition) bool {
-	s, err := t.config.Sources.Named(d.Database)
+func (r Rights) mayReadDefinition(ctx context.Context, d answer.Definition) bool {
+	s, err := r.config.Sources.Named(d.Database)
 	if err != nil {
 		return false
 	}
-	closed, err := s.MentionsClosed(ctx, t.question.Who, strings.Join([]string{d.Table, d.Name, d.Meaning, d.SQL, d.Condition}, " "))
+	closed, err := s.MentionsClosed(ctx, r.question.Who, strings.Join([]string{d.Table, d.Name, d.Meaning, d.SQL, d.Condition}, " "))
 	return err == nil && !closed
 }
 
-func (t *Tools) mayReadDocument(c answer.Citation) bool {
-	return isAttachedDocument(c) || t.config.Library != nil && t.config.Library.MayRead(t.question.Who, c.Source, c.Document)
+func (r Rights) mayReadDocument(c answer.Citation) bool {
+	return isAttachedDocument(c) || r.config.Library != nil && r.config.Library.MayRead(r.question.Who, c.Source, c.Document)
 }
 
 // mayReadEntry reports whether the asker would be shown the same catalog entry.
-func (t *Tools) mayReadEntry(ctx context.Context, c answer.Citation) bool {
+func (r Rights) mayReadEntry(ctx context.Context, c answer.Citation) bool {
 	name, ok := strings.CutPrefix(c.Document, catalogOf)
 	if !ok {
 		return false
 	}
-	s, err := t.config.Sources.Named(name)
+	s, err := r.config.Sources.Named(name)
 	if err != nil {
 		return false
 	}
-	if t.config.Verified.Refresh(ctx) != nil { // the entry may be a definition that was taught
+	if r.config.Verified.Refresh(ctx) != nil { // the entry may be a definition that was taught
 		return false
 	}
-	db, err := s.View(ctx, t.question.Who, 0)
+	db, err := s.View(ctx, r.question.Who, 0)
 	if err != nil {
 		return false
 	}
 	entry, ok := db.Entry(c.Heading)
 	return ok && entry.Text == c.Quote
+}
+
+// mayReadQuery reports whether the asker may see a query's result. A combined
+// one depends on its inputs, which are among the answer's queries.
+func (r Rights) mayReadQuery(ctx context.Context, q answer.Query) bool {
+	switch {
+	case q.Combined:
+		return true
+	case q.Attachment != "" && !r.databases.IsAttached(q.Database):
+		return q.Attachment == rightsDigest(r.question.Who) || r.question.Who.IsAdmin()
+	}
+	return r.databases.Check(ctx, q.Database, q.SQL) == nil
 }

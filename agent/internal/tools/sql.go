@@ -52,44 +52,21 @@ type Statement struct {
 	Unreviewed bool
 }
 
-// Check reports whether the guard would let the asker run a statement.
-func (t *Tools) Check(ctx context.Context, database, statement string) error {
-	s, err := t.config.Sources.Named(database)
-	if err != nil {
-		return err
-	}
-	return s.Check(ctx, t.question.Who, statement)
-}
-
-// Query runs a statement through the guard, and leaves no evidence. Its error
-// may be shown to the asker.
-func (t *Tools) Query(ctx context.Context, database, statement string, maxRows int) (*sql.Result, error) {
-	s, err := t.config.Sources.Named(database)
-	if err != nil {
-		return nil, err
-	}
-	result, err := s.Query(ctx, t.question.Who, statement, maxRows)
-	if err != nil {
-		return nil, s.PublicError(err)
-	}
-	return result, nil
-}
-
 // RunSQL runs and reviews a statement, and adds its result to the evidence.
 func (t *Tools) RunSQL(ctx context.Context, s Statement) (*Result, error) {
-	result, err := t.run(ctx, s)
+	result, err := t.SQL.run(ctx, s)
 	if err == nil {
 		t.Evidence.Add(&Item{Result: result})
 	}
 	return result, err
 }
 
-func (t *Tools) run(ctx context.Context, s Statement) (*Result, error) {
-	rows, err := t.tracedQuery(ctx, s.DB, s.SQL)
+func (d *Databases) run(ctx context.Context, s Statement) (*Result, error) {
+	rows, err := d.tracedQuery(ctx, s.DB, s.SQL)
 	if (HasCause(err, sql.Invalid) || HasCause(err, sql.Forbidden)) && s.Source == answer.ByModel && !s.Unreviewed {
 		// A slip in a name that can mean one thing only needs no second call.
 		if repaired := repair.Rewrite(s.DB, repair.Requote(s.DB, s.SQL)); repaired != s.SQL {
-			if again, failed := t.tracedQuery(ctx, s.DB, repaired); failed == nil {
+			if again, failed := d.tracedQuery(ctx, s.DB, repaired); failed == nil {
 				s.SQL, rows, err = repaired, again, nil
 			}
 		}
@@ -98,66 +75,66 @@ func (t *Tools) run(ctx context.Context, s Statement) (*Result, error) {
 		return nil, err
 	}
 	result := describe(s, rows)
-	result.Day = t.now
+	result.Day = d.now
 	if !s.Unreviewed {
-		t.review(ctx, s, rows, result)
+		d.review(ctx, s, rows, result)
 	}
-	t.markAttached(&result.Query)
+	d.markAttached(&result.Query)
 	SetRows(&result.Query, rows)
 	return result, nil
 }
 
 var errTimedOutBefore = &sql.QueryError{Cause: sql.TimedOut, Hint: "That statement has timed out already, so it was not run again; write one that reads fewer rows."}
 
-func (t *Tools) tracedQuery(ctx context.Context, db *schema.Database, statement string) (*sql.Result, error) {
+func (d *Databases) tracedQuery(ctx context.Context, db *schema.Database, statement string) (*sql.Result, error) {
 	started, step := time.Now(), answer.Step{Name: "sql", Input: statement}
 	key := db.Name + " " + sqlsyntax.Canonical(statement)
-	if _, slow := t.timedOut.Load(key); slow {
-		t.trace.Record(step, started, errTimedOutBefore)
+	if _, slow := d.timedOut.Load(key); slow {
+		d.trace.Record(step, started, errTimedOutBefore)
 		return nil, errTimedOutBefore
 	}
-	rows, err := t.Query(ctx, db.Name, statement, t.question.MaxRows)
+	rows, err := d.Query(ctx, db.Name, statement, d.question.MaxRows)
 	if err == nil {
 		step.Output = fmt.Sprintf("rows: %d", len(rows.Rows))
 	}
 	if HasCause(err, sql.TimedOut) {
-		t.timedOut.Store(key, true)
+		d.timedOut.Store(key, true)
 	}
-	t.trace.Record(step, started, err)
+	d.trace.Record(step, started, err)
 	return rows, err
 }
 
 // review adds to result the ways in which it may still be wrong.
-func (t *Tools) review(ctx context.Context, s Statement, rows *sql.Result, result *Result) {
+func (d *Databases) review(ctx context.Context, s Statement, rows *sql.Result, result *Result) {
 	started := time.Now()
 	var probes, kinds, repairs []string
 	findings, err := review.Check(ctx, review.Query{
-		DB: s.DB, Question: s.Question, SQL: s.SQL, Result: rows, Now: t.now,
+		DB: s.DB, Question: s.Question, SQL: s.SQL, Result: rows, Now: d.now,
 		Probe: func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
 			probes = append(probes, statement)
-			return t.Query(ctx, s.DB.Name, statement, maxRows)
+			return d.Query(ctx, s.DB.Name, statement, maxRows)
 		},
 	})
 	for _, f := range findings {
 		kinds, result.Warnings = append(kinds, string(f.Kind)), append(result.Warnings, f.Warning)
-		if f.Repair != "" && (!f.Quotes || !t.config.WithholdRows) {
+		if f.Repair != "" && (!f.Quotes || !d.config.WithholdRows) {
 			repairs = append(repairs, f.Repair)
 		}
 	}
 	result.Repair = strings.Join(repairs, " ")
 	if len(probes)+len(findings) > 0 || err != nil {
-		t.trace.Record(answer.Step{Name: "review", Input: strings.Join(probes, ";\n"), Output: strings.Join(kinds, ", ")}, started, err)
+		d.trace.Record(answer.Step{Name: "review", Input: strings.Join(probes, ";\n"), Output: strings.Join(kinds, ", ")}, started, err)
 	}
 }
 
 // ErrorForModel words a statement's failure. One met while rows were read may
 // quote them, so it is only named when rows are withheld.
-func (t *Tools) ErrorForModel(ctx context.Context, database, statement string, err error) string {
+func (d *Databases) ErrorForModel(ctx context.Context, database, statement string, err error) string {
 	failure, ok := errors.AsType[*sql.QueryError](err)
-	if !ok || !t.config.WithholdRows {
+	if !ok || !d.config.WithholdRows {
 		return err.Error()
 	}
-	if unread, ok := errors.AsType[*sql.QueryError](t.Check(ctx, database, statement)); ok {
+	if unread, ok := errors.AsType[*sql.QueryError](d.Check(ctx, database, statement)); ok {
 		return unread.Error()
 	}
 	if failure.Code != "" {
@@ -187,4 +164,20 @@ func SetRows(q *answer.Query, result *sql.Result) {
 			}
 		}
 	}
+}
+
+func (t *Tools) runSQL(ctx context.Context, c Call) output {
+	db, err := t.SQL.Named(c.Database)
+	if err != nil {
+		return output{err: err}
+	}
+	result, err := t.SQL.run(ctx, Statement{DB: db, SQL: c.SQL, Question: t.question.Text, Source: answer.ByModel})
+	if err != nil {
+		return output{err: err, text: t.SQL.ErrorForModel(ctx, db.Name, c.SQL, err) + " " + repair.Advice(db, db.Tables, c.SQL)}
+	}
+	out := output{items: []*Item{{Result: result}}}
+	if result.Repair != "" {
+		out.text = "The review of this query says: " + result.Repair
+	}
+	return out
 }

@@ -8,10 +8,8 @@ import (
 	"time"
 
 	"footnote/agent/internal/lookup"
-	"footnote/agent/internal/repair"
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
-	"footnote/internal/answer"
 	"footnote/sql"
 )
 
@@ -23,7 +21,7 @@ const (
 
 func (t *Tools) findTables(ctx context.Context, c Call) output {
 	var text strings.Builder
-	candidates := route.Rank(t.databases, c.Query)
+	candidates := route.Rank(t.SQL.all, c.Query)
 	for _, candidate := range candidates[:min(len(candidates), mostDatabasesFound)] {
 		if candidate.Score == 0 {
 			break
@@ -39,7 +37,7 @@ func (t *Tools) findTables(ctx context.Context, c Call) output {
 		for _, note := range db.NotesFor(c.Query) {
 			fmt.Fprintf(&text, "Glossary, %s: %s\n", note.Term, note.Text)
 		}
-		text.WriteString(t.Examples(ctx, db, c.Query))
+		text.WriteString(t.Approved.Examples(ctx, db, c.Query))
 	}
 	if text.Len() == 0 {
 		return output{text: "No table, column or note has these words. Try others that mean the same."}
@@ -48,7 +46,7 @@ func (t *Tools) findTables(ctx context.Context, c Call) output {
 }
 
 func (t *Tools) describeTable(_ context.Context, c Call) output {
-	db, err := t.Database(c.Database)
+	db, err := t.SQL.Named(c.Database)
 	if err != nil {
 		return output{err: err}
 	}
@@ -65,13 +63,13 @@ func (t *Tools) describeTable(_ context.Context, c Call) output {
 }
 
 func (t *Tools) findValues(ctx context.Context, c Call) output {
-	db, err := t.Database(c.Database)
+	db, err := t.SQL.Named(c.Database)
 	if err != nil {
 		return output{err: err}
 	}
 	request := lookup.Request{DB: db, Text: c.Text, Budget: valueLookupTime}
 	request.Query = func(ctx context.Context, statement string, maxRows int) (*sql.Result, error) {
-		return t.Query(ctx, db.Name, statement, maxRows)
+		return t.SQL.Query(ctx, db.Name, statement, maxRows)
 	}
 	if c.Column != "" {
 		request.Column = columnNamed(db, c.Column)
@@ -103,20 +101,4 @@ func columnNamed(db *schema.Database, name string) *schema.Column {
 		return nil
 	}
 	return found[0]
-}
-
-func (t *Tools) runSQL(ctx context.Context, c Call) output {
-	db, err := t.Database(c.Database)
-	if err != nil {
-		return output{err: err}
-	}
-	result, err := t.run(ctx, Statement{DB: db, SQL: c.SQL, Question: t.question.Text, Source: answer.ByModel})
-	if err != nil {
-		return output{err: err, text: t.ErrorForModel(ctx, db.Name, c.SQL, err) + " " + repair.Advice(db, db.Tables, c.SQL)}
-	}
-	out := output{items: []*Item{{Result: result}}}
-	if result.Repair != "" {
-		out.text = "The review of this query says: " + result.Repair
-	}
-	return out
 }
