@@ -12,7 +12,7 @@ time_zone: UTC          # where "today" and "last month" begin
 #
 # databases:
 #   - name: shop
-#     url: shop.sqlite  # or .csv, .xlsx, postgres://..., mysql://..., trino://...
+#     url: shop.sqlite  # or .csv, .xlsx, .parquet, a folder, postgres://..., mysql://..., trino://...
 # documents:
 #   - path: reports     # a file or a folder
 #     roles: []         # who may read it; empty is everyone

@@ -32,9 +32,9 @@ export function useToken(token) {
  */
 export async function request(route, { body, signal, accept = "application/json" } = {}) {
   const [method, path = ""] = route.split(" ");
-  const type = body instanceof Blob ? "application/octet-stream" : "application/json";
+  const [type, content] = body instanceof Blob ? ["application/octet-stream", body] : ["application/json", JSON.stringify(body)];
   const headers = { Accept: accept, "Content-Type": type, Authorization: `Bearer ${localStorage.getItem(key)}` };
-  const response = await fetch(path, { method, headers, signal, body: body instanceof Blob ? body : JSON.stringify(body) }).catch((error) => {
+  const response = await fetch(path, { method, headers, signal, body: content }).catch((error) => {
     throw signal?.aborted ? error : new Error("The bot cannot be reached. Check that it is running, and try again.");
   });
   if (!response.ok) {

@@ -29,7 +29,7 @@ func Of(path string, companions ...string) (State, error) {
 	case err != nil:
 		return State{}, err
 	case !info.Mode().IsRegular():
-		return State{}, fmt.Errorf("%s is not a file; name one SQLite, CSV, TSV or xlsx file", path)
+		return State{}, fmt.Errorf("%s is not a file; name a SQLite file, or a table file or a folder of them", path)
 	}
 	state := State{files: []fs.FileInfo{info}}
 	for _, companion := range companions {
