@@ -42,7 +42,7 @@ type Server struct {
 
 type client struct {
 	api    *api.Client
-	config api.ClientConfig
+	config *api.ClientConfig
 	server Server
 	// section is the part of config.yaml that advice points to.
 	section string
@@ -57,7 +57,7 @@ func newClient(server Server, section string) client {
 	pool.MaxIdleConnsPerHost = pool.MaxIdleConns // there is only one host
 	config.HTTPClient = transport{&http.Client{Transport: pool}, server.Headers}
 	server.Timeout = cmp.Or(server.Timeout, time.Minute)
-	return client{api: api.NewClientWithConfig(config), config: config, server: server, section: section}
+	return client{api: api.NewClientWithConfig(config), config: &config, server: server, section: section}
 }
 
 // retry calls attempt until it succeeds, fails for good or runs out of tries.
