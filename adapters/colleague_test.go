@@ -120,10 +120,10 @@ func theModelSeesWhatWasAnswered(s *stage) {
 	})
 	s.start()
 	s.ask(analyst, general, "Whose spending stands out?")
-	s.Await("Alder (790) is highest", "followed by Birch (410")
+	s.Await("Alder (790.00) is highest", "followed by Birch (410")
 	s.reply(analyst, "zeig mir den zweiten nach Jahr")
 	s.Await("Ausgaben von Birch nach Jahr", "Birch gab 4.305")
-	model.saw("Earlier question: Whose spending stands out?", biggest, "Birch | 410", "The answer: Spent: Alder (790) is highest")
+	model.saw("Earlier question: Whose spending stands out?", biggest, "Birch | 410", "The answer: Spent: Alder (790.00) is highest")
 	s.reply(analyst, "remove the test accounts")
 	s.Await("Alder (790", "(92.7%) above Birch")
 	s.expect("model calls", len(model.Requests()), 3)
@@ -133,7 +133,7 @@ func withheldRowsStayOutOfTheConversation(s *stage) {
 	model := s.useAgent(agent.Options{WithholdRows: true}, map[string]fields{"Whose spending stands out?": {"sql": biggest}})
 	s.start()
 	s.ask(analyst, general, "Whose spending stands out?")
-	s.Await("Alder (790) is highest")
+	s.Await("Alder (790.00) is highest")
 	s.reply(analyst, "which of those are happy?")
 	s.Await("not scripted")
 	model.saw(biggest)
@@ -203,7 +203,7 @@ func aNewQuestionIsNoReply(s *stage) {
 	model.didNotSee("has settled")
 	replies[question] = fields{"follows": false, "sql": biggest}
 	s.reply(analyst, "spending per account, largest first")
-	s.expect("taken for a choice", strings.Contains(s.Await("Alder (790) is highest").Text, "Your choice"), false)
+	s.expect("taken for a choice", strings.Contains(s.Await("Alder (790.00) is highest").Text, "Your choice"), false)
 	s.expect("shown as chosen", s.Count("Chosen:"), 0)
 }
 
@@ -223,7 +223,7 @@ func aResultIsRedrawn(s *stage) {
 	model := s.useAgent(agent.Options{}, map[string]fields{"Whose spending stands out?": {"sql": biggest}})
 	s.start()
 	s.ask(analyst, general, "Whose spending stands out?")
-	s.Await("Alder (790) is highest")
+	s.Await("Alder (790.00) is highest")
 	s.reply(analyst, "as a line chart")
 	line := s.Await("shown another way")
 	s.Until("its chart", func(m chattest.Message) bool {
@@ -395,7 +395,7 @@ func closedRowsReachNobodyElse(s *stage) {
 	model.didNotSee("111-22", "Whose numbers")
 
 	s.mention(manager, chattest.Bot, "Whose spending stands out?")
-	s.Await("Alder (790) is highest")
+	s.Await("Alder (790.00) is highest")
 	s.mention(analyst, chattest.Bot, "which of those are happy?")
 	s.Await("not scripted")
 	model.saw(biggest, "Its rows are not shown")

@@ -70,6 +70,7 @@ func layoutOf(q answer.Query) layout {
 // data is a result reduced to one measure and the columns that label it.
 type data struct {
 	measure, format string
+	by              string // joins the measure to the dimensions in a title
 	dimensions      []string
 	labels          [][]string // for each row, one for each dimension
 	figures         []string   // the measure, as people read it
@@ -84,7 +85,7 @@ type data struct {
 
 func (d data) title() string {
 	if names := slices.DeleteFunc(slices.Clone(d.dimensions), func(name string) bool { return name == "" }); len(names) > 0 {
-		return d.measure + " by " + strings.Join(names, ", ")
+		return d.measure + d.by + strings.Join(names, ", ")
 	}
 	return d.measure
 }
@@ -104,7 +105,15 @@ func (d data) subtitle(shown int) string {
 
 // read turns several measures that were asked about into one more dimension.
 func read(s shape.Shape) (data, bool) {
-	if len(s.Measures) == 0 || len(s.Dimensions) > 2 || !s.Identifies(s.Dimensions) {
+	if len(s.Measures) == 0 {
+		return data{}, false
+	}
+	// Text that follows the figures is a note on them, unless the rows need it to differ.
+	leading := slices.DeleteFunc(slices.Clone(s.Dimensions), func(i int) bool { return i > s.Measures[0] })
+	if len(leading) > 0 && s.Identifies(leading) {
+		s.Dimensions = leading
+	}
+	if len(s.Dimensions) > 2 || !s.Identifies(s.Dimensions) {
 		return data{}, false
 	}
 	focus := s.Focus()
@@ -116,7 +125,10 @@ func read(s shape.Shape) (data, bool) {
 	for _, i := range focus {
 		names = append(names, s.Name(i))
 	}
-	d.measure = strings.Join(names, " and ")
+	d.measure, d.by = strings.Join(names, " and "), " by "
+	if s.View.Language != "" {
+		d.measure, d.by = strings.Join(names, ", "), " / "
+	}
 	for _, i := range s.Dimensions {
 		d.dimensions = append(d.dimensions, s.Name(i))
 	}

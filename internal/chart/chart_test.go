@@ -70,6 +70,7 @@ func TestShapes(t *testing.T) {
 		})...)},
 		"two months and their change": {"bars", result("region october november change", row("North", 4600, 9000, 4400), row("South", 3100, 2800, -300))},
 		"one row of two months":       {"bars", result("october november change", row(4600, 9000, 4400))},
+		"a trend with notes":          {"lines", result("month n note", row("2024-01", 9, "a"), row("2024-02", 4, "b"), row("2024-03", 7, "c"))},
 		"asked for a line":            {"lines", shownAs(answer.LineChart, result("weekday orders", row("Monday", 9), row("Tuesday", 4), row("Wednesday", 7)))},
 		"asked for bars":              {"bars", shownAs(answer.BarChart, result("month orders", rows(40, func(i int) []any { return row(month(i), 300+i) })...))},
 		"asked for a table":           {"none", shownAs(answer.NoChart, result("name n", row("a", 1), row("b", 2)))},
