@@ -30,3 +30,9 @@ func TestWithoutAModelAFollowUpNeverSkipsATurn(t *testing.T) {
 	say("which customers bought tea but never coffee?").is(NeedsModel)
 	say("only 2024").is(NeedsModel).says("in full")
 }
+
+func TestAFollowUpToClosedDataIsRefusedAndNotCalledMissing(t *testing.T) {
+	model := llmtest.Script(`{"kind": "no_data", "follows": true, "question": "What are the emails of the customers in Spain?"}`)
+	history := []Turn{{Question: "¿Quiénes compraron algo ayer por la tarde?", Database: "shop", SQL: "SELECT name FROM customers"}}
+	startBot(t, Options{Model: model}, "shop").put(Question{Text: "how can I write to them?", Who: analyst, History: history}).is(Refused).says("email")
+}

@@ -86,7 +86,13 @@ func followsPlan(a answer.Answer, p plan.Plan) bool {
 // explainNoData gives the truer reason where there is one: the data is closed
 // to the asker, or a source could not be looked at.
 func explainNoData(ctx context.Context, t *task.Task, p plan.Plan, a answer.Answer) answer.Answer {
-	for _, part := range p.Parts {
+	parts, last := slices.Clone(p.Parts), t.Last().Turn()
+	for _, c := range p.Candidates {
+		if t.Follows && c.DB.Name == last.Database { // routing saw only the follow-up's own words
+			parts = append(parts, plan.Part{Text: t.Text, DB: c, Tables: tools.TablesOf(c.DB, last.SQL)})
+		}
+	}
+	for _, part := range parts {
 		if part.DB == nil {
 			continue
 		}
