@@ -6,10 +6,10 @@ import { count, dollars, duration, tokens, whole } from "./format.js";
 /** @type {Record<string, string>} */
 export const routes = { sql: "Database", docs: "Documents", both: "Database and documents", none: "No source" };
 
-/** @type {Record<string, [label: string, tone: string]>} */
 // The server gives at most this many rows of cells. A pivoted result has fewer than its query.
 const mostCells = 1000;
 
+/** @type {Record<string, [label: string, tone: string]>} */
 const outcomes = {
   clarify: ["A question back", "warn"],
   no_data: ["Not in the data", "warn"],
