@@ -69,11 +69,12 @@ func (p presenter) attach(j *job, m *message.Message, a agent.Answer, room messa
 	}
 	if p.charts {
 		picture, err := chart.Draw(shown)
-		if err != nil {
+		switch {
+		case err != nil:
 			j.log.Warn("could not draw a chart", "answer", a.ID, "error", err)
-		} else if picture != nil {
+		case picture != nil:
 			m.Files = append(m.Files, message.File{Name: "chart.png", Title: picture.Title, MediaType: "image/png", Data: picture.PNG})
-		} else if asksForChart(shown) {
+		case asksForChart(shown):
 			m.Add(message.Warning, "I cannot draw this result as a chart.")
 		}
 	}

@@ -58,7 +58,7 @@ func newHistory(t *testing.T, shared bool, documents string) *history {
 func (h *history) reply(r modelstub.Request) modelstub.Reply {
 	prompt := r.Last("user")
 	h.mu.Lock()
-	h.prompts = append(h.prompts, prompt)
+	h.prompts = append(h.prompts, r.Last("system")+prompt)
 	h.mu.Unlock()
 	switch {
 	case strings.Contains(prompt, `settled "best": "the newest"`):

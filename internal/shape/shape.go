@@ -92,14 +92,14 @@ func (s *Shape) classify() {
 func (s Shape) Identifies(columns []int) bool {
 	seen := map[string]bool{}
 	for _, row := range s.Rows {
-		key := ""
+		var key strings.Builder
 		for _, i := range columns {
-			key += fmt.Sprint(row[i], "\x00")
+			fmt.Fprint(&key, row[i], "\x00")
 		}
-		if seen[key] {
+		if seen[key.String()] {
 			return false
 		}
-		seen[key] = true
+		seen[key.String()] = true
 	}
 	return true
 }
