@@ -328,6 +328,13 @@ func aVerifiedQueryServesOtherWordings(s *stage) {
 	s.ask(analyst, general, "What are the top 2 darlings?")
 	s.Await("Verified query, approved by")
 	s.expect("model calls", len(model.Requests()), 1)
+	s.ask(approver, general, "how many orders are there?")
+	s.Await(": 4 [1]")
+	s.reply(approver, "sql: SELECT COUNT(*) AS n FROM orders WHERE amount > 50")
+	s.React(approver, s.Await("N: 3 [1]"), "📌", true)
+	s.Await("Approved by")
+	s.ask(analyst, general, "number of orders")
+	s.Await(": 3 [1]", "Verified query, approved by")
 	if s.atTerminal() {
 		return // it was asked privately, so the model is never shown it
 	}

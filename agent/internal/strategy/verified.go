@@ -118,7 +118,7 @@ func (s Verified) reworded(ctx context.Context, t *task.Task) (usableQuery, bool
 		return usableQuery{}, false
 	}
 	db := t.Candidates()[0].DB
-	similar := t.Tools.Approved.Similar(ctx, db, t.Text)
+	similar := t.Tools.Approved.Similar(ctx, db, t.Text, true)
 	if len(similar) == 0 {
 		return usableQuery{}, false
 	}
@@ -131,7 +131,7 @@ func (s Verified) reworded(ctx context.Context, t *task.Task) (usableQuery, bool
 		switch {
 		case err == nil && approved.SQL == asked.SQL && len(e.Choices) == 0:
 			return usableQuery{e.VerifiedQuery, db, e.Statement}, true
-		case err != nil && s.Router.HasModel && english.Uses(e.Question, t.Text) && !verified.Contradict(e.Question, t.Text):
+		case err != nil && s.Router.HasModel && !e.Private && english.Uses(e.Question, t.Text) && !verified.Contradict(e.Question, t.Text):
 			t.SkipDirect = true
 		}
 	}

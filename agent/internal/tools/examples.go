@@ -29,9 +29,12 @@ type Example struct {
 }
 
 // Similar returns the verified queries for similar questions, best first. Each
-// passes the guard for those who will read the answer.
-func (ap Approved) Similar(ctx context.Context, db *schema.Database, question string) (examples []Example) {
-	unwanted := func(question string) bool { return ap.question.LeaveOut != nil && ap.question.LeaveOut(question) }
+// passes the guard for those who will read the answer. Private ones are for code
+// alone, and never for a model.
+func (ap Approved) Similar(ctx context.Context, db *schema.Database, question string, withPrivate bool) (examples []Example) {
+	unwanted := func(q answer.VerifiedQuery) bool {
+		return q.Private && !withPrivate || ap.question.LeaveOut != nil && ap.question.LeaveOut(q.Question)
+	}
 	for _, q := range ap.config.Verified.Similar(db.Name, question, unwanted) {
 		statement, err := ap.config.Verified.Usable(ctx, q, ap.now)
 		if err != nil || ap.databases.Check(ctx, db.Name, statement) != nil {
@@ -49,7 +52,7 @@ func (ap Approved) Similar(ctx context.Context, db *schema.Database, question st
 func (ap Approved) Examples(ctx context.Context, db *schema.Database, question string) string {
 	var text strings.Builder
 	started := time.Now()
-	for _, e := range ap.Similar(ctx, db, question) {
+	for _, e := range ap.Similar(ctx, db, question, false) {
 		fmt.Fprintf(&text, "An approved query for another question, %q: %s\n", english.OneLine(e.Resolved()), e.Statement)
 		ap.trace.Record(answer.Step{Name: "verified", Input: e.Question, Output: "an example: " + e.ID}, started, nil)
 	}
@@ -62,7 +65,7 @@ func (ap Approved) Examples(ctx context.Context, db *schema.Database, question s
 // Chosen returns the verified query that a model's result is, if it is one.
 // Different numbers make different questions, whatever the model says.
 func (ap Approved) Chosen(ctx context.Context, result *Result, subject string) (e Example, isSameQuestion bool) {
-	for _, e := range ap.Similar(ctx, result.DB, subject) {
+	for _, e := range ap.Similar(ctx, result.DB, subject, false) {
 		if english.OneLine(strings.TrimRight(e.Statement, "; \n")) == english.OneLine(strings.TrimRight(result.SQL, "; \n")) {
 			return e, !verified.Contradict(e.Question, ap.question.Text)
 		}

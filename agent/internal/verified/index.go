@@ -36,7 +36,7 @@ type index struct {
 type entry struct {
 	answer.VerifiedQuery
 	gist  string
-	stems []string // nil unless it may be an example
+	stems []string // nil if it is too long for an example
 }
 
 type databaseWord struct{ database, stem string }
@@ -101,7 +101,7 @@ func (x *index) put(q answer.VerifiedQuery) {
 		return
 	}
 	e := &entry{VerifiedQuery: q, gist: gist(q.Question)}
-	if !q.Private && len(q.Question)+len(q.SQL) <= longestExample {
+	if len(q.Question)+len(q.SQL) <= longestExample {
 		e.stems = distinctStems(q.Question)
 	}
 	x.byID[q.ID], x.byGist[e.gist] = e, append(x.byGist[e.gist], e)
@@ -131,7 +131,7 @@ func (x *index) withGist(gist string) (queries []answer.VerifiedQuery) {
 }
 
 // similar weighs rare words more.
-func (x *index) similar(database, question string, unwanted func(question string) bool) []answer.VerifiedQuery {
+func (x *index) similar(database, question string, unwanted func(answer.VerifiedQuery) bool) []answer.VerifiedQuery {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	shared, whole := map[*entry]float64{}, 0.0
@@ -151,7 +151,7 @@ func (x *index) similar(database, question string, unwanted func(question string
 	}
 	var best []*entry
 	for e, weight := range shared {
-		if weight < leastSimilarity*whole || len(best) == mostSimilar && better(e, best[mostSimilar-1]) > 0 || unwanted(e.Question) {
+		if weight < leastSimilarity*whole || len(best) == mostSimilar && better(e, best[mostSimilar-1]) > 0 || unwanted(e.VerifiedQuery) {
 			continue
 		}
 		i, _ := slices.BinarySearchFunc(best, e, better)

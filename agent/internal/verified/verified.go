@@ -61,8 +61,8 @@ func (qs *Queries) For(ctx context.Context, question string) ([]answer.VerifiedQ
 }
 
 // Similar returns the few of a database's queries that share most words with
-// question, best first. Private ones are left out.
-func (qs *Queries) Similar(database, question string, unwanted func(question string) bool) []answer.VerifiedQuery {
+// question, best first.
+func (qs *Queries) Similar(database, question string, unwanted func(answer.VerifiedQuery) bool) []answer.VerifiedQuery {
 	return qs.index.similar(database, question, unwanted)
 }
 
