@@ -179,9 +179,9 @@ func (r fileReceiver) fetch(ctx context.Context, j *job, attachment Attachment) 
 	downloader, canDownload := j.platform.(Downloader)
 	switch {
 	case r.reader == nil || attachment.Data == nil && !canDownload:
-		return nil, errors.New("I am not set up to read files here")
+		return nil, errors.New("files are not read here")
 	case !r.reads(attachment):
-		return nil, errors.New("I read CSV, TSV, xlsx and Parquet tables, and PDF, docx, pptx, HTML, Markdown and text documents")
+		return nil, errors.New("only CSV, TSV, xlsx and Parquet tables, and PDF, docx, pptx, HTML, Markdown and text documents are read")
 	case max(attachment.Size, int64(len(attachment.Data))) > r.maxBytes:
 		refusal = download.ErrTooLarge
 	case attachment.Data != nil:

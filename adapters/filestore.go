@@ -42,7 +42,7 @@ type fileStore struct {
 
 func (cs conversations) files() fileStore { return fileStore{cs.state, cs.ttl} }
 
-var errFileGone = errors.New("I no longer have it; please attach it again")
+var errFileGone = errors.New("it is no longer kept; please attach it again")
 
 // put keeps the content an eighth longer than a conversation, so that it need
 // not be written again with every message.
@@ -122,7 +122,7 @@ func (cs conversations) attached(ctx context.Context, j *job, c conversation) (f
 			data, err := cs.files().get(ctx, f)
 			if err != nil && !errors.Is(err, errFileGone) { // it may name the store's host
 				j.log.Error("cannot fetch an attached file", "error", err)
-				return nil, errors.New("I cannot fetch it just now; please ask again")
+				return nil, errors.New("it cannot be fetched just now; please ask again")
 			}
 			return data, err
 		}})

@@ -95,7 +95,7 @@ func TestAFileIsASourceOnlyWhereItIsAttached(t *testing.T) {
 		{attached("empty.csv", "\n"), "it is empty"},
 		{attached("old.xls", "x"), "save it as .xlsx"},
 		{attached("blank.md", ""), "it holds no text"},
-		{attached("../up.csv", "a\n1\n"), "I read CSV"},
+		{attached("../up.csv", "a\n1\n"), "its name is not"},
 	} {
 		summary, doubts, err := b.DescribeFile(t.Context(), analyst, test.file)
 		contains(t, fmt.Sprint(summary, doubts, err), test.want)

@@ -12,7 +12,7 @@ import (
 
 var fileHosts = []string{"files.slack.com", "files.slack-gov.com"}
 
-var errNoFileScope = errors.New("Slack did not let me download it; whoever runs me should add the scope files:read and reinstall the app") //nolint:staticcheck // a name
+var errNoFileScope = errors.New("its download was refused; whoever runs me should add the scope files:read and reinstall the app")
 
 // A sharedFile is a file of a message. From another company, it has only an ID.
 type sharedFile struct {
@@ -37,7 +37,7 @@ func (a *Adapter) Complete(ctx context.Context, file adapters.Attachment) (adapt
 		return file, errNoFileScope
 	}
 	if err != nil {
-		return file, errors.New("I could not ask Slack about it; please attach it again")
+		return file, errors.New("its details could not be fetched; please attach it again")
 	}
 	return adapters.Attachment{ID: info.ID, Name: info.Name, Size: int64(info.Size), URL: cmp.Or(info.URLPrivateDownload, info.URLPrivate)}, nil
 }

@@ -59,7 +59,9 @@ func newTab(chromium context.Context, s *site) *tab {
 			if err != nil {
 				return
 			}
-			if (m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleException) && !strings.Contains(m.Text, "status of 401") {
+			// The browser logs a wrong token and an unusable file, which the page explains.
+			isRefusal := strings.Contains(m.Text, "status of 401") || strings.Contains(m.Text, "status of 422")
+			if (m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleException) && !isRefusal {
 				s.Errorf("in the console: %v", m)
 			}
 		}

@@ -88,7 +88,7 @@ func TestAFileThatCannotBeUsedGetsAReason(t *testing.T) {
 		thread := drop(chat, "", againstTarget, chattest.File{Name: "big.csv", Content: strings.Repeat("1\n", 600_000)})
 		chat.Seen().Await("I cannot use big.csv: it is larger than 1 MB", "I have not answered")
 		drop(chat, thread, "", chattest.File{Name: "book.xlsx", Content: "text"}, chattest.File{Name: "photo.png", Content: "x"})
-		chat.Seen().Await("book.xlsx: it is not an xlsx workbook", "photo.png: I read CSV")
+		chat.Seen().Await("book.xlsx: it is not an xlsx workbook", "photo.png: only CSV")
 		// The last asker needs no mention.
 		chat.Say(chattest.Words{Person: chattest.Analyst, Channel: chattest.General, Thread: thread, Files: []chattest.File{targets, {Name: "b.csv", Content: "n\n1\n"}}})
 		chat.Seen().Await("I read targets.csv", "b.csv: a conversation holds at most 1 file")

@@ -69,6 +69,7 @@ func (c *cache) open(version string) (*loaded, error) {
 		return nil, errors.Join(err, l.Close())
 	}
 	_ = os.Chtimes(c.path(version, ".json"), time.Now(), time.Now()) // at worst, it is removed and made again
+	c.prune(c.prefix, version)
 	return l, nil
 }
 
@@ -83,7 +84,7 @@ func (c *cache) build(version string, write func(database string) ([]*table, err
 	if err != nil {
 		return cacheError{err}
 	}
-	c.prune(version)
+	c.prune("sheet-", version)
 	partial, err := os.CreateTemp(c.dir, c.prefix+"*.partial")
 	if err != nil {
 		return cacheError{err}
@@ -105,14 +106,17 @@ func (c *cache) build(version string, write func(database string) ([]*table, err
 	return inCache(err)
 }
 
-// prune removes this source's other versions, and whatever was abandoned. What
-// it fails to remove costs only space.
-func (c *cache) prune(version string) {
+// prune removes this source's other versions, and whatever was abandoned, among
+// the names that start with within. What it fails to remove costs only space.
+func (c *cache) prune(within, version string) {
 	entries, _ := os.ReadDir(c.dir)
 	for _, entry := range entries {
 		name := entry.Name()
+		if !strings.HasPrefix(name, within) {
+			continue
+		}
 		info, err := entry.Info()
-		if err != nil || !strings.HasPrefix(name, "sheet-") {
+		if err != nil {
 			continue
 		}
 		age, path := time.Since(info.ModTime()), filepath.Join(c.dir, name)

@@ -104,9 +104,9 @@ func (c *column) doubtStrays(kind string, good int) {
 	if c.markers.count > 0 {
 		c.doubt("an error or a marker in place of %s (%s) is counted as empty", kind, &c.markers)
 	}
-	switch strays := c.values - good; {
-	case strays == 0:
-	case strays == c.words.count:
+	switch strays := c.values - good; strays {
+	case 0:
+	case c.words.count:
 		c.doubt("cells that do not hold %s (%s) are counted as empty; %s", kind, &c.words, keepAsText)
 	default:
 		c.doubt("%d cells that do not hold %s are counted as empty; %s", strays, kind, keepAsText)

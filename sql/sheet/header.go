@@ -147,7 +147,7 @@ func secondRowOf(rows []*row, at int) secondRow {
 		case values == 0 || values*10 < countIn(below, i, isPresent)*8:
 		case unitCell.MatchString(cell) && !isValue(cell) || scalePhrase.MatchString(cell):
 			units++
-		case isValue(cell) && !(isYear(cell) && r.first() != r.at(0) && countIn(below, i, isYear) == 0):
+		case isValue(cell) && (!isYear(cell) || r.at(0) != "" || countIn(below, i, isYear) > 0):
 			return dataRow
 		case isPresent(cell) && !isMarker(cell):
 			words++

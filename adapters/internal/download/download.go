@@ -22,7 +22,7 @@ var (
 	// ErrForeign is the error for an address, or a redirect, to any other host.
 	ErrForeign = errors.New("it is kept outside this platform, and I only fetch files that were uploaded here")
 	// ErrRefused is the error for a file that the bot may not fetch.
-	ErrRefused = errors.New("I was not allowed to download it")
+	ErrRefused = errors.New("its download was refused")
 	// ErrTooLarge is the error for a file past the limit.
 	ErrTooLarge = errors.New("it is too large")
 

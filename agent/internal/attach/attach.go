@@ -157,7 +157,7 @@ func Accepts(name string) bool { return sheet.IsTable(name) || rag.IsDocument(na
 func (c *Cache) read(ctx context.Context, file answer.File, into *File) error {
 	name := filepath.Base(file.Name)
 	if !Accepts(name) || name != file.Name || strings.ContainsAny(name, "\"<>\n") {
-		return errors.New("I read CSV, TSV, xlsx and Parquet tables, and PDF, docx, pptx, HTML, Markdown and text documents")
+		return errors.New("its name is not that of a table or a document")
 	}
 	data, err := file.Read(ctx)
 	if err != nil {
@@ -166,7 +166,7 @@ func (c *Cache) read(ctx context.Context, file answer.File, into *File) error {
 	path, err := c.save(name, data, into)
 	if err != nil {
 		c.config.Log.Error("cannot keep a copy of an attached file", "error", err)
-		return errors.New("I could not keep a copy of it; the cause is in my log")
+		return errors.New("no copy of it could be kept; the cause is in my log")
 	}
 	if sheet.IsTable(name) {
 		return c.readTables(ctx, path, into)
@@ -217,7 +217,7 @@ func (c *Cache) readDocument(ctx context.Context, path string, into *File) error
 	}
 	if err != nil {
 		c.config.Log.Error("cannot index an attached document", "error", err)
-		return errors.New("I could not index it; the cause is in my log")
+		return errors.New("it could not be indexed; the cause is in my log")
 	}
 	for _, notice := range report.Notices {
 		into.Notices = append(into.Notices, strings.ReplaceAll(notice.Text, path, filepath.Base(path)))

@@ -65,6 +65,7 @@ func (t *Tools) showResult(r *Result, budget int) (string, check.Source) {
 	}
 	for _, warning := range r.Warnings {
 		text.WriteString("\nWarning: " + warning)
+		shown.Text += "\n" + warning // its dates and keys may be repeated
 	}
 	return text.String(), shown
 }
