@@ -54,7 +54,7 @@ func New(options Options) (*Agent, error) {
 	}
 	a := &Agent{
 		options: o, router: router, model: prompt.Client{Model: o.Model, Log: o.Log},
-		tools:    tools.Config{Sources: sources, Library: o.Library, Files: o.fileCache(), Guard: o.Guard, Verified: queries, WithholdRows: o.WithholdRows, Log: o.Log},
+		tools:    tools.Config{Sources: sources, Library: o.Library, Files: o.fileCache(), Combine: o.Combine, Guard: o.Guard, Verified: queries, WithholdRows: o.WithholdRows, Log: o.Log},
 		verified: strategy.Verified{Queries: queries, Router: router, Log: o.Log},
 	}
 	a.strategies = []strategy.Strategy{

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"footnote/agent/internal/attach"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/xslices"
 	"footnote/internal/access"
@@ -14,7 +13,7 @@ import (
 )
 
 // ReadsFile reports whether a file's name is that of a kind that can be attached.
-func (*Agent) ReadsFile(name string) bool { return attach.Accepts(name) }
+func (a *Agent) ReadsFile(name string) bool { return a.options.Files.Accepts(name) }
 
 // DescribeFile reads a file, and says what who will find in it: its tables or
 // pages, and any doubts. Its error says why the file cannot be used, and may be shown to who.

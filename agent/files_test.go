@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -10,12 +11,29 @@ import (
 	"footnote/agent/internal/tools"
 	"footnote/internal/access"
 	"footnote/llm/llmtest"
+	"footnote/rag"
+	ragsqlite "footnote/rag/sqlite"
 	"footnote/sql"
+	"footnote/sql/sheet"
 	"footnote/sql/sqlite"
 )
 
 func attached(name, content string) File {
 	return File{ID: content, Name: name, Read: func(context.Context) ([]byte, error) { return []byte(content), nil }}
+}
+
+// withFiles lets a bot read attached files, and join them.
+func withFiles(t *testing.T, options Options) Options {
+	t.Helper()
+	options.Combine, options.CacheDir = sqlite.FromResults, cmp.Or(options.CacheDir, t.TempDir())
+	options.Files = FileReaders{
+		IsTable: sheet.IsTable,
+		OpenTables: func(path, cacheDir string) (sql.Engine, error) {
+			return sheet.Open(path, sheet.Options{CacheDir: cacheDir})
+		},
+		OpenIndex: func(ctx context.Context, path string) (rag.Index, error) { return ragsqlite.Open(ctx, path) },
+	}
+	return options
 }
 
 func combine(statement string) tools.Call { return tools.Call{Tool: tools.Combine, SQL: statement} }
@@ -36,7 +54,7 @@ func TestAResultIsJoinedWholeToAnAttachedFile(t *testing.T) {
 			combine("SELECT q.city, SUM(r.weight) AS weight, q.goal FROM result_1 r JOIN quotas q ON q.city = r.city GROUP BY q.city, q.goal")),
 		`{"kind":"answer","answer":"Oslo has 200 of 250, and Lund 99 of 90 [2].","show":2}`,
 	)
-	b := startBot(t, Options{Model: model, Databases: []Database{depot(t)}, CacheDir: t.TempDir()})
+	b := startBot(t, withFiles(t, Options{Model: model, Databases: []Database{depot(t)}}))
 	got := b.put(Question{Text: "Which cities fall short in weight?", Who: analyst, Files: []File{quotas}})
 	got.is(Answered).says("Lund 99 of 90 [1]", "[1] combines depot [2] and quotas.csv [3].")
 	same(t, "warnings", got.Warnings, []string{`"Graz" in depot has no match in quotas.csv.`, `"Turku" in quotas.csv has no match in depot.`})
@@ -55,7 +73,7 @@ func TestCombineRefusesWhatItCannotJoinWholeOrMayNotRead(t *testing.T) {
 		"That did not work":        {combine("DELETE FROM staff")},
 	} {
 		model := llmtest.Script(toolsReply(calls...), `{"kind":"write"}`)
-		startBot(t, Options{Model: model, Databases: []Database{depot(t)}, CacheDir: t.TempDir()}).
+		startBot(t, withFiles(t, Options{Model: model, Databases: []Database{depot(t)}})).
 			put(Question{Text: "How do parcels and staff relate?", Who: analyst, Files: []File{staff}})
 		contains(t, lastResponse(model), want)
 		same(t, "a closed value was shown", strings.Contains(everythingSent(model), "secret@"), false)
@@ -67,7 +85,7 @@ func TestCombineWithholdsRows(t *testing.T) {
 		toolsReply(runSQL("SELECT city, SUM(weight) AS weight FROM parcels GROUP BY city"), combine("SELECT * FROM result_1 r JOIN quotas q ON q.city = r.city")),
 		`{"kind":"answer","answer":"Here they are side by side [2].","show":2}`,
 	)
-	startBot(t, Options{Model: model, WithholdRows: true, Databases: []Database{depot(t)}, CacheDir: t.TempDir()}).
+	startBot(t, withFiles(t, Options{Model: model, WithholdRows: true, Databases: []Database{depot(t)}})).
 		put(Question{Text: "Which cities fall short in weight?", Who: analyst, Files: []File{quotas}}).is(Answered)
 	for _, value := range []string{"Oslo", "Graz", "Turku"} {
 		same(t, value+" was shown", strings.Contains(everythingSent(model), value), false)
@@ -76,7 +94,7 @@ func TestCombineWithholdsRows(t *testing.T) {
 
 func TestAFileIsASourceOnlyWhereItIsAttached(t *testing.T) {
 	dir := t.TempDir()
-	b := startBot(t, Options{Databases: []Database{depot(t)}, CacheDir: dir})
+	b := startBot(t, withFiles(t, Options{Databases: []Database{depot(t)}, CacheDir: dir}))
 	files := []File{quotas, attached("rules.md", "# Depot rules\n\nForklifts are inspected every 45 days.\n")}
 	got := b.put(Question{Text: "total goal", Who: analyst, Files: files}).is(Answered).says("380")
 	_, verifiable := got.Verifiable()

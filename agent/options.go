@@ -40,9 +40,13 @@ type Options struct {
 
 	// CacheDir keeps samples of values between runs, and attached files while they are in use.
 	CacheDir string
-	// Guard holds for attached files and combined results, and Reading for attached documents.
-	Guard   sql.Options
-	Reading rag.Reading
+	// Files reads what people attach to a conversation.
+	Files FileReaders
+	// Combine, such as sqlite.FromResults, makes a SQLite database of results.
+	// Without it, no two sources can be joined.
+	Combine func(tables map[string]*sql.Result) (sql.Engine, error)
+	// Guard holds for attached files and combined results.
+	Guard sql.Options
 	// Notice is copied into every answer.
 	Notice string
 	// Secrets are kept out of answers and traces.
@@ -55,6 +59,9 @@ type Options struct {
 	WeekStart int
 	Log       *slog.Logger
 }
+
+// FileReaders are the implementations that read attached files.
+type FileReaders = attach.Readers
 
 // A Database is a source for SQL.
 type Database struct {
@@ -106,8 +113,8 @@ func (o Options) fileCache() *attach.Cache {
 		dir = filepath.Join(os.TempDir(), fmt.Sprint("footnote-attached-", os.Getuid()))
 	}
 	return attach.NewCache(attach.Config{
-		Dir: dir, Idle: o.Timeout + 10*time.Minute, Guard: o.Guard, Reading: o.Reading,
-		Location: o.Now().Location(), Calendar: o.calendar(), Log: o.Log,
+		Dir: dir, Idle: o.Timeout + 10*time.Minute, Guard: o.Guard,
+		Readers: o.Files, Calendar: o.calendar(), Log: o.Log,
 	})
 }
 

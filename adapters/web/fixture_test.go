@@ -103,6 +103,10 @@ func (s *site) agent(approvals agent.Approvals, log *slog.Logger) *agent.Agent {
 	parcels, err := sheet.Open(filepath.Join(dir, "parcels.csv"), sheet.Options{})
 	flowtest.Must(s, err)
 	options := agent.Options{
+		CacheDir: s.TempDir(),
+		Files: agent.FileReaders{IsTable: sheet.IsTable, OpenTables: func(path, cacheDir string) (sql.Engine, error) {
+			return sheet.Open(path, sheet.Options{CacheDir: cacheDir})
+		}},
 		Model: gated{llmtest.Func(scripted), s}, Router: agent.RouterOptions{LocalOnly: true}, Approvals: approvals, MaxRows: 50, Log: log,
 		Library: ragtest.Open(s, rag.Options{Sources: []rag.Source{{Name: "briefs", Path: paths.Briefs}, {Name: "notes", Path: filepath.Join(dir, "notes")}}}),
 		Databases: []agent.Database{

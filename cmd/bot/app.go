@@ -14,6 +14,11 @@ import (
 	"footnote/feedback"
 	"footnote/internal/catalog"
 	"footnote/internal/demo"
+	"footnote/rag"
+	ragsqlite "footnote/rag/sqlite"
+	"footnote/sql"
+	"footnote/sql/sheet"
+	"footnote/sql/sqlite"
 )
 
 // An app is every part of the bot. Each is opened on first use, and only once.
@@ -75,7 +80,8 @@ func (a *app) agentOptions() (agent.Options, error) {
 		CacheDir:     filepath.Join(cfg.DataDir, "cache"),
 		Now:          func() time.Time { return time.Now().In(cfg.Location) },
 		Guard:        a.databases.guardOptions(),
-		Reading:      a.documents.reading(),
+		Files:        a.fileReaders(),
+		Combine:      sqlite.FromResults,
 		Secrets:      a.secrets,
 		Log:          a.log,
 	}
@@ -90,6 +96,17 @@ func (a *app) agentOptions() (agent.Options, error) {
 		})
 	}
 	return options, err
+}
+
+func (a *app) fileReaders() agent.FileReaders {
+	return agent.FileReaders{
+		IsTable: sheet.IsTable,
+		OpenTables: func(path, cacheDir string) (sql.Engine, error) {
+			return sheet.Open(path, sheet.Options{Location: a.cfg.Location, CacheDir: cacheDir})
+		},
+		OpenIndex: func(ctx context.Context, path string) (rag.Index, error) { return ragsqlite.Open(ctx, path) },
+		Reading:   a.documents.reading(),
+	}
 }
 
 // stamp tells one database from another and, for a file, one content from the next.

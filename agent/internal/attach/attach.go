@@ -19,23 +19,40 @@ import (
 	"footnote/agent/internal/source"
 	"footnote/internal/answer"
 	"footnote/rag"
-	ragsqlite "footnote/rag/sqlite"
 	"footnote/sql"
-	"footnote/sql/sheet"
 )
 
 // SourceName is the Source of a citation of an attached document.
 const SourceName = "(attached)"
 
+// Readers are the implementations that read files. A kind whose reader is nil is not accepted.
+type Readers struct {
+	// IsTable reports whether OpenTables reads a file of that name.
+	IsTable func(name string) bool
+	// OpenTables may keep what it likes in cacheDir.
+	OpenTables func(path, cacheDir string) (sql.Engine, error)
+	// OpenIndex makes a new index for one document, at path.
+	OpenIndex func(ctx context.Context, path string) (rag.Index, error)
+	Reading   rag.Reading
+}
+
+func (r Readers) readsTable(name string) bool {
+	return r.IsTable != nil && r.OpenTables != nil && r.IsTable(name)
+}
+
+// Accepts reports whether a file's name is that of a table or a document that r reads.
+func (r Readers) Accepts(name string) bool {
+	return r.readsTable(name) || r.OpenIndex != nil && rag.IsDocument(name)
+}
+
 // Config says how files are opened.
 type Config struct {
+	Readers
 	// Dir takes a folder for each open file.
 	Dir string
 	// Idle is how long an unused file stays open. It must outlast a question.
 	Idle     time.Duration
 	Guard    sql.Options
-	Reading  rag.Reading
-	Location *time.Location
 	Calendar calendar.Calendar
 	Log      *slog.Logger
 }
@@ -151,12 +168,9 @@ func (c *Cache) close(key [2]string, e *entry) {
 	})
 }
 
-// Accepts reports whether a file's name is that of a table or a document.
-func Accepts(name string) bool { return sheet.IsTable(name) || rag.IsDocument(name) }
-
 func (c *Cache) read(ctx context.Context, file answer.File, into *File) error {
 	name := filepath.Base(file.Name)
-	if !Accepts(name) || name != file.Name || strings.ContainsAny(name, "\"<>\n") {
+	if !c.config.Accepts(name) || name != file.Name || strings.ContainsAny(name, "\"<>\n") {
 		return errors.New("its name is not that of a table or a document")
 	}
 	data, err := file.Read(ctx)
@@ -168,7 +182,7 @@ func (c *Cache) read(ctx context.Context, file answer.File, into *File) error {
 		c.config.Log.Error("cannot keep a copy of an attached file", "error", err)
 		return errors.New("no copy of it could be kept; the cause is in my log")
 	}
-	if sheet.IsTable(name) {
+	if c.config.readsTable(name) {
 		return c.readTables(ctx, path, into)
 	}
 	return c.readDocument(ctx, path, into)
@@ -190,7 +204,7 @@ func (c *Cache) save(name string, data []byte, into *File) (path string, err err
 }
 
 func (c *Cache) readTables(ctx context.Context, path string, into *File) error {
-	engine, err := sheet.Open(path, sheet.Options{Location: c.config.Location, CacheDir: filepath.Join(into.dir, "copy")})
+	engine, err := c.config.OpenTables(path, filepath.Join(into.dir, "copy"))
 	if err != nil {
 		return err
 	}
@@ -210,7 +224,7 @@ func (c *Cache) readTables(ctx context.Context, path string, into *File) error {
 
 func (c *Cache) readDocument(ctx context.Context, path string, into *File) error {
 	var report rag.Report
-	index, err := ragsqlite.Open(ctx, filepath.Join(into.dir, "index.sqlite"))
+	index, err := c.config.OpenIndex(ctx, filepath.Join(into.dir, "index.sqlite"))
 	if err == nil {
 		into.Library = rag.New(index, rag.Options{Sources: []rag.Source{{Name: SourceName, Path: path}}, Reading: c.config.Reading, Log: c.config.Log})
 		report, err = into.Library.Ingest(ctx, rag.IngestOptions{})

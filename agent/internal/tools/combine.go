@@ -17,7 +17,6 @@ import (
 	"footnote/internal/answer"
 	"footnote/internal/sqlsyntax"
 	"footnote/sql"
-	"footnote/sql/sqlite"
 )
 
 const (
@@ -29,7 +28,7 @@ const (
 var resultName = regexp.MustCompile(`(?i)^result_(\d{1,4})$`)
 
 // canCombine reports whether there are two sources to join.
-func canCombine(t *Tools) bool { return len(t.SQL.all) > 1 }
+func canCombine(t *Tools) bool { return t.config.Combine != nil && len(t.SQL.all) > 1 }
 
 // fetched is an input of combine: the result that is cited, and all of its rows.
 type fetched struct {
@@ -48,7 +47,7 @@ func (t *Tools) combine(ctx context.Context, c Call) output {
 	for name, in := range inputs {
 		tables[name] = in.whole
 	}
-	engine, err := sqlite.FromResults(tables)
+	engine, err := t.config.Combine(tables)
 	if err != nil {
 		return output{err: err}
 	}

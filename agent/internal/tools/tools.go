@@ -26,8 +26,9 @@ type Config struct {
 	Library  *rag.Library
 	Verified *verified.Queries
 	Files    *attach.Cache
-	// Guard holds for combined results.
-	Guard sql.Options
+	// Combine makes a database of results, and Guard holds for that.
+	Combine func(tables map[string]*sql.Result) (sql.Engine, error)
+	Guard   sql.Options
 	// WithholdRows keeps all that a database stores out of what a model is shown.
 	WithholdRows bool
 	Log          *slog.Logger
