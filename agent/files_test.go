@@ -11,7 +11,6 @@ import (
 	"footnote/agent/internal/tools"
 	"footnote/internal/access"
 	"footnote/llm/llmtest"
-	"footnote/rag"
 	ragsqlite "footnote/rag/sqlite"
 	"footnote/sql"
 	"footnote/sql/sheet"
@@ -31,7 +30,7 @@ func withFiles(t *testing.T, options Options) Options {
 		OpenTables: func(path, cacheDir string) (sql.Engine, error) {
 			return sheet.Open(path, sheet.Options{CacheDir: cacheDir})
 		},
-		OpenIndex: func(ctx context.Context, path string) (rag.Index, error) { return ragsqlite.Open(ctx, path) },
+		OpenIndex: ragsqlite.Open,
 	}
 	return options
 }

@@ -14,7 +14,6 @@ import (
 	"footnote/feedback"
 	"footnote/internal/catalog"
 	"footnote/internal/demo"
-	"footnote/rag"
 	ragsqlite "footnote/rag/sqlite"
 	"footnote/sql"
 	"footnote/sql/sheet"
@@ -104,7 +103,7 @@ func (a *app) fileReaders() agent.FileReaders {
 		OpenTables: func(path, cacheDir string) (sql.Engine, error) {
 			return sheet.Open(path, sheet.Options{Location: a.cfg.Location, CacheDir: cacheDir})
 		},
-		OpenIndex: func(ctx context.Context, path string) (rag.Index, error) { return ragsqlite.Open(ctx, path) },
+		OpenIndex: ragsqlite.Open,
 		Reading:   a.documents.reading(),
 	}
 }
