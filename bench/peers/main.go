@@ -1,5 +1,5 @@
 // Peers measures Footnote beside a LangGraph agent and Vanna, on Chinook and one
-// scripted model. It needs Linux. docs/peers.md has the command and the results.
+// scripted model. It needs Linux. docs/measurements.md has the command and the results.
 package main
 
 import (
