@@ -1,4 +1,4 @@
-# Footnote's settings. Every key is optional; docs/configuration.md lists them all.
+# Footnote's settings. Every key is optional; docs/configuration.md leads to them all.
 # ${NAME} and ${NAME:-default} come from the environment or from .env beside this file.
 # A service whose key, token or URL is empty is off.
 
