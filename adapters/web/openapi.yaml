@@ -4,7 +4,7 @@ info:
   version: "1"
   description: |-
     Send a token from `http.tokens` as `Authorization: Bearer TOKEN`. It gives you a role, and your conversations and answers are yours alone.
-    Bodies are JSON objects of up to 64 KB, and an unknown field is an error. Replies may gain fields in later releases.
+    Except for a file, bodies are JSON objects of up to 64 KB, and an unknown field is an error. Replies may gain fields in later releases.
   license: {name: MIT, identifier: MIT}
 servers:
   - url: .
@@ -359,7 +359,7 @@ components:
     Error:
       description: >-
         400 the request is wrong; 401 no known token; 403 not for your role; 404 no such thing, or not yours; 405 wrong method;
-        408 or 413 the body is too slow or too large; 409 it cannot be done just now; 429 too many, with `Retry-After`;
+        408 or 413 the body is too slow or too large; 409 it cannot be done just now; 422 the file cannot be used; 429 too many, with `Retry-After`;
         500 a fault of the bot; 503 it is busy, or something that it needs is down.
       content: {application/json: {schema: {$ref: "#/components/schemas/Error"}}}
 
@@ -626,7 +626,7 @@ components:
         at: {type: string, format: date-time}
         written: {type: string, format: date-time, description: When its dates were right for the question.}
         private: {type: boolean, description: It is never shown to the model as an example.}
-        tables: {type: object, description: A digest of the columns of each table that it reads.}
+        tables: {type: object, description: "For each table, a digest of the columns that it reads."}
         definition: {$ref: "#/components/schemas/Definition"}
         uses: {type: integer}
         flags: {type: integer, description: Thumbs-downs since it was last approved.}
