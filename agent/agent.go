@@ -30,6 +30,7 @@ type Agent struct {
 	model      prompt.Client
 	router     *plan.Router
 	verified   strategy.Verified
+	change     strategy.Change
 	strategies []strategy.Strategy
 }
 
@@ -57,10 +58,12 @@ func New(options Options) (*Agent, error) {
 		tools:    tools.Config{Sources: sources, Library: o.Library, Files: o.fileCache(), Combine: o.Combine, Guard: o.Guard, Verified: queries, WithholdRows: o.WithholdRows, Log: o.Log},
 		verified: strategy.Verified{Queries: queries, Router: router, Log: o.Log},
 	}
+	a.change = strategy.Change{Router: router, Calendar: o.calendar(), Model: a.model}
 	a.strategies = []strategy.Strategy{
 		strategy.Correction{Router: router},
 		a.verified,
 		strategy.Catalog{Router: router},
+		a.change,
 		strategy.Direct{Router: router},
 		a.lastStrategy(),
 	}

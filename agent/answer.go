@@ -20,6 +20,10 @@ type (
 	Definition = answer.Definition
 	// A View is how a result was asked to be shown.
 	View = answer.View
+	// A Change says how a figure differs between two periods, and where.
+	Change = answer.Change
+	// A Driver is a segment that moved unlike the rest.
+	Driver = answer.Driver
 	// A Choice settles a question that was asked back.
 	Choice = answer.Choice
 	// An Answer is the one reply that every question gets.

@@ -17,8 +17,8 @@ func (a *Agent) converse(ctx context.Context, t *task.Task) Answer {
 	if a.options.Model == nil && a.learnTerm(ctx, t, t.Text) {
 		return propose(t, Answer{Outcome: Chatter})
 	}
-	if refusal := a.followUp(ctx, t); refusal != nil {
-		return *refusal
+	if ended := a.followUp(ctx, t); ended != nil {
+		return *ended
 	}
 	asked := t.Text
 	answer := strategy.First(ctx, t, a.strategies...)

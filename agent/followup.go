@@ -18,7 +18,8 @@ import (
 var pronoun = regexp.MustCompile(`(?i)\b(?:they|them|their|theirs|those|these|he|him|his|she|her|its?|that|above|previous one|(?:first|second|third|last|top) one)\b|\bthis(?:\W*$| (?:is|number|figure|claim|true|right|correct)\b)`)
 
 // followUp makes the question whole where code is sure, and otherwise readies it
-// for the model. It returns an answer only if neither can be done.
+// for the model. It returns an answer if neither can be done, or if it asks why
+// something changed.
 func (a *Agent) followUp(ctx context.Context, t *task.Task) *Answer {
 	if t.SQL != "" || len(t.Conversation) == 0 && t.Discussion == nil {
 		return nil
@@ -30,6 +31,10 @@ func (a *Agent) followUp(ctx context.Context, t *task.Task) *Answer {
 	last, hasModel := t.Last(), a.options.Model != nil
 	// The compiler knows nothing of a definition that awaits approval.
 	t.SkipDirect = hasModel && slices.ContainsFunc(t.Conversation, func(e Exchange) bool { return e.Proposal != nil })
+	if explained, ok := a.change.Answer(ctx, t); ok {
+		explained.Definitions = t.Tools.Approved.DefinitionsIn(ctx, explained)
+		return &explained
+	}
 	if whole := followDirectly(ctx, t, last); whole != "" && (!hasModel || !t.SkipDirect && isCompiled(t, last)) {
 		return a.complete(t, whole)
 	}

@@ -380,6 +380,7 @@ components:
         choices: {type: array, items: {$ref: "#/components/schemas/Choice"}, description: Your earlier choices that shaped the answer.}
         proposal: {$ref: "#/components/schemas/Definition"}
         definitions: {type: array, items: {$ref: "#/components/schemas/Definition"}, description: The approved ones that shaped the answer.}
+        change: {$ref: "#/components/schemas/Change"}
         suggestions: {type: array, items: {type: string}, description: "Questions that can be answered, when this one cannot."}
         warnings: {type: array, items: {type: string}, description: Why the answer may mislead.}
         notice: {type: string, description: "Applies to every answer, such as that the data is the demo's."}
@@ -416,6 +417,39 @@ components:
             plot: {type: array, items: {type: string}, description: The columns that were asked about.}
             shares: {type: boolean, description: Add each row's percentage of the total.}
             language: {type: string, description: The BCP 47 tag by which numbers are written.}
+            waterfall:
+              type: object
+              description: The chart of a `change`. Its first and last bars are the two figures, and the others the steps between them.
+              properties:
+                title: {type: string}
+                format: {type: string}
+                bars: {type: array, items: {type: object, properties: {label: {type: string}, value: {type: number}}}}
+    Change:
+      type: object
+      description: How a figure differs between two periods, and where. Present when the answer explains that.
+      required: [metric, before, after, finding, drivers, before_days, after_days]
+      properties:
+        metric: {type: string}
+        before: {type: number}
+        after: {type: number}
+        finding: {enum: [segments, mix, broad, noise, missing_data, outlier]}
+        drivers: {type: array, items: {$ref: "#/components/schemas/Driver"}, description: Empty unless the finding is `segments` or `mix`.}
+        before_days: {$ref: "#/components/schemas/Days"}
+        after_days: {$ref: "#/components/schemas/Days"}
+    Driver:
+      type: object
+      description: A segment that moved unlike the rest, with its figure in both periods.
+      required: [segment, before, after]
+      properties:
+        segment: {type: object, additionalProperties: {type: string}, description: "One or two values, by `table.column`. NULL is `(none)`."}
+        before: {type: number}
+        after: {type: number}
+    Days:
+      type: object
+      required: [first, last]
+      properties:
+        first: {type: string, format: date}
+        last: {type: string, format: date}
     Definition:
       type: object
       description: A term, metric or standing filter that someone taught. A proposal holds for others once its answer is approved.
@@ -503,7 +537,7 @@ components:
         columns: {type: array, items: {type: string}, description: "The heads of `cells`. They differ from the query's when it is pivoted, or has shares added."}
         cells: {type: array, items: {type: array, items: {type: string}}, description: "The first 1,000 rows."}
         numeric: {type: array, items: {type: boolean}}
-        chart: {type: object, description: "Where one suits: its `kind` (`bars` or `lines`), `title`, `labels` and `series`."}
+        chart: {type: object, description: "Where one suits: its `kind` (`bars`, `lines` or `waterfall`), `title`, `labels` and `series`."}
     Sources:
       type: object
       required: [sources]

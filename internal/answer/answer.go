@@ -34,6 +34,8 @@ type Answer struct {
 	Proposal *Definition `json:"proposal,omitempty"`
 	// Definitions are the approved ones that shaped the answer.
 	Definitions []Definition `json:"definitions,omitempty"`
+	// Change is set when the answer explains one.
+	Change *Change `json:"change,omitempty"`
 	// Suggestions are questions that can be answered, when this one cannot.
 	Suggestions []string `json:"suggestions,omitempty"`
 	// Warnings say why the answer may mislead. A sound one has none.
@@ -136,6 +138,8 @@ type View struct {
 	Plot []string `json:"plot,omitempty"`
 	// Shares adds each row's percentage of the total.
 	Shares bool `json:"shares,omitempty"`
+	// Waterfall, when set, is the chart.
+	Waterfall *Waterfall `json:"waterfall,omitempty"`
 	// Language is the BCP 47 tag by which numbers are written, if not English.
 	Language string `json:"language,omitempty"`
 }
@@ -174,8 +178,8 @@ type Citation struct {
 // A Step is one entry in the trace of an answer.
 type Step struct {
 	// Name is one of: screen, follow_up, route, search, verified, direct, model,
-	// sql, review, evidence, check, find_tables, describe_table, find_values and
-	// read_document. A call that could not be made has its tool's name, or "tool".
+	// sql, review, evidence, check, find_tables, describe_table, find_values,
+	// explain_change and read_document. A call that could not be made has its tool's name, or "tool".
 	Name string `json:"name"`
 	// Input is what the step worked on, such as the text searched for or the
 	// statement tried.

@@ -44,13 +44,16 @@ func Draw(q answer.Query) (*Chart, error) {
 	return &Chart{Title: figure.Title, PNG: png}, err
 }
 
-// A layout is bars or lines.
+// A layout is bars, lines or a waterfall.
 type layout interface {
 	draw() canvas
 	figure() *Figure
 }
 
 func layoutOf(q answer.Query) layout {
+	if w := q.View.Waterfall; w != nil && q.View.Chart == "" {
+		return newWaterfall(w, display.LocaleOf(q.View.Language))
+	}
 	d, ok := read(shape.Of(q))
 	if !ok || q.View.Chart == answer.NoChart {
 		return nil

@@ -10,7 +10,7 @@ import (
 
 // A Figure is a chart as data, for a page to draw in its own colours and fonts.
 type Figure struct {
-	Kind     string   `json:"kind"` // "bars" or "lines"
+	Kind     string   `json:"kind"` // "bars", "lines" or "waterfall"
 	Title    string   `json:"title"`
 	Subtitle string   `json:"subtitle,omitempty"`
 	Labels   []string `json:"labels"`
@@ -29,6 +29,8 @@ type Series struct {
 type Point struct {
 	Value float64 `json:"value"`
 	Text  string  `json:"text"`
+	// From is where a step of a waterfall starts.
+	From float64 `json:"from,omitempty"`
 }
 
 // Describe returns the chart that Draw would draw, or nil if none suits.
@@ -43,7 +45,7 @@ func point(value float64, text string) *Point {
 	if math.IsNaN(value) {
 		return nil
 	}
-	return &Point{value, text}
+	return &Point{Value: value, Text: text}
 }
 
 func (b bars) figure() *Figure {

@@ -18,15 +18,16 @@ export function chart(figure) {
 
 /**
  * Returns where a value's bar starts and how long it is, as shares of the
- * room. Bars grow from zero, so that a loss points the other way.
+ * room. Bars grow from zero, or from where a waterfall's last step ended, so
+ * that a loss points the other way.
  * @param {Figure} figure
- * @returns {(value: number) => {start: number, length: number}}
+ * @returns {(value: number, from?: number) => {start: number, length: number}}
  */
 export function barScale(figure) {
-  const values = figure.series.flatMap(({ points }) => points.map((point) => point?.value ?? 0));
+  const values = figure.series.flatMap(({ points }) => points.map((point) => (point?.from ?? 0) + (point?.value ?? 0)));
   const low = Math.min(0, ...values);
   const range = Math.max(figure.full ?? 0, ...values) - low || 1;
-  return (value) => ({ start: (Math.min(0, value) - low) / range, length: Math.abs(value) / range });
+  return (value, from = 0) => ({ start: (from + Math.min(0, value) - low) / range, length: Math.abs(value) / range });
 }
 
 /**
@@ -38,10 +39,12 @@ function bars(figure) {
   const grouped = figure.series.length > 1;
   const cells = figure.labels.flatMap((label, n) =>
     figure.series.flatMap(({ name, points }, i) => {
-      const { value, text } = points[n] ?? { value: 0, text: "–" };
-      const { start, length } = scale(value);
+      const { value, text, from } = points[n] ?? { value: 0, text: "–" };
+      const { start, length } = scale(value, from);
+      const isStep = figure.kind === "waterfall" && n > 0 && n < figure.labels.length - 1;
+      const hue = value < 0 ? 1 : isStep ? 2 : i;
       const gap = grouped && i === 0 ? " group-start" : "";
-      const bar = styled(h("div", "bar"), { ...colour(value < 0 ? 1 : i), "margin-left": `${100 * start}%`, width: `${100 * length}%` });
+      const bar = styled(h("div", "bar"), { ...colour(hue), "margin-left": `${100 * start}%`, width: `${100 * length}%` });
       return [
         (i === 0 || !label) && h("span", { class: `bar-label${gap}`, title: label, dir: "auto" }, label || name),
         h("div", `bar-track${gap}`, bar, grouped && label && h("span", "unseen", name), h("span", "bar-figure", text)),

@@ -76,10 +76,12 @@ export interface Answer {
 export interface Point {
   value: number;
   text: string;
+  /** Where a step of a waterfall starts. */
+  from?: number;
 }
 
 export interface Figure {
-  kind: "bars" | "lines";
+  kind: "bars" | "lines" | "waterfall";
   title: string;
   subtitle?: string;
   labels: string[];

@@ -19,6 +19,13 @@ import (
 // Results states each result in a sentence. The first is the one whose table is shown.
 func Results(results ...*tools.Result) answer.Answer { return Plain(results, nil, "") }
 
+// Change words an explanation. premise is the sign of the change that the question assumes, or 0.
+func Change(r *tools.Result, premise int) answer.Answer {
+	a := answer.Answer{Outcome: answer.Answered, Text: r.Explanation.Text(premise)}
+	addQueries(&a, tools.WithInputs([]*tools.Result{r}))
+	return a
+}
+
 // Chosen is the answer of a verified query that the model took to fit the question.
 func Chosen(result *tools.Result, q answer.VerifiedQuery) answer.Answer {
 	result.Source, result.Approval = answer.Verified, &q.Approval
@@ -41,7 +48,7 @@ func Plain(results []*tools.Result, passages []rag.Passage, searched string) ans
 	quoted := worthQuoting(passages)
 	for i, p := range quoted {
 		n := len(results) + i + 1
-		paragraphs, a.Citations = append(paragraphs, quotation(p, n)), append(a.Citations, Citation(n, p, p.Excerpt))
+		paragraphs, a.Citations = append(paragraphs, Quotation(p, n)), append(a.Citations, Citation(n, p, p.Excerpt))
 	}
 	a.Text = strings.Join(paragraphs, "\n\n")
 	addQueries(&a, results)
@@ -60,7 +67,10 @@ func addQueries(a *answer.Answer, results []*tools.Result) {
 		if len(r.Inputs) > 0 {
 			citeInputs(a, r, results)
 		}
-		if q.Truncated && !isInput(r, results) { // an input was combined whole
+		if r.Explanation != nil && i == 0 {
+			a.Change, a.Queries[0].View.Waterfall = &r.Explanation.Change, r.Explanation.Waterfall()
+		}
+		if q.Truncated && !isInput(r, results) { // an input was read whole
 			a.Text += fmt.Sprintf(" The result [%d] is cut: these are only its first %d rows.", q.N, q.RowCount)
 			a.Warnings = append(a.Warnings, fmt.Sprintf("The result is cut at %d rows, and there are more.", q.RowCount))
 		}
@@ -82,7 +92,7 @@ func citeInputs(a *answer.Answer, r *tools.Result, results []*tools.Result) {
 
 func isInput(r *tools.Result, results []*tools.Result) bool {
 	return slices.ContainsFunc(results, func(other *tools.Result) bool {
-		return slices.ContainsFunc(other.Inputs, func(in tools.Input) bool { return in.Result == r })
+		return slices.Contains(other.Support, r) || slices.ContainsFunc(other.Inputs, func(in tools.Input) bool { return in.Result == r })
 	})
 }
 
@@ -114,7 +124,8 @@ func worthQuoting(passages []rag.Passage) (best []rag.Passage) {
 	return best
 }
 
-func quotation(p rag.Passage, n int) string {
+// Quotation quotes a passage's excerpt, with the marker [n].
+func Quotation(p rag.Passage, n int) string {
 	source := cmp.Or(p.Title, p.Document)
 	year, _, _ := strings.Cut(p.Date, "-")
 	if !strings.Contains(source, year) {

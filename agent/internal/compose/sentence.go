@@ -17,6 +17,9 @@ import (
 
 // Sentence states one result, with the marker [n]. The table beside it has the rest.
 func Sentence(r *tools.Result, n int) string {
+	if r.Explanation != nil {
+		return fmt.Sprintf("%s [%d].", strings.TrimSuffix(r.Explanation.Unmarked(), "."), n)
+	}
 	f := newFinding(shape.Of(r.Query), r.Day)
 	title, text := r.Title, ""
 	switch {

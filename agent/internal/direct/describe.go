@@ -84,18 +84,7 @@ func (p describer) title() string {
 		title = english.Plural(rows)
 	}
 	for _, f := range p.filters {
-		switch {
-		case f.operator == "IN" && !f.negated:
-			title += " for " + strings.Join(trimmed(f.texts), " or ")
-		case f.operator == "IN":
-			title += " excluding " + strings.Join(trimmed(f.texts), " and ")
-		case f.isPeriod() && p.isUsualDate(f.column):
-			title += " " + f.period.String()
-		case f.isPeriod():
-			title += " with " + f.column.Name + " " + f.period.String()
-		default:
-			title += " where " + p.label(f.term) + " " + f.describe()
-		}
+		title += p.qualifier(f)
 	}
 	if p.snapshot != nil {
 		title += ", as of the latest snapshot"
@@ -107,6 +96,35 @@ func (p describer) title() string {
 		title += " without " + english.Plural(p.absent.Noun())
 	}
 	return capitalised(title)
+}
+
+func (p describer) qualifier(f filter) string {
+	switch {
+	case f.operator == "IN" && !f.negated:
+		return " for " + strings.Join(trimmed(f.texts), " or ")
+	case f.operator == "IN":
+		return " excluding " + strings.Join(trimmed(f.texts), " and ")
+	case f.isPeriod() && p.isUsualDate(f.column):
+		return " " + f.period.String()
+	case f.isPeriod():
+		return " with " + f.column.Name + " " + f.period.String()
+	}
+	return " where " + p.label(f.term) + " " + f.describe()
+}
+
+// subject names the first figure with its filters, but not its period.
+func (p describer) subject() string {
+	figures := p.aggregates()
+	if len(figures) == 0 {
+		return ""
+	}
+	subject := p.label(figures[0])
+	for _, f := range p.filters {
+		if !f.isPeriod() {
+			subject += p.qualifier(f)
+		}
+	}
+	return subject
 }
 
 // moment says when a level is read.

@@ -48,6 +48,8 @@ type Reading struct {
 	SQL string
 	// Title names the result for a sentence: "Revenue by genre".
 	Title string
+	// Subject is Title without its groups and its period: "revenue for Spain".
+	Subject string
 	// Counted says exactly what the SQL counts, in the database's names.
 	Counted string
 	// Warnings say how the result may mislead.

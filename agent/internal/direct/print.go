@@ -33,7 +33,7 @@ func (p *plan) reading(l *links, zone *time.Location) *Reading {
 	words, judge := describer{p}, critic{p, l}
 	fields := pr.fields()
 	r := &Reading{
-		SQL: pr.statement(fields), Title: words.title(), Counted: words.counted(), Warnings: words.warnings(), Tables: p.tables(),
+		SQL: pr.statement(fields), Title: words.title(), Subject: words.subject(), Counted: words.counted(), Warnings: words.warnings(), Tables: p.tables(),
 		Cost: p.cost, Plain: judge.isPlain(), doubt: judge.doubt(), picks: p.picks, parts: p.parts, searches: p.searches,
 	}
 	if r.doubt != nil {

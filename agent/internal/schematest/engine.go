@@ -2,6 +2,7 @@
 package schematest
 
 import (
+	"cmp"
 	stdsql "database/sql"
 	"errors"
 	"log/slog"
@@ -61,6 +62,9 @@ var (
 func TypedDates(text string) string {
 	return timestamps.ReplaceAllString(days.ReplaceAllString(text, "DATE $0"), "TIMESTAMP $0")
 }
+
+// Timestamp names the type of a time without a zone.
+func (e Engine) Timestamp() string { return cmp.Or(e.datetime, "DATETIME") }
 
 // Create makes a database from a script.
 func (e Engine) Create(t testing.TB, name, script string) *sql.DB {

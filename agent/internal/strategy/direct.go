@@ -62,14 +62,20 @@ func runDirect(ctx context.Context, t *task.Task, part plan.Part) (*tools.Result
 	if err != nil {
 		return nil, err
 	}
+	result.Warnings = slices.Concat(notePicks(t, reading), result.Warnings)
+	describe(result, reading)
+	return result, nil
+}
+
+// notePicks records the choices that shaped a reading, and words what it assumed.
+func notePicks(t *task.Task, reading *direct.Reading) (warnings []string) {
 	for _, pick := range reading.Chosen {
 		t.Trace.UseChoice(answer.Choice{Topic: pick.Topic, Option: pick.Option})
 	}
-	for _, pick := range slices.Backward(reading.Assumed) {
-		result.Warnings = slices.Insert(result.Warnings, 0, compose.Assumption(pick.Topic, pick.Option))
+	for _, pick := range reading.Assumed {
+		warnings = append(warnings, compose.Assumption(pick.Topic, pick.Option))
 	}
-	describe(result, reading)
-	return result, nil
+	return warnings
 }
 
 // describe gives a result the compiler's account of it, which is exact.

@@ -22,6 +22,7 @@ const (
 	FindValues      = "find_values"
 	RunSQL          = "run_sql"
 	Combine         = "combine"
+	ExplainChange   = "explain_change"
 	SearchDocuments = "search_documents"
 	ReadDocument    = "read_document"
 )
@@ -38,6 +39,9 @@ type Call struct {
 	Text     string `json:"text,omitempty"`
 	Column   string `json:"column,omitempty"`
 	SQL      string `json:"sql,omitempty"`
+	Metric   string `json:"metric,omitempty"`
+	Before   string `json:"before,omitempty"`
+	After    string `json:"after,omitempty"`
 	Document string `json:"document,omitempty"`
 	Pages    string `json:"pages,omitempty"`
 }
@@ -84,6 +88,13 @@ var all = []Tool{
 			"and the tables of attached files go by their own names. Fetch each side with run_sql first, grouped by the key, and join with ON. " +
 			"It may follow them in the same reply: new results take the next numbers, in order. Then answer, citing its result.",
 		isOffered: canCombine, subject: func(c Call) string { return c.SQL }, status: "Combining results", run: (*Tools).combine,
+	},
+	{
+		Name: ExplainChange, Arguments: []string{"database", "metric", "before", "after"},
+		Description: "Finds where a figure changed between two periods, across all dimensions, or that it is noise or missing data. Use it for why something rose or fell. " +
+			`metric is a catalog metric's name, or a SELECT of one sum, count, average or ratio with its joins and filters. ` +
+			`after is the period asked about, as "August 2025" or "2025-08-04 to 2025-08-10". before is optional, and by default the period before.`,
+		isOffered: showsValues, subject: func(c Call) string { return c.Metric }, status: "Looking for where it changed", run: (*Tools).explainChange,
 	},
 	{
 		Name: SearchDocuments, Arguments: []string{"query", "document"},

@@ -228,6 +228,7 @@ func WithInputs(results []*Result) []*Result {
 		for _, in := range results[i].Inputs {
 			results = xslices.AppendMissing(results, in.Result)
 		}
+		results = xslices.AppendMissing(results, results[i].Support...)
 	}
 	return results
 }

@@ -63,6 +63,10 @@ func withoutLesson(e answer.Exchange) answer.Exchange {
 }
 
 func withoutRows(e answer.Exchange) answer.Exchange {
+	if totals, ok := answer.FigureQuery(e.Answer); ok && e.Change != nil { // its other statements name stored values
+		totals.View.Waterfall, e.Trace = nil, nil
+		e.Queries, e.Change = []answer.Query{totals}, &answer.Change{Metric: e.Change.Metric, BeforeDays: e.Change.BeforeDays, AfterDays: e.Change.AfterDays}
+	}
 	e.Text, e.Queries = "", slices.Clone(e.Queries)
 	for i := range e.Queries {
 		e.Queries[i].Columns, e.Queries[i].Rows = nil, nil

@@ -41,6 +41,9 @@ func (t *Tools) Show(item *Item, budget int) string {
 
 func (t *Tools) showResult(r *Result, budget int) (string, check.Source) {
 	head := "Our own database " + r.Database + ": " + r.Counted + "\n" + strings.Join(r.Columns, " | ")
+	if r.Explanation != nil {
+		head = "Found by statistics: " + r.Explanation.Unmarked() + "\n" + head
+	}
 	if t.config.WithholdRows {
 		return head + "\n(the query ran; its rows are withheld from you)", check.Source{Text: head, SQL: r.SQL}
 	}

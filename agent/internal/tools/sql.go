@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/change"
 	"footnote/agent/internal/repair"
 	"footnote/agent/internal/review"
 	"footnote/agent/internal/schema"
@@ -33,6 +34,10 @@ type Result struct {
 	Title string
 	// Sentence, when set, states the result in a model's words.
 	Sentence string
+	// Explanation is set when it is the table of one. Support then holds the
+	// other results that the explanation cites.
+	Explanation *change.Explanation
+	Support     []*Result
 	// Day is when it ran, in the zone in which days begin.
 	Day time.Time
 }

@@ -1,0 +1,109 @@
+package change
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"footnote/agent/internal/calendar"
+)
+
+// This file finds what is more likely wrong with the data than with the business.
+
+// A gap is the days of a period that lack rows, and what such days usually add to the figure.
+type gap struct {
+	days  []time.Time
+	usual float64
+}
+
+// gapIn finds runs of days that have next to no rows where many are usual.
+func (h *history) gapIn(p calendar.Period) (g gap) {
+	const nearlyNone, manyRows = 0.05, 12
+	if !h.daily {
+		return g
+	}
+	var run gap
+	var runRows float64
+	endRun := func() {
+		if runRows >= manyRows || h.hasFixedRows() {
+			g.days, g.usual = append(g.days, run.days...), g.usual+run.usual
+		}
+		run, runRows = gap{}, 0
+	}
+	for date := range eachDay(p) {
+		rows, value := h.usualDay(date)
+		switch day := h.days[date]; {
+		case day != nil && day.all.n > nearlyNone*rows:
+			if len(run.days) > 0 {
+				endRun()
+			}
+		case rows > 0:
+			run.days, run.usual, runRows = append(run.days, date), run.usual+value, runRows+rows
+		}
+	}
+	endRun()
+	return g
+}
+
+// usualDay returns the median rows and total of the nearest days with a date's weekday.
+func (h *history) usualDay(date time.Time) (rows, total float64) {
+	const weeks = 9
+	var counts, totals []float64
+	for distance := 1; distance <= 60 && len(counts) < weeks; distance++ {
+		for _, other := range []time.Time{date.AddDate(0, 0, -7*distance), date.AddDate(0, 0, 7*distance)} {
+			if !other.Before(h.first) && !other.After(h.last) {
+				s := h.sum(calendar.Period{From: other, To: other.AddDate(0, 0, 1)}, everything)
+				counts, totals = append(counts, s.n), append(totals, s.x)
+			}
+		}
+	}
+	return median(counts), median(totals)
+}
+
+// An outlier is a single row, and what it adds to the change.
+type outlier struct {
+	day           time.Time
+	value, effect float64
+}
+
+// outlier finds a row that makes half of the change, and dwarfs the largest rows of other periods.
+func (h *history) outlier(change float64) (best outlier, found bool) {
+	const dwarfs, leastShare = 5, 0.02
+	p := h.periods
+	if h.level != nil || h.fraction.top.isCount() {
+		return best, false
+	}
+	for _, period := range []calendar.Period{p.Before, p.After} {
+		o, s := h.extremeIn(period), h.sum(period, everything)
+		o.effect = o.value
+		if h.IsRatio() {
+			o.effect = s.rate() - divide(s.x-o.value, s.d-divide(s.d, s.n))
+		}
+		if period == p.Before {
+			o.effect = -o.effect
+		}
+		var others []float64
+		for _, other := range append(p.past(), p.Before, p.After) {
+			if size := math.Abs(h.extremeIn(other).value); other != period && size > 0 {
+				others = append(others, size)
+			}
+		}
+		standsOut := math.Abs(o.value) > dwarfs*median(others) && math.Abs(o.value) > leastShare*math.Abs(s.x) && len(others) > 0
+		if standsOut && divide(o.effect, change) >= 0.5 && math.Abs(o.effect) > math.Abs(best.effect) {
+			best, found = o, true
+		}
+	}
+	return best, found
+}
+
+func (h *history) extremeIn(p calendar.Period) (o outlier) {
+	for date := range eachDay(p) {
+		if day := h.days[date]; day != nil {
+			value := slices.MaxFunc([]float64{day.largest, day.smallest}, byMagnitude)
+			if byMagnitude(value, o.value) > 0 {
+				o = outlier{day: date, value: value}
+			}
+		}
+	}
+	return o
+}
