@@ -11,6 +11,7 @@ import (
 	"footnote/adapters/internal/message"
 	"footnote/agent"
 	"footnote/feedback"
+	"footnote/internal/access"
 )
 
 // An action is what a button does. A button's value is "action:detail:answer",
@@ -56,12 +57,13 @@ func (h buttonHandler) handle(ctx context.Context, j *job) error {
 	}
 	entry, err := h.answers.Entry(ctx, agent.AnswerID(id))
 	a := entry.Answer
+	reader := j.readerOf(ctx, h.agent, a)
 	switch {
 	case errors.Is(err, feedback.ErrNotFound):
 		return j.notify(ctx, "I no longer have that answer. Please ask the question again.")
 	case err != nil:
 		return err
-	case entry.Private && entry.Asker != j.event.who(), !h.agent.MayRead(ctx, j.asker, a):
+	case entry.Private && entry.Asker != j.event.who(), !h.agent.MayRead(ctx, reader, a):
 		return j.notify(ctx, "That answer rests on data which is not open to you, or which I cannot reach just now.")
 	}
 	var m message.Message
@@ -77,7 +79,7 @@ func (h buttonHandler) handle(ctx context.Context, j *job) error {
 	case showWhy:
 		m = reasons(a)
 	case exportCSV:
-		m = h.export(ctx, j, a, detail)
+		m = h.export(ctx, reader, a, detail)
 	}
 	if entry.Withdrawn {
 		m.Add(message.Warning, "The approval of this answer's query has been withdrawn.")
@@ -135,7 +137,7 @@ func reasons(a agent.Answer) (m message.Message) {
 
 // export runs an answer's queries again, as the person who clicked: the one with
 // the given number, or all if that is empty.
-func (h buttonHandler) export(ctx context.Context, j *job, a agent.Answer, number string) (m message.Message) {
+func (h buttonHandler) export(ctx context.Context, reader access.Principal, a agent.Answer, number string) (m message.Message) {
 	results := slices.DeleteFunc(slices.Clone(a.Queries), func(q agent.Query) bool { return number != "" && number != strconv.Itoa(q.N) })
 	m.AddQuestion(a)
 	if len(results) > maxFiles {
@@ -143,7 +145,7 @@ func (h buttonHandler) export(ctx context.Context, j *job, a agent.Answer, numbe
 		results = results[:maxFiles]
 	}
 	for _, q := range results {
-		full, err := h.agent.Export(ctx, j.asker, q, h.csvRows)
+		full, err := h.agent.Export(ctx, reader, q, h.csvRows)
 		if err != nil {
 			m.Add(message.Body, fmt.Sprintf("I could not export [%d]: %v", q.N, err))
 			continue

@@ -110,7 +110,7 @@ func (c *conversation) add(entry feedback.Entry, rights string) {
 func outline(a agent.Answer) agent.Answer {
 	slim := agent.Answer{
 		ID: a.ID, Outcome: a.Outcome, Route: a.Route, Question: a.Question, Text: message.Clip(a.Text, maxTextKept),
-		Proposal: a.Proposal, Definitions: a.Definitions, Change: a.Change,
+		Proposal: a.Proposal, Definitions: a.Definitions, Change: a.Change, Consulted: a.Consulted, RowRules: a.RowRules,
 	}
 	for _, q := range a.Queries {
 		q.Rows, q.Counted = firstRows(q.Rows, maxRowsKept/len(a.Queries)), ""

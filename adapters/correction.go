@@ -94,6 +94,9 @@ func (co corrector) handle(ctx context.Context, j *job, c conversation, o intent
 		return co.thank(ctx, j, c, o.Reason, about)
 	}
 	wrong, err := co.desk.Entry(ctx, j.asker, about)
+	if _, refused := errors.AsType[*feedback.Refusal](err); refused { // the channel's row rules may have filtered it
+		wrong, err = co.desk.Entry(ctx, j.reader(), about)
+	}
 	if refusal, refused := errors.AsType[*feedback.Refusal](err); refused {
 		return j.finishWith(ctx, message.Say(refusal.Reason))
 	} else if err != nil {

@@ -178,6 +178,15 @@ func (j *job) reader() access.Principal {
 	return j.asker.Before(j.audience)
 }
 
+// readerOf returns the rights under which the person deals with an earlier answer.
+// One that a channel's row rules filtered has their rows only within that channel's.
+func (j *job) readerOf(ctx context.Context, ag Agent, a agent.Answer) access.Principal {
+	if a.RowRules != "" && ag.MayRead(ctx, j.asker.Before(j.audience), a) {
+		return j.asker.Before(j.audience)
+	}
+	return j.asker
+}
+
 func (j *job) progressKey() string { return "progress:" + j.event.qualify(j.event.ID) }
 
 func (j *job) checkpoint(ctx context.Context) error {

@@ -160,6 +160,10 @@ func (a *Agent) run(ctx context.Context, q Question, work func(context.Context, 
 	}
 	answer.ID, answer.Question, answer.Route = AnswerID(id), t.Text, cmp.Or(answer.Route, RouteNone)
 	answer.Notice, answer.ElapsedMS = a.options.Notice, time.Since(started).Milliseconds()
+	answer.Consulted, answer.RowRules = t.Tools.Evidence.Consulted(answer), t.Tools.Rights.RowRules()
+	if answer.Outcome == NoData && answer.RowRules != "" && len(answer.Queries) == 0 {
+		t.Trace.Warn("This covers only part of the data: row rules apply to you.")
+	}
 	t.Trace.AddTo(&answer)
 	hideSecrets(&answer, a.options.Secrets)
 	answer.Options, answer.Queries, answer.Citations = orEmpty(answer.Options), orEmpty(answer.Queries), orEmpty(answer.Citations)

@@ -44,6 +44,8 @@ type (
 	Origin = answer.Origin
 	// A Citation is a place in a document that an answer rests on.
 	Citation = answer.Citation
+	// Consulted is a document that was read for an answer.
+	Consulted = answer.Consulted
 	// A Step is one entry in the trace of an answer.
 	Step = answer.Step
 	// A Source is a database or a set of documents that someone may ask about.

@@ -58,7 +58,7 @@ func noteLineage(t *task.Task, a *Answer) {
 }
 
 func exchangeOf(turn Turn) Exchange {
-	e := Exchange{Answer: Answer{Outcome: Answered, Question: turn.Question}}
+	e := Exchange{Answer: Answer{Outcome: Answered, Question: turn.Question}, Asked: turn.Question}
 	if turn.SQL != "" {
 		e.Queries = []Query{{Database: turn.Database, SQL: turn.SQL}}
 	}

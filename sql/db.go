@@ -101,9 +101,18 @@ func (db *DB) Account(ctx context.Context) (*Account, error) {
 // Check gives the guard's verdict on a statement without running it. The cost
 // ceiling is not part of it.
 func (db *DB) Check(ctx context.Context, who access.Principal, statement string) error {
-	stop := func(context.Context, Job, []string) (*Result, error) { return nil, nil }
-	_, err := db.guard(ctx, who, statement, db.engine.Freshness().Describe, stop)
-	return db.unavailable(err)
+	_, err := db.RowRules(ctx, who, statement)
+	return err
+}
+
+// RowRules is [DB.Check], and also returns what the result's RowRules would be.
+func (db *DB) RowRules(ctx context.Context, who access.Principal, statement string) (string, error) {
+	stop := func(context.Context, Job, []string) (*Result, error) { return &Result{}, nil }
+	result, err := db.guard(ctx, who, statement, db.engine.Freshness().Describe, stop)
+	if err != nil {
+		return "", db.unavailable(err)
+	}
+	return result.RowRules, nil
 }
 
 // Query runs a statement if who may, and returns its first maxRows rows. A
@@ -171,11 +180,16 @@ func (db *DB) guard(ctx context.Context, who access.Principal, statement string,
 		if err != nil {
 			return nil, err
 		}
-		result, err := allowed(ctx, Job{Statement: statement, MaxCost: db.options.MaxCost, Restricted: policy.restricted}, tables)
-		if result != nil {
-			result.Warnings = usage.Warnings
+		filtered, err := filterRows(ctx, db.engine, policy, who.ID, statement, usage)
+		if err != nil {
+			return nil, err
 		}
-		return result, err
+		result, err := allowed(ctx, Job{Statement: filtered.text, MaxCost: db.options.MaxCost, Restricted: policy.restricted}, tables)
+		if err != nil {
+			return nil, filtered.explain(ctx, db.engine, err)
+		}
+		filtered.describe(result)
+		return result, nil
 	})
 	if errors.Is(err, ErrStale) && maxAge > 0 {
 		return db.guard(ctx, who, statement, 0, allowed)

@@ -27,6 +27,7 @@ func TestSQLite(t *testing.T) {
 	conform(t, onSQLite, suite{
 		"Acceptance": testAcceptance, "Spider": testSpider, "Keys": testKeys, "Generated": testGenerated,
 		"FullText": testFullText, "Files": testSQLiteFiles, "LateRunaway": testLateRunaway, "IndexOrder": testIndexOrder,
+		"RowRulesOwn": testSQLiteRowRules,
 	})
 }
 
@@ -34,7 +35,7 @@ func postgresSuite() suite {
 	return suite{
 		"Acceptance": testAcceptance, "Defog": testDefog, "Keys": testKeys, "Generated": testGenerated, "Cost": testCost,
 		"Objects": testPostgresObjects, "Functions": testPostgresFunctions, "Account": testAccount, "Settings": testPostgresSettings,
-		"RowLevelSecurity": testRowLevelSecurity,
+		"RowLevelSecurity": testRowLevelSecurity, "RowRulesMatchPolicies": testRowRulesMatchPolicies, "RowRulesInherited": testRuledInheritance,
 	}
 }
 

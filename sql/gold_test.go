@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"footnote/internal/access"
 	"footnote/internal/sqlitefile"
 	"footnote/internal/testkit/testenv"
 	"footnote/sql"
@@ -24,7 +25,7 @@ type goldCase struct {
 
 // testGold runs a benchmark's gold queries through the guard and around it.
 func testGold(t *testing.T, benchmark string, open func(database string) *fixture, respell func(*fixture, string) string) {
-	fixtures, total := map[string]*fixture{}, 0
+	fixtures, total, ties := map[string]*fixture{}, 0, 0
 	for _, c := range jsonLines[goldCase](t, "data/"+benchmark+"/cases.jsonl") {
 		if fixtures[c.Database] == nil {
 			fixtures[c.Database] = open(c.Database)
@@ -35,12 +36,40 @@ func testGold(t *testing.T, benchmark string, open func(database string) *fixtur
 			result, err := f.Query(t.Context(), admin, respell(f, query), 1_000_000)
 			if err != nil {
 				t.Errorf("%s: %s\n%v", c.ID, query, err)
-			} else if got, want := canonical(result.Rows), canonical(bareRows(t, f.bare, query)); !slices.Equal(got, want) {
+				continue
+			}
+			if got, want := canonical(result.Rows), canonical(bareRows(t, f.bare, query)); !slices.Equal(got, want) {
 				t.Errorf("%s: %s\ngot  %.300s\nwant %.300s", c.ID, query, fmt.Sprint(got), fmt.Sprint(want))
+			}
+			if checkUnderOpenRule(t, f, respell(f, query), result) {
+				ties++
 			}
 		}
 	}
-	t.Logf("%d gold queries", total)
+	t.Logf("%d gold queries, of which %d break a tie another way under a row rule", total, ties)
+}
+
+var firstByOrder = regexp.MustCompile(`(?is)^SELECT .*? (FROM .* ORDER BY (.*?)(?: DESC| ASC)?)( LIMIT \d+);?$`)
+
+// checkUnderOpenRule wants the same rows when every table has a rule that hides
+// none. It reports whether they differ only in how LIMIT broke a tie.
+func checkUnderOpenRule(t *testing.T, f *fixture, query string, unruled *sql.Result) (tied bool) {
+	role := ruled("everything", map[string]string{"*": "1 = 1"})
+	role.Sensitive = true
+	gives := func(query string, want *sql.Result) bool {
+		got, err := f.Query(t.Context(), access.As("test:ruled", role), query, 1_000_000)
+		return err == nil && got.RowRules != "" && slices.Equal(got.Columns, want.Columns) &&
+			slices.Equal(slices.Sorted(slices.Values(canonical(got.Rows))), slices.Sorted(slices.Values(canonical(want.Rows))))
+	}
+	if gives(query, unruled) {
+		return false
+	}
+	isSame := func(query string) bool { return gives(query, must(f.Query(t.Context(), admin, query, 1_000_000))) }
+	parts := firstByOrder.FindStringSubmatch(query)
+	if parts == nil || !isSame("SELECT "+parts[2]+" "+parts[1]+parts[3]) || !isSame(strings.Replace(query, parts[3], "", 1)) {
+		t.Errorf("a rule that hides nothing changes the result of %s", query)
+	}
+	return true
 }
 
 var quotedText = regexp.MustCompile(`'[^']*'|"[^"]*"`)

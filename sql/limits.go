@@ -22,8 +22,8 @@ func checkText(statement string) error {
 	return nil
 }
 
-// A collector keeps whole rows until a cap is reached. The statement is never
-// rewritten, so a cap cannot change what the rows mean.
+// A collector keeps whole rows until a cap is reached. No limit is added to
+// the statement, so a cap cannot change what the rows mean.
 type collector struct {
 	maxRows   int
 	room      int // bytes left

@@ -17,6 +17,7 @@ type policy struct {
 	visible *Schema
 	// restricted is set when any column is closed.
 	restricted bool
+	rows       *rowPolicy
 }
 
 // A ruling says whether something is closed, by which role, and on account of
@@ -28,7 +29,7 @@ type ruling struct {
 }
 
 func newPolicy(s *snapshot, who access.Principal) *policy {
-	p := &policy{snapshot: s, who: who}
+	p := &policy{snapshot: s, who: who, rows: newRowPolicy(s, who)}
 	// What cannot be traced may come from a table that the account cannot see.
 	p.unknown.verdict, p.unknown.role = who.Check(access.Object{Database: s.database}, true)
 	for _, t := range s.schema.Tables {
@@ -98,8 +99,8 @@ func (p *policy) filter() *Schema {
 
 func (p *policy) openPart(t *Table, seen map[Source]ruling) *Table {
 	open := *t
-	open.Columns, open.Sources = nil, nil
-	if t.Hidden || !p.listed(t) || p.rule(t.source(""), seen).verdict != access.Open {
+	open.Columns, open.Sources, open.Parts, open.Filtered = nil, nil, nil, p.rows.filters(t)
+	if t.Hidden || !p.listed(t) || p.rows.closed[t.source("")] != "" || p.rule(t.source(""), seen).verdict != access.Open {
 		return &open
 	}
 	open.Columns = make([]Column, 0, len(t.Columns))
@@ -149,6 +150,9 @@ func (p *policy) judge(usage *Usage) ([]string, error) {
 		}
 		if err := p.mayRead(t.source(""), seen); err != nil {
 			return nil, err
+		}
+		if why := p.rows.closed[t.source("")]; why != "" {
+			return nil, &QueryError{Cause: Closed, Hint: why}
 		}
 		if !slices.Contains(ids, t.ID()) {
 			ids = append(ids, t.ID())

@@ -15,8 +15,11 @@ type Result struct {
 	// Tables holds the ID of each table and view that the statement names.
 	Tables  []string
 	Elapsed time.Duration
-	// Warnings name doubts about the rows: how a file was read, or what a server hides.
+	// Warnings name doubts about the rows: how a file was read, or what a server or a row rule hides.
 	Warnings []string
+	// RowRules is a digest of the row rules that filtered the tables, and empty
+	// if none did. Readers for whom it is equal get the same rows.
+	RowRules string
 }
 
 // A FileError says why a file cannot be read. It names no folder and quotes no

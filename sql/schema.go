@@ -28,6 +28,11 @@ type Table struct {
 	ForeignKeys []ForeignKey
 	// Sources holds what decides which rows a view has. Only engines see it.
 	Sources []Source
+	// Parts names the tables whose rows this one gives as its own: those that
+	// inherit from it, or the files that it puts together. Only engines see it.
+	Parts []Source
+	// Filtered is set when a row rule may hide some of its rows from the reader.
+	Filtered bool
 	// Hidden is set on a table that is listed only because views may rest on
 	// it. Only engines see such a table.
 	Hidden bool

@@ -84,6 +84,7 @@ func (s *snapshot) name(source Source) string {
 }
 
 func (s *snapshot) policy(who access.Principal) *policy {
+	who.ID = "" // one policy serves every asker, whose ID is filled in for each statement
 	rights := who.Rights()
 	p, ok := s.policies.Load(rights)
 	if !ok {

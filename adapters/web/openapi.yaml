@@ -388,6 +388,11 @@ components:
         elapsed_ms: {type: integer}
         queries: {type: array, items: {$ref: "#/components/schemas/Query"}}
         citations: {type: array, items: {$ref: "#/components/schemas/Citation"}}
+        consulted:
+          type: array
+          description: Documents that the words may repeat without citing them.
+          items: {type: object, properties: {source: {type: string}, document: {type: string}}}
+        row_rules: {type: string, description: Present when your role has row rules. Its value is opaque.}
         usage: {$ref: "#/components/schemas/Usage"}
         trace: {type: array, items: {$ref: "#/components/schemas/Step"}, description: With `debug` only.}
     Query:
@@ -405,6 +410,7 @@ components:
         row_count: {type: integer}
         combined: {type: boolean, description: "It reads the results of the answer's other queries, and no database."}
         attachment: {type: string, description: Present when `database` is a file of the conversation. Its value is opaque.}
+        row_rules: {type: string, description: Present when row rules filtered its tables. Its value is opaque.}
         truncated: {type: boolean, description: There were more rows than the cap.}
         attempts: {type: integer}
         elapsed_ms: {type: integer}

@@ -132,6 +132,9 @@ func (d *databaseSet) checkDenyPatterns(ctx context.Context) error {
 				return fmt.Errorf("access.roles.%s.deny: %w", role.Name, err)
 			}
 		}
+		if err := checkRowRules(ctx, databases, role); err != nil {
+			return err
+		}
 	}
 	return nil
 }

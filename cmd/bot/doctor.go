@@ -21,6 +21,7 @@ func (doctorCommand) Run(ctx context.Context, a *app) error {
 	a.models.check(ctx, report)
 	a.databases.check(ctx, report)
 	a.checkCatalogs(ctx, report)
+	a.reportRowRules(ctx, report)
 	a.documents.check(ctx, report)
 	checkChat(ctx, a.stores, report)
 	checkHTTP(ctx, a.env, report)

@@ -5,6 +5,7 @@ package access
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -22,18 +23,23 @@ type Role struct {
 	Verify    bool      // may approve queries
 	Allow     []Pattern // opens single sensitive columns
 	Deny      []Pattern // beats everything
+	Rows      []RowRule // all that match a table apply
 }
 
 // fingerprint holds more than the name, which a built-in role shares with the
 // configured one that changes it.
 func (r Role) fingerprint() string {
-	return fmt.Sprintf("<%q %t %t %t %q %q>", r.Name, r.Admin, r.Sensitive, r.Verify, r.Allow, r.Deny)
+	var rows string
+	if len(r.Rows) > 0 { // stored conversations hold the fingerprints of roles without any
+		rows = fmt.Sprintf(" %q", r.Rows)
+	}
+	return fmt.Sprintf("<%q %t %t %t %q %q%s>", r.Name, r.Admin, r.Sensitive, r.Verify, r.Allow, r.Deny, rows)
 }
 
 // A Principal is someone on whose behalf data is read. It may see only what
 // every one of its roles may see; the zero Principal may see nothing.
 type Principal struct {
-	// ID names the person or caller in logs, as in "slack:U012AB".
+	// ID names the person or caller in logs and row rules, as in "slack:U012AB".
 	ID     string
 	roles  []Role
 	rights string
@@ -56,7 +62,8 @@ func Analyst(id string) Principal {
 
 // Before narrows p to what an audience in the given role may also see.
 func (p Principal) Before(audience Role) Principal {
-	if len(p.roles) == 0 || strings.Contains(p.rights, audience.fingerprint()) {
+	// Under a personal rule, people in the same role see different rows.
+	if len(p.roles) == 0 || strings.Contains(p.rights, audience.fingerprint()) && !audience.isPersonal() {
 		return p
 	}
 	p.roles, p.rights = append(slices.Clip(p.roles), audience), p.rights+audience.fingerprint()
@@ -73,7 +80,12 @@ func (p Principal) Roles() []string {
 }
 
 // Rights is equal only for principals who see the same, so it can key a cache.
-func (p Principal) Rights() string { return p.rights }
+func (p Principal) Rights() string {
+	if slices.ContainsFunc(p.roles, Role.isPersonal) {
+		return p.rights + strconv.Quote(p.ID)
+	}
+	return p.rights
+}
 
 // IsAdmin reports whether p may open admin pages and see prompts in traces.
 func (p Principal) IsAdmin() bool { return p.every(func(r Role) bool { return r.Admin }) }

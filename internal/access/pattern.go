@@ -35,6 +35,9 @@ func (p Pattern) String() string { return p.text }
 // MatchesDatabase reports whether p concerns the named database.
 func (p Pattern) MatchesDatabase(name string) bool { return glob(p.parts[0], name) }
 
+// NamesDatabase reports whether p concerns the named database, and no other.
+func (p Pattern) NamesDatabase(name string) bool { return p.parts[0] == strings.ToLower(name) }
+
 // Matches reports whether p covers object. A pattern for a table covers its
 // columns too. Three parts can mean schema.table or table.column; both
 // readings apply.

@@ -48,6 +48,10 @@ type Answer struct {
 	Queries      []Query    `json:"queries"`
 	Citations    []Citation `json:"citations"`
 	Usage        llm.Usage  `json:"usage"`
+	// Consulted names the documents that its words may repeat without citing them.
+	Consulted []Consulted `json:"consulted,omitempty"`
+	// RowRules is a digest of the row rules of those that it was for, if they had any.
+	RowRules string `json:"row_rules,omitempty"`
 	// Trace is always filled. Leave it out unless it was asked for.
 	Trace []Step `json:"trace,omitempty"`
 }
@@ -123,6 +127,8 @@ type Query struct {
 	// Attachment is set when Database is a file that was attached to the
 	// conversation. It stands for the rights under which that was read.
 	Attachment string `json:"attachment,omitempty"`
+	// RowRules is a digest of the row rules that filtered its tables, if any did.
+	RowRules string `json:"row_rules,omitempty"`
 	// Approval is set when Source is Verified.
 	Approval *Approval `json:"approval,omitempty"`
 	// View says how to show the result. It never changes Rows.
@@ -173,6 +179,12 @@ type Citation struct {
 	// Quote stands in the document word for word.
 	Quote string `json:"quote"`
 	URL   string `json:"url,omitempty"`
+}
+
+// Consulted is a document that was read for an answer.
+type Consulted struct {
+	Source   string `json:"source"`
+	Document string `json:"document"`
 }
 
 // A Step is one entry in the trace of an answer.

@@ -27,6 +27,8 @@ type Role struct {
 	Verify    *bool    `yaml:"verify"`
 	Allow     []string `yaml:"allow"`
 	Deny      []string `yaml:"deny"`
+	// Rows maps a pattern of tables to the condition that their rows must meet.
+	Rows map[string]string `yaml:"rows"`
 }
 
 func (a Access) directory(document *yaml.Node) (*access.Directory, error) {
@@ -75,6 +77,13 @@ func (r Role) membership(name string) (m access.Membership, err error) {
 	m.Role = access.Role{Name: name, Admin: setting(r.Admin), Sensitive: setting(r.Sensitive), Verify: setting(r.Verify)}
 	if m.Role.Allow, err = parsePatterns(r.Allow); err != nil {
 		return m, err
+	}
+	for _, table := range slices.Sorted(maps.Keys(r.Rows)) {
+		rule, err := access.ParseRowRule(table, r.Rows[table])
+		if err != nil {
+			return m, fmt.Errorf("rows: %w", err)
+		}
+		m.Role.Rows = append(m.Role.Rows, rule)
 	}
 	m.Role.Deny, err = parsePatterns(r.Deny)
 	return m, err

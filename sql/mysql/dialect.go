@@ -9,9 +9,10 @@ import (
 
 	"footnote/sql"
 	"footnote/sql/internal/names"
+	"footnote/sql/internal/rewrite"
 )
 
-type dialect struct{}
+type dialect struct{ database string }
 
 func (dialect) Name() string { return "MySQL" }
 
@@ -66,6 +67,10 @@ func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.
 		expr = fmt.Sprintf("DATE_SUB(%s, INTERVAL %s DAY)", expr, days)
 	}
 	return fmt.Sprintf("DATE_FORMAT(%s, '%%Y-%%m-%%d')", expr)
+}
+
+func (d dialect) Rewriting() rewrite.Syntax {
+	return rewrite.Syntax{Scan: lexical.Scan, Schema: d.database, Fence: "LIMIT 9223372036854775807"}
 }
 
 // keywords are those that the parser reserves, and those that only servers do.

@@ -19,10 +19,11 @@ import (
 )
 
 type engine struct {
-	pool    *stdsql.DB
-	address string
-	zone    *time.Location
-	catalog atomic.Pointer[catalog] // from the latest Inspect
+	pool     *stdsql.DB
+	address  string
+	database string
+	zone     *time.Location
+	catalog  atomic.Pointer[catalog] // from the latest Inspect
 }
 
 // Open returns an engine for the database at a mysql:// URL, whose sessions
@@ -40,10 +41,10 @@ func Open(location string, zone *time.Location) (sql.Engine, error) {
 	pool.SetMaxOpenConns(sql.MaxConnections)
 	pool.SetMaxIdleConns(sql.MaxConnections)
 	pool.SetConnMaxIdleTime(server.IdleTime)
-	return &engine{pool: pool, address: config.Addr, zone: zone}, nil
+	return &engine{pool: pool, address: config.Addr, database: config.DBName, zone: zone}, nil
 }
 
-func (*engine) Dialect() sql.Dialect { return dialect{} }
+func (e *engine) Dialect() sql.Dialect { return dialect{e.database} }
 
 func (*engine) Freshness() sql.Freshness { return sql.Freshness{Describe: server.SchemaAge} }
 

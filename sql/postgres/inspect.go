@@ -146,7 +146,7 @@ func inherit(child, parent *sql.Table) {
 	if parent == nil {
 		return
 	}
-	child.Sources = append(child.Sources, sql.Source{Schema: parent.Schema, Table: parent.Name})
+	child.Sources, parent.Parts = append(child.Sources, sourceOf(parent)), append(parent.Parts, sourceOf(child))
 	for _, inherited := range parent.Columns {
 		if c := child.Column(inherited.Name); c != nil {
 			c.Sources = append(c.Sources, sql.Source{Schema: parent.Schema, Table: parent.Name, Column: inherited.Name})

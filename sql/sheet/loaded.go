@@ -77,6 +77,9 @@ func (l *loaded) Inspect(ctx context.Context) ([]*sql.Table, error) {
 	for _, d := range described {
 		t := l.tables[d.Name]
 		d.Comment = t.Comment
+		for _, part := range t.Parts {
+			d.Parts = append(d.Parts, sql.Source{Table: part})
+		}
 		for i, f := range t.Columns {
 			c := &d.Columns[i]
 			c.Comment, c.Type, c.Kind = f.Comment, f.Type, sqlite.KindOf(f.Type)

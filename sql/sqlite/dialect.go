@@ -6,6 +6,7 @@ import (
 
 	"footnote/sql"
 	"footnote/sql/internal/names"
+	"footnote/sql/internal/rewrite"
 )
 
 // Dialect writes SQLite's SQL.
@@ -52,6 +53,10 @@ func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.
 		return fmt.Sprintf("date(%s, '-6 days', 'weekday %d')", expr, (8-calendar.WeekLead)%7)
 	}
 	return fmt.Sprintf("date(%s)", expr)
+}
+
+func (dialect) Rewriting() rewrite.Syntax {
+	return rewrite.Syntax{Scan: rules.Scan, Schema: "main", Fence: "LIMIT -1 OFFSET 0", EarlyWith: true, NamedBooleans: true}
 }
 
 var keywords = names.NewSet(`

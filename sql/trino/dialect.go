@@ -6,6 +6,7 @@ import (
 
 	"footnote/sql"
 	"footnote/sql/internal/names"
+	"footnote/sql/internal/rewrite"
 )
 
 type dialect struct{}
@@ -64,6 +65,17 @@ func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.
 		expr = fmt.Sprintf("date_trunc('week', %s)", expr)
 	}
 	return fmt.Sprintf("date_format(%s, '%%Y-%%m-%%d')", expr)
+}
+
+// Rewriting gives stand-ins values and rows of which the planner can assume
+// nothing, or it could drop other tables from the plan.
+func (dialect) Rewriting() rewrite.Syntax {
+	return rewrite.Syntax{
+		Scan: lexical.Scan, Fence: "LIMIT 9223372036854775806", NoTable: "FROM UNNEST(sequence(1, random(9)))",
+		Null: func(columnType string) string {
+			return fmt.Sprintf("element_at(CAST(ARRAY[] AS array(%s)), 1 + random(9))", columnType)
+		},
+	}
 }
 
 var keywords = names.NewSet(`

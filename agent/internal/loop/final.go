@@ -57,7 +57,7 @@ func (l *loop) finalQuery(ctx context.Context, r reply) next {
 		return respond("That is the approved query of a question with other numbers. Change it to fit this one.")
 	case result.Repair != "" && l.maySendBack(doubtfulResult):
 		return respond(response.Text + "\nCorrect the query, or repeat it if it is right as it is.")
-	case result.IsEmpty() && len(result.Warnings) == 0 && mayRead && !response.Repeated && l.maySendBack(doubtfulResult):
+	case result.IsEmpty() && !result.HasDoubts() && mayRead && !response.Repeated && l.maySendBack(doubtfulResult):
 		return respond(response.Text + "\nNothing matched. If a filter, a spelling or a join may be at fault, look into it. If nothing is the true answer, repeat the query.")
 	case len(l.plan.Parts) > 1 && l.maySendBack(needsProse):
 		return respond(response.Text + "\nNow answer the whole question from all the sources. If this result alone does, repeat the query.")

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,7 +63,12 @@ type cachedView struct {
 	inputs  schema.Inputs
 	checked time.Time
 	db      *schema.Database
+	// filtered is set for rights with row rules.
+	filtered *values.FilteredCache
 }
+
+// maxViews bounds the views that are kept. A personal row rule makes one for each asker.
+const maxViews = 200
 
 // New reads the catalog, but does not connect yet.
 func New(config Config, log *slog.Logger) (*Source, error) {
@@ -128,8 +135,28 @@ func (s *Source) View(ctx context.Context, who access.Principal, maxAge time.Dur
 		s.warnOfMistakes(inputs, view.db.Faults)
 	}
 	view.checked = checked
-	s.views[who.Rights()] = view
+	s.keep(who.Rights(), view)
 	return view.db, nil
+}
+
+// keep caches a view, in place of the one that was used longest ago if there are too many.
+func (s *Source) keep(rights string, view cachedView) {
+	if _, known := s.views[rights]; !known && len(s.views) >= maxViews {
+		byAge := func(a, b string) int { return s.views[a].checked.Compare(s.views[b].checked) }
+		delete(s.views, slices.MinFunc(slices.Collect(maps.Keys(s.views)), byAge))
+	}
+	s.views[rights] = view
+}
+
+func (s *Source) filteredValues(who access.Principal) *values.FilteredCache {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	view := s.views[who.Rights()]
+	if view.filtered == nil {
+		view.filtered = values.NewFilteredCache(s.DB, who, s.log)
+		s.keep(who.Rights(), view)
+	}
+	return view.filtered
 }
 
 func (s *Source) inputs(ctx context.Context, who access.Principal) (in schema.Inputs, err error) {
@@ -149,6 +176,9 @@ func (s *Source) inputs(ctx context.Context, who access.Principal) (in schema.In
 		version += s.config.Stamp()
 	}
 	in.Values, err = s.values.Index(ctx, version)
+	if err == nil && len(who.RowRules(s.Name())) > 0 {
+		in.Values, err = s.filteredValues(who).Index(ctx, version, in.Values, in.Visible)
+	}
 	return in, err
 }
 

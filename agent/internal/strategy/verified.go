@@ -94,7 +94,12 @@ func (s Verified) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool
 	}
 	p := plan.On(q.db, strings.TrimSpace(why+q.Reading()))
 	s.Router.Report(t, p, started)
-	result, err := t.Tools.RunSQL(ctx, tools.Statement{DB: q.db, SQL: q.statement, Question: t.Text, Source: answer.Verified})
+	// A statement that is refused may hold closed values, so it stays out of the trace.
+	var result *tools.Result
+	err := t.Tools.SQL.Check(ctx, q.db.Name, q.statement)
+	if err == nil {
+		result, err = t.Tools.RunSQL(ctx, tools.Statement{DB: q.db, SQL: q.statement, Question: t.Text, Source: answer.Verified})
+	}
 	if err != nil {
 		a := compose.Failure(ctx, err)
 		if failure, ok := errors.AsType[*sql.QueryError](err); ok && !failure.Refused() {
@@ -180,6 +185,10 @@ func (s Verified) usable(ctx context.Context, t *task.Task) (usable []usableQuer
 			// The cause may name a table that is closed to the asker.
 			s.Log.Info("a verified query is suspended", "id", q.ID, "cause", err)
 			t.Trace.Warn("The verified query for this question was not used: it is suspended until someone approves it again.")
+			continue
+		}
+		if t.Tools.Rights.MayHoldHiddenValues(ctx, db.Name, statement, t.Text) {
+			t.Trace.Warn("The verified query for this question was not used: it holds values that may come from rows which are hidden from you.")
 			continue
 		}
 		usable = append(usable, usableQuery{q, db, statement})

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"footnote/agent/internal/attach"
 	"footnote/internal/access"
 	"footnote/internal/answer"
 	"footnote/rag"
@@ -114,6 +113,3 @@ func (all libraries) Read(ctx context.Context, who access.Principal, name string
 	}
 	return document, passages, err
 }
-
-// isAttachedDocument reports whether c cites a document that was dropped in a conversation.
-func isAttachedDocument(c answer.Citation) bool { return c.Source == attach.SourceName }

@@ -89,7 +89,10 @@ func (d *Databases) Check(ctx context.Context, database, statement string) error
 	if err != nil {
 		return err
 	}
-	return s.Check(ctx, d.question.Who, statement)
+	if err := s.Check(ctx, d.question.Who, statement); err != nil {
+		return s.PublicError(err)
+	}
+	return nil
 }
 
 // Query runs a statement through the guard, and leaves no evidence. Its error

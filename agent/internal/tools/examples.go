@@ -37,7 +37,7 @@ func (ap Approved) Similar(ctx context.Context, db *schema.Database, question st
 	}
 	for _, q := range ap.config.Verified.Similar(db.Name, question, unwanted) {
 		statement, err := ap.config.Verified.Usable(ctx, q, ap.now)
-		if err != nil || ap.databases.Check(ctx, db.Name, statement) != nil {
+		if err != nil || ap.databases.Check(ctx, db.Name, statement) != nil || ap.rights.MayHoldHiddenValues(ctx, db.Name, statement, ap.question.Text) {
 			continue
 		}
 		examples = append(examples, Example{q, statement})

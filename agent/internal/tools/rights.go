@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"footnote/agent/internal/attach"
 	"footnote/internal/answer"
+	"footnote/rag"
 )
 
 // Rights decide what the readers of a question may see of earlier answers.
@@ -14,12 +16,30 @@ type Rights struct {
 	databases *Databases
 }
 
-// MayRead reports whether the asker may see all of an answer's evidence today.
+// MayRead reports whether the asker may see all of an answer's evidence today,
+// and would get the same rows.
 func (r Rights) MayRead(ctx context.Context, a answer.Answer) bool {
+	isOpen, sameRows := r.judge(ctx, a)
+	return isOpen && sameRows
+}
+
+// judge reports whether the asker may read an answer's documents and run its
+// queries, and whether those would give the rows that it rests on.
+func (r Rights) judge(ctx context.Context, a answer.Answer) (isOpen, sameRows bool) {
 	isClosed := func(d answer.Definition) bool { return !r.mayReadDefinition(ctx, d) }
-	return (a.Proposal == nil || !isClosed(*a.Proposal)) && !slices.ContainsFunc(a.Definitions, isClosed) &&
-		!slices.ContainsFunc(a.Queries, func(q answer.Query) bool { return !r.mayReadQuery(ctx, q) }) &&
-		!slices.ContainsFunc(a.Citations, func(c answer.Citation) bool { return !r.mayReadDocument(c) && !r.mayReadEntry(ctx, c) })
+	if a.Proposal != nil && isClosed(*a.Proposal) || slices.ContainsFunc(a.Definitions, isClosed) || !r.mayReadDocuments(ctx, a) {
+		return false, false
+	}
+	// Without evidence, its options or its error may still be from any row.
+	sameRows = len(a.Queries)+len(a.Citations) > 0 || a.Proposal != nil || r.getsSameRows(a.RowRules, r.RowRules())
+	for _, q := range a.Queries {
+		own, mayRun := r.rowRulesOf(ctx, q)
+		if !mayRun {
+			return false, false
+		}
+		sameRows = sameRows && r.getsSameRows(q.RowRules, own)
+	}
+	return true, sameRows
 }
 
 // Recall returns as much of a conversation as today's readers may see. It is the
@@ -33,8 +53,16 @@ func (r Rights) Recall(ctx context.Context, conversation []answer.Exchange) (ope
 	afterClosed, teachers := false, map[string]bool{}
 	for _, e := range conversation {
 		sameRights := e.Rights == who.Rights()
+		isOpen, sameRows := r.judge(ctx, e.Answer)
+		if isOpen && !sameRows {
+			isRevealing := func(q answer.Query) bool { return r.MayHoldHiddenValues(ctx, q.Database, q.SQL, e.Asked) }
+			isOpen, sameRights = !slices.ContainsFunc(withoutRows(e).Queries, isRevealing), false
+			if len(e.Queries) == 0 {
+				e.Question = e.Asked // a model may have completed it from rows
+			}
+		}
 		// A turn with no evidence to check may still repeat the closed one's rows.
-		afterClosed = !r.MayRead(ctx, e.Answer) || afterClosed && !sameRights && len(e.Queries)+len(e.Citations) == 0
+		afterClosed = !isOpen || afterClosed && !sameRights && len(e.Queries)+len(e.Citations) == 0
 		if e.Proposal != nil && slices.Contains(r.config.Verified.Definitions(), *e.Proposal) {
 			e.Proposal = nil // it is in the catalog now
 		}
@@ -83,8 +111,23 @@ func (r Rights) mayReadDefinition(ctx context.Context, d answer.Definition) bool
 	return err == nil && !closed
 }
 
-func (r Rights) mayReadDocument(c answer.Citation) bool {
-	return isAttachedDocument(c) || r.config.Library != nil && r.config.Library.MayRead(r.question.Who, c.Source, c.Document)
+// mayReadDocuments wants each document to be in the asker's library today. Its
+// old path says nothing of one that was moved to a closed folder.
+func (r Rights) mayReadDocuments(ctx context.Context, a answer.Answer) bool {
+	needed := slices.Clone(a.Consulted)
+	for _, c := range a.Citations {
+		if !r.mayReadEntry(ctx, c) {
+			needed = append(needed, answer.Consulted{Source: c.Source, Document: c.Document})
+		}
+	}
+	needed = slices.DeleteFunc(needed, func(d answer.Consulted) bool { return d.Source == attach.SourceName })
+	if len(needed) == 0 || r.config.Library == nil {
+		return len(needed) == 0
+	}
+	open, err := r.config.Library.Documents(ctx, r.question.Who)
+	return err == nil && !slices.ContainsFunc(needed, func(d answer.Consulted) bool {
+		return !slices.ContainsFunc(open, func(o rag.Document) bool { return o.Source == d.Source && o.Path == d.Document })
+	})
 }
 
 // mayReadEntry reports whether the asker would be shown the same catalog entry.
@@ -108,14 +151,19 @@ func (r Rights) mayReadEntry(ctx context.Context, c answer.Citation) bool {
 	return ok && entry.Text == c.Quote
 }
 
-// mayReadQuery reports whether the asker may see a query's result. A combined
-// one depends on its inputs, which are among the answer's queries.
-func (r Rights) mayReadQuery(ctx context.Context, q answer.Query) bool {
+// rowRulesOf reports whether the asker may run a query, and under which row rules.
+// A combined one depends on its inputs, which are among the answer's queries.
+func (r Rights) rowRulesOf(ctx context.Context, q answer.Query) (rowRules string, mayRun bool) {
 	switch {
 	case q.Combined:
-		return true
+		return q.RowRules, true
 	case q.Attachment != "" && !r.databases.IsAttached(q.Database):
-		return q.Attachment == rightsDigest(r.question.Who) || r.question.Who.IsAdmin()
+		return q.RowRules, q.Attachment == rightsDigest(r.question.Who) || r.question.Who.IsAdmin()
 	}
-	return r.databases.Check(ctx, q.Database, q.SQL) == nil
+	s, err := r.config.Sources.Named(q.Database)
+	if err != nil {
+		return "", false
+	}
+	rowRules, err = s.RowRules(ctx, r.question.Who, q.SQL)
+	return rowRules, err == nil
 }

@@ -47,6 +47,11 @@ func (r *Result) IsEmpty() bool {
 	return len(r.Rows) == 0 || len(r.Rows) == 1 && !slices.ContainsFunc(r.Rows[0], func(cell any) bool { return cell != nil })
 }
 
+// HasDoubts reports whether it has a warning beyond the one that row rules give.
+func (r *Result) HasDoubts() bool {
+	return len(r.Warnings) > 1 || len(r.Warnings) == 1 && r.RowRules == ""
+}
+
 // A Statement is SQL to run, and the question that it is meant to answer.
 type Statement struct {
 	DB       *schema.Database
@@ -157,7 +162,7 @@ func HasCause(err error, cause sql.Cause) bool {
 // SetRows gives q the result of running it.
 func SetRows(q *answer.Query, result *sql.Result) {
 	q.Columns, q.Rows, q.RowCount, q.Truncated = result.Columns, result.Rows, len(result.Rows), result.Truncated
-	q.ElapsedMS = result.Elapsed.Milliseconds()
+	q.ElapsedMS, q.RowRules = result.Elapsed.Milliseconds(), result.RowRules
 	if q.Rows == nil {
 		q.Rows = [][]any{} // [] in JSON, and not null
 	}

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"footnote/internal/access"
 	"footnote/internal/safefile"
 	"footnote/sql"
 )
@@ -32,6 +33,7 @@ const (
 // A Cache keeps one database's index current, in memory and on disk.
 type Cache struct {
 	db   *sql.DB
+	who  access.Principal
 	path string
 	log  *slog.Logger
 
@@ -66,7 +68,7 @@ func (c cached) isStale() bool {
 
 // NewCache keeps its file in dir, or none when that is empty.
 func NewCache(db *sql.DB, dir string, log *slog.Logger) *Cache {
-	k := &Cache{db: db, log: log}
+	k := &Cache{db: db, who: sampler, log: log}
 	if dir != "" {
 		k.path = filepath.Join(dir, fmt.Sprintf("values-%.8x.gob", sha256.Sum256([]byte(db.Name()))))
 	}
@@ -84,7 +86,7 @@ func (k *Cache) Index(ctx context.Context, version string) (*Index, error) {
 	}
 	var begun *sampling
 	if k.index == nil || time.Since(k.index.Taken) > usableFor || k.current.Version != version && k.current.Took < cheapSample {
-		s, sample, err := begin(ctx, k.db)
+		s, sample, err := k.begin(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -120,8 +122,8 @@ func (k *Cache) use(c cached) {
 	k.current, k.index, k.notBefore = c, NewIndex(c.Sample), c.nextRefresh()
 }
 
-func begin(ctx context.Context, db *sql.DB) (*sampling, *Sample, error) {
-	s, err := newSampling(ctx, db)
+func (k *Cache) begin(ctx context.Context) (*sampling, *Sample, error) {
+	s, err := newSampling(ctx, k.db, k.who)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -135,7 +137,7 @@ func (k *Cache) refresh(ctx context.Context, version string, s *sampling) {
 	var sample *Sample
 	var err error
 	if s == nil {
-		s, _, err = begin(ctx, k.db)
+		s, _, err = k.begin(ctx)
 	}
 	if err == nil {
 		sample, err = s.run(ctx, backgroundBudget)

@@ -35,8 +35,11 @@ const (
 	categorySize = 200
 )
 
-// sampler's role keeps sensitive columns out of every sample.
-var sampler = access.Analyst("footnote:values")
+// samplerRole keeps sensitive columns out of every sample.
+var (
+	samplerRole = access.Role{Name: access.AnalystRole}
+	sampler     = access.As("footnote:values", samplerRole)
+)
 
 // A Sample is what was seen of one database.
 type Sample struct {
@@ -47,6 +50,7 @@ type Sample struct {
 // A sampling is a sample in the making. It can be stopped and taken up again.
 type sampling struct {
 	db     *sql.DB
+	who    access.Principal
 	sample Sample
 	room   int
 	// tables, categories and jsonTables are what is still to be read.
@@ -61,15 +65,20 @@ type category struct {
 	place int
 }
 
-func newSampling(ctx context.Context, db *sql.DB) (*sampling, error) {
-	schema, err := db.Schema(ctx, sampler)
+// newSampling samples every table or, if who has row rules, those that they filter.
+func newSampling(ctx context.Context, db *sql.DB, who access.Principal) (*sampling, error) {
+	schema, err := db.Schema(ctx, who)
 	if err != nil {
 		return nil, err
 	}
 	// Time may run out, so unfinished tables come last, and views, of which each
 	// may cost a whole query, after the tables beside them.
 	var turns [4][]*sql.Table
+	isRuled := len(who.RowRules(db.Name())) > 0
 	for _, table := range schema.Tables {
+		if isRuled && !table.Filtered {
+			continue
+		}
 		turn := 0
 		if layers.Of(table) < layers.Plain {
 			turn = 2
@@ -79,7 +88,7 @@ func newSampling(ctx context.Context, db *sql.DB) (*sampling, error) {
 		}
 		turns[turn] = append(turns[turn], table)
 	}
-	s := &sampling{db: db, sample: Sample{Taken: time.Now()}, room: valuesInAll, tables: slices.Concat(turns[:]...)}
+	s := &sampling{db: db, who: who, sample: Sample{Taken: time.Now()}, room: valuesInAll, tables: slices.Concat(turns[:]...)}
 	s.jsonTables = slices.DeleteFunc(slices.Clone(s.tables), func(t *sql.Table) bool { return !slices.ContainsFunc(t.Columns, hasJSONType) })
 	return s, nil
 }
@@ -110,7 +119,7 @@ func (s *sampling) isDone() bool { return len(s.tables)+len(s.categories)+len(s.
 
 func (s *sampling) query(ctx context.Context, selection string, table *sql.Table, limit int) *sql.Result {
 	statement := "SELECT " + selection + " FROM " + TableName(s.db.Dialect(), table) + " LIMIT " + strconv.Itoa(limit)
-	result, err := s.db.QueryWith(ctx, sampler, statement, sql.QueryOptions{MaxRows: limit, Sampling: true})
+	result, err := s.db.QueryWith(ctx, s.who, statement, sql.QueryOptions{MaxRows: limit, Sampling: true})
 	if _, fault := errors.AsType[*sql.QueryError](err); err != nil && !fault && ctx.Err() == nil {
 		s.outage = err
 	}
