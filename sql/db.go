@@ -21,11 +21,8 @@ import (
 // statement that may run at once, and one to watch the schema.
 const MaxConnections = maxRunning + 1
 
-const (
-	maxRunning = 8
-	// cancelGrace is how long an engine gets to stop before it is left behind.
-	cancelGrace = 700 * time.Millisecond
-)
+// cancelGrace is how long an engine gets to stop before it is left behind.
+const cancelGrace = 700 * time.Millisecond
 
 // Options tune a DB. The zero value is safe.
 type Options struct {
@@ -48,7 +45,7 @@ type DB struct {
 	name    string
 	engine  Engine
 	options Options
-	running chan struct{}
+	slots   *slots
 	watch   *watcher
 }
 
@@ -56,7 +53,7 @@ type DB struct {
 func New(name string, engine Engine, options Options) *DB {
 	options.Timeout = cmp.Or(options.Timeout, 10*time.Second)
 	options.MaxBytes = cmp.Or(options.MaxBytes, 16<<20)
-	db := &DB{name: name, engine: engine, options: options, running: make(chan struct{}, maxRunning)}
+	db := &DB{name: name, engine: engine, options: options, slots: newSlots()}
 	db.watch = newWatcher(engine, options.Timeout, func(tables []*Table, version string) *snapshot {
 		return newSnapshot(name, options, tables, version)
 	})
@@ -171,7 +168,7 @@ func (db *DB) guard(ctx context.Context, who access.Principal, statement string,
 		return nil, err
 	}
 	policy := snap.policy(who)
-	result, err := db.bounded(ctx, func(ctx context.Context) (*Result, error) {
+	result, err := db.bounded(ctx, who, func(ctx context.Context) (*Result, error) {
 		usage, err := db.engine.Analyze(ctx, snap.schema, statement)
 		if err != nil {
 			return nil, policy.explain(err, usage, statement)
@@ -199,8 +196,9 @@ func (db *DB) guard(ctx context.Context, who access.Principal, statement string,
 
 // bounded does work within db's limits on concurrency and time. It returns on
 // time even if the engine does not, and the work then keeps its slot.
-func (db *DB) bounded(ctx context.Context, work func(context.Context) (*Result, error)) (*Result, error) {
-	if err := db.enter(ctx); err != nil {
+func (db *DB) bounded(ctx context.Context, who access.Principal, work func(context.Context) (*Result, error)) (*Result, error) {
+	release, err := db.slots.take(ctx, who.ID, 2*db.options.Timeout)
+	if err != nil {
 		return nil, err
 	}
 	limited, cancel := context.WithTimeout(ctx, db.options.Timeout)
@@ -217,7 +215,7 @@ func (db *DB) bounded(ctx context.Context, work func(context.Context) (*Result, 
 			if recover() != nil { // parsers panic on some input
 				out.err = &QueryError{Cause: Forbidden, Hint: "The statement could not be understood; write it more simply."}
 			}
-			<-db.running
+			release()
 			done <- out
 		}()
 		out.value, out.err = work(limited)
@@ -239,18 +237,6 @@ func (db *DB) bounded(ctx context.Context, work func(context.Context) (*Result, 
 	}
 	return nil, &QueryError{Cause: TimedOut, Hint: fmt.Sprintf(
 		"The query was stopped after %s; filter it to fewer rows, or check that every join has a condition.", db.options.Timeout)}
-}
-
-// enter waits for a slot. Timing out here is not the statement's fault.
-func (db *DB) enter(ctx context.Context) error {
-	select {
-	case db.running <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(2 * db.options.Timeout):
-		return errors.New("it is busy with other queries; try again shortly")
-	}
 }
 
 // unavailable names db in any error that is not about a statement.

@@ -212,6 +212,9 @@ func (s *Source) PublicError(err error) error {
 	if _, ok := errors.AsType[*sql.QueryError](err); ok || errors.Is(err, context.Canceled) {
 		return err
 	}
+	if errors.Is(err, sql.ErrBusy) {
+		return fmt.Errorf("the database %s is busy with other queries; try again shortly", s.Name())
+	}
 	if fault, ok := errors.AsType[*sql.FileError](err); ok {
 		return fmt.Errorf("the database %s cannot be read: %w", s.Name(), fault)
 	}
