@@ -230,12 +230,14 @@ func theDailyBudgetEnds(s *stage) {
 	s.start()
 	s.ask(analyst, general, "costly sales")
 	s.Await("The model says")
-	s.ask(analyst, general, "more sales")
+	s.ask(analyst, general, "costly sales again")
 	s.Await("Your budget of 1,000 model tokens a day", "after midnight UTC")
+	s.ask(analyst, general, "plain sales")
+	s.Await("Rock leads plain sales")
 	if !s.atTerminal() {
 		s.ask(colleague, general, "costly sales")
 		s.Await("The model says")
-		s.ask(manager, general, "more sales")
+		s.ask(manager, general, "costly sales")
 		s.Await("The team's budget of 2,000")
 	}
 }

@@ -56,11 +56,8 @@ type answerer struct {
 	presenter     presenter
 }
 
-// start begins work on a request, if the day's budget allows.
+// start begins work on a request.
 func (an answerer) start(ctx context.Context, j *job, r request) error {
-	if wait, err := an.limiter.checkBudget(ctx, j); err != nil || wait != nil {
-		return errors.Join(err, j.notifyDelay(ctx, wait))
-	}
 	if err := an.state.Delete(ctx, complaintKey(j.event.who())); err != nil {
 		return err
 	}
@@ -71,6 +68,9 @@ func (an answerer) start(ctx context.Context, j *job, r request) error {
 // resume finishes the request, skipping the steps that an earlier attempt saved.
 func (an answerer) resume(ctx context.Context, j *job) error {
 	err := an.runSteps(ctx, j)
+	if wait, overBudget := errors.AsType[*delay](err); overBudget {
+		return j.finishWith(ctx, wait.message())
+	}
 	if errors.Is(err, errNoDirect) {
 		j.event.Private = false // or the notice would go the same way
 		return j.finishWith(ctx, message.Say("I can only answer that privately, but I cannot send you a direct message. "+
@@ -90,7 +90,7 @@ func (an answerer) runSteps(ctx context.Context, j *job) error {
 			return err
 		}
 	}
-	entry, err := an.find(ctx, j)
+	entry, err := an.loadOrAsk(ctx, j)
 	if err != nil {
 		return err
 	}
@@ -127,8 +127,8 @@ func (an answerer) runSteps(ctx context.Context, j *job) error {
 	return j.finish(ctx)
 }
 
-// find returns the logged answer, asking for it unless an earlier attempt did.
-func (an answerer) find(ctx context.Context, j *job) (feedback.Entry, error) {
+// loadOrAsk returns the logged answer, asking for it unless an earlier attempt did.
+func (an answerer) loadOrAsk(ctx context.Context, j *job) (feedback.Entry, error) {
 	if j.progress.Answer != "" {
 		// A replica with its own log will not find it, and asks again.
 		if entry, err := an.answers.Entry(ctx, j.progress.Answer); !errors.Is(err, feedback.ErrNotFound) {
@@ -139,6 +139,11 @@ func (an answerer) find(ctx context.Context, j *job) (feedback.Entry, error) {
 	if err != nil {
 		return feedback.Entry{}, err
 	}
+	overBudget, err := an.limiter.checkBudget(ctx, j)
+	if err != nil {
+		return feedback.Entry{}, err
+	}
+	j.noModel = overBudget != nil
 	entry, err := an.ask(ctx, j, c, j.reader(), j.private())
 	if err == nil && !isUseful(entry.Answer) && j.reader().Rights() != j.asker.Rights() && !j.isStopped(ctx) {
 		var own feedback.Entry
@@ -151,6 +156,9 @@ func (an answerer) find(ctx context.Context, j *job) (feedback.Entry, error) {
 	}
 	if err != nil {
 		return entry, err
+	}
+	if overBudget != nil && entry.Answer.Outcome == agent.NeedsModel {
+		return entry, overBudget
 	}
 	r := j.progress.Request
 	if r.ForRule && entry.Answer.Proposal == nil {
@@ -183,7 +191,7 @@ func (an answerer) ask(ctx context.Context, j *job, c conversation, who access.P
 	q := agent.Question{
 		Text: r.Text, Who: who, Database: r.Database, Choices: override(remembered, r.Choices...),
 		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder, MaxRows: j.event.MaxRows, SQL: r.SQL,
-		Chat: !r.ThinkHarder, Overheard: r.Overheard, Reply: r.typedReply(),
+		Chat: !r.ThinkHarder, Overheard: r.Overheard, Reply: r.typedReply(), NoModel: j.noModel,
 	}
 	if q.Files, err = an.conversations.attached(ctx, j, c); err != nil {
 		return feedback.Entry{}, err

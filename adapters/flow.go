@@ -166,6 +166,9 @@ func (f *Flow) dispatch(ctx context.Context, j *job) error {
 	if wait, err := f.limiter.checkRate(ctx, j); err != nil || wait != nil {
 		return errors.Join(err, j.notifyDelay(ctx, wait))
 	}
+	if len(j.event.Calls) > 0 {
+		return f.answerer.callTools(ctx, j)
+	}
 	if j.event.Kind == Clicked {
 		return f.buttons.handle(ctx, j)
 	}

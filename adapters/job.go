@@ -25,6 +25,8 @@ type job struct {
 	attempt  int
 	log      *slog.Logger
 	progress progress
+	// noModel is set when a budget of tokens is used up.
+	noModel bool
 
 	// These are set by identify.
 	allowed  bool

@@ -38,14 +38,20 @@ type delay struct {
 	reason string
 }
 
+func (d *delay) Error() string { return d.reason }
+
+func (d *delay) message() message.Message {
+	m := message.Say(d.reason)
+	m.RetryAfter = d.length
+	return m
+}
+
 // notifyDelay tells the person of a delay, if there is one.
 func (j *job) notifyDelay(ctx context.Context, d *delay) error {
 	if d == nil {
 		return nil
 	}
-	m := message.Say(d.reason)
-	m.RetryAfter = d.length
-	_, err := j.post(ctx, Aside, m)
+	_, err := j.post(ctx, Aside, d.message())
 	return err
 }
 
@@ -92,7 +98,7 @@ func (l limiter) checkBudget(ctx context.Context, j *job) (*delay, error) {
 			return nil, err
 		}
 		if spent >= a.tokens {
-			return &delay{time.Until(renewal), fmt.Sprintf("%s budget of %s a day is used up. Please try again in %s, after midnight %s.",
+			return &delay{time.Until(renewal), fmt.Sprintf("%s budget of %s a day is used up, and this question needs the model. Please try again in %s, after midnight %s.",
 				a.whose, count(a.tokens, "model token"), inWords(time.Until(renewal)), l.Location)}, nil
 		}
 	}

@@ -128,6 +128,8 @@ type Event struct {
 	Text string `json:"text"`
 	// Files came with the message.
 	Files []Attachment `json:"files,omitempty"`
+	// Calls, when set, ask for tools in place of an answer. Only Handle takes them.
+	Calls []agent.ToolCall `json:"-"`
 	// Subject is the message that was reacted to or replied to.
 	Subject Ref `json:"subject,omitzero"`
 	// Database, when set, is the only source to consult.

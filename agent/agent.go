@@ -84,6 +84,9 @@ func (a *Agent) lastStrategy() strategy.Strategy {
 // Ask answers a question. Whatever goes wrong is an Outcome of the answer.
 func (a *Agent) Ask(ctx context.Context, q Question) Answer {
 	return a.run(ctx, q, func(ctx context.Context, t *task.Task) Answer {
+		if len(q.Calls) > 0 {
+			return a.callTools(ctx, t)
+		}
 		answer := a.attempt(ctx, t, true)
 		loading := t.Tools.SQL.Loading()
 		switch {

@@ -10,6 +10,10 @@ type (
 	Question = answer.Question
 	// A File is a table or a document that someone attached to a conversation.
 	File = answer.File
+	// A Tool is one of those with which a model investigates.
+	Tool = answer.Tool
+	// A ToolCall asks for a Tool.
+	ToolCall = answer.ToolCall
 	// A Turn is an earlier question, made whole, and how it was answered.
 	Turn = answer.Turn
 	// An Exchange is an earlier answer, with its first rows and how it came about.

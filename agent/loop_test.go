@@ -289,3 +289,18 @@ func TestAPageWithoutTextIsNotCalledSilent(t *testing.T) {
 	got := startBot(t, Options{Library: ragtest.Library(t, map[string]string{"scan.pdf": scan}), Model: model}).ask(growthQuestion)
 	got.is(NoData).says("scan.pdf", "no readable text")
 }
+
+func TestAnOversizedReplyIsNotSentBackWhole(t *testing.T) {
+	model := llmtest.Script(sqlReply("SELECT nothing FROM orders -- "+strings.Repeat("padding ", 200_000), ""), sqlReply("SELECT COUNT(*) FROM orders", ""))
+	same(t, "rows", startBot(t, Options{Model: model}, "shop").ask(hardQuestion).tookCalls(2).rows(), "5")
+	first, second := llmtest.Prompt(model.Requests()[0]), llmtest.Prompt(model.Requests()[1])
+	if grown := len(second) - len(first); grown > 20_000 {
+		t.Errorf("the prompt grew by %d bytes", grown)
+	}
+}
+
+func TestWithNoModelAllowedOnlyWhatNeedsOneWaits(t *testing.T) {
+	b := startBot(t, Options{Model: llmtest.Script(sqlReply("SELECT 1", ""))}, "shop")
+	same(t, "rows", b.put(Question{Text: "How many orders are there?", Who: admin, NoModel: true}).is(Answered).tookCalls(0).rows(), "5")
+	b.put(Question{Text: hardQuestion, Who: admin, NoModel: true}).is(NeedsModel).tookCalls(0)
+}

@@ -13,3 +13,5 @@ fi
 
 [ -x "$tools/python/bin/pip" ] || python3 -m venv "$tools/python"
 "$tools/python/bin/pip" install --quiet -r bench/requirements.txt -r bench/peers/requirements.txt
+# The test of MCP runs the Python client.
+export PATH="$tools/python/bin:$PATH"

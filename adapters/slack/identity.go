@@ -39,7 +39,7 @@ func (a *Adapter) Identify(ctx context.Context, e adapters.Event) (adapters.Iden
 		return adapters.Identity{}, err
 	}
 	identity := adapters.Identity{Name: who.name, Outsider: who.outsider, Channel: e.Place.Channel}
-	for _, group := range a.groups {
+	for _, group := range *a.groups.Load() {
 		members, err := a.directory.membersOf(ctx, group, maxAge)
 		if err != nil {
 			return identity, err

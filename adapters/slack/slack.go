@@ -41,12 +41,23 @@ type Adapter struct {
 	api    *slack.Client
 	apiURL string
 	self   *slack.AuthTestResponse
-	groups []string // the user groups that roles name
+	groups atomic.Pointer[[]string] // the user groups that roles name
 
 	// connected is set while Listen has a socket.
 	connected atomic.Bool
 
 	directory directory
+}
+
+// SetMembers replaces Config.Members.
+func (a *Adapter) SetMembers(members []string) {
+	var groups []string
+	for _, member := range members {
+		if id, ok := strings.CutPrefix(member, name+":"); ok && strings.HasPrefix(id, "S") && !slices.Contains(groups, id) {
+			groups = append(groups, id)
+		}
+	}
+	a.groups.Store(&groups)
 }
 
 // Connect checks the bot token, and learns who the bot is.
@@ -59,11 +70,7 @@ func Connect(ctx context.Context, config Config) (*Adapter, error) {
 		a.apiURL = strings.TrimSuffix(base.String(), "/") + "/"
 	}
 	a.api = slack.New(config.BotToken, slack.OptionHTTPClient(a.http), slack.OptionAppLevelToken(config.AppToken), slack.OptionAPIURL(a.apiURL))
-	for _, member := range config.Members {
-		if id, ok := strings.CutPrefix(member, name+":"); ok && strings.HasPrefix(id, "S") && !slices.Contains(a.groups, id) {
-			a.groups = append(a.groups, id)
-		}
-	}
+	a.SetMembers(config.Members)
 	var err error
 	a.self, err = a.api.AuthTestContext(ctx)
 	if refused(err) || err == nil && a.self.UserID == "" {
@@ -124,7 +131,7 @@ func (a *Adapter) Check(ctx context.Context) (faults []error) {
 			faults = append(faults, fmt.Errorf("the app lacks the scopes %s: add them under OAuth & Permissions, and reinstall it", strings.Join(missing, ", ")))
 		}
 	}
-	for _, group := range a.groups {
+	for _, group := range *a.groups.Load() {
 		if _, err := a.api.GetUserGroupMembersContext(ctx, group); err != nil {
 			faults = append(faults, fmt.Errorf("cannot list the user group %s (%w): check its id under access.roles", group, retry.WithoutURL(err)))
 		}

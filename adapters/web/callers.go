@@ -53,7 +53,7 @@ func newCallers(list []Caller) callers {
 func (c *call) authorize(open audience) error {
 	header := c.r.Header.Get("Authorization")
 	if scheme, token, _ := strings.Cut(header, " "); strings.EqualFold(scheme, "Bearer") {
-		c.caller = c.server.callers.byToken[sha256.Sum256([]byte(strings.TrimSpace(token)))]
+		c.caller = c.server.callers.Load().byToken[sha256.Sum256([]byte(strings.TrimSpace(token)))]
 	}
 	switch {
 	case open == anyone && (header == "" || c.caller != nil):

@@ -115,6 +115,17 @@ paths:
       responses:
         "200": {description: You., content: {application/json: {schema: {$ref: "#/components/schemas/Caller"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /mcp:
+    post:
+      operationId: mcp
+      tags: [Questions]
+      summary: Use the bot and its tools from another agent
+      description: The Model Context Protocol's streamable HTTP transport, with no sessions.
+      requestBody: {required: true, content: {application/json: {schema: {type: object}}}}
+      responses:
+        "200": {description: A JSON-RPC reply., content: {application/json: {schema: {type: object}}}}
+        "202": {description: A notification was accepted.}
+        default: {$ref: "#/components/responses/Error"}
 
   /feedback:
     post:
@@ -294,7 +305,7 @@ paths:
       operationId: health
       tags: [Operations]
       summary: Check every dependency
-      description: Findings are cached, so polling is cheap. Without a token the reply holds only `status`.
+      description: Findings are cached, so polling is cheap. Without a token the reply holds only `status`, and a token sees only the databases that it may use.
       security: [{}, {token: []}]
       responses:
         "200": {description: All is well., content: {application/json: {schema: {$ref: "#/components/schemas/Health"}}}}

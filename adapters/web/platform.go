@@ -31,7 +31,7 @@ func (s *Server) Traits() adapters.Traits {
 
 // Identify implements adapters.Platform.
 func (s *Server) Identify(_ context.Context, e adapters.Event) (adapters.Identity, error) {
-	caller := s.callers.byName[e.Person]
+	caller := s.callers.Load().byName[e.Person]
 	if caller == nil {
 		return adapters.Identity{}, adapters.ErrUndeliverable
 	}

@@ -10,7 +10,6 @@ import (
 	"unicode/utf8"
 
 	"footnote/adapters"
-	"footnote/adapters/internal/message"
 	"footnote/agent"
 )
 
@@ -80,7 +79,7 @@ func (c *call) sendAnswerTo(e adapters.Event, debug bool) error {
 	if err != nil {
 		return err
 	}
-	a := answerIn(m)
+	a := m.AsAnswer()
 	a.Conversation = e.Place.Thread
 	if !debug {
 		a.Trace = nil
@@ -93,26 +92,6 @@ func (c *call) deliver(a agent.Answer) error {
 		return c.emit(show(a))
 	}
 	return c.send(http.StatusOK, a)
-}
-
-// answerIn gives any other reply, such as that to "help", the shape of an answer.
-// That has no id, since it is not logged.
-func answerIn(m message.Message) agent.Answer {
-	if m.Answer == nil {
-		return agent.Answer{
-			Outcome: agent.Answered, Route: agent.RouteNone, Text: message.Plain(m.Parts),
-			Options: []string{}, Warnings: []string{}, Queries: []agent.Query{}, Citations: []agent.Citation{},
-		}
-	}
-	// The message has the answer's warnings, and any that the flow adds.
-	a := *m.Answer
-	a.Warnings = []string{}
-	for _, part := range m.Parts {
-		if part.Style == message.Warning {
-			a.Warnings = append(a.Warnings, part.Text)
-		}
-	}
-	return a
 }
 
 func handleSources(c *call) error {

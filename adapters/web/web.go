@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"footnote/adapters"
@@ -38,7 +39,7 @@ type Config struct {
 // A Server answers over HTTP.
 type Server struct {
 	config  Config
-	callers callers
+	callers atomic.Pointer[callers]
 	queue   *queue
 	// exchanges holds the *exchange of each event in hand, by its ID.
 	exchanges sync.Map
@@ -48,8 +49,13 @@ type Server struct {
 
 // New returns a server. Give it to a flow as a platform, and then call Handler.
 func New(config Config) *Server {
-	return &Server{config: config, callers: newCallers(config.Callers), queue: newQueue(config.Workers, config.Waiting)}
+	s := &Server{config: config, queue: newQueue(config.Workers, config.Waiting)}
+	s.SetCallers(config.Callers)
+	return s
 }
+
+// SetCallers replaces the tokens and their roles, from the next request on.
+func (s *Server) SetCallers(list []Caller) { s.callers.Store(new(newCallers(list))) }
 
 // A call is a request from a known caller.
 type call struct {
@@ -91,6 +97,7 @@ func routes() []route {
 		{"POST /answers/{id}/correct", askers, handleCorrect},
 		{"GET /sources", members, handleSources},
 		{"GET /me", members, handleMe},
+		{"POST /mcp", members, handleMCP},
 
 		{"POST /feedback", members, handleRate},
 		{"DELETE /feedback/{id}", members, handleUnrate},

@@ -15,11 +15,11 @@ import (
 
 // A folder is somewhere to run commands, with a config.yaml of its own.
 type folder struct {
-	*testing.T
+	testing.TB
 	dir string
 }
 
-func newFolder(t *testing.T, config string) folder {
+func newFolder(t testing.TB, config string) folder {
 	return folder{t, ragtest.Folder(t, map[string]string{"config.yaml": config})}
 }
 

@@ -119,14 +119,14 @@ func inspectAll(ctx context.Context, databases []*sql.DB) []inspection {
 	return inspections
 }
 
-// checkDenyPatterns fails on a deny that closes nothing: it is most likely a
+// checkRoles fails on a deny that closes nothing: it is most likely a
 // misspelling, which leaves open what it was meant to close.
-func (d *databaseSet) checkDenyPatterns(ctx context.Context) error {
+func (d *databaseSet) checkRoles(ctx context.Context, directory *access.Directory) error {
 	databases, err := d.all()
 	if err != nil {
 		return err
 	}
-	for _, role := range d.cfg.Directory.Roles() {
+	for _, role := range directory.Roles() {
 		for _, pattern := range role.Deny {
 			if err := checkPattern(ctx, databases, pattern); err != nil {
 				return fmt.Errorf("access.roles.%s.deny: %w", role.Name, err)
@@ -201,7 +201,7 @@ func (d *databaseSet) check(ctx context.Context, report *checkReport) {
 		d.checkTables(found, report)
 	}
 	if len(databases) == len(d.cfg.Databases) {
-		if err := d.checkDenyPatterns(ctx); err != nil {
+		if err := d.checkRoles(ctx, d.cfg.Directory); err != nil {
 			report.fail("roles", err)
 		}
 		for _, finding := range d.unusedSensitivePatterns(ctx) {

@@ -27,6 +27,11 @@ type env struct {
 	// logLevel starts at warnings; a long-running command lowers it.
 	logLevel slog.LevelVar
 
+	// asRead is cfg before the demo is put in. It was read by flags, from files at configStamp.
+	asRead      config.Config
+	flags       config.Flags
+	configStamp string
+
 	mu      sync.Mutex
 	closers []func() error
 }
@@ -36,9 +41,11 @@ func (e *env) configure(flags config.Flags, verbose bool) (err error) {
 	if verbose {
 		e.logLevel.Set(slog.LevelDebug)
 	}
+	e.flags, e.configStamp = flags, flags.Stamp()
 	if e.cfg, err = config.Load(flags); err != nil {
 		return err
 	}
+	e.asRead = *e.cfg
 	e.secrets = redact.New(e.cfg.Secrets())
 	e.log = logs.New(e.stderr, logs.Options{Level: &e.logLevel, JSON: e.cfg.Telemetry.LogFormat == "json", Secrets: e.secrets})
 	return nil

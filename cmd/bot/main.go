@@ -30,6 +30,7 @@ type commandLine struct {
 	Eval      evalCommand      `cmd:"" help:"Measure the bot on questions with known answers."`
 	Chat      chatCommand      `cmd:"" default:"withargs" help:"Hold a conversation in the terminal."`
 	Serve     serveCommand     `cmd:"" help:"Answer in Slack, Discord, a browser and over HTTP."`
+	MCP       mcpCommand       `cmd:"" name:"mcp" help:"Offer the bot and its tools to another agent, over standard input and output."`
 	SQL       sqlCommand       `cmd:"" name:"sql" help:"Run one statement through the guard."`
 	Ingest    ingestCommand    `cmd:"" help:"Bring the document index up to date."`
 	Search    searchCommand    `cmd:"" help:"Show the passages that a question finds."`

@@ -13,6 +13,7 @@ import (
 	"footnote/adapters/slack"
 	"footnote/adapters/web"
 	"footnote/agent"
+	"footnote/internal/config"
 	"footnote/internal/telemetry"
 )
 
@@ -42,6 +43,8 @@ func (serveCommand) Run(ctx context.Context, a *app) error {
 	if err != nil {
 		return err
 	}
+	stopWatching := watchAccess(ctx, a, s.applyAccess)
+	defer stopWatching()
 	a.log.Info("serving", "address", listener.Addr().String(), "slack", s.slack != nil, "discord", s.discord != nil)
 	printAddress(a.env, listener, s.madeToken)
 
@@ -81,7 +84,7 @@ func newService(ctx context.Context, a *app) (s *service, err error) {
 	} else if s.discord != nil {
 		platforms = append(platforms, s.discord)
 	}
-	if err := a.databases.checkDenyPatterns(ctx); err != nil {
+	if err := a.databases.checkRoles(ctx, a.cfg.Directory); err != nil {
 		return s, err
 	}
 	for _, finding := range a.databases.unusedSensitivePatterns(ctx) {
@@ -106,6 +109,14 @@ func newService(ctx context.Context, a *app) (s *service, err error) {
 	}
 	s.flow = adapters.New(s.config, append(platforms, s.web)...)
 	return s, nil
+}
+
+// applyAccess passes new rights on to the parts that keep a copy.
+func (s *service) applyAccess(cfg *config.Config) {
+	s.web.SetCallers(callersOf(cfg, s.madeToken))
+	if s.slack != nil {
+		s.slack.SetMembers(cfg.Directory.Members())
+	}
 }
 
 // An observed agent reports each answer, whichever platform asked.

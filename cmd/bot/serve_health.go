@@ -20,7 +20,7 @@ func (s *service) monitor() (*health.Monitor, error) {
 		return nil, err
 	}
 	for _, db := range databases {
-		add("database:"+db.Name(), func(context.Context) error { return db.Ping() })
+		add(health.DatabasePrefix+db.Name(), func(context.Context) error { return db.Ping() })
 	}
 	library, err := s.documents.library()
 	if err != nil {

@@ -27,18 +27,10 @@ func (s *service) newWeb() (server *web.Server, made string, err error) {
 		Agent: s.config.Agent, Workers: s.cfg.Chat.Workers, Waiting: s.cfg.Chat.Inbox,
 		Location: s.cfg.Location, Version: version(), Log: s.log,
 	}
-	tokens := s.cfg.HTTP.Tokens
-	if len(tokens) == 0 {
+	if len(s.cfg.HTTP.Tokens) == 0 {
 		made = rand.Text()
-		tokens = []config.Token{{Token: made, Name: "admin", Role: access.AdminRole}}
 	}
-	for _, t := range tokens {
-		role, err := s.cfg.Directory.Role(t.Role)
-		if err != nil {
-			return nil, "", err
-		}
-		c.Callers = append(c.Callers, web.Caller{Token: t.Token, Name: t.Name, Role: role})
-	}
+	c.Callers = callersOf(s.cfg, made)
 	for _, db := range s.cfg.Databases {
 		c.Databases = append(c.Databases, db.Name)
 	}
@@ -53,6 +45,20 @@ func (s *service) newWeb() (server *web.Server, made string, err error) {
 	}
 	c.Metrics = s.metrics.Handler(c.Health)
 	return web.New(c), made, nil
+}
+
+// callersOf gives the made token a place only while none is configured.
+func callersOf(cfg *config.Config, madeToken string) (callers []web.Caller) {
+	tokens := cfg.HTTP.Tokens
+	if len(tokens) == 0 && madeToken != "" {
+		tokens = []config.Token{{Token: madeToken, Name: "admin", Role: access.AdminRole}}
+	}
+	for _, t := range tokens {
+		if role, err := cfg.Directory.Role(t.Role); err == nil { // loading has checked it
+			callers = append(callers, web.Caller{Token: t.Token, Name: t.Name, Role: role})
+		}
+	}
+	return callers
 }
 
 func (s *service) routes() http.Handler {

@@ -47,6 +47,8 @@ func TestServe(t *testing.T) {
 		"killed between two steps":      (*deployment).killedBetweenSteps,
 		"wrong tokens":                  (*deployment).wrongTokens,
 		"the terminal":                  (*deployment).terminal,
+		"MCP":                           (*deployment).mcp,
+		"SIGHUP":                        (*deployment).hangUp,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

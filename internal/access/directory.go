@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
 // A Membership is a role and the people and groups who have it.
@@ -12,8 +13,10 @@ type Membership struct {
 	Members []string // such as "slack:U012AB"
 }
 
-// A Directory gives people and channels their roles.
-type Directory struct {
+// A Directory gives people and channels their roles. It is safe for concurrent use.
+type Directory struct{ current atomic.Pointer[roster] }
+
+type roster struct {
 	memberships []Membership
 	fallback    Role
 	channels    map[string]Role
@@ -22,18 +25,22 @@ type Directory struct {
 // NewDirectory returns a directory in which a person has the first of
 // memberships that names them. channels maps a channel to a role's name.
 func NewDirectory(memberships []Membership, defaultRole string, channels map[string]string) (*Directory, error) {
-	d := &Directory{memberships: memberships, channels: make(map[string]Role, len(channels))}
+	d, r := new(Directory), &roster{memberships: memberships, channels: make(map[string]Role, len(channels))}
+	d.current.Store(r)
 	var err error
-	if d.fallback, err = d.Role(defaultRole); err != nil {
+	if r.fallback, err = d.Role(defaultRole); err != nil {
 		return nil, fmt.Errorf("access.default_role: %w", err)
 	}
 	for channel, name := range channels {
-		if d.channels[channel], err = d.Role(name); err != nil {
+		if r.channels[channel], err = d.Role(name); err != nil {
 			return nil, fmt.Errorf("access.channels, %s: %w", channel, err)
 		}
 	}
 	return d, nil
 }
+
+// Replace gives d the roles of another, all at once.
+func (d *Directory) Replace(other *Directory) { d.current.Store(other.current.Load()) }
 
 // Role returns the role with the given name.
 func (d *Directory) Role(name string) (Role, error) {
@@ -49,9 +56,9 @@ func (d *Directory) Role(name string) (Role, error) {
 
 // Roles returns every role, in order of precedence.
 func (d *Directory) Roles() []Role {
-	roles := make([]Role, len(d.memberships))
-	for i, m := range d.memberships {
-		roles[i] = m.Role
+	var roles []Role
+	for _, m := range d.current.Load().memberships {
+		roles = append(roles, m.Role)
 	}
 	return roles
 }
@@ -59,7 +66,7 @@ func (d *Directory) Roles() []Role {
 // Members returns every person and group that some role names.
 func (d *Directory) Members() []string {
 	var members []string
-	for _, m := range d.memberships {
+	for _, m := range d.current.Load().memberships {
 		members = append(members, m.Members...)
 	}
 	return members
@@ -69,19 +76,21 @@ func (d *Directory) Members() []string {
 // when no role names them and they have the default role.
 func (d *Directory) Person(id string, groups ...string) (who Principal, named bool) {
 	names := func(member string) bool { return member == id || slices.Contains(groups, member) }
-	for _, m := range d.memberships {
+	r := d.current.Load()
+	for _, m := range r.memberships {
 		if slices.ContainsFunc(m.Members, names) {
 			return As(id, m.Role), true
 		}
 	}
-	return As(id, d.fallback), false
+	return As(id, r.fallback), false
 }
 
 // Channel returns the role of a channel's audience. named is false when the
 // channel is not listed and has the default role.
 func (d *Directory) Channel(id string) (role Role, named bool) {
-	if role, ok := d.channels[id]; ok {
+	r := d.current.Load()
+	if role, ok := r.channels[id]; ok {
 		return role, true
 	}
-	return d.fallback, false
+	return r.fallback, false
 }

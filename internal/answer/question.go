@@ -42,6 +42,10 @@ type Question struct {
 	Assume bool
 	// ThinkHarder goes to the model even where a direct answer exists.
 	ThinkHarder bool
+	// NoModel ends a question as NeedsModel rather than ask a model.
+	NoModel bool
+	// Calls, when set, are made in place of answering Text. The answer is the last one's.
+	Calls []ToolCall
 	// Earlier, when set, is an answer to the same question that the asker
 	// doubts. The model sees it, if Who may read it.
 	Earlier *Answer
@@ -114,4 +118,18 @@ type Ranked struct {
 	// Score orders databases. Fit is what the router's thresholds apply to.
 	Score float64 `json:"score"`
 	Fit   float64 `json:"fit"`
+}
+
+// A Tool is one of those with which a model investigates.
+type Tool struct {
+	Name, Description string
+	// Arguments are all strings. Only Required must be given.
+	Arguments []string
+	Required  string
+}
+
+// A ToolCall asks for a Tool, with arguments by name.
+type ToolCall struct {
+	Tool      string            `json:"tool"`
+	Arguments map[string]string `json:"arguments"`
 }

@@ -13,6 +13,9 @@ import (
 	"footnote/internal/redact"
 )
 
+// DatabasePrefix starts the name of a database's check.
+const DatabasePrefix = "database:"
+
 // A Check tries one dependency.
 type Check struct {
 	Name  string

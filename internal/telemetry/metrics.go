@@ -3,13 +3,17 @@
 package telemetry
 
 import (
+	"context"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	dto "github.com/prometheus/client_model/go"
 
 	"footnote/internal/answer"
 	"footnote/internal/health"
@@ -100,7 +104,32 @@ func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 func (m *Metrics) Handler(monitor *health.Monitor) http.Handler {
 	up := prometheus.NewDesc("footnote_dependency_up", "Whether a dependency passed its last check.", []string{"dependency"}, nil)
 	m.registry.MustRegister(dependencies{up, monitor})
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var gatherer prometheus.Gatherer = m.registry
+		if shown, ok := r.Context().Value(shownKey{}).(func(string) bool); ok {
+			gatherer = prometheus.GathererFunc(func() ([]*dto.MetricFamily, error) { return m.gather(shown) })
+		}
+		promhttp.HandlerFor(gatherer, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+	})
+}
+
+type shownKey struct{}
+
+// OnlyDatabases has Handler leave out the series of any other database.
+func OnlyDatabases(ctx context.Context, shown func(database string) bool) context.Context {
+	return context.WithValue(ctx, shownKey{}, shown)
+}
+
+func (m *Metrics) gather(shown func(database string) bool) ([]*dto.MetricFamily, error) {
+	namesOther := func(label *dto.LabelPair) bool {
+		database, isCheck := strings.CutPrefix(label.GetValue(), health.DatabasePrefix)
+		return (isCheck || label.GetName() == "database") && !shown(database)
+	}
+	families, err := m.registry.Gather()
+	for _, family := range families {
+		family.Metric = slices.DeleteFunc(family.Metric, func(series *dto.Metric) bool { return slices.ContainsFunc(series.GetLabel(), namesOther) })
+	}
+	return slices.DeleteFunc(families, func(family *dto.MetricFamily) bool { return len(family.GetMetric()) == 0 }), err
 }
 
 type dependencies struct {

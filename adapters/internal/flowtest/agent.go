@@ -54,6 +54,9 @@ func (a *Agent) Ask(ctx context.Context, q agent.Question) agent.Answer {
 		script = usual
 	}
 	answer := script(q)
+	if q.NoModel && answer.Usage.InputTokens > 0 {
+		answer = agent.Answer{Outcome: agent.NeedsModel}
+	}
 	answer.ID, answer.Question = id, q.Text
 	return answer
 }

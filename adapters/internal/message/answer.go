@@ -108,3 +108,23 @@ func webAddress(address string) string {
 	}
 	return safe.String()
 }
+
+// AsAnswer gives any other reply, such as that to "help", the shape of an answer.
+// That has no id, since it is not logged.
+func (m Message) AsAnswer() agent.Answer {
+	if m.Answer == nil {
+		return agent.Answer{
+			Outcome: agent.Answered, Route: agent.RouteNone, Text: Plain(m.Parts),
+			Options: []string{}, Warnings: []string{}, Queries: []agent.Query{}, Citations: []agent.Citation{},
+		}
+	}
+	// The message has the answer's warnings, and any that the flow adds.
+	a := *m.Answer
+	a.Warnings = []string{}
+	for _, part := range m.Parts {
+		if part.Style == Warning {
+			a.Warnings = append(a.Warnings, part.Text)
+		}
+	}
+	return a
+}

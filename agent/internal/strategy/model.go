@@ -26,6 +26,9 @@ type Model struct {
 
 // Answer implements Strategy.
 func (s Model) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) {
+	if t.NoModel {
+		return answer.Answer{Outcome: answer.NeedsModel, Text: "This question needs the language model."}, true
+	}
 	started := time.Now()
 	p := s.Router.Plan(ctx, t)
 	s.Router.Report(t, p, started)

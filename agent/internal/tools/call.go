@@ -3,6 +3,7 @@ package tools
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -198,17 +199,19 @@ func (t *Tools) dispatchSafely(ctx context.Context, c Call) (out output) {
 }
 
 func (t *Tools) dispatch(ctx context.Context, c Call) output {
-	started, offered := time.Now(), t.Offered()
-	i := slices.IndexFunc(offered, func(tool Tool) bool { return tool.Name == c.Tool })
+	started := time.Now()
+	i := slices.IndexFunc(all, func(tool Tool) bool { return tool.Name == c.Tool })
 	if i < 0 {
 		err := argumentError(fmt.Sprintf("there is no tool %.40q", c.Tool))
 		t.trace.Record(answer.Step{Name: "tool"}, started, err)
 		return output{err: err}
 	}
-	tool := offered[i]
+	tool := all[i]
 	subject := strings.TrimSpace(tool.subject(c))
 	var out output
 	switch {
+	case !tool.isOffered(t):
+		out.err = argumentError(tool.Name + " cannot be used with the sources that are open to you")
 	case subject == "":
 		out.err = argumentError(fmt.Sprintf("an argument is missing; %s takes %s", tool.Name, strings.Join(tool.Arguments, ", ")))
 	case c.Tool != RunSQL && c.Tool != Combine && len(subject) > answer.MaxQuestionLength:
@@ -248,4 +251,22 @@ func (t *Tools) write(out output, budget int, onlyNew bool) string {
 		text += t.Show(item, max(leastShare, (budget-len(text))/(len(out.items)-i)))
 	}
 	return strings.TrimSpace(text)
+}
+
+// Public describes the tool to the outside.
+func (tool Tool) Public() answer.Tool {
+	named := map[string]string{} // each argument holds its own name, so that subject returns one
+	for _, name := range tool.Arguments {
+		named[name] = name
+	}
+	required := tool.subject(CallOf(answer.ToolCall{Arguments: named}))
+	return answer.Tool{Name: tool.Name, Description: tool.Description, Arguments: tool.Arguments, Required: required}
+}
+
+// CallOf drops the arguments that no tool takes.
+func CallOf(public answer.ToolCall) (c Call) {
+	arguments, _ := json.Marshal(public.Arguments) // strings always encode
+	_ = json.Unmarshal(arguments, &c)              // and every field is one
+	c.Tool = public.Tool
+	return c
 }
