@@ -46,6 +46,10 @@ limits:
   query_timeout: 10s
   questions_per_minute: 20
 
+schedules:              # see docs/schedules.md
+  min_interval: 15m
+  per_person: 20
+
 access:
   default_role: analyst # columns that look sensitive are closed to it
   # roles:

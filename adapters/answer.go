@@ -10,6 +10,7 @@ import (
 	"footnote/agent"
 	"footnote/feedback"
 	"footnote/internal/access"
+	"footnote/internal/schedule"
 )
 
 // A request is a question as the flow has understood it.
@@ -30,6 +31,8 @@ type request struct {
 	// SQL is the person's correction of the answer Corrects.
 	SQL      string         `json:"sql,omitempty"`
 	Corrects agent.AnswerID `json:"corrects,omitempty"`
+	// Schedule is to be made of the answer.
+	Schedule *schedule.Request `json:"schedule,omitempty"`
 	// Closes is the clarification that this request answers or drops.
 	// Chosen is the person's answer, and Listed says that it was one of the options.
 	Closes agent.AnswerID `json:"closes,omitempty"`
@@ -54,6 +57,7 @@ type answerer struct {
 	conversations conversations
 	clarifier     clarifier
 	presenter     presenter
+	schedules     scheduleHandler
 }
 
 // start begins work on a request.
@@ -94,6 +98,9 @@ func (an answerer) runSteps(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
+	if r, ok := schedule.Parse(entry.Answer.Restated); ok {
+		return an.startSchedule(ctx, j, r)
+	}
 	if entry.Answer.Outcome == agent.Chatter {
 		return j.acknowledge(ctx, entry.Answer.Text)
 	}
@@ -118,7 +125,7 @@ func (an answerer) runSteps(ctx context.Context, j *job) error {
 	if err := an.remember(ctx, j, entry); err != nil {
 		return err
 	}
-	if err := an.deliver(ctx, j, entry.Answer); err != nil {
+	if err := an.deliver(ctx, j, entry); err != nil {
 		return err
 	}
 	a := entry.Answer
@@ -192,6 +199,7 @@ func (an answerer) ask(ctx context.Context, j *job, c conversation, who access.P
 		Text: r.Text, Who: who, Database: r.Database, Choices: override(remembered, r.Choices...),
 		Assume: r.Rounds >= maxRounds, ThinkHarder: r.ThinkHarder, MaxRows: j.event.MaxRows, SQL: r.SQL,
 		Chat: !r.ThinkHarder, Overheard: r.Overheard, Reply: r.typedReply(), NoModel: j.noModel,
+		MaySchedule: an.schedules.on() && r.Schedule == nil && !r.ForRule, OneFigure: r.Schedule != nil && r.Schedule.IsAlert(),
 	}
 	if q.Files, err = an.conversations.attached(ctx, j, c); err != nil {
 		return feedback.Entry{}, err
@@ -246,8 +254,12 @@ func (an answerer) remember(ctx context.Context, j *job, entry feedback.Entry) e
 
 // deliver turns the placeholder into the answer, or posts the answer afresh
 // if someone has deleted that.
-func (an answerer) deliver(ctx context.Context, j *job, a agent.Answer) error {
+func (an answerer) deliver(ctx context.Context, j *job, entry feedback.Entry) error {
+	a := entry.Answer
 	m := withFileNotes(an.presenter.present(j, a), j.progress.FileNotes, a)
+	if err := an.schedules.addTo(ctx, j, &m, entry); err != nil {
+		return err
+	}
 	link := func(ref Ref) error {
 		shown := feedback.Message{Key: j.event.messageKey(ref), Answer: a.ID}
 		if j.event.Place.Direct || !j.private() {

@@ -12,6 +12,7 @@ import (
 	"footnote/agent"
 	"footnote/feedback"
 	"footnote/internal/access"
+	"footnote/internal/schedule"
 )
 
 // An action is what a button does. A button's value is "action:detail:answer",
@@ -26,6 +27,11 @@ const (
 	thinkHarder action = "think"
 	withdraw    action = "withdraw"
 	stop        action = "stop"
+
+	makeSchedule action = "schedule"
+	// These name a schedule in place of an answer.
+	stopSchedule   action = "unschedule"
+	resumeSchedule action = "resume"
 )
 
 // Click returns the event of pressing the button with the given value. Only
@@ -52,6 +58,10 @@ func (h buttonHandler) handle(ctx context.Context, j *job) error {
 	switch action(name) {
 	case pick:
 		return h.pick(ctx, j, agent.AnswerID(id), detail)
+	case stopSchedule:
+		return h.answerer.startSchedule(ctx, j, schedule.Request{Action: schedule.Stop, ID: id})
+	case resumeSchedule:
+		return h.answerer.startSchedule(ctx, j, schedule.Request{Action: schedule.Resume, ID: id})
 	case stop: // the asker's own click never gets this far
 		return j.notify(ctx, "Only the person who asked can stop a question.")
 	}
@@ -72,6 +82,8 @@ func (h buttonHandler) handle(ctx context.Context, j *job) error {
 		return h.answerer.start(ctx, j, request{
 			Text: a.Question, Standalone: true, Database: entry.Database, Choices: a.Choices, ThinkHarder: true, Doubts: a.ID,
 		})
+	case makeSchedule:
+		return h.answerer.schedules.click(ctx, j, entry, detail)
 	case withdraw:
 		return h.verifier.withdraw(ctx, j, a)
 	case showSQL:

@@ -64,7 +64,7 @@ func (cl clarifier) open(ctx context.Context, j *job, entry feedback.Entry) erro
 	a, r := entry.Answer, *j.progress.Request
 	waiting := request{
 		Text: a.Question, Standalone: r.Standalone || a.Question != r.Text, Database: r.Database,
-		Choices: r.Choices, Rounds: r.Rounds + 1, ThinkHarder: r.ThinkHarder, Doubts: r.Doubts,
+		Choices: r.Choices, Rounds: r.Rounds + 1, ThinkHarder: r.ThinkHarder, Doubts: r.Doubts, Schedule: r.Schedule,
 	}
 	return cl.state.save(ctx, clarificationKey(a.ID), clarification{
 		ID: a.ID, Asker: entry.Asker, Text: a.Text, Topic: a.Topic, Options: a.Options,

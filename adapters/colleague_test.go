@@ -46,6 +46,8 @@ type fields = map[string]any
 type brain struct {
 	*llmtest.Model
 	stage *stage
+	// path is that of the database.
+	path string
 }
 
 func (s *stage) useAgent(options agent.Options, replies map[string]fields) brain {
@@ -74,7 +76,7 @@ func (s *stage) useAgent(options agent.Options, replies map[string]fields) brain
 	options.Databases, options.Model, options.Approvals = []agent.Database{{DB: db}}, model, s.Config.Answers
 	s.Config.Agent, err = agent.New(options)
 	flowtest.Must(s, err)
-	return brain{model, s}
+	return brain{model, s, path}
 }
 
 func (b brain) lastPrompt() string {

@@ -9,6 +9,7 @@ import (
 	"footnote/adapters/internal/message"
 	"footnote/agent"
 	"footnote/internal/display"
+	"footnote/internal/schedule"
 )
 
 // Say returns the event of saying text, whose kind is already set. A question
@@ -19,7 +20,7 @@ func Say(e Event, text string) Event {
 	text = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u200b", "").Replace(text)
 	text, private := intent.Privately(strings.TrimSpace(text))
 	e.Text = text
-	e.Private = e.Private || private || e.Kind == Commanded && intent.CommandIn(text) != intent.None
+	e.Private = e.Private || private || e.Kind == Commanded && (intent.CommandIn(text) != intent.None || schedule.IsListing(text))
 	return e
 }
 
@@ -27,6 +28,7 @@ func Say(e Event, text string) Event {
 type commandHandler struct {
 	agent         Agent
 	conversations conversations
+	schedules     bool
 }
 
 func (h commandHandler) handle(ctx context.Context, j *job, command intent.Command) error {
@@ -83,6 +85,9 @@ func (h commandHandler) overview(ctx context.Context, j *job, help bool) (m mess
 		for _, example := range source.Examples[:min(len(source.Examples), maxExamples)] {
 			m.Add(message.Item, "• "+example)
 		}
+	}
+	if help && h.schedules {
+		m.Add(message.Small, "After an answer, say “send me this every Monday at 9” or “tell me when it is unusual”. “my schedules” lists those.")
 	}
 	if help {
 		for _, line := range j.platform.Traits().Usage {

@@ -32,7 +32,8 @@ type Config struct {
 	Answers   feedback.Store
 	Log       *slog.Logger
 	// Files reads what people attach. Without it, they are told that files are not read.
-	Files FileReader
+	Files     FileReader
+	Schedules Schedules
 
 	Limits Limits
 	// Workers is how many events are handled at once.
@@ -65,6 +66,7 @@ type Flow struct {
 	reactions reactionHandler
 	verifier  verifier
 	review    reviewChannel
+	runs      runHandler
 
 	// busyReplies bounds the replies that say the inbox is full.
 	busyReplies chan struct{}
@@ -72,7 +74,7 @@ type Flow struct {
 
 // New returns a flow for the given platforms.
 func New(config Config, platforms ...Platform) *Flow {
-	config.Emoji = config.Emoji.orDefault()
+	config.Emoji, config.Schedules = config.Emoji.orDefault(), config.Schedules.orDefault()
 	f := &Flow{config: config, platforms: map[string]Platform{}, busyReplies: make(chan struct{}, maxBusyReplies)}
 	for _, platform := range platforms {
 		f.platforms[platform.Traits().Name] = platform
@@ -83,9 +85,11 @@ func New(config Config, platforms ...Platform) *Flow {
 	f.limiter = limiter{config.Limits, state}
 	f.verifier = verifier{desk, state, config.Log}
 	f.review = reviewChannel{config.ReviewChannel, f.platforms, config.Directory, desk, state, config.Emoji}
-	f.answerer = answerer{config.Agent, config.Answers, state, f.limiter, conversations, clarifier, presenter{config.Charts, config.Emoji}}
+	schedules := scheduleHandler{config.Schedules, config.Agent, conversations, config.Directory, config.Limits.Location}
+	f.runs = runHandler{config.Schedules, config.Directory, config.Answers, conversations, presenter{config.Charts, config.Emoji}}
+	f.answerer = answerer{config.Agent, config.Answers, state, f.limiter, conversations, clarifier, f.runs.presenter, schedules}
 	corrector := corrector{desk, state, f.review, f.answerer}
-	f.messages = messageHandler{conversations, clarifier, corrector, commandHandler{config.Agent, conversations}, f.answerer, newFileReceiver(config, conversations)}
+	f.messages = messageHandler{conversations, clarifier, corrector, commandHandler{config.Agent, conversations, schedules.on()}, f.answerer, newFileReceiver(config, conversations)}
 	f.buttons = buttonHandler{config.Agent, config.Answers, clarifier, f.verifier, f.answerer, config.Limits.CSVRows}
 	f.reactions = reactionHandler{desk, config.Directory, config.Emoji, f.verifier, f.review, corrector}
 	return f
@@ -137,6 +141,9 @@ func (f *Flow) handle(ctx context.Context, e Event, attempt int) error {
 func (f *Flow) dispatch(ctx context.Context, j *job) error {
 	if j.event.isReaction() {
 		return f.reactions.handle(ctx, j)
+	}
+	if j.event.Kind == Due {
+		return f.runs.handle(ctx, j)
 	}
 	if j.event.Kind == Opened {
 		f.suggest(ctx, j)

@@ -93,6 +93,7 @@ func (f *Flow) Run(ctx context.Context) {
 	defer abandon()
 	var workers sync.WaitGroup
 	workers.Go(func() { f.keepMarking(ctx) })
+	workers.Go(func() { f.keepQueuing(ctx) })
 	busy := make(chan struct{}, f.config.Workers)
 	dispatch := func() {
 		for ctx.Err() == nil {

@@ -41,6 +41,9 @@ func (h messageHandler) handle(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
+	if r, ok := h.answerer.schedules.parse(ctx, j, text); ok {
+		return h.answerer.startSchedule(ctx, j, r)
+	}
 	o, about, err := h.corrector.findObjection(ctx, j, c)
 	if err != nil {
 		return err

@@ -14,7 +14,7 @@ import (
 type Platform interface {
 	Traits() Traits
 	// Identify says who caused an event and who can read where it happened.
-	// For a click it must say how things are now, not how they were cached.
+	// For a click or a Due event it must say how things are now, not how they were cached.
 	Identify(ctx context.Context, e Event) (Identity, error)
 	// Post sends a message in reply to an event. If one with the same
 	// Once.Key is out already, it returns that instead, where it can tell.
@@ -81,6 +81,8 @@ type Traits struct {
 	Reset, Reply, Withdraw string
 	// Approve is such a phrase too, where approving is not a reaction.
 	Approve string
+	// Schedules says where scheduled answers appear, if they are not simply posted.
+	Schedules string
 }
 
 // A Reach says who is to read a message.
@@ -163,6 +165,7 @@ const (
 	Cleared   Kind = "cleared" // everyone's reactions were removed: those with the emoji, or all
 	Stopped   Kind = "stopped" // the person wants no more work on what they asked in this place
 	Opened    Kind = "opened"  // the person looked at their direct messages with the bot
+	Due       Kind = "due"     // one of the person's schedules is to run
 )
 
 // A Place is where an event happened.

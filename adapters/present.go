@@ -78,6 +78,14 @@ func (p presenter) attach(j *job, m *message.Message, a agent.Answer, room messa
 			m.Add(message.Warning, "I cannot draw this result as a chart.")
 		}
 	}
+	for _, q := range a.Queries[1:] { // a scheduled answer may come with an explanation
+		if !p.charts || q.View.Waterfall == nil {
+			continue
+		}
+		if picture, err := chart.Draw(q); err == nil && picture != nil {
+			m.Files = append(m.Files, message.File{Name: "change.png", Title: picture.Title, MediaType: "image/png", Data: picture.PNG})
+		}
+	}
 	if !room.Holds(shown) {
 		addCSV(m, shown, maxAttached, message.Small)
 	}

@@ -62,9 +62,9 @@ func everywhere(t *testing.T, redisURL string) {
 			s.Chat, s.start = screen, screen.start
 		},
 	} {
-		conversations := slices.Concat(alone, withTheAgent, inCompany, withTheAgentInCompany, teaching, throughFaults)
+		conversations := slices.Concat(alone, withTheAgent, inCompany, withTheAgentInCompany, teaching, throughFaults, scheduling, schedulingInCompany)
 		if platform == "terminal" {
-			conversations = slices.Concat(alone, withTheAgent) // it has one person, and no delivery to go wrong
+			conversations = slices.Concat(alone, withTheAgent, scheduling) // it has one person, and no delivery to go wrong
 		}
 		// Conversations mostly wait, so more go on at once than there are cores.
 		var running sync.WaitGroup

@@ -20,6 +20,7 @@ func (a *Agent) converse(ctx context.Context, t *task.Task) Answer {
 	if ended := a.followUp(ctx, t); ended != nil {
 		return *ended
 	}
+	a.countIfListed(ctx, t)
 	asked := t.Text
 	answer := strategy.First(ctx, t, a.strategies...)
 	if t.Proposal != nil {

@@ -87,7 +87,7 @@ func (a *Adapter) Identify(ctx context.Context, e adapters.Event) (adapters.Iden
 // member returns nil if the event's person is not in the server.
 func (a *Adapter) member(ctx context.Context, guild string, e adapters.Event) (*discordgo.Member, error) {
 	maxAge := recent.MaxAge
-	if e.Kind == adapters.Clicked {
+	if e.Kind == adapters.Clicked || e.Kind == adapters.Due {
 		maxAge = 0
 	}
 	return a.members.Get(guild+"/"+e.Person, maxAge, func() (*discordgo.Member, error) {

@@ -31,6 +31,7 @@ var commands = []*discordgo.ApplicationCommand{
 		{Name: "file", Description: "A table or document to ask about", Type: discordgo.ApplicationCommandOptionAttachment},
 	}},
 	{Name: "sources", Description: "List the data that you may ask about"},
+	{Name: "schedules", Description: "List your schedules and alerts"},
 	{Name: "help", Description: "Show what you can ask, with examples"},
 	{Name: "reset", Description: "Forget your choices and this conversation"},
 }
@@ -85,9 +86,12 @@ func (l *listener) onInteraction(in interaction) error {
 		if file, ok := in.Data.Resolved.Attachments[option[string](in, "file")]; ok {
 			e.Files = attachments(file)
 		}
-		if in.Data.Name == "ask" {
+		switch in.Data.Name {
+		case "ask":
 			e = adapters.Say(e, option[string](in, "question"))
-		} else {
+		case "schedules":
+			e = adapters.Say(e, "my schedules")
+		default:
 			e = adapters.Say(e, in.Data.Name)
 		}
 	default:

@@ -31,7 +31,7 @@ type person struct {
 // Identify implements adapters.Platform.
 func (a *Adapter) Identify(ctx context.Context, e adapters.Event) (adapters.Identity, error) {
 	maxAge := recent.MaxAge
-	if e.Kind == adapters.Clicked {
+	if e.Kind == adapters.Clicked || e.Kind == adapters.Due {
 		maxAge = 0
 	}
 	who, err := a.directory.person(ctx, e.Person, maxAge)

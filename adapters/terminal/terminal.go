@@ -55,8 +55,8 @@ func (t *Terminal) Traits() adapters.Traits {
 		`Follow up with "and for Spain?" or "by month instead".`,
 		"After an answer: /sql, /why, /csv, /think, and /good, /bad or /unrate.",
 		`To teach me: "reason: …" or "sql: SELECT …" after a wrong answer, /approve after a right one, and /withdraw to undo that.`,
-		"At any time: /help, /sources, /stop, /reset, /quit.",
-	}}
+		"At any time: /help, /sources, /schedules, /stop, /reset, /quit.",
+	}, Schedules: "It runs while bot chat is open, and the latest run that was missed is made up when you are back."}
 }
 
 // Identify implements adapters.Platform.
@@ -74,9 +74,14 @@ func (t *Terminal) Run(ctx context.Context, flow *adapters.Flow) error {
 		}
 	})
 	t.decorate("Ask a question about your data. /help shows what you can ask, and /quit leaves.\n\n")
+	polls := time.Tick(pollEvery)
+	t.decorate("> ")
 	for {
-		t.decorate("> ")
 		select {
+		case <-polls:
+			if err := flow.RunDue(ctx, t.event(adapters.Due)); err != nil && ctx.Err() == nil {
+				t.decorate("I could not run a schedule: " + err.Error() + "\n")
+			}
 		case <-ctx.Done():
 			t.decorate("\n")
 			return nil
@@ -90,9 +95,13 @@ func (t *Terminal) Run(ctx context.Context, flow *adapters.Flow) error {
 			if err := t.hear(ctx, flow, line); err != nil && ctx.Err() == nil {
 				return err
 			}
+			t.decorate("> ")
 		}
 	}
 }
+
+// pollEvery is how often the person's schedules are looked at.
+const pollEvery = time.Second
 
 // read sends lines from a goroutine, since a read cannot be interrupted. At
 // the end of the input it sends nil as the failure. /stop does not wait its turn.
@@ -137,6 +146,8 @@ func (t *Terminal) hear(ctx context.Context, flow *adapters.Flow, line string) e
 	switch {
 	case line == "":
 		return nil
+	case line == "/schedules":
+		return flow.Handle(ctx, adapters.Say(t.event(adapters.Said), "my schedules"))
 	case !isCommand, command == "help", command == "sources", command == "reset":
 		return flow.Handle(ctx, adapters.Say(t.event(adapters.Said), command))
 	}
@@ -192,8 +203,13 @@ func (t *Terminal) react(ctx context.Context, flow *adapters.Flow, kind adapters
 }
 
 // Post implements adapters.Platform.
-func (t *Terminal) Post(_ context.Context, _ adapters.Event, _ adapters.Reach, m message.Message) (adapters.Ref, error) {
+func (t *Terminal) Post(ctx context.Context, e adapters.Event, _ adapters.Reach, m message.Message) (adapters.Ref, error) {
 	ref := adapters.Ref{Channel: t.session, Message: rand.Text()}
+	if e.Kind == adapters.Due { // it interrupts the prompt, and is then the last answer
+		defer t.decorate("> ")
+		t.working = ref
+		return ref, t.Edit(ctx, ref, m)
+	}
 	if !m.Interim {
 		return ref, t.show(m)
 	}

@@ -24,6 +24,7 @@ import (
 	"footnote/internal/catalog"
 	"footnote/internal/demo"
 	"footnote/internal/health"
+	"footnote/internal/schedule"
 	"footnote/internal/telemetry"
 	"footnote/llm"
 	"footnote/llm/llmtest"
@@ -52,7 +53,9 @@ const (
 // A site is a server with a real agent on the demo and on a spreadsheet.
 type site struct {
 	*testing.T
-	url string
+	url       string
+	flow      *adapters.Flow
+	schedules adapters.Schedules
 	// modelGate, when set, holds the model up until it is closed.
 	modelGate atomic.Pointer[chan struct{}]
 	// outage makes the model's health check fail.
@@ -64,6 +67,8 @@ func newSite(t *testing.T, adjust ...func(*Config, *adapters.Config)) *site {
 	log := bot.Config.Log
 	answering := s.agent(bot.Config.Answers, log)
 	bot.Config.Agent, bot.Config.Files = answering, answering
+	s.schedules = adapters.Schedules{Store: schedule.DeskIn(bot.Config.Answers).Store, Runner: answering, MinInterval: 15 * time.Minute, PerPerson: 5}
+	bot.Config.Schedules = s.schedules
 	checks := []health.Check{{Name: "store", Probe: bot.Config.Answers.Ping}, {Name: "model", Probe: func(context.Context) error {
 		if s.outage.Load() {
 			return errors.New("the key has expired")
@@ -85,7 +90,8 @@ func newSite(t *testing.T, adjust ...func(*Config, *adapters.Config)) *site {
 		change(&config, &bot.Config)
 	}
 	server := New(config)
-	listening := httptest.NewServer(server.Handler(bot.Flow(server)))
+	s.flow = bot.Flow(server)
+	listening := httptest.NewServer(server.Handler(s.flow))
 	t.Cleanup(listening.Close)
 	s.url = listening.URL
 	return s

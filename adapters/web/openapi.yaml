@@ -13,6 +13,7 @@ security:
 tags:
   - name: Questions
   - name: Feedback
+  - name: Schedules
   - name: Evaluation
   - name: Operations
 
@@ -228,6 +229,52 @@ paths:
         "200": {$ref: "#/components/responses/Changed"}
         default: {$ref: "#/components/responses/Error"}
 
+  /answers/{id}/schedule:
+    post:
+      operationId: schedule
+      tags: [Schedules]
+      summary: Schedule an answer, or set an alert on it
+      description: Each run is logged as an answer, and `last_answer` names the latest. The status 409 says why an answer cannot be scheduled.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [when], properties: {when: {type: string, description: "In plain words, as `every weekday` or `when it drops more than 10%`."}}}
+            example: {when: every Monday at 9}
+      responses:
+        "200": {$ref: "#/components/responses/Schedule"}
+        default: {$ref: "#/components/responses/Error"}
+  /schedules:
+    get:
+      operationId: listSchedules
+      tags: [Schedules]
+      summary: List schedules and alerts
+      description: An admin sees all of them, and others their own.
+      responses:
+        "200":
+          description: Oldest first.
+          content: {application/json: {schema: {type: object, required: [schedules], properties: {schedules: {type: array, items: {$ref: "#/components/schemas/Schedule"}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}/resume:
+    post:
+      operationId: resumeSchedule
+      tags: [Schedules]
+      summary: Resume one that is paused
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The schedule.}]
+      responses:
+        "200": {$ref: "#/components/responses/Schedule"}
+        default: {$ref: "#/components/responses/Error"}
+  /schedules/{id}:
+    delete:
+      operationId: stopSchedule
+      tags: [Schedules]
+      summary: Stop it for good
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The schedule.}]
+      responses:
+        "200": {description: It is stopped., content: {application/json: {schema: {type: object, required: [id], properties: {id: {type: string}}}}}}
+        default: {$ref: "#/components/responses/Error"}
+
   /compare:
     post:
       operationId: compare
@@ -358,6 +405,7 @@ components:
               maxRows: {type: integer, minimum: 1, description: The same.}
 
   responses:
+    Schedule: {description: The schedule., content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}}
     Answer:
       description: The answer.
       content:
@@ -420,6 +468,7 @@ components:
         rows: {type: array, items: {type: array, items: {}}, description: "Numbers are exact, dates ISO 8601 and blobs base64."}
         row_count: {type: integer}
         combined: {type: boolean, description: "It reads the results of the answer's other queries, and no database."}
+        alias: {type: string, description: What a combined query calls this result.}
         attachment: {type: string, description: Present when `database` is a file of the conversation. Its value is opaque.}
         row_rules: {type: string, description: Present when row rules filtered its tables. Its value is opaque.}
         truncated: {type: boolean, description: There were more rows than the cap.}
@@ -658,6 +707,22 @@ components:
         rating: {enum: [up, down]}
         comment: {type: string}
         at: {type: string, format: date-time}
+    Schedule:
+      type: object
+      required: [id, question, owner, when, time_zone, next_run]
+      properties:
+        id: {type: string}
+        question: {type: string}
+        owner: {type: string, description: "As in `slack:U012AB`."}
+        channel: {type: string, description: Absent when only the owner reads it.}
+        when: {type: string, description: "As in `every Monday at 09:00`."}
+        time_zone: {type: string}
+        condition: {type: string, description: "Present for an alert, as in `is above 100 a day`."}
+        next_run: {type: [string, "null"], format: date-time, description: Null while it is paused.}
+        paused: {type: string, description: Why it is paused.}
+        holding: {type: boolean, description: "The alert has started, and not ended."}
+        last_run: {type: string, format: date-time}
+        last_answer: {type: string, description: The answer that it last gave. Its owner can read that.}
     VerifiedQueries:
       type: object
       required: [queries]

@@ -22,7 +22,7 @@ var specification []byte
 
 // addPages serves one document for every page; its script draws the right one.
 func addPages(mux *http.ServeMux) {
-	for _, pattern := range []string{"/{$}", "/compare", "/bench", "/review", "/docs"} {
+	for _, pattern := range []string{"/{$}", "/compare", "/bench", "/review", "/scheduled", "/docs"} {
 		mux.Handle("GET "+pattern, file("index.html"))
 	}
 	entries, _ := pages.ReadDir("pages") // it is embedded

@@ -18,7 +18,7 @@ func TestPages(t *testing.T) {
 	for name, test := range map[string]func(*tab){
 		"signing in": (*tab).signingIn, "another origin": (*tab).anotherOrigin, "docs": (*tab).docs,
 		"ask": (*tab).asking, "attach": (*tab).attaching, "hostile data": (*tab).hostileData,
-		"compare": (*tab).comparing, "bench": (*tab).benching, "review": (*tab).reviewing,
+		"compare": (*tab).comparing, "bench": (*tab).benching, "review": (*tab).reviewing, "schedules": (*tab).scheduling,
 	} {
 		t.Run(name, func(t *testing.T) { test(newTab(chromium, newSite(t))) })
 	}
@@ -32,7 +32,7 @@ func (b *tab) signingIn() {
 	b.sees("[role=alert]", "not known")
 	b.enter("", analyst)
 	b.sees("h1", "What would you like to know?")
-	b.until("document.querySelector('nav').textContent === 'AskAPI'")
+	b.until("document.querySelector('nav').textContent === 'AskSchedulesAPI'")
 	b.open("/bench")
 	b.sees("[role=alert]", "for admins")
 

@@ -108,6 +108,11 @@ func routes() []route {
 		{"POST /verified/{id}/approve", members, handleReapprove},
 		{"DELETE /verified/{id}", members, handleWithdraw},
 
+		{"GET /schedules", members, handleSchedules},
+		{"POST /answers/{id}/schedule", askers, handleSchedule},
+		{"POST /schedules/{id}/resume", members, handleResumeSchedule},
+		{"DELETE /schedules/{id}", members, handleStopSchedule},
+
 		{"POST /compare", admins, handleCompare},
 		{"GET /bench/plan", admins, handlePlan},
 		{"POST /bench", admins, handleBench},

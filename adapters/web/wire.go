@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"footnote/feedback"
+	"footnote/internal/schedule"
 	"footnote/internal/textfile"
 )
 
@@ -55,7 +56,7 @@ func refusalIn(err error) *refusal {
 		return refuse(http.StatusForbidden, "%s", desk.Reason)
 	case ok:
 		return refuse(http.StatusBadRequest, "%s", desk.Reason)
-	case errors.Is(err, feedback.ErrNotFound):
+	case errors.Is(err, feedback.ErrNotFound), errors.Is(err, schedule.ErrNotFound):
 		return refuse(http.StatusNotFound, "There is nothing with that id that is open to you.")
 	}
 	refused, _ := errors.AsType[*refusal](err)

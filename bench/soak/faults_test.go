@@ -80,15 +80,20 @@ func TestFaultsWhenEmbedded(t *testing.T) {
 // weather deals out blows, each in its turn, for as long as a crowd is asking.
 func (r *rig) weather(s storm, replicas int, blows map[string]func()) {
 	r.config["chat"] = object{"takeover_after": s.lease.String()}
+	r.config["schedules"] = object{"min_interval": "1m"}
 	r.start(replicas)
 	c := r.newCrowd()
 	c.warmUp()
+	subscribers := c.subscribe()
 	services := map[string]*httpfault.Injector{"the model": &r.model.Mishaps, "Slack": &r.slack.Random, "Discord": &r.discord.Random}
 	for name, service := range services {
 		service.Start(s.seed+uint64(len(name)), s.odds, s.stall)
 	}
 	waiting, giveUp := context.WithCancel(r.Context())
 	defer giveUp()
+	storming, calm := context.WithCancel(r.Context())
+	defer calm()
+	subscribers.drive(storming)
 	var arrived atomic.Bool
 	go func() { c.arrive(waiting, s); arrived.Store(true) }()
 
@@ -113,6 +118,8 @@ func (r *rig) weather(s storm, replicas int, blows map[string]func()) {
 
 	patience := chattest.Patience + 4*s.lease
 	defer time.AfterFunc(patience, giveUp).Stop()
+	calm()
+	subscribers.audit()
 	t := c.audit(patience)
 	r.Logf("%d attempts failed and were repeated; %d model calls", r.logged("will be tried again"), r.model.Calls())
 	if t.answers < t.acknowledged/2 {

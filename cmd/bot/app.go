@@ -14,6 +14,7 @@ import (
 	"footnote/feedback"
 	"footnote/internal/catalog"
 	"footnote/internal/demo"
+	"footnote/internal/schedule"
 	ragsqlite "footnote/rag/sqlite"
 	"footnote/sql"
 	"footnote/sql/sheet"
@@ -151,5 +152,8 @@ func (a *app) flowConfig() (c adapters.Config, err error) {
 	}
 	bot, err := a.agent()
 	c.Agent, c.Files = bot, bot
+	if limits := a.cfg.Schedules; limits.PerPerson > 0 {
+		c.Schedules = adapters.Schedules{Store: schedule.DeskIn(c.Answers).Store, Runner: bot, MinInterval: limits.MinInterval, PerPerson: limits.PerPerson}
+	}
 	return c, err
 }

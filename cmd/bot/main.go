@@ -37,6 +37,7 @@ type commandLine struct {
 	Extract   extractCommand   `cmd:"" help:"Print the text that would be indexed for a file."`
 	ReadFiles readFilesCommand `cmd:"" hidden:"" name:"read-files"`
 	Feedback  feedbackCommands `cmd:"" help:"See how answers were rated, and manage verified queries."`
+	Schedules scheduleCommands `cmd:"" help:"List, stop and resume schedules and alerts."`
 	Trace     traceCommand     `cmd:"" help:"Show how a stored answer was found."`
 	Backup    backupCommand    `cmd:"" help:"Copy what is stored in data_dir, also while the bot runs."`
 	Init      initCommand      `cmd:"" help:"Write a starting config.yaml and .env."`

@@ -36,6 +36,9 @@ type Answer struct {
 	Definitions []Definition `json:"definitions,omitempty"`
 	// Change is set when the answer explains one.
 	Change *Change `json:"change,omitempty"`
+	// Restated is set, with the outcome Chatter, when the message was about schedules.
+	// It says the same in the plain words that the chat flow reads.
+	Restated string `json:"-"`
 	// Suggestions are questions that can be answered, when this one cannot.
 	Suggestions []string `json:"suggestions,omitempty"`
 	// Warnings say why the answer may mislead. A sound one has none.
@@ -124,6 +127,8 @@ type Query struct {
 	ElapsedMS int64    `json:"elapsed_ms"`
 	// Combined is set when it reads the results of the answer's other queries, and no database.
 	Combined bool `json:"combined,omitempty"`
+	// Alias is what a Combined query calls this one's result.
+	Alias string `json:"alias,omitempty"`
 	// Attachment is set when Database is a file that was attached to the
 	// conversation. It stands for the rights under which that was read.
 	Attachment string `json:"attachment,omitempty"`

@@ -32,6 +32,9 @@ type Question struct {
 	// Chat is set when Text is a chat message. It may then be Chatter, or teach
 	// a Definition. Overheard is set if it may not be for the bot at all.
 	Chat, Overheard bool
+	// MaySchedule is set when Text may be about schedules. OneFigure is set when it
+	// names what an alert is to watch, so that "refunds" are counted and not listed.
+	MaySchedule, OneFigure bool
 	// Reply, when set, is the one of Choices that was just typed in the asker's
 	// own words. If those are a new question, that is answered instead.
 	Reply Choice

@@ -36,8 +36,9 @@ type Config struct {
 	Discord Discord `yaml:"discord"`
 	Redis   Redis   `yaml:"redis"`
 
-	Store    Store    `yaml:"store"`
-	Feedback Feedback `yaml:"feedback"`
+	Store     Store     `yaml:"store"`
+	Feedback  Feedback  `yaml:"feedback"`
+	Schedules Schedules `yaml:"schedules"`
 
 	HTTP      HTTP      `yaml:"http"`
 	Health    Health    `yaml:"health"`
@@ -68,6 +69,7 @@ func defaults() *Config {
 		CatalogDir: "catalog",
 		TimeZone:   "UTC",
 		Limits:     Limits{Rows: 100, CSVRows: 50_000, FileMB: 25, Files: 10, QueryTimeout: 10 * time.Second, QuestionsPerMinute: 20},
+		Schedules:  Schedules{MinInterval: 15 * time.Minute, PerPerson: 20},
 		Access:     Access{DefaultRole: access.AnalystRole},
 	}
 	c.defaultAgent()

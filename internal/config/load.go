@@ -116,7 +116,7 @@ func (c *Config) complete(dir string, document *yaml.Node, flags Flags) (err err
 	if err := c.locateSources(dir); err != nil {
 		return err
 	}
-	return cmp.Or(c.Limits.check(), c.checkAgent(), c.checkDatabases(), c.checkDocuments(), c.checkChat(), c.checkFeedback(), c.checkHTTP())
+	return cmp.Or(c.Limits.check(), c.checkAgent(), c.checkDatabases(), c.checkDocuments(), c.checkChat(), c.checkFeedback(), c.Schedules.check(), c.checkHTTP())
 }
 
 func absolute(dir, path string) string {

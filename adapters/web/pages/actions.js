@@ -4,6 +4,7 @@
 import { costOf } from "./answer.js";
 import { call, request } from "./api.js";
 import { alertOf, button, download, fill, form, h, icon } from "./dom.js";
+import { scheduleForm } from "./schedules.js";
 
 /**
  * @typedef {object} Context
@@ -23,6 +24,7 @@ export function actionsFor(answer, context) {
   const exports = queries.filter(({ row_count }) => row_count > 0);
   const rateable = answer.outcome !== "clarify" && answer.outcome !== "failed";
   const lone = answer.outcome === "answered" && answer.citations.length === 0 && queries.length === 1 ? queries[0] : undefined;
+  const repeatable = answer.outcome === "answered" && queries.length > 0;
   const approve = async () => {
     await call("POST verified", { answer_id: id });
     fill(below, status("Approved. This question will be answered by that query from now on."));
@@ -40,6 +42,7 @@ export function actionsFor(answer, context) {
     ),
     queries.some(({ source }) => source === "direct") &&
       button("quiet", "Think harder", () => context.send("Think harder", `POST answers/${id}/think`)),
+    repeatable && button("quiet", "Schedule", () => scheduleForm(id, below)),
     lone && button("quiet", "Edit SQL", () => correction(id, lone.sql, context, below)),
     lone && lone.source !== "verified" && context.me.verify && button("quiet", "Approve", approve),
     h("span", { class: "small end", title: `Answer ${id}` }, costOf(answer)),

@@ -5,6 +5,7 @@ import { alertOf, button, fill, form, h, icon } from "./dom.js";
 /** @type {{name: string, path: string, open: "anyone" | "members" | "admins", load: () => Promise<{draw: (main: HTMLElement, me: Me) => Promise<void>}>}[]} */
 const pages = [
   { name: "Ask", path: "", open: "members", load: () => import("./ask.js") },
+  { name: "Schedules", path: "scheduled", open: "members", load: () => import("./schedules.js") },
   { name: "Compare", path: "compare", open: "admins", load: () => import("./compare.js") },
   { name: "Bench", path: "bench", open: "admins", load: () => import("./bench.js") },
   { name: "Review", path: "review", open: "admins", load: () => import("./review.js") },

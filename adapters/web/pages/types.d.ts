@@ -243,3 +243,18 @@ export interface Calibration {
   skipped: number;
   disagreements: { id: string; question: string; up: number; down: number; judge: { passed: boolean; reason?: string } }[];
 }
+
+export interface Schedule {
+  id: string;
+  question: string;
+  owner: string;
+  channel?: string;
+  when: string;
+  time_zone: string;
+  condition?: string;
+  next_run: string | null;
+  paused?: string;
+  holding?: boolean;
+  last_run?: string;
+  last_answer?: string;
+}

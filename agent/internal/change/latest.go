@@ -27,6 +27,11 @@ type Latest struct {
 	Stale bool
 	// LastDay is that of the table's latest row, or zero if it has none.
 	LastDay time.Time
+	// IsTotal is set when the figure builds up over a period.
+	IsTotal bool
+	// Recent is a statement for the figure in each of the last few periods, and in
+	// the one under way, which it labels Current.
+	Recent, Current string
 }
 
 // LastPeriod returns the latest period of a unit that is over.
@@ -58,6 +63,10 @@ func (m *Measure) Latest(ctx context.Context, query Querier, unit sql.Unit, now 
 		Metric: m.Name, Format: m.Format, Period: Periods{calendar: by}.name(last), Unit: unit,
 		Value: tidy(orZero(values[length-1])), Previous: tidy(orZero(values[previous])),
 	}
+	current := by.Around(last.To, unit)
+	recent := append(slices.Clone(periods[max(0, length-recentPeriods):]), current)
+	l.IsTotal, l.Current = !m.IsRatio() && m.level == nil, by.Label(current.From, unit)
+	l.Recent = m.seriesSQL(unit, recent) + "\nORDER BY 1"
 	// A total is judged by the day, since months differ in length.
 	size := func(p calendar.Period) float64 {
 		if m.IsRatio() || m.level != nil {
@@ -81,8 +90,9 @@ func orZero(value float64) float64 {
 	return value
 }
 
-// readSeries gives NaN for the periods before the first row, and for a ratio of no rows.
-func (m *Measure) readSeries(ctx context.Context, query Querier, unit sql.Unit, periods []calendar.Period) ([]float64, error) {
+const recentPeriods = 8
+
+func (m *Measure) seriesSQL(unit sql.Unit, periods []calendar.Period) string {
 	label, source := m.day(), ""
 	if m.level != nil {
 		source = m.source(nil, periods...)
@@ -90,7 +100,12 @@ func (m *Measure) readSeries(ctx context.Context, query Querier, unit sql.Unit, 
 		label = m.clock.Period(m.date, m.column(m.date), unit, m.db.Calendar)
 		source = m.source(nil, calendar.Period{From: periods[0].From, To: periods[len(periods)-1].To})
 	}
-	result, err := query(ctx, fmt.Sprintf("SELECT %s, %s%s\nGROUP BY 1", label, m.figure, source), 2*len(periods))
+	return fmt.Sprintf("SELECT %s, %s%s\nGROUP BY 1", label, m.figure, source)
+}
+
+// readSeries gives NaN for the periods before the first row, and for a ratio of no rows.
+func (m *Measure) readSeries(ctx context.Context, query Querier, unit sql.Unit, periods []calendar.Period) ([]float64, error) {
+	result, err := query(ctx, m.seriesSQL(unit, periods), 2*len(periods))
 	if err != nil {
 		return nil, err
 	}

@@ -62,7 +62,7 @@ func Plain(results []*tools.Result, passages []rag.Passage, searched string) ans
 func addQueries(a *answer.Answer, results []*tools.Result) {
 	for i, r := range results {
 		q := r.Query
-		q.N = i + 1
+		q.N, q.Alias = i+1, aliasOf(r, results)
 		a.Queries, a.Warnings = append(a.Queries, q), append(a.Warnings, r.Warnings...)
 		if len(r.Inputs) > 0 {
 			citeInputs(a, r, results)
@@ -88,6 +88,15 @@ func citeInputs(a *answer.Answer, r *tools.Result, results []*tools.Result) {
 	}
 	q.Counted += "; " + english.List(tables, "and")
 	a.Text += fmt.Sprintf("\n\n[%d] combines %s.", q.N, english.List(sources, "and"))
+}
+
+func aliasOf(r *tools.Result, results []*tools.Result) string {
+	for _, other := range results {
+		if i := slices.IndexFunc(other.Inputs, func(in tools.Input) bool { return in.Result == r }); i >= 0 {
+			return other.Inputs[i].Name
+		}
+	}
+	return ""
 }
 
 func isInput(r *tools.Result, results []*tools.Result) bool {

@@ -20,10 +20,12 @@ import (
 	"footnote/internal/sqlsyntax"
 )
 
-const advice = "; write the SQL from the current date, or name the dates in the question"
+// Advice ends each error, for someone who can write the SQL anew.
+const Advice = "; write the SQL from the current date, or name the dates in the question"
 
 var (
-	errFixedDates = errors.New("its question depends on the day it is asked, but its SQL does not" + advice)
+	// ErrFixedDates is for a statement in which nothing moves, though its question does.
+	ErrFixedDates = errors.New("its question depends on the day it is asked, but its SQL does not" + Advice)
 
 	// followsClock finds what reads the clock, or takes the present from the data.
 	followsClock = regexp.MustCompile(`(?i)\b(?:current_\w+|localtime\w*|now|curdate|sysdate|utc_\w+|\w+_timestamp|age)\b|\(\s*select\s+max\b|\b(?:date|datetime|julianday|unixepoch)\(\s*\)`)
@@ -70,7 +72,7 @@ func Move(by calendar.Calendar, question, statement string, written, now time.Ti
 		done, follows = at+len(date.text), follows || relative
 	}
 	if m.relativeWording && !follows {
-		return "", errFixedDates
+		return "", ErrFixedDates
 	}
 	return moved.String() + statement[done:], nil
 }
@@ -191,7 +193,7 @@ func (m mover) move(d date) (text string, relative bool, err error) {
 	case m.isConstant(d):
 		return d.text, false, nil
 	}
-	return "", false, fmt.Errorf("its SQL holds the date %s, which would go stale%s", d.text, advice)
+	return "", false, fmt.Errorf("its SQL holds the date %s, which would go stale%s", d.text, Advice)
 }
 
 func disagree(anchors []anchor, d date) bool {

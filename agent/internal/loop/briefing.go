@@ -39,15 +39,16 @@ type briefing struct {
 	WithholdRows bool
 	Chat         bool
 
-	Now          time.Time
-	Conversation string
-	Sources      string
-	Hints        []string
-	Choices      []answer.Choice
-	Reply        answer.Choice
-	Overheard    bool
-	Assume       bool
-	Question     string
+	Now                    time.Time
+	Conversation           string
+	Sources                string
+	Hints                  []string
+	Choices                []answer.Choice
+	Reply                  answer.Choice
+	Overheard              bool
+	Assume                 bool
+	MaySchedule, OneFigure bool
+	Question               string
 
 	// likeliest are all the databases, best first.
 	likeliest []*schema.Database
@@ -84,6 +85,7 @@ func (w *promptWriter) addPassages() {
 func (l *loop) brief(ctx context.Context, budget int) {
 	t, room := l.task, budget
 	b := briefing{WithholdRows: t.Tools.WithholdsRows(), Now: t.Now, Choices: t.UseChoices(), Assume: t.Assume, Question: t.Text}
+	b.MaySchedule, b.OneFigure = t.MaySchedule, t.OneFigure
 	b.Chat, b.Overheard, b.Reply = t.Chat, t.Overheard, t.Reply
 	if l.config.Steps > 1 {
 		b.Tools, room = t.Tools.Offered(), max(budget*2/3, min(budget, 2*leastPrompt))

@@ -69,6 +69,7 @@ const (
 	failedCheck
 	gaveUpEarly
 	faultyRule
+	unreadSchedule
 )
 
 // A next is what follows a reply: the answer, or else a response for the model.
@@ -142,6 +143,8 @@ func (l *loop) act(ctx context.Context, r reply) next {
 		return l.clarify(r)
 	case kindChat:
 		return l.chatter(r)
+	case kindSchedule:
+		return l.restated(r)
 	case kindWrite:
 		return end(compose.ReadOnly())
 	}

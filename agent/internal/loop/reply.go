@@ -13,13 +13,14 @@ import (
 
 // The kinds of reply.
 const (
-	kindSQL     = "sql"
-	kindTools   = "tools"
-	kindAnswer  = "answer"
-	kindClarify = "clarify"
-	kindNoData  = "no_data"
-	kindWrite   = "write"
-	kindChat    = "chat"
+	kindSQL      = "sql"
+	kindTools    = "tools"
+	kindAnswer   = "answer"
+	kindClarify  = "clarify"
+	kindNoData   = "no_data"
+	kindWrite    = "write"
+	kindChat     = "chat"
+	kindSchedule = "schedule"
 )
 
 // A reply is what the model says at one step. The prompt describes its fields.
@@ -79,7 +80,7 @@ func statementIn(field string) string {
 // lacks what it needs.
 func (r reply) kind() string {
 	switch {
-	case r.Kind == kindNoData, r.Kind == kindWrite, r.Kind == kindChat && r.SQL == "", r.Kind == kindClarify && len(r.Options) > 1,
+	case r.Kind == kindNoData, r.Kind == kindWrite, r.Kind == kindSchedule, r.Kind == kindChat && r.SQL == "", r.Kind == kindClarify && len(r.Options) > 1,
 		r.Kind == kindTools && len(r.Tools) > 0, r.Kind == kindAnswer && r.Answer != "", r.Kind == kindSQL && r.SQL != "":
 		return r.Kind
 	case len(r.Tools) > 0:

@@ -63,7 +63,7 @@ func runDirect(ctx context.Context, t *task.Task, part plan.Part) (*tools.Result
 		return nil, err
 	}
 	result.Warnings = slices.Concat(notePicks(t, reading), result.Warnings)
-	describe(result, reading)
+	Describe(result, reading)
 	return result, nil
 }
 
@@ -78,8 +78,8 @@ func notePicks(t *task.Task, reading *direct.Reading) (warnings []string) {
 	return warnings
 }
 
-// describe gives a result the compiler's account of it, which is exact.
-func describe(result *tools.Result, reading *direct.Reading) {
+// Describe gives a result the compiler's account of it, which is exact.
+func Describe(result *tools.Result, reading *direct.Reading) {
 	result.Counted, result.Formats, result.Title = reading.Counted, reading.Formats, reading.Title
 	result.Warnings = slices.Concat(reading.Warnings, result.Warnings)
 }

@@ -58,7 +58,7 @@ func (s Correction) Answer(ctx context.Context, t *task.Task) (answer.Answer, bo
 func describeAsDirect(result *tools.Result, request direct.Request) {
 	reading, err := direct.Compile(result.DB, request)
 	if err == nil && reading.SQL == result.SQL {
-		describe(result, reading)
+		Describe(result, reading)
 	}
 }
 

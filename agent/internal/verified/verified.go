@@ -66,6 +66,13 @@ func (qs *Queries) Similar(database, question string, unwanted func(answer.Verif
 	return qs.index.similar(database, question, unwanted)
 }
 
+// Stands reports whether a verified query was still approved at the last Refresh.
+func (qs *Queries) Stands(id string) bool {
+	qs.index.mu.Lock()
+	defer qs.index.mu.Unlock()
+	return qs.index.byID[id] != nil
+}
+
 // Definitions returns the approved definitions of all databases, oldest first.
 func (qs *Queries) Definitions() []answer.Definition {
 	qs.index.mu.Lock()
