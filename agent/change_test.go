@@ -245,6 +245,7 @@ func TestAChangeIsTheSameOnEachEngine(t *testing.T) {
 		}
 		for _, unit := range []Unit{"day", "week"} {
 			latest, err := b.Latest(t.Context(), Question{Who: admin}, b.ask("turnover").Queries[0], unit)
+			latest.Recent = "" // it is in the engine's dialect
 			all = append(all, fmt.Sprintf("%+v %v", latest, err))
 		}
 		return all

@@ -186,3 +186,39 @@ func TestADatabaseThatIsDownIsNoObstacle(t *testing.T) {
 		t.Errorf("got %#v", err)
 	}
 }
+
+func underRule(t *testing.T, condition string) access.Principal {
+	rule, err := access.ParseRowRule("shop.sales", condition)
+	same(t, "the rule's error", err, nil)
+	return access.As("test:rep", access.Role{Name: "rep", Rows: []access.RowRule{rule}})
+}
+
+func TestASchedulePostsOnlyItsOwnersRows(t *testing.T) {
+	c := startScheduler(t, Options{})
+	c.who = underRule(t, "owner = :asker")
+	c.mustBegin("number of sales by region", "daily")
+	same(t, "rows", c.on(14).says("same as last time").warns("only part").rows(), "North 3,060")
+
+	c.exec("UPDATE sales SET owner = CASE region WHEN 'East' THEN 'test:rep' END WHERE sold_on > '2025-05-11' OR region = 'North'")
+	r := c.on(14).says("not compared")
+	same(t, "rows", r.rows(), "East 60")
+	lacks(t, r.Text, "North", "3,060", "3,000")
+
+	// An earlier period is read afresh, without the rows that were handed over.
+	c.mustBegin("number of sales yesterday", "daily")
+	c.load(15)
+	c.exec("UPDATE sales SET owner = NULL WHERE sold_on = '2025-05-13' AND id % 120 >= 40")
+	c.on(15).says("up 20 (200%), from 10")
+}
+
+func TestNothingIsComparedAcrossAChangeOfRights(t *testing.T) {
+	c := startScheduler(t, Options{})
+	c.who = underRule(t, "region <> 'West'")
+	c.mustBegin("number of sales by region", "daily")
+	c.load(15)
+	c.on(15).says("Since last time", "is up 30")
+	c.who = underRule(t, "region = 'East'")
+	lacks(t, c.on(15).says("East").Text, "North", "last time")
+	c.load(16)
+	c.on(16).says("Since last time, it is up 30")
+}

@@ -34,7 +34,7 @@ func TestCommandsMeetTheOpenAPIFile(t *testing.T) {
 	testenv.Shared(t, discordtest.Spec)
 	_, server, _ := start(t)
 	chattest.Eventually(t, "the commands are registered", func() bool {
-		return slices.Equal(server.Commands(), []string{"ask", "sources", "help", "reset"})
+		return slices.Equal(server.Commands(), []string{"ask", "sources", "schedules", "help", "reset"})
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/task"
 	"footnote/agent/internal/tools"
+	"footnote/internal/access"
 	"footnote/internal/answer"
 	"footnote/internal/display"
 	"footnote/internal/schedule"
@@ -87,7 +88,7 @@ func (r Runner) observe(ctx context.Context, t *task.Task, s schedule.Schedule) 
 			return o, schedule.Obstacle("its figure cannot be followed over time: " + err.Error())
 		}
 	}
-	o, err := observeResult(results, s)
+	o, err := observeResult(t.Who, results, s)
 	if err == nil && english.RelativeTime.MatchString(s.Subject.Question) {
 		latest, _ := r.Change.Latest(ctx, t, results[0].Query, "") // not every figure has dates
 		o.latest = change.Latest{Stale: latest.Stale, LastDay: latest.LastDay, Period: latest.Period}
@@ -167,7 +168,7 @@ func figureFor(r *tools.Result, label string) float64 {
 
 // observeResult judges the answer's own figure, in any of its rows. A move is measured
 // from the highest figure so far for a drop, and otherwise from the lowest or first.
-func observeResult(results []*tools.Result, s schedule.Schedule) (observation, error) {
+func observeResult(who access.Principal, results []*tools.Result, s schedule.Schedule) (observation, error) {
 	c, shown := s.Condition, shape.Of(results[0].Query)
 	o := observation{Run: schedule.Run{Answer: compose.Results(results...), Memory: s.Memory}}
 	o.Watched = fmt.Sprintf("“%s”", s.Subject.Question)
@@ -208,12 +209,12 @@ func observeResult(results []*tools.Result, s schedule.Schedule) (observation, e
 			o.Answer.Text = "It holds for " + check.Disarm(firstFew(labels)) + " [1].\n\n" + o.Answer.Text
 		}
 	} else if len(figures) == 1 && !math.IsNaN(figures[0]) {
-		o.followMove(c, figures[0], shown.Formats[column])
+		o.followMove(who, c, figures[0], shown.Formats[column])
 	}
 	return o, nil
 }
 
-func (o *observation) followMove(c schedule.Condition, figure float64, format string) {
+func (o *observation) followMove(who access.Principal, c schedule.Condition, figure float64, format string) {
 	base, name := figure, "first"
 	if o.Memory.Extreme != nil {
 		base = *o.Memory.Extreme
@@ -229,7 +230,7 @@ func (o *observation) followMove(c schedule.Condition, figure float64, format st
 	}
 	o.Memory.Extreme, o.holds = &base, c.Holds(figure, base)
 	o.Watched += ", against its " + name + " figure from now on"
-	if o.holds {
+	if o.holds && !mayLoseRows(who, o.Answer) {
 		o.Answer.Text += fmt.Sprintf(" That is %s from its %s, %s.", compose.Movement(format, base, figure), name, display.Value(base, format))
 	}
 }

@@ -3,7 +3,6 @@ package scheduled
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -110,7 +109,7 @@ func (r Runner) report(ctx context.Context, t *task.Task, s schedule.Schedule) (
 		run.Answer.Text += "\n\n" + staleness(latest) + " So I have not compared it with last time."
 		return run, nil
 	}
-	run.Answer.Text += compose.SinceLastTime(before, shown)
+	run.Answer.Text += sinceLastTime(ctx, t, before, run.Answer)
 	if latest.Unusual && latest.Period != s.Memory.Explained {
 		run.Memory.Explained = latest.Period
 		r.explain(ctx, t, &run.Answer, shown, latest)
@@ -160,19 +159,4 @@ func staleness(latest change.Latest) string {
 		return "The data is stale: its table has no rows."
 	}
 	return fmt.Sprintf("The data is stale: its rows end on %s, so %s is not complete.", latest.LastDay.Format(time.DateOnly), latest.Period)
-}
-
-// firstRows keeps as much of a result as is worth storing for a comparison.
-func firstRows(q answer.Query) answer.Query {
-	kept := answer.Query{Database: q.Database, SQL: q.SQL, Columns: q.Columns, Rows: q.Rows, Truncated: q.Truncated}
-	budget := 32 << 10 // bytes
-	for n, row := range q.Rows {
-		encoded, err := json.Marshal(row)
-		budget -= len(encoded)
-		if err != nil || budget < 0 {
-			kept.Rows, kept.Truncated = q.Rows[:n], true
-			break
-		}
-	}
-	return kept
 }
