@@ -56,8 +56,6 @@ type Reading struct {
 	Warnings []string
 	// Formats says how to show each column.
 	Formats []string
-	// Figures is how many columns are aggregates, or the value ranked by.
-	Figures int
 	Tables  []*schema.Table
 	// Chosen and Assumed are the ambiguities that were settled, and how.
 	Chosen, Assumed []Pick

@@ -175,10 +175,10 @@ metrics:
   mrr: {sql: SUM(passes.fee), during: {from: starts_on, until: ends_on}, filters: ["status <> 'draft'"]}
 tables: {members: {filters: [is_test = false]}}`)
 	may := calendar.Calendar{}.Around(schematest.Today, sql.Month)
-	statement := db.MetricSQL(schema.MetricQuery{Metric: db.Metrics[0], By: []*schema.Column{db.Table("members").Column("city")}, Period: may, Zone: time.UTC})
-	result, err := db.Query(t.Context(), statement+" ORDER BY 2", 10)
+	statement := db.MetricSQL(schema.MetricQuery{Metric: db.Metrics[0], Period: may, Zone: time.UTC})
+	result, err := db.Query(t.Context(), statement, 10)
 	if err != nil {
 		t.Fatal(err)
 	}
-	schematest.Equal(t, statement, result.Rows, [][]any{{nil, int64(5)}, {"Oslo", int64(30)}})
+	schematest.Equal(t, statement, result.Rows, [][]any{{int64(35)}})
 }

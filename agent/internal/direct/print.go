@@ -44,9 +44,6 @@ func (p *plan) reading(l *links, zone *time.Location) *Reading {
 	}
 	for _, f := range fields {
 		r.Formats = append(r.Formats, f.format)
-		if f.figure {
-			r.Figures++
-		}
 	}
 	return r
 }

@@ -11,11 +11,6 @@ const (
 	Thanks    = "thanks"
 )
 
-// Either returns a regular expression that matches any word of the lists.
-func Either(lists ...string) string {
-	return "(?:" + join("|", lists...) + ")"
-}
-
 func join(separator string, lists ...string) string {
 	return strings.Join(strings.Fields(strings.Join(lists, " ")), separator)
 }

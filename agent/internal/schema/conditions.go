@@ -57,16 +57,14 @@ func (d *Database) rename(f *Filter, name func(*Column) string) string {
 // A MetricQuery asks for a metric under all of the catalog's rules.
 type MetricQuery struct {
 	*Metric
-	// By holds the columns to group by, in the metric's table or its ancestors.
-	By []*Column
 	// Period may be zero. A level is read at its end, which must then be set; another metric needs a Date for it.
 	Period calendar.Period
 	Zone   *time.Location
 }
 
-// MetricSQL writes a query that selects q.By, and then the metric.
+// MetricSQL writes a query that selects the metric.
 func (d *Database) MetricSQL(q MetricQuery) string {
-	columns := slices.Concat(q.Columns, q.By)
+	columns := slices.Clone(q.Columns)
 	where := xslices.Map(q.Filters, func(filter string) string { return "(" + filter + ")" })
 	for _, rule := range q.Rules() {
 		where = append(where, d.RuleSQL(rule, d.ColumnSQL))
@@ -77,18 +75,14 @@ func (d *Database) MetricSQL(q MetricQuery) string {
 	case q.During == nil && q.Date != nil && q.Period != calendar.Period{}:
 		columns, where = append(columns, q.Date), append(where, d.Clock(q.Zone).Within(q.Date, d.ColumnSQL(q.Date), q.Period))
 	}
-	groups := xslices.Map(q.By, d.ColumnSQL)
 	var joins []*Join
 	ancestors := q.Table.Ancestors()
 	for _, column := range columns {
 		joins = xslices.AppendMissing(joins, ancestors[column.Table].Joins...)
 	}
-	statement := "SELECT " + strings.Join(xslices.Append(groups, q.SQL), ", ") + " FROM " + d.fromSQL(q.Table, " LEFT JOIN ", joins)
+	statement := "SELECT " + q.SQL + " FROM " + d.fromSQL(q.Table, " LEFT JOIN ", joins)
 	if len(where) > 0 {
 		statement += " WHERE " + strings.Join(where, " AND ")
-	}
-	if len(groups) > 0 {
-		statement += " GROUP BY " + strings.Join(groups, ", ")
 	}
 	return statement
 }

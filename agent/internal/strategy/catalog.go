@@ -135,7 +135,7 @@ func tableMeant(db *schema.Database, subject string) []schema.Entry {
 
 func latestOf(db *schema.Database, dates []*schema.Column) *direct.Reading {
 	table := dates[0].Table
-	reading := &direct.Reading{Tables: []*schema.Table{table}, Figures: len(dates)}
+	reading := &direct.Reading{Tables: []*schema.Table{table}}
 	var items, names []string
 	for _, date := range dates {
 		alias := "latest_" + strings.Join(english.SplitName(date.Name), "_")

@@ -19,7 +19,7 @@ import (
 // describe says what a statement counted, from its text and not from what its
 // writer says of it.
 func describe(s Statement, rows *sql.Result) *Result {
-	r := &Result{DB: s.DB, Tables: rows.Tables}
+	r := &Result{DB: s.DB}
 	r.Query = answer.Query{Database: s.DB.Name, Source: s.Source, SQL: s.SQL, Counted: tablesAndFilters(s.SQL, rows.Tables), Attempts: 1}
 	if s.Source == answer.ByModel {
 		r.Counted += metricNote(s, rows.Tables)

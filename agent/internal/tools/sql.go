@@ -22,8 +22,6 @@ import (
 type Result struct {
 	answer.Query
 	DB *schema.Database
-	// Tables are the IDs of those that it read.
-	Tables []string
 	// Inputs are the results that it was combined from.
 	Inputs []Input
 	// Warnings go with an answer that rests on it.
