@@ -21,7 +21,7 @@ func (a *Agent) screen(t *task.Task) *Answer {
 	var answer Answer
 	switch {
 	case utf8.RuneCountInString(t.Text) > MaxQuestionLength:
-		t.Text = fmt.Sprintf("%.200s…", t.Text)
+		t.Text = english.Shorten(t.Text, 200)
 		answer = Answer{Outcome: Failed, Text: fmt.Sprintf("The question is too long; shorten it to at most %d characters.", MaxQuestionLength)}
 	case !strings.ContainsFunc(t.Text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }):
 		answer = Answer{Outcome: Failed, Text: `The question is empty; ask something about your data, or say "help" in a chat to see what there is.`}

@@ -49,11 +49,7 @@ func Sentence(r *tools.Result, n int) string {
 // cellText writes a cell of a result's one row.
 func cellText(s shape.Shape, column int) string {
 	const longest = 200
-	text := english.OneLine(s.Cell(column, s.Rows[0][column]))
-	if len([]rune(text)) > longest {
-		return fmt.Sprintf("%.*s…", longest, text)
-	}
-	return text
+	return english.Shorten(english.OneLine(s.Cell(column, s.Rows[0][column])), longest)
 }
 
 var (

@@ -12,6 +12,14 @@ import (
 // OneLine turns each run of white space into one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
+// Shorten cuts text after most characters, and marks the cut.
+func Shorten(text string, most int) string {
+	if utf8.RuneCountInString(text) <= most {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", most, text)
+}
+
 // Sentence gives text a capital and a full stop.
 func Sentence(text string) string {
 	first, size := utf8.DecodeRuneInString(text)

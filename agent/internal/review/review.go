@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"footnote/agent/internal/bind"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/sqltree"
 	"footnote/agent/internal/xslices"
@@ -203,11 +204,7 @@ func (r *reviewer) texts(exprs []*sqltree.Expr) []string { return xslices.Map(ex
 // quote shows a piece of the statement in a sentence.
 func (r *reviewer) quote(e *sqltree.Expr) string {
 	const longest = 80
-	text := []rune(strings.Join(strings.Fields(r.text(e)), " "))
-	if len(text) > longest {
-		return string(text[:longest]) + "…"
-	}
-	return string(text)
+	return english.Shorten(english.OneLine(r.text(e)), longest)
 }
 
 // isEmpty also holds for the one row that a count or sum over nothing gives.

@@ -2,7 +2,6 @@ package tools
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -60,10 +59,7 @@ func tablesAndFilters(statement string, tables []string) string {
 	if len(nested) > 0 {
 		filters += ", in part of the query where " + strings.Join(nested, "; ")
 	}
-	if len(filters) > longest {
-		filters = fmt.Sprintf("%.*s…", longest, filters)
-	}
-	return "From " + cmp.Or(strings.Join(tables, ", "), "no table") + cmp.Or(filters, ", with no filter")
+	return "From " + cmp.Or(strings.Join(tables, ", "), "no table") + cmp.Or(english.Shorten(filters, longest), ", with no filter")
 }
 
 // metricNote says whether a model's calculation is the catalog's.

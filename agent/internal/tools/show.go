@@ -77,10 +77,7 @@ func (t *Tools) showResult(r *Result, budget int) (string, check.Source) {
 func (r *Result) Cells(row []any, longest int) []string {
 	cells := make([]string, len(row))
 	for i, cell := range row {
-		cells[i] = english.OneLine(display.Value(cell, r.Formats[i]))
-		if len(cells[i]) > longest {
-			cells[i] = fmt.Sprintf("%.*s…", longest, cells[i])
-		}
+		cells[i] = english.Shorten(english.OneLine(display.Value(cell, r.Formats[i])), longest)
 	}
 	return cells
 }
