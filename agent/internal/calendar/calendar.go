@@ -41,13 +41,16 @@ func (p Period) YearsWith(other Period) (Period, bool) {
 	return Period{p.From, other.To}, p == Calendar{}.Around(p.From, sql.Year) && other == Calendar{}.Around(p.To, sql.Year)
 }
 
+// Day returns the date of t in its own zone, as a Period holds it.
+func Day(t time.Time) time.Time { return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC) }
+
 // Units are the words for lengths of time, by stem.
 var Units = map[string]sql.Unit{"year": sql.Year, "quarter": sql.Quarter, "month": sql.Month, "week": sql.Week, "day": sql.Day}
 
 // Parse reads a period at the start of tokens, and returns how many it used:
 // 0 when there is none. now gives today's date in its own time zone.
 func (c Calendar) Parse(tokens []english.Token, now time.Time) (Period, int) {
-	r := reader{c, tokens, time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)}
+	r := reader{c, tokens, Day(now)}
 	switch r.word(0) {
 	case "between", "from":
 		first, next := r.span(1)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/xslices"
 	"footnote/internal/display"
@@ -245,7 +246,7 @@ func (f finding) isUnderWay(axis int, before, latest []any) bool {
 	if start.Day() == 1 && from.Day() == 1 {
 		end = start.AddDate(start.Year()-from.Year(), int(start.Month()-from.Month()), 0)
 	}
-	today := time.Date(f.day.Year(), f.day.Month(), f.day.Day(), 0, 0, 0, 0, time.UTC)
+	today := calendar.Day(f.day)
 	return !today.Before(start) && today.Before(end)
 }
 

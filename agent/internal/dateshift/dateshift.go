@@ -50,7 +50,7 @@ func Check(by calendar.Calendar, question, statement string, written time.Time) 
 // Move returns the statement that answers question now, given one that did when
 // it was written.
 func Move(by calendar.Calendar, question, statement string, written, now time.Time) (string, error) {
-	m := newMover(by, question, day(written), day(now))
+	m := newMover(by, question, calendar.Day(written), calendar.Day(now))
 	if m.written.Equal(m.now) {
 		return statement, nil
 	}
@@ -76,8 +76,6 @@ func Move(by calendar.Calendar, question, statement string, written, now time.Ti
 	}
 	return moved.String() + statement[done:], nil
 }
-
-func day(t time.Time) time.Time { return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC) }
 
 // A date is a day, month or year at the start of a literal.
 type date struct {

@@ -137,7 +137,7 @@ func (p *plan) placeLevel(by calendar.Calendar, now time.Time) error {
 		return nil
 	}
 	span, unit := p.level.span, p.timeUnit()
-	tomorrow := time.Date(now.Year(), now.Month(), now.Day()+1, 0, 0, 0, 0, time.UTC)
+	tomorrow := calendar.Day(now).AddDate(0, 0, 1)
 	if !span.From.Before(tomorrow) {
 		return errors.New("a level cannot be read in the future")
 	}

@@ -97,9 +97,7 @@ func (r periodCheck) isIncomplete(column *schema.Column, latest time.Time, perio
 	return missing > day && (!ok || column.Sample.Distinct > 1 && missing/lulls > sampled.Sub(earliest)/time.Duration(column.Sample.Distinct-1))
 }
 
-func (r periodCheck) tomorrow() time.Time {
-	return time.Date(r.Now.Year(), r.Now.Month(), r.Now.Day()+1, 0, 0, 0, 0, time.UTC)
-}
+func (r periodCheck) tomorrow() time.Time { return calendar.Day(r.Now).AddDate(0, 0, 1) }
 
 // A window is the days that a block's conditions on one date allow.
 type window struct {
