@@ -215,4 +215,4 @@ func (s Source) hasRowsOf(n float64, clause string) bool {
 }
 
 // spaced lets "Hip Hop" be found as "hip-hop", and only as whole words.
-func spaced(text string) string { return " " + strings.Join(english.Fields(text), " ") + " " }
+func spaced(text string) string { return english.Spaced(english.Fields(text)) }

@@ -146,7 +146,7 @@ func newMover(by calendar.Calendar, question string, written, now time.Time) mov
 		}
 		m.years = append(m.years, year)
 	}
-	question = english.PartOfPeriod.ReplaceAllString(strings.Join(strings.Fields(question), " "), "")
+	question = english.PartOfPeriod.ReplaceAllString(english.OneLine(question), "")
 	if len(m.years) > 0 {
 		question = english.PreviousPeriod.ReplaceAllString(question, "")
 	}

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"footnote/agent/internal/calendar"
 	"footnote/agent/internal/english"
@@ -95,7 +94,7 @@ func (p describer) title() string {
 	if p.absent != nil {
 		title += " without " + english.Plural(p.absent.Noun())
 	}
-	return capitalised(title)
+	return english.Capitalize(title)
 }
 
 func (p describer) qualifier(f filter) string {
@@ -195,7 +194,7 @@ func (p describer) counted() string {
 	if joined := slices.DeleteFunc(p.tables(), func(t *schema.Table) bool { return t == p.focus }); len(joined) > 0 {
 		clauses = append(clauses, "joining "+strings.Join(xslices.Map(joined, (*schema.Table).ID), ", "))
 	}
-	return capitalised(strings.Join(clauses, ", "))
+	return english.Capitalize(strings.Join(clauses, ", "))
 }
 
 func (p *plan) standingFilters() (filters []string) {
@@ -263,10 +262,4 @@ func (f filter) describe() string {
 
 func trimmed(texts []string) []string {
 	return xslices.AppendMissing(nil, xslices.Map(texts, strings.TrimSpace)...)
-}
-
-func capitalised(text string) string {
-	letters := []rune(text)
-	letters[0] = unicode.ToUpper(letters[0])
-	return string(letters)
 }

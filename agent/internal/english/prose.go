@@ -20,16 +20,21 @@ func Shorten(text string, most int) string {
 	return fmt.Sprintf("%.*s…", most, text)
 }
 
-// Sentence gives text a capital and a full stop.
-func Sentence(text string) string {
+// Capitalize gives text a capital.
+func Capitalize(text string) string {
 	first, size := utf8.DecodeRuneInString(text)
 	if size == 0 {
 		return ""
 	}
-	if !strings.ContainsAny(text[len(text)-1:], ".?!") {
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+// Sentence gives text a capital and a full stop.
+func Sentence(text string) string {
+	if text != "" && !strings.ContainsAny(text[len(text)-1:], ".?!") {
 		text += "."
 	}
-	return string(unicode.ToUpper(first)) + text[size:]
+	return Capitalize(text)
 }
 
 // List joins items as a sentence does: "a, b and c".

@@ -98,6 +98,10 @@ func Fields(text string) []string {
 	return strings.FieldsFunc(Fold(text), func(r rune) bool { return !inWord(r) })
 }
 
+// Spaced puts a space between words and at both ends, so that a search of one
+// such text in another finds only whole words.
+func Spaced(words []string) string { return " " + strings.Join(words, " ") + " " }
+
 // Key is equal for texts that differ only in case, accents, spacing and
 // punctuation, as "AC/DC" and "acdc" do.
 func Key(text string) string { return strings.Join(Fields(text), "") }

@@ -33,7 +33,7 @@ type target struct {
 func newTarget(text string) target {
 	const shortestTypo, shortestDoubleTypo = 4, 9
 	words := english.Fields(text)
-	t := target{text: text, key: strings.Join(words, ""), phrase: spaced(words), words: len(words)}
+	t := target{text: text, key: strings.Join(words, ""), phrase: english.Spaced(words), words: len(words)}
 	switch length := utf8.RuneCountInString(t.key); {
 	case length >= shortestDoubleTypo:
 		t.edits = 2
@@ -42,8 +42,6 @@ func newTarget(text string) target {
 	}
 	return t
 }
-
-func spaced(words []string) string { return " " + strings.Join(words, " ") + " " }
 
 func (t target) matches(column *schema.Column, texts []string) (found []match) {
 	for _, text := range texts {
@@ -63,7 +61,7 @@ func (t target) distance(value string) int {
 		return identical
 	case key == t.key:
 		return sameKey
-	case strings.Contains(spaced(words), t.phrase):
+	case strings.Contains(english.Spaced(words), t.phrase):
 		return holdsWords
 	case t.isMisspelt(key):
 		return misspelt
@@ -75,7 +73,7 @@ func (t target) distance(value string) int {
 			return holdsMisspelt
 		}
 	}
-	if len(key) >= shortestPart && strings.Contains(t.phrase, spaced(words)) {
+	if len(key) >= shortestPart && strings.Contains(t.phrase, english.Spaced(words)) {
 		return partOfText
 	}
 	return unrelated

@@ -116,7 +116,7 @@ func nearest(column *schema.Column, text string) (near string, sure bool) {
 	if key == "" {
 		return "", false
 	}
-	phrase, stem := " "+strings.Join(fields, " ")+" ", english.Stem(key)
+	phrase, stem := english.Spaced(fields), english.Stem(key)
 	const lettersPerEdit = 10
 	edits := min(2, 1+len(key)/lettersPerEdit)
 	var longer []string
@@ -133,7 +133,7 @@ func nearest(column *schema.Column, text string) (near string, sure bool) {
 			near, edits = value, spelling.Distance(key, other)-1
 		case near == "" && (abbreviates(value, fields) || abbreviates(text, parts)):
 			near = value
-		case len(key) > 2 && strings.HasPrefix(" "+strings.Join(parts, " ")+" ", phrase):
+		case len(key) > 2 && strings.HasPrefix(english.Spaced(parts), phrase):
 			longer = append(longer, value)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/calendar"
+	"footnote/agent/internal/english"
 	"footnote/agent/internal/values"
 	"footnote/internal/catalog"
 	"footnote/internal/catalog/dbt"
@@ -99,7 +100,7 @@ func (b builder) visibleText(text string) string {
 	}) {
 		return ""
 	}
-	return strings.Join(strings.Fields(text), " ")
+	return english.OneLine(text)
 }
 
 func (b builder) addFault(err error, keys ...string) {

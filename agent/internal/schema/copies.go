@@ -61,11 +61,11 @@ type Mention struct{ text string }
 
 // Mentions prepares to look for names in a question.
 func Mentions(question string) Mention {
-	return Mention{" " + strings.Join(english.Fields(question), " ") + " "}
+	return Mention{english.Spaced(english.Fields(question))}
 }
 
 func (m Mention) has(name string) bool {
-	return name != "" && strings.Contains(m.text, " "+strings.Join(english.Fields(name), " ")+" ")
+	return name != "" && strings.Contains(m.text, english.Spaced(english.Fields(name)))
 }
 
 // Names reports whether the question points at t, and not only at its subject:

@@ -28,9 +28,9 @@ func (e Evidence) Consulted(a answer.Answer) (documents []answer.Consulted) {
 
 func sharesWords(words []string, text string) bool {
 	const run = 5
-	text = " " + strings.Join(english.Fields(text), " ") + " "
+	text = english.Spaced(english.Fields(text))
 	for i := 0; i+run <= len(words); i++ {
-		if strings.Contains(text, " "+strings.Join(words[i:i+run], " ")+" ") {
+		if strings.Contains(text, english.Spaced(words[i:i+run])) {
 			return true
 		}
 	}
