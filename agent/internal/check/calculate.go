@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"footnote/agent/internal/xslices"
 )
 
 const maxExpression = 2000
@@ -54,8 +56,7 @@ func spellings(expression string) (all []string) {
 		})
 		all = append(all, strings.ReplaceAll(text, "%", ""), percentSign.ReplaceAllString(text, "($1/100)"))
 	}
-	slices.Sort(all)
-	return slices.Compact(all)
+	return xslices.SortedSet(all)
 }
 
 // An operand is a value and where it came from.
@@ -292,8 +293,4 @@ func (f figure) unitFor(value float64) float64 {
 	return 0
 }
 
-func union(a, b []float64) []float64 {
-	all := slices.Concat(a, b)
-	slices.Sort(all)
-	return slices.Compact(all)
-}
+func union(a, b []float64) []float64 { return xslices.SortedSet(slices.Concat(a, b)) }

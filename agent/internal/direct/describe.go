@@ -192,7 +192,7 @@ func (p describer) counted() string {
 		clauses = append(clauses, "first "+strconv.Itoa(p.limit)+" by "+p.label(p.order))
 	}
 	if joined := slices.DeleteFunc(p.tables(), func(t *schema.Table) bool { return t == p.focus }); len(joined) > 0 {
-		clauses = append(clauses, "joining "+strings.Join(xslices.Map(joined, (*schema.Table).ID), ", "))
+		clauses = append(clauses, "joining "+strings.Join(schema.TableIDs(joined), ", "))
 	}
 	return english.Capitalize(strings.Join(clauses, ", "))
 }

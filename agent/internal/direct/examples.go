@@ -1,19 +1,17 @@
 package direct
 
 import (
-	"iter"
 	"slices"
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
 )
 
-// Examples yields questions about tables, the most telling first. Not all of
+// Examples returns questions about tables, the most telling first. Not all of
 // them compile.
-func Examples(db *schema.Database, tables []*schema.Table) iter.Seq[string] {
+func Examples(db *schema.Database, tables []*schema.Table) (questions []string) {
 	const mostTables = 12
 	tables = slices.DeleteFunc(slices.Clone(tables[:min(len(tables), mostTables)]), (*schema.Table).IsBridge)
-	var questions []string
 	for _, metric := range db.Metrics[:min(len(db.Metrics), 1)] {
 		name := metric.Names[0].Text
 		questions = append(questions, "What is the "+name+" by year?")
@@ -31,7 +29,7 @@ func Examples(db *schema.Database, tables []*schema.Table) iter.Seq[string] {
 	for _, table := range tables {
 		questions = append(questions, "How many "+english.Plural(table.Noun())+" are there?")
 	}
-	return slices.Values(questions)
+	return questions
 }
 
 // category returns what a table's rows fall into few groups by, or "".

@@ -7,6 +7,7 @@ import (
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 )
 
 // This file looks up the names that a sample may have missed.
@@ -79,11 +80,7 @@ func unquoted(text string) string { return strings.Trim(text, `"'“”‘’`) 
 // searchesOf returns what must be looked up before any of readings can be trusted.
 func searchesOf(readings []*Reading) (searches []search) {
 	for _, reading := range readings {
-		for _, s := range reading.searches {
-			if !slices.Contains(searches, s) {
-				searches = append(searches, s)
-			}
-		}
+		searches = xslices.AppendMissing(searches, reading.searches...)
 	}
 	return searches
 }

@@ -22,7 +22,7 @@ func (s Set) Any(stems []string) bool {
 
 // All reports whether all of stems are in s.
 func (s Set) All(stems []string) bool {
-	return !slices.ContainsFunc(stems, func(stem string) bool { return !s[stem] })
+	return xslices.All(stems, func(stem string) bool { return s[stem] })
 }
 
 // Exactly returns the set of the words in list, to be matched as they are.

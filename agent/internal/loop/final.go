@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +14,7 @@ import (
 	"footnote/agent/internal/compose"
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/tools"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
 	"footnote/sql"
 )
@@ -82,19 +82,12 @@ func (l *loop) failedAttempt(failure *sql.QueryError, response string) next {
 
 // warnOf adds what a reader must know of a final statement.
 func (l *loop) warnOf(result *tools.Result, r reply) {
-	warn := func(warning string) {
-		if !slices.Contains(result.Warnings, warning) {
-			result.Warnings = append(result.Warnings, warning)
-		}
-	}
 	n := len(result.Rows)
 	endsAtLimit := strings.HasSuffix(strings.ToUpper(english.OneLine(result.SQL)), fmt.Sprint(" LIMIT ", n))
 	if n > 1 && endsAtLimit && !english.AsksForFirstRows(l.task.Text) {
-		warn(fmt.Sprintf("The query itself cuts the result at %d rows, and there may be more.", n))
+		result.Warnings = xslices.AppendMissing(result.Warnings, fmt.Sprintf("The query itself cuts the result at %d rows, and there may be more.", n))
 	}
-	for _, assumption := range l.assumptions(r) {
-		warn(assumption)
-	}
+	result.Warnings = xslices.AppendMissing(result.Warnings, l.assumptions(r)...)
 }
 
 func (l *loop) assumptions(r reply) []string {

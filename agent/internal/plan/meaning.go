@@ -11,6 +11,7 @@ import (
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
 	"footnote/agent/internal/task"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
 	"footnote/llm"
 )
@@ -28,7 +29,7 @@ func (c *vectorCache) get(ctx context.Context, embedder llm.Embedder, texts []st
 			missing = append(missing, text)
 		}
 	}
-	missing = slices.Compact(slices.Sorted(slices.Values(missing)))
+	missing = xslices.SortedSet(missing)
 	made, err := embedder.Embed(ctx, missing)
 	if err != nil {
 		return nil, err

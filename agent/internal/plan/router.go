@@ -13,6 +13,7 @@ import (
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/task"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
 	"footnote/llm"
 	"footnote/rag"
@@ -147,10 +148,7 @@ func alike(candidates []*route.Candidate, margin float64, most int) []*route.Can
 // OneOf takes the one database among rivals that is meant. If that is not
 // known, the plan keeps them all and has a Topic.
 func OneOf(t *task.Task, rivals []Part) (p Plan) {
-	names := make([]string, len(rivals))
-	for i, rival := range rivals {
-		names[i] = rival.DB.DB.Name
-	}
+	names := xslices.Map(rivals, func(rival Part) string { return rival.DB.DB.Name })
 	topic := strings.ToLower(cmp.Or(strings.Join(rivals[0].DB.Found, " "), t.Text))
 	chosen := direct.MatchOption(t.DirectRequest("").Choices[topic], names)
 	switch {

@@ -121,7 +121,7 @@ func (r tieCheck) checkNumbering(ctx context.Context, b *bind.Block) {
 		}
 		rank := "RANK() OVER (" + clause("PARTITION BY", ", ", r.texts(f.Expr.PartitionBy)...) + clause("ORDER BY", ", ", figures...) + ")"
 		rows, _ := r.probe(ctx, r.SQL[:f.Expr.Start]+rank+r.SQL[f.Expr.End:], len(r.Result.Rows)+mostTied)
-		if left := len(slices.Compact(slices.Sorted(slices.Values(xslices.Map(rows, fingerprint))))) - len(r.Result.Rows); left > 0 {
+		if left := len(xslices.SortedSet(xslices.Map(rows, fingerprint))) - len(r.Result.Rows); left > 0 {
 			count := fmt.Sprint(left)
 			if len(rows) == len(r.Result.Rows)+mostTied {
 				count = "at least " + count

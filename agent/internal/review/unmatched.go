@@ -78,11 +78,10 @@ func (r *reviewer) joinsIn(b *bind.Block) (joins []*join) {
 
 // onlyRelation returns the relation that all of e's fields belong to, or nil.
 func (r *reviewer) onlyRelation(e *sqltree.Expr) *bind.Relation {
-	fields := r.FieldsIn(e)
-	if len(fields) == 0 || slices.ContainsFunc(fields, func(f *bind.Field) bool { return f.Relation != fields[0].Relation }) {
-		return nil
+	if relations := relationsOf(r.FieldsIn(e)); len(relations) == 1 {
+		return relations[0]
 	}
-	return fields[0].Relation
+	return nil
 }
 
 func (r *reviewer) unmatched(ctx context.Context, b *bind.Block, j *join, side int) (Unmatched, error) {

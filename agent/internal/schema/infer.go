@@ -111,7 +111,7 @@ func (b builder) indexTargets() targetIndex {
 			for _, stem := range slices.Concat(subject, t.own) {
 				starts = append(starts, abbreviation(stem))
 			}
-			for _, s := range slices.Compact(slices.Sorted(slices.Values(starts))) {
+			for _, s := range xslices.SortedSet(starts) {
 				x.byStart[s] = append(x.byStart[s], t)
 			}
 			if column.IsText() && column.isOwnKey() {

@@ -116,7 +116,7 @@ func (b builder) table(name string) (*Table, error) {
 	if table := b.Table(name); table != nil {
 		return table, nil
 	}
-	return nil, unknown("table", name, xslices.Map(b.Tables, (*Table).ID))
+	return nil, unknown("table", name, TableIDs(b.Tables))
 }
 
 // finest returns the table among those of columns from which all the others

@@ -7,6 +7,7 @@ import (
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/layers"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -180,7 +181,7 @@ func (b builder) indexTerms() {
 }
 
 func (b builder) index(term Term, names []Name, description string) {
-	for _, stem := range slices.Compact(slices.Sorted(slices.Values(english.Stems(description)))) {
+	for _, stem := range xslices.SortedSet(english.Stems(description)) {
 		b.terms[stem] = append(b.terms[stem], term)
 	}
 	for i := range names {

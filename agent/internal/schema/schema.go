@@ -143,6 +143,9 @@ func (c *Column) Noun() string { return c.Names[0].Text }
 
 func (c *Column) String() string { return c.Table.ID() + "." + c.Name }
 
+// TableIDs returns the ID of each table.
+func TableIDs(tables []*Table) []string { return xslices.Map(tables, (*Table).ID) }
+
 // TableSQL writes t's name for a query.
 func (d *Database) TableSQL(t *Table) string { return values.TableName(d.Dialect, t.Table) }
 

@@ -46,17 +46,14 @@ func routed(a answer.Answer, p plan.Plan) answer.Answer {
 
 // askWhich asks the asker to choose among the databases of a plan that has a Topic.
 func askWhich(p plan.Plan) answer.Answer {
-	var names []string
-	for _, part := range p.Parts {
-		names = append(names, part.DB.DB.Name)
-	}
+	names := xslices.Map(p.Parts, func(part plan.Part) string { return part.DB.DB.Name })
 	return answer.Answer{Outcome: answer.Clarify, Topic: p.Topic, Options: names, Text: "Which database do you mean: " + english.List(names, "or") + "?"}
 }
 
 // Examples returns a few questions about tables that compile, and so need no model.
 func Examples(db *schema.Database, tables []*schema.Table, now time.Time) (examples []string) {
 	const most = 3
-	for question := range direct.Examples(db, tables) {
+	for _, question := range direct.Examples(db, tables) {
 		if _, err := direct.Compile(db, direct.Request{Text: question, Now: now}); err == nil {
 			examples = xslices.AppendMissing(examples, question)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
 	"footnote/internal/sqlsyntax"
 )
@@ -102,5 +103,5 @@ func (ap Approved) DefinitionsIn(ctx context.Context, a answer.Answer) (used []a
 // hasNamesOf reports whether a statement has all the words of a condition, in any order.
 func hasNamesOf(statement, condition string) bool {
 	outline := sqlsyntax.Outline(statement)
-	return !slices.ContainsFunc(strings.Fields(sqlsyntax.Outline(condition)), func(word string) bool { return !strings.Contains(outline, " "+word+" ") })
+	return xslices.All(strings.Fields(sqlsyntax.Outline(condition)), func(word string) bool { return strings.Contains(outline, " "+word+" ") })
 }

@@ -10,6 +10,7 @@ import (
 	"footnote/agent/internal/lookup"
 	"footnote/agent/internal/route"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 	"footnote/sql"
 )
 
@@ -91,14 +92,8 @@ func columnNamed(db *schema.Database, name string) *schema.Column {
 			return table.Column(name[dot+1:])
 		}
 	}
-	var found []*schema.Column
-	for _, table := range db.Tables {
-		if column := table.Column(name); column != nil {
-			found = append(found, column)
-		}
+	if table := xslices.Only(db.Tables, func(t *schema.Table) bool { return t.Column(name) != nil }); table != nil {
+		return table.Column(name)
 	}
-	if len(found) != 1 {
-		return nil
-	}
-	return found[0]
+	return nil
 }

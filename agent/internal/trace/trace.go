@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"footnote/agent/internal/xslices"
 	"footnote/internal/answer"
 	"footnote/llm"
 	"footnote/sql"
@@ -81,9 +82,7 @@ func (t *Trace) Warn(warning string) {
 func (t *Trace) UseChoice(choice answer.Choice) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !slices.Contains(t.choices, choice) {
-		t.choices = append(t.choices, choice)
-	}
+	t.choices = xslices.AppendMissing(t.choices, choice)
 }
 
 // DropChoice undoes UseChoice.
@@ -97,11 +96,6 @@ func (t *Trace) DropChoice(choice answer.Choice) {
 func (t *Trace) AddTo(a *answer.Answer) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	warnings := []string{}
-	for _, warning := range slices.Concat(t.warnings, a.Warnings) {
-		if !slices.Contains(warnings, warning) {
-			warnings = append(warnings, warning)
-		}
-	}
+	warnings := xslices.AppendMissing([]string{}, slices.Concat(t.warnings, a.Warnings)...)
 	a.Trace, a.Usage, a.Warnings, a.Choices = t.steps, t.usage, warnings, t.choices
 }

@@ -41,9 +41,7 @@ type entry struct {
 
 type databaseWord struct{ database, stem string }
 
-func distinctStems(text string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(english.Stems(text))))
-}
+func distinctStems(text string) []string { return xslices.SortedSet(english.Stems(text)) }
 
 // update reads what has changed in the store. It holds no lock while it waits,
 // so another caller may get there first.
@@ -157,9 +155,5 @@ func (x *index) similar(database, question string, unwanted func(answer.Verified
 		i, _ := slices.BinarySearchFunc(best, e, better)
 		best = slices.Insert(best, i, e)[:min(len(best)+1, mostSimilar)]
 	}
-	queries := make([]answer.VerifiedQuery, len(best))
-	for i, e := range best {
-		queries[i] = e.VerifiedQuery
-	}
-	return queries
+	return xslices.Map(best, func(e *entry) answer.VerifiedQuery { return e.VerifiedQuery })
 }

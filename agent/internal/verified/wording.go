@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"footnote/agent/internal/english"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/sqlsyntax"
 )
 
@@ -34,10 +35,7 @@ var digits = regexp.MustCompile(`\d+(?:[.,]\d+)*`)
 // does not, as "top 5" and "top 10" do.
 func Contradict(a, b string) bool {
 	first, second := digits.FindAllString(a, -1), digits.FindAllString(b, -1)
-	hasOwn := func(own, other []string) bool {
-		return slices.ContainsFunc(own, func(n string) bool { return !slices.Contains(other, n) })
-	}
-	return hasOwn(first, second) && hasOwn(second, first)
+	return !xslices.Subset(first, second) && !xslices.Subset(second, first)
 }
 
 // BuildsOn reports whether statement keeps the aggregates of base, and reads all

@@ -2,7 +2,10 @@
 // that it is given, which others may share.
 package xslices
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Append returns list followed by more.
 func Append[T any](list []T, more ...T) []T { return append(slices.Clip(list), more...) }
@@ -39,6 +42,11 @@ func Subset[T comparable](part, whole []T) bool {
 
 // SameSet reports whether a and b hold the same elements, in any order and number.
 func SameSet[T comparable](a, b []T) bool { return Subset(a, b) && Subset(b, a) }
+
+// SortedSet returns the different elements of list, in order.
+func SortedSet[T cmp.Ordered](list []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}
 
 // First returns the first element that fits, or nil.
 func First[T any](list []*T, fits func(*T) bool) *T {
