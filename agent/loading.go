@@ -29,7 +29,7 @@ func (a *Agent) fitsWhatIsReady(ctx context.Context, t *task.Task) bool {
 	if slices.ContainsFunc(loading, func(name string) bool { return english.Uses(t.Text, strings.ReplaceAll(name, "_", " ")) }) {
 		return false
 	}
-	if n := len(t.Conversation); n > 0 && slices.Contains(loading, t.Conversation[n-1].Turn().Database) {
+	if slices.Contains(loading, t.Last().Turn().Database) {
 		return false
 	}
 	ranked := route.Rank(t.Tools.SQL.All(), t.Text)

@@ -234,9 +234,8 @@ func (p *plan) checkMentions() error {
 	needed := p.needed()
 	for _, m := range p.mentions {
 		onPath := slices.ContainsFunc(p.joins, func(j *schema.Join) bool { return j.Child() == m.table })
-		switch {
-		case m.table == p.root && m.table != p.focus && m.role != companion && !slices.Contains(needed, m.table) && len(p.needed()) == 1,
-			!slices.Contains(needed, m.table) && !onPath:
+		isIdleRoot := m.table == p.root && m.role != companion && len(needed) == 1
+		if !slices.Contains(needed, m.table) && (!onPath || isIdleRoot) {
 			return fmt.Errorf("it is not clear what %q has to do with it", p.noun(m.table))
 		}
 	}

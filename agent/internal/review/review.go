@@ -201,6 +201,8 @@ func (r *reviewer) text(e *sqltree.Expr) string { return e.In(r.SQL) }
 
 func (r *reviewer) texts(exprs []*sqltree.Expr) []string { return xslices.Map(exprs, r.text) }
 
+func (r *reviewer) isDate(e *sqltree.Expr) bool { return r.Column(e) != nil && r.Column(e).IsDate() }
+
 // quote shows a piece of the statement in a sentence.
 func (r *reviewer) quote(e *sqltree.Expr) string {
 	const longest = 80

@@ -38,7 +38,7 @@ func (r ruleCheck) checkFilters(ctx context.Context, b *bind.Block) {
 func (r ruleCheck) onlyDatesRows(b *bind.Block) bool {
 	calls := b.Aggregates()
 	return b != r.Root && len(calls) > 0 && xslices.All(calls, func(call *sqltree.Expr) bool {
-		return call.Is("MAX") && r.Column(call.Args[0]) != nil && r.Column(call.Args[0]).IsDate()
+		return call.Is("MAX") && r.isDate(call.Args[0])
 	})
 }
 

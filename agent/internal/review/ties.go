@@ -131,8 +131,6 @@ func (r tieCheck) checkNumbering(ctx context.Context, b *bind.Block) {
 	}
 }
 
-func (r tieCheck) isDate(e *sqltree.Expr) bool { return r.Column(e) != nil && r.Column(e).IsDate() }
-
 // fingerprint is equal for rows that differ only in the noise of floats.
 func fingerprint(row []any) string {
 	return fmt.Sprintf("%q", xslices.Map(row, func(cell any) string {

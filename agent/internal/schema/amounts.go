@@ -58,7 +58,7 @@ func (c *Column) IsUnitPrice() bool {
 func (t *Table) Status() (status *Column, header *Join) {
 	own := func(t *Table) *Column {
 		return xslices.First(t.Columns, func(c *Column) bool {
-			rest := slices.DeleteFunc(c.Names[0].Beyond(t.Names[0]), func(stem string) bool { return english.CodeWords[stem] })
+			rest := without(ownStems(c), english.CodeWords)
 			return len(rest) == 1 && (english.StatusWords[rest[0]] || len(c.Names[0].Stems) == 1 && strings.HasSuffix(c.Names[0].Key, "status")) && len(c.VoidValues()) > 0
 		})
 	}

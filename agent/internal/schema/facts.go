@@ -41,9 +41,8 @@ func rowCount(table *Table) string {
 func storageFormat(c *Column) string {
 	p, sample := c.Sample.Profile, c.Sample
 	unit, _ := c.EpochUnit()
-	typedDate := c.Kind == sql.Date || c.Kind == sql.Timestamp || c.Kind == sql.Instant
 	switch {
-	case typedDate && c.Table.Schema != "": // only SQLite, which has no schemas, keeps such a column as it was given
+	case c.hasDateType() && c.Table.Schema != "": // only SQLite, which has no schemas, keeps such a column as it was given
 		return ""
 	case p.IsJSON && sample.Seen > 0:
 		return "JSON"

@@ -190,8 +190,7 @@ func oneIf(holds bool) float64 {
 
 // canEqual allows text beside numbers only on SQLite, where there are no schemas and it works.
 func canEqual(a, b *Column) bool {
-	numeric := func(c *Column) bool { return c.Kind == sql.Integer || c.Kind == sql.Decimal }
-	return a.Kind == b.Kind || numeric(a) && numeric(b) || a.Table.Schema == "" && a.Sample.Seen > 0 && b.Sample.Seen > 0 && (a.Sample.Digits > 0 || b.Sample.Digits > 0 || a.Type == "" || b.Type == "")
+	return a.Kind == b.Kind || a.hasNumberType() && b.hasNumberType() || a.Table.Schema == "" && a.Sample.Seen > 0 && b.Sample.Seen > 0 && (a.Sample.Digits > 0 || b.Sample.Digits > 0 || a.Type == "" || b.Type == "")
 }
 
 // clue says how c, whose name without key words is own, points to t. Among equal

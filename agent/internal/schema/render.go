@@ -55,7 +55,7 @@ func (d renderer) createTable(table *Table, with annotations) string {
 	for _, column := range table.Columns {
 		notes := with.column(column)
 		fmt.Fprintf(&out, "  %s %s", d.Dialect.Ident(column.Name), column.Type)
-		if len(table.Key) == 1 && table.Key[0] == column {
+		if column.isOwnKey() {
 			out.WriteString(" PRIMARY KEY")
 		}
 		if join := column.Join; join != nil {

@@ -78,7 +78,7 @@ func (b builder) snapshot(table *Table, entry tableEntry) *Snapshot {
 
 func (t *Table) guessSnapshot() *Snapshot {
 	stems := t.Names[0].Stems
-	subject := slices.DeleteFunc(slices.Clone(stems), func(stem string) bool { return english.PeriodicWords[stem] })
+	subject := without(stems, english.PeriodicWords)
 	taken := xslices.First(t.Columns, func(c *Column) bool {
 		return (slices.Contains(c.Names[0].Stems, "snapshot") || strings.HasPrefix(c.Names[0].Key, "asof") || strings.HasSuffix(c.Names[0].Key, "validfrom")) && c.IsDate()
 	})

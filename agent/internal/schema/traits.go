@@ -17,21 +17,25 @@ func (c *Column) lastStem() string { return c.Names[0].Stems[len(c.Names[0].Stem
 
 // IsKey reports whether c identifies something, so that arithmetic on it means nothing.
 func (c *Column) IsKey() bool {
-	return c.Join != nil || english.IdentifierWords[c.lastStem()] || len(c.Table.Key) == 1 && c.Table.Key[0] == c
+	return c.Join != nil || english.IdentifierWords[c.lastStem()] || c.isOwnKey()
 }
 
 // IsNumber reports whether c holds numbers only. A type does not settle that
 // where the engine lets any column hold anything.
 func (c *Column) IsNumber() bool {
-	typed := c.Kind == sql.Integer || c.Kind == sql.Decimal
-	return c.Sample.Numbers == c.Sample.Seen && (typed || c.Sample.Seen > 0 && c.Kind == sql.Other)
+	return c.Sample.Numbers == c.Sample.Seen && (c.hasNumberType() || c.Sample.Seen > 0 && c.Kind == sql.Other)
 }
 
 // IsDate reports whether c holds dates that compare and sort as dates.
 func (c *Column) IsDate() bool {
-	typed := c.Kind == sql.Date || c.Kind == sql.Timestamp || c.Kind == sql.Instant
-	return c.Sample.Dates == c.Sample.Seen && (typed || c.Sample.Seen > 0)
+	return c.Sample.Dates == c.Sample.Seen && (c.hasDateType() || c.Sample.Seen > 0)
 }
+
+func (c *Column) hasDateType() bool {
+	return c.Kind == sql.Date || c.Kind == sql.Timestamp || c.Kind == sql.Instant
+}
+
+func (c *Column) hasNumberType() bool { return c.Kind == sql.Integer || c.Kind == sql.Decimal }
 
 // DateKind takes dates that are kept as text for timestamps.
 func (c *Column) DateKind() sql.Kind {
@@ -47,7 +51,8 @@ func (c *Column) DateKind() sql.Kind {
 // IsEventDate reports whether c says when its rows happened, so that its latest
 // value is how far the data goes.
 func (c *Column) IsEventDate() bool {
-	return c.IsDate() && (c == c.Table.Date || c.Table.Date == nil && !english.OtherDateWords.Any(c.Names[0].Stems) || slices.Contains(c.Names[0].Stems, "date") && !english.OtherDateWords.Any(c.Names[0].Stems))
+	stems := c.Names[0].Stems
+	return c.IsDate() && (c == c.Table.Date || !english.OtherDateWords.Any(stems) && (c.Table.Date == nil || slices.Contains(stems, "date")))
 }
 
 // IsYear reports whether c holds years as numbers.
@@ -103,7 +108,7 @@ func (d *Database) Format(name string) string {
 		namesYear(parts) && (stems[0] == "year" || stems[len(stems)-1] == "year" && !english.MoneyWords.Any(stems)):
 		return display.Plain
 	case english.MoneyWords.Any(stems) && !english.CountWords.Any(stems):
-		return d.withCurrency(display.Money)
+		return d.MoneyFormat()
 	}
 	return display.Number
 }
@@ -114,7 +119,7 @@ func (d *Database) ColumnFormat(c *Column) string {
 		return display.Plain
 	}
 	if c.Format == "" && c.IsMoney() && c.Kind == sql.Decimal && !english.CountWords.Any(c.Names[0].Stems) {
-		return d.withCurrency(display.Money)
+		return d.MoneyFormat()
 	}
 	return cmp.Or(c.Format, d.Format(c.Name))
 }

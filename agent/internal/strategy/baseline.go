@@ -40,7 +40,7 @@ func (s Baseline) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool
 
 func (s Baseline) answer(ctx context.Context, t *task.Task) answer.Answer {
 	if s.Client.Model == nil {
-		return answer.Answer{Outcome: answer.NeedsModel, Text: "The standard agent needs a language model; set model.api_key or model.base_url."}
+		return answer.Answer{Outcome: answer.NeedsModel, Text: "The standard agent needs a language model; " + getModel + "."}
 	}
 	databases := t.Tools.SQL.All()
 	passages, sources := s.search(ctx, t)

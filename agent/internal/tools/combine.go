@@ -73,11 +73,7 @@ func (t *Tools) combine(ctx context.Context, c Call) output {
 		result.Inputs = append(result.Inputs, Input{name, inputs[name].result})
 	}
 	result.Warnings = append(result.Warnings, unmatchedWarnings(ctx, inner.SQL, result, inputs)...)
-	out := output{items: []*Item{{Result: result}}}
-	if result.Repair != "" {
-		out.text = "The review of this query says: " + result.Repair
-	}
-	return out
+	return outputOf(result)
 }
 
 func listColumns(db *schema.Database) string {

@@ -71,7 +71,7 @@ func (t *Tools) RunSQL(ctx context.Context, s Statement) (*Result, error) {
 
 func (d *Databases) run(ctx context.Context, s Statement) (*Result, error) {
 	rows, err := d.tracedQuery(ctx, s.DB, s.SQL)
-	if (HasCause(err, sql.Invalid) || HasCause(err, sql.Forbidden)) && s.Source == answer.ByModel && !s.Unreviewed {
+	if (hasCause(err, sql.Invalid) || hasCause(err, sql.Forbidden)) && s.Source == answer.ByModel && !s.Unreviewed {
 		// A slip in a name that can mean one thing only needs no second call.
 		if repaired := repair.Rewrite(s.DB, repair.Requote(s.DB, s.SQL)); repaired != s.SQL {
 			if again, failed := d.tracedQuery(ctx, s.DB, repaired); failed == nil {
@@ -105,7 +105,7 @@ func (d *Databases) tracedQuery(ctx context.Context, db *schema.Database, statem
 	if err == nil {
 		step.Output = fmt.Sprintf("rows: %d", len(rows.Rows))
 	}
-	if HasCause(err, sql.TimedOut) {
+	if hasCause(err, sql.TimedOut) {
 		d.timedOut.Store(key, true)
 	}
 	d.trace.Record(step, started, err)
@@ -151,8 +151,8 @@ func (d *Databases) ErrorForModel(ctx context.Context, database, statement strin
 	return "the database stopped it"
 }
 
-// HasCause reports whether err is a statement's failure with the given cause.
-func HasCause(err error, cause sql.Cause) bool {
+// hasCause reports whether err is a statement's failure with the given cause.
+func hasCause(err error, cause sql.Cause) bool {
 	failure, ok := errors.AsType[*sql.QueryError](err)
 	return ok && failure.Cause == cause
 }
@@ -183,6 +183,11 @@ func (t *Tools) runSQL(ctx context.Context, c Call) output {
 	if err != nil {
 		return output{err: err, text: t.SQL.ErrorForModel(ctx, db.Name, c.SQL, err) + " " + repair.Advice(db, db.Tables, c.SQL)}
 	}
+	return outputOf(result)
+}
+
+// outputOf gives a model a result, and what its review says to fix.
+func outputOf(result *Result) output {
 	out := output{items: []*Item{{Result: result}}}
 	if result.Repair != "" {
 		out.text = "The review of this query says: " + result.Repair
