@@ -132,7 +132,7 @@ func (a anchor) fits(d date) bool {
 type mover struct {
 	written, now time.Time
 	anchors      []anchor
-	// years are those that the question names, and worded is set if it speaks of relative time.
+	// years are those that the question names, and relativeWording is set if it speaks of relative time.
 	years           []int
 	relativeWording bool
 }

@@ -37,11 +37,11 @@ func (q *query) complete() error {
 	if len(q.aggregates()) == 0 {
 		q.implyFigure()
 	}
-	settleRows := q.completeList
+	completeRows := q.completeList
 	if len(q.aggregates()) > 0 {
-		settleRows = q.completeGroups
+		completeRows = q.completeGroups
 	}
-	if err := settleRows(); err != nil {
+	if err := completeRows(); err != nil {
 		return err
 	}
 	return cmp.Or(q.completeLevel(), q.completeDates(), q.checkFilters())

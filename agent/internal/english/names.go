@@ -53,13 +53,13 @@ var (
 	// NameSuffixes say how a value is kept, and go unsaid: status_code, duration_ms.
 	NameSuffixes = NewSet("name code id value text flag usd eur gbp cents ms sec seconds minutes kg km cm micros")
 	SmallUnits   = NewSet("cents micros ms sec seconds minutes")
-	// OngoingStates states hold for a stretch of time, which no one date column gives.
+	// OngoingStates hold for a stretch of time, which no one date column gives.
 	OngoingStates = NewSet("active open running current live employed pending")
 	// LeadingNouns come first in names such as amount_paid, where most come last.
 	LeadingNouns = NewSet("date amount number year total")
 	// TableAffixes are parts of table names that go unsaid.
 	TableAffixes = NewSet("data list info table tbl dim fct fact ref")
-	// GenericColumns columns are in many tables, so they belong to the one named.
+	// GenericColumns are in many tables, so they belong to the one named.
 	GenericColumns = NewSet("name id title date description code type status details number first last full")
 	RatingWords    = NewSet("rating score")
 	KeyWords       = NewSet("id key code uuid guid no number sk fk")

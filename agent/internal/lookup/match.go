@@ -84,9 +84,9 @@ func (t target) isMisspelt(key string) bool {
 	return max(gap, -gap) <= t.edits && spelling.Distance(key, t.key) <= t.edits
 }
 
-// likePatterns returns patterns in lower case, that find text in a value
-// despite its accents or, if typos is set, one typo. The first is the strictest. They hold no character of
-// text but its letters and digits, so nothing needs escaping.
+// likePatterns returns patterns in lower case, that find text in a value despite
+// its accents or, if typos is set, one typo. The first is the strictest. They hold
+// no character of text but its letters and digits, so nothing needs escaping.
 func likePatterns(text string, typos bool) (patterns []string) {
 	const shortestHalved = 4
 	letters := []rune(strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {

@@ -40,7 +40,7 @@ type reply struct {
 	// These say how to show a result.
 	Chart, Language string
 	Plot            []string
-	// Found is false in an older form of reply, where the pages do not answer.
+	// Found is not asked for, but a reply that sets it to false means no_data.
 	Found *bool
 	// plain is set when the reply was neither JSON nor SQL.
 	plain bool

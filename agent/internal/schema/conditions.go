@@ -12,8 +12,8 @@ import (
 
 // This file writes the SQL of standing filters and of metrics. Whatever builds a query
 // should take its conditions from here and from Clock.
-// Where a function takes name, that writes
-// a column as the query calls it; ColumnSQL does for one with no aliases.
+// Where a function takes name, that writes a column as the query calls it;
+// ColumnSQL does for one with no aliases.
 
 // RuleSQL writes the condition that a row must meet under r. It needs no join,
 // and keeps a row that belongs to nothing.
