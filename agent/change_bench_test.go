@@ -14,7 +14,7 @@ import (
 // TestQuietMonthsGetNoDriver explains every month of businesses in which nothing was planted.
 func TestQuietMonthsGetNoDriver(t *testing.T) {
 	testenv.OptIn(t, schematest.LongRuns)
-	const firstSeed, businesses = 1, 8
+	const firstSeed, businesses = 101, 8
 	findings := schematest.Tally{}
 	for seed := range uint64(businesses) {
 		business := testsales.Business{Seed: firstSeed + seed, From: day(2023, 11, 1), To: day(2025, 5, 1), PerDay: []float64{40, 100, 100, 300}[seed%4]}
@@ -35,6 +35,53 @@ func BenchmarkExplainChange(b *testing.B) {
 	a := sampledAgent(b, openDatabase(b, path, writeFile(b, "firm.yaml", testsales.Catalog)))
 	for b.Loop() {
 		explainOrFail(b, a, "map[shipments.carrier:air]")
+	}
+}
+
+// BenchmarkExplainChangeOnPostgreSQL sets an explanation over 5 million rows and ten
+// dimensions against one GROUP BY over them. With two months, all rows are compared.
+func BenchmarkExplainChangeOnPostgreSQL(b *testing.B) {
+	const script = `SELECT setseed(0.5);
+		CREATE TABLE clients AS SELECT i AS id, 'town ' || i %% 40 AS town, 'territory ' || i %% 40 / 5 AS territory, 'tier ' || i %% 3 AS tier, 'trade ' || i %% 11 AS trade
+			FROM generate_series(0, 9999) i;
+		ALTER TABLE clients ADD PRIMARY KEY (id);
+		CREATE UNLOGGED TABLE shipments AS SELECT id, floor(random() * 10000)::int AS client_id, TIMESTAMP '2025-05-01' - random() * INTERVAL '%d days' AS booked_at,
+			'carrier ' || floor(random() * 4) AS carrier, 'family ' || floor(random() * 12) AS family, 'depot ' || floor(random() * 6) AS depot,
+			'payment ' || floor(random() * 5) AS payment, 'device ' || floor(random() * 3) AS device, 'campaign ' || floor(random() * 8) AS campaign,
+			(10 + random() * 500)::numeric(12, 2) AS net_value FROM generate_series(1, 5000000) id;
+		UPDATE shipments SET net_value = net_value / 2 FROM clients
+			WHERE clients.id = client_id AND booked_at >= '2025-04-01' AND tier = 'tier 1' AND depot = 'depot 2';
+		ANALYZE`
+	server := schematest.Postgres(b)
+	for name, days := range map[string]int{"a year": 365, "two months": 61} {
+		b.Run(name, func(b *testing.B) {
+			db := Database{DB: server.Create(b, fmt.Sprint("firm", days), fmt.Sprintf(script, days))}
+			db.Catalog = writeFile(b, "firm.yaml", testsales.Catalog+"joins: [shipments.client_id = clients.id]\n")
+			a := sampledAgent(b, db)
+			scan := func() time.Duration {
+				result, err := db.Query(b.Context(), admin, "SELECT family, SUM(net_value) FROM shipments GROUP BY 1", 100)
+				if err != nil {
+					b.Fatal(err)
+				}
+				return result.Elapsed
+			}
+			scan() // the first one also writes hint bits
+			var scanning, explaining, quiet time.Duration
+			for b.Loop() {
+				scanning += scan()
+				got := explainOrFail(b, a, "map[clients.tier:tier 1 shipments.depot:depot 2]")
+				scanning += scan()
+				calm := a.Ask(b.Context(), Question{Text: "why did shipments change in April 2025?", Who: admin})
+				if calm.Change == nil || calm.Change.Finding != "noise" {
+					b.Fatal(calm.Text)
+				}
+				quiet += time.Duration(calm.ElapsedMS) * time.Millisecond
+				explaining += time.Duration(got.ElapsedMS) * time.Millisecond
+			}
+			b.ReportMetric(2*float64(explaining)/float64(scanning), "scans")
+			b.ReportMetric(2*float64(quiet)/float64(scanning), "scans-if-quiet")
+			b.ReportMetric(scanning.Seconds()/2/float64(b.N), "s/scan")
+		})
 	}
 }
 

@@ -133,6 +133,21 @@ func TestEachKindOfChangeIsFound(t *testing.T) {
 	}
 }
 
+func TestRowsThatComeTogetherAreNoEvidence(t *testing.T) {
+	t.Parallel()
+	business := testsales.Business{Seed: 3, From: day(2025, 3, 1), To: day(2025, 5, 1), PerDay: 20, Plant: func(*testsales.Shipment) float64 { return 12 }}
+	same(t, "drivers", len(startWholesaler(t, Options{}, business, "").ask(whyApril).Change.Drivers), 0)
+}
+
+func TestARecoveryIsNotHiddenByTheDropBeforeIt(t *testing.T) {
+	t.Parallel()
+	business := wholesaler(1, nil)
+	business.Plant = func(s *testsales.Shipment) float64 {
+		return times(0.2, s.Carrier == "air" && s.At.Month() == time.March)
+	}
+	same(t, "finding", startWholesaler(t, Options{}, business, "").ask("why did turnover rise in April?").found(), "segments map[shipments.carrier:air]")
+}
+
 func TestThePremiseAndThePeriodAreChecked(t *testing.T) {
 	t.Parallel()
 	b := startWholesaler(t, Options{}, wholesaler(1, fewerByAir), "")
@@ -143,7 +158,7 @@ func TestThePremiseAndThePeriodAreChecked(t *testing.T) {
 	b.ask("why did turnover rise in October 2024?").is(NoData).says("nothing to compare")
 	b.ask("why did turnover drop today?").is(NoData).says("no whole day")
 	b.ask("why did morale drop in April?").is(NoData)
-	b.ask("why did turnover drop in April because of the strike?").is(NeedsModel)
+	b.ask("why did turnover drop in April because of the strike?").is(NeedsModel).says("could not read", "strike")
 	for _, question := range []string{
 		"why did turnover drop?", "what changed last month?", "What drove the decline in turnover in April?", "explain the drop in turnover from March to April",
 		"how come turnover was lower in April 2025 than in March 2025", "hey, why's turnover down last month vs March?",
@@ -258,6 +273,15 @@ func TestAChangeIsTheSameOnEachEngine(t *testing.T) {
 			same(t, "result", got, want[i])
 		}
 	})
+}
+
+func TestALargeTableIsSearchedInASampleAndCountedWhole(t *testing.T) {
+	t.Parallel()
+	const visits = `CREATE TABLE visits (id INTEGER PRIMARY KEY, seen_on DATE, page TEXT);
+		INSERT INTO visits WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 459999)
+		SELECT i, date('2025-03-01', (i / 7541) || ' days'), 'page ' || (i % 4) FROM n WHERE i < 233771 OR i % 8 > 0;`
+	got := startOn(t, Options{}, visits, "").ask("why did visits drop in April 2025?").says("sample")
+	same(t, "drivers", got.Change.Drivers, []Driver{{Segment: map[string]string{"visits.page": "page 0"}, Before: 58443, After: 28279}})
 }
 
 func TestALevelIsComparedAtTheEndOfEachPeriod(t *testing.T) {

@@ -37,7 +37,7 @@ type Paths struct {
 // Install puts the demo in dir, unless it is there already.
 func Install(ctx context.Context, dir string) (Paths, error) {
 	// The number changes with the generator, so that an old file is not reused.
-	paths := Paths{Database: filepath.Join(dir, Name+"-1.sqlite"), CatalogDir: dir, Briefs: filepath.Join(dir, "briefs")}
+	paths := Paths{Database: filepath.Join(dir, Name+"-2.sqlite"), CatalogDir: dir, Briefs: filepath.Join(dir, "briefs")}
 	err := copyFiles(dir)
 	if _, missing := os.Stat(paths.Database); err == nil && missing != nil {
 		err = createStore(ctx, paths.Database)

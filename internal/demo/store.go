@@ -183,10 +183,21 @@ func (g *generator) sales(day time.Time) {
 			status = "refunded"
 		}
 		at := day.Add(time.Duration(8+i)*time.Hour + time.Duration(g.IntN(3600))*time.Second)
-		order := g.insert("orders", 1+g.IntN(customers), at.Format(time.DateTime), channels[g.skewed(len(channels))], status)
+		customer, channel := 1+g.IntN(customers), channels[g.skewed(len(channels))]
+		order := g.insert("orders", customer, g.delayed(at, channel).Format(time.DateTime), channel, status)
 		for range 1 + g.skewed(7) {
 			track := g.skewed(len(g.prices))
 			g.insert("order_items", order, track+1, math.Round(g.prices[track]*discount*100)/100, 1+g.IntN(20)/19)
 		}
 	}
+}
+
+// delayed gives the demo a change to explain: the web checkout failed for most
+// customers in August 2025, and they came back over the next three months.
+func (g *generator) delayed(at time.Time, channel string) time.Time {
+	n := len(g.rows["orders"])
+	if at.Year() != 2025 || at.Month() != time.August || channel != "web" || n%10 == 0 {
+		return at
+	}
+	return at.AddDate(0, 0, 31+n*7%60)
 }

@@ -59,6 +59,14 @@ func (d dialect) Period(expr string, unit sql.Unit, kind sql.Kind, calendar sql.
 	return fmt.Sprintf("to_char(%s, '%s')", expr, periodFormats[unit])
 }
 
+// DayOf writes the day in which expr falls. Grouping by it is much cheaper than by Period's label.
+func (d dialect) DayOf(expr string, kind sql.Kind, zone string) string {
+	if kind == sql.Instant {
+		expr = fmt.Sprintf("(%s) AT TIME ZONE %s", expr, d.String(zone))
+	}
+	return "CAST(" + expr + " AS date)"
+}
+
 // keywords are those that cannot be a bare name everywhere.
 var keywords = names.NewSet(`
 	all analyse analyze and any array as asc asymmetric authorization between bigint binary bit boolean both case cast

@@ -22,7 +22,8 @@ const (
 )
 
 // dimensions returns the columns by which the figure can be split, nearest first.
-// The view holds no closed column, so none is ever among them.
+// The view holds no closed column, so none is ever among them. Nor is a sensitive
+// one that the role may read, since nobody asked to be shown its values.
 func (m *Measure) dimensions() (columns []*schema.Column) {
 	for _, table := range m.ancestors() {
 		for _, c := range table.Columns {
@@ -45,7 +46,7 @@ func (m *Measure) dimensions() (columns []*schema.Column) {
 func (m *Measure) isDimension(c *schema.Column) bool {
 	seen, values := c.Sample.Seen, valueCount(c)
 	switch {
-	case slices.Contains(m.reads, c), c.IsDate(), c.IsYear(), c.Sample.Profile.IsJSON, values > maxValues:
+	case slices.Contains(m.reads, c), c.Sensitive, c.IsDate(), c.IsYear(), c.Sample.Profile.IsJSON, values > maxValues:
 		return false
 	case c.Sample.Whole && (seen == 0 || values == 1 && seen == c.Sample.Profile.Rows):
 		return false
@@ -88,14 +89,16 @@ func (c Condition) text() string {
 // String names s for people, as in "region EMEA and tier enterprise".
 func (s Segment) String() string {
 	return strings.Join(xslices.Map(s, func(c Condition) string {
-		if c.Column.IsLabel() || english.GenericColumns.All(c.Column.Names[0].Stems) {
-			noun := english.Singular(c.Column.Table.Noun())
-			if !c.Column.IsLabel() {
-				noun += " " + c.Column.Noun()
-			}
-			return noun + " " + c.text()
+		noun := c.Column.Noun()
+		if c.Column.IsLabel() {
+			noun = english.Singular(c.Column.Table.Noun())
+		} else if english.GenericColumns.All(c.Column.Names[0].Stems) {
+			noun = english.Singular(c.Column.Table.Noun()) + " " + noun
 		}
-		return c.Column.Noun() + " " + c.text()
+		if strings.HasPrefix(strings.ToLower(c.text()), noun+" ") {
+			return c.text()
+		}
+		return noun + " " + c.text()
 	}), " and ")
 }
 

@@ -5,12 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"footnote/agent/internal/calendar"
-	"footnote/agent/internal/schema"
 	"footnote/internal/answer"
-	"footnote/internal/display"
 )
 
 // An Explanation says where a change happened.
@@ -29,16 +26,9 @@ type Explanation struct {
 	variation variation
 	gaps      [2]gap
 	outlier   outlier
-	searched  int
-}
-
-// A driver is a segment that accounts for part of the change.
-type driver struct {
-	Segment
-	// own leaves out the rows of earlier drivers, and overlaps is set if there are any.
-	own      move
-	overlaps bool
-	effect   effect
+	// searched counts the dimensions, and sampled is set if only some rows were searched.
+	searched int
+	sampled  bool
 }
 
 // An EmptyError says that a period has no rows to compare.
@@ -46,7 +36,7 @@ type EmptyError string
 
 func (e EmptyError) Error() string { return string(e) }
 
-// Explain compares the figure between two periods. It runs at most nine statements.
+// Explain compares the figure between two periods. It runs at most ten statements.
 func (m *Measure) Explain(ctx context.Context, query Querier, p Periods) (*Explanation, error) {
 	totals, values, rows, err := m.readTotals(ctx, query, p)
 	if err != nil {
@@ -55,20 +45,13 @@ func (m *Measure) Explain(ctx context.Context, query Querier, p Periods) (*Expla
 	if err := m.checkRows(ctx, query, p, rows); err != nil {
 		return nil, err
 	}
-	s := &search{reader: &reader{m, query, p, rows[0] + rows[1]}}
+	whole := &reader{Measure: m, query: query, periods: p, rows: rows[0] + rows[1]}
+	s := &search{reader: whole.sample()}
 	s.turnover, err = m.readTurnover(ctx, query, p, s.rows)
 	if err != nil {
 		return nil, err
 	}
-	cells, err := s.cube(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var candidates []candidate
-	if cells != nil {
-		candidates = s.candidates(cells)
-	}
-	h, err := s.readHistory(ctx, candidates)
+	candidates, err := s.run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -77,27 +60,58 @@ func (m *Measure) Explain(ctx context.Context, query Querier, p Periods) (*Expla
 			Metric: m.Name, Before: tidy(values[0]), After: tidy(values[1]), Drivers: []answer.Driver{},
 			BeforeDays: daysOf(p.Before), AfterDays: daysOf(p.After),
 		},
-		Sources: []Source{totals, h.source}, measure: m, periods: p, searched: len(s.searched),
-		all: h.move(h.now(), everything), variation: h.variation(s.turnover), gaps: [2]gap{h.gapIn(p.Before), h.gapIn(p.After)},
+		Sources: []Source{totals}, measure: m, periods: p, searched: len(s.searched), sampled: s.isSample,
 	}
 	if len(s.skipped) > 0 {
 		e.Warnings = append(e.Warnings, fmt.Sprintf("There was too much to search everything, so I left out %.300s.", listColumns(s.skipped)))
 	}
-	var segments []Segment
+	history := whole
+	if len(candidates) > 0 {
+		history = s.reader
+	}
+	segments, source, err := e.judge(ctx, history, candidates, s.turnover)
+	if err == nil && e.Finding != answer.Segments && history.isSample { // any other finding quotes the history
+		_, source, err = e.judge(ctx, whole, nil, s.turnover)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if e.Finding == answer.Segments {
+		return e, e.readDrivers(ctx, query, segments)
+	}
+	e.Sources = append(e.Sources, source)
+	return e, nil
+}
+
+// judge reads the history and sets the finding. It returns the candidates that are
+// unusual. Faults of the data come first, since they also show as a move of the business.
+func (e *Explanation) judge(ctx context.Context, r *reader, candidates []candidate, turnover float64) (segments []Segment, _ Source, err error) {
+	const mostDrivers = 4
+	h, err := r.readHistory(ctx, candidates)
+	if err != nil {
+		return nil, Source{}, err
+	}
+	e.all, e.variation, e.gaps = h.move(h.now(), everything), h.variation(turnover), [2]gap{h.gapIn(e.periods.Before), h.gapIn(e.periods.After)}
 	for i, c := range candidates {
-		if h.isUnusual(i+1, c, s.turnover) && e.isMaterial(h.move(h.now(), i+1), h.move(h.now(), 0)) {
+		if len(segments) < mostDrivers && h.isUnusual(i+1, c, turnover) && e.isMaterial(h.move(h.now(), i+1), h.move(h.now(), 0)) {
 			segments = append(segments, c.Segment)
 		}
 	}
-	e.Finding = e.judge(h, len(segments) > 0)
-	if e.Finding != answer.Segments {
-		return e, nil
+	change := e.measure.value(e.all.after) - e.measure.value(e.all.before)
+	e.outlier = h.outlier(change)
+	switch {
+	case !e.measure.IsRatio() && divide(e.gaps[0].usual-e.gaps[1].usual, change) >= 0.5:
+		e.Finding = answer.MissingData
+	case e.outlier.effect != 0:
+		e.Finding = answer.Outlier
+	case len(segments) > 0:
+		e.Finding = answer.Segments
+	case e.variation.isOrdinary():
+		e.Finding = answer.Noise
+	default:
+		e.Finding = answer.Broad
 	}
-	const mostDrivers = 4
-	e.addDrivers(cells, segments[:min(len(segments), mostDrivers)])
-	breakdown, err := e.readBreakdown(ctx, query)
-	e.Sources = []Source{breakdown, totals}
-	return e, err
+	return segments, h.source, nil
 }
 
 func (m *Measure) checkRows(ctx context.Context, query Querier, p Periods, rows [2]float64) error {
@@ -129,80 +143,6 @@ func (e *Explanation) isMaterial(group, rest move) bool {
 	}
 	was, is := e.measure.value(e.all.before), e.measure.value(e.all.after)
 	return math.Abs(excess) >= max(ofChange*math.Abs(is-was), ofFigure*math.Abs(was))
-}
-
-// judge puts faults of the data first, since they would also show as a move of the business.
-func (e *Explanation) judge(h *history, hasDrivers bool) answer.Finding {
-	change := e.measure.value(e.all.after) - e.measure.value(e.all.before)
-	if !e.measure.IsRatio() && divide(e.gaps[0].usual-e.gaps[1].usual, change) >= 0.5 {
-		return answer.MissingData
-	}
-	var found bool
-	e.outlier, found = h.outlier(change)
-	switch {
-	case found:
-		return answer.Outlier
-	case hasDrivers:
-		return answer.Segments
-	case e.variation.isOrdinary():
-		return answer.Noise
-	}
-	return answer.Broad
-}
-
-func (e *Explanation) addDrivers(c *cube, segments []Segment) {
-	m, remaining := e.measure, *c
-	remaining.cells = slices.Clone(c.cells)
-	var sum effect
-	for _, segment := range segments {
-		whole, own := c.placeOf(segment), remaining.placeOf(segment)
-		remaining.cells = slices.DeleteFunc(remaining.cells, own.holds)
-		e.rest = sumOf(remaining.cells)
-		d := driver{Segment: segment, own: own.move, overlaps: own.rows() < whole.rows(), effect: ownEffect(own.move)}
-		if m.IsRatio() {
-			d.effect = ratioEffect(own.move, e.rest)
-		}
-		sum.volume, sum.rate = sum.volume+math.Abs(d.effect.volume), sum.rate+math.Abs(d.effect.rate)
-		values := map[string]string{}
-		for _, condition := range segment {
-			values[condition.Column.String()] = condition.text()
-		}
-		e.drivers = append(e.drivers, d)
-		e.Drivers = append(e.Drivers, answer.Driver{Segment: values, Before: tidy(m.value(whole.before)), After: tidy(m.value(whole.after))})
-	}
-	if m.IsRatio() && sum.volume > sum.rate {
-		e.Finding = answer.Mix
-	}
-}
-
-const everythingElse = "everything else"
-
-// readBreakdown reads the table that is shown: each driver, and all other rows.
-func (e *Explanation) readBreakdown(ctx context.Context, query Querier) (Source, error) {
-	m, p := e.measure, e.periods
-	var columns []*schema.Column
-	label, order := "CASE", "CASE"
-	for i, d := range e.drivers {
-		label += fmt.Sprintf(" WHEN %s THEN %s", m.test(d.Segment), m.db.Dialect.String(d.String()))
-		order += fmt.Sprintf(" WHEN %s THEN %d", m.test(d.Segment), i)
-		columns = append(columns, d.columns()...)
-	}
-	weight, name := total{{factor: 1, value: "1"}}, m.db.Dialect.Ident
-	if m.IsRatio() {
-		weight = m.fraction.bottom
-	}
-	selected := fmt.Sprintf("%s ELSE '%s' END AS segment,\n%s AS %s,\n%s AS %s", label, everythingElse,
-		m.fraction.over(m.in(p.Before)), name(p.name(p.Before)), m.fraction.over(m.in(p.After)), name(p.name(p.After)))
-	source := Source{Counted: m.counted(m.Name+" by segment", p.Before, p.After), Formats: []string{display.Plain, m.Format, m.Format}}
-	if m.IsRatio() || !m.fraction.top.isCount() {
-		noun := map[bool]string{false: "rows", true: "base"}[m.IsRatio()]
-		selected += fmt.Sprintf(",\n%s AS %s_before,\n%s AS %[2]s_after", weight.over(m.in(p.Before)), noun, weight.over(m.in(p.After)))
-		source.Formats = append(source.Formats, display.Number, display.Number)
-	}
-	source.SQL = fmt.Sprintf("SELECT %s%s\nGROUP BY 1\nORDER BY MIN(%s ELSE %d END)", selected, m.source(columns, p.Before, p.After), order, len(e.drivers))
-	var err error
-	source.Result, err = query(ctx, source.SQL, len(e.drivers)+1)
-	return source, err
 }
 
 // tidy drops the digits that only come from the order in which floats were added.

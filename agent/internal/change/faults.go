@@ -66,12 +66,13 @@ type outlier struct {
 	value, effect float64
 }
 
-// outlier finds a row that makes half of the change, and dwarfs the largest rows of other periods.
-func (h *history) outlier(change float64) (best outlier, found bool) {
+// outlier finds a row that makes half of the change, and dwarfs the largest rows of other
+// periods. It is zero if there is none.
+func (h *history) outlier(change float64) (best outlier) {
 	const dwarfs, leastShare = 5, 0.02
 	p := h.periods
 	if h.level != nil || h.fraction.top.isCount() {
-		return best, false
+		return best
 	}
 	for _, period := range []calendar.Period{p.Before, p.After} {
 		o, s := h.extremeIn(period), h.sum(period, everything)
@@ -90,10 +91,10 @@ func (h *history) outlier(change float64) (best outlier, found bool) {
 		}
 		standsOut := math.Abs(o.value) > dwarfs*median(others) && math.Abs(o.value) > leastShare*math.Abs(s.x) && len(others) > 0
 		if standsOut && divide(o.effect, change) >= 0.5 && math.Abs(o.effect) > math.Abs(best.effect) {
-			best, found = o, true
+			best = o
 		}
 	}
-	return best, found
+	return best
 }
 
 func (h *history) extremeIn(p calendar.Period) (o outlier) {

@@ -153,7 +153,7 @@ func (h *history) weeks() []step {
 // an order has many lines, and a large customer comes and goes.
 func (h *history) isUnusual(part int, c candidate, turnover float64) bool {
 	contrastAt := func(s step) contrast { return h.contrast(h.move(s, part), h.move(s, 0)) }
-	volume, rate := turnover, turnover
+	volume, rate := turnover*max(1, h.clumping(part)), turnover
 	for _, steps := range [][]step{h.steps(h.periods.past()), h.weeks()} {
 		past, yearAgo := xslices.Map(steps, contrastAt), slices.IndexFunc(steps, h.isYearAgo)
 		volume = max(volume, usualSquare(xslices.Map(past, func(c contrast) float64 { return c.volume }), yearAgo))
@@ -161,6 +161,24 @@ func (h *history) isUnusual(part int, c candidate, turnover float64) bool {
 	}
 	now := contrastAt(h.now())
 	return now.volume*now.volume/volume+now.rate*now.rate/rate >= c.threshold
+}
+
+// clumping says how many rows of a part tend to come together, as the lines of an order
+// do. It sets each day against the same day a week before, so it needs little history,
+// and a lasting change hardly moves it.
+func (h *history) clumping(part int) float64 {
+	isAfter := func(date time.Time) bool { return !date.Before(h.periods.After.From) }
+	var observed, byChance float64
+	for date := range eachDay(calendar.Period{From: h.first, To: h.last.AddDate(0, 0, 1)}) {
+		a, b := h.days[date.AddDate(0, 0, -7)], h.days[date]
+		if !h.daily || a == nil || b == nil || isAfter(date) != isAfter(date.AddDate(0, 0, -7)) {
+			continue
+		}
+		share := (a.parts[part].n + b.parts[part].n) / (a.all.n + b.all.n)
+		miss := b.parts[part].n - share*b.all.n
+		observed, byChance = observed+miss*miss, byChance+share*(1-share)*a.all.n*b.all.n/(a.all.n+b.all.n)
+	}
+	return divide(observed, byChance)
 }
 
 // isYearAgo reports whether s is the step that is asked about, a year earlier.
@@ -229,7 +247,7 @@ func (h *history) variation(turnover float64) variation {
 	past := xslices.Map(steps, func(s step) float64 { return math.Abs(changeAt(s)) })
 	v.usual = math.Sqrt(max(usualSquare(past, -1), turnover*h.chance(h.move(now, everything))))
 	if i := slices.IndexFunc(steps, h.isYearAgo); i >= 0 {
-		v.seasonal = !v.isOrdinary() && math.Abs(v.change-changeAt(steps[i])) < min(clearly*v.usual, math.Abs(v.change)/2)
+		v.seasonal = math.Abs(v.change) > v.usual && math.Abs(v.change-changeAt(steps[i])) < min(clearly*v.usual, math.Abs(v.change)/2)
 	}
 	return v
 }

@@ -90,7 +90,8 @@ func (p Periods) name(period calendar.Period) string {
 	case period == p.calendar.Around(period.From, sql.Month):
 		return period.From.Format("January 2006")
 	case period == p.calendar.Around(period.From, sql.Quarter):
-		return p.calendar.Label(period.From, sql.Quarter)
+		year, quarter, _ := strings.Cut(p.calendar.Label(period.From, sql.Quarter), "-")
+		return quarter + " " + year
 	case period == calendar.Calendar{}.Around(period.From, sql.Year):
 		return period.From.Format("2006")
 	case days(period) == 1:

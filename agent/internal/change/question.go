@@ -169,18 +169,15 @@ func PeriodIn(by calendar.Calendar, text string, now time.Time) (found calendar.
 	return found
 }
 
-// String writes q in full, so that ParseQuestion reads it back.
-func (q Question) String() string {
-	text := "Why did " + q.Subject + " change in " + spoken(q.After)
+// Whole writes q in full, so that ParseQuestion reads it back.
+func (q Question) Whole(by calendar.Calendar) string {
+	name := Periods{calendar: by}.name
+	if q.After.To.IsZero() {
+		return "Why did " + q.Subject + " change " + q.After.String() + "?"
+	}
+	text := "Why did " + q.Subject + " change " + preposition(q.After) + " " + name(q.After)
 	if q.Before != (calendar.Period{}) {
-		text += " compared with " + spoken(q.Before)
+		text += " compared with " + name(q.Before)
 	}
 	return text + "?"
-}
-
-func spoken(p calendar.Period) string {
-	if p == (calendar.Calendar{}).Around(p.From, sql.Quarter) { // whose name depends on the fiscal year
-		return p.From.Format(time.DateOnly) + " to " + lastDay(p).Format(time.DateOnly)
-	}
-	return Periods{}.name(p)
 }

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,13 +33,31 @@ type reader struct {
 	periods Periods
 	// rows counts those of both periods.
 	rows float64
+	// isSample is set when Measure has a filter that keeps only some rows.
+	isSample bool
+}
+
+// sample returns a reader of fewer rows, if there are many and a column numbers them.
+// Unlike a random sample it is the same each time, and on every engine.
+func (m *reader) sample() *reader {
+	const manyRows, sampleRows, parts = 400_000, 100_000, 101 // a prime, so as not to beat with any pattern
+	numbering := xslices.First(slices.Concat(m.root.Key, m.root.Columns), func(c *schema.Column) bool {
+		isKey := len(m.root.Key) == 1 && m.root.Key[0] == c
+		return c.Kind == sql.Integer && (isKey || c.IsKey() && c.Sample.Distinct > maxValues && 10*c.Sample.Distinct > 9*c.Sample.Seen)
+	})
+	if m.rows < manyRows || numbering == nil || m.level != nil || m.fraction.unit() != nil {
+		return m
+	}
+	kept, some := math.Ceil(parts*sampleRows/m.rows), *m.Measure
+	some.where = xslices.Append(m.where, fmt.Sprintf("%s %% %d < %.0f", m.column(numbering), parts, kept))
+	return &reader{Measure: &some, query: m.query, periods: m.periods, rows: m.rows * kept / parts, isSample: true}
 }
 
 // readsLogs holds for a total or a mean of amounts, unless there are so many rows
 // that means are sharp enough, and logarithms would be slow.
 func (m *reader) readsLogs() bool {
 	const manyRows = 100_000
-	return m.rows < manyRows && !m.fraction.top.isCount() && (!m.IsRatio() || m.fraction.bottom.countsRows())
+	return m.rows < manyRows && !m.isSample && !m.fraction.top.isCount() && (!m.IsRatio() || m.fraction.bottom.countsRows())
 }
 
 // A key is something to group by.

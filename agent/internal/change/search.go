@@ -36,6 +36,14 @@ type candidate struct {
 	threshold float64
 }
 
+func (s *search) run(ctx context.Context) ([]candidate, error) {
+	c, err := s.cube(ctx)
+	if c == nil {
+		return nil, err
+	}
+	return s.candidates(c), nil
+}
+
 // cube returns the cells to search. When all dimensions together have too many,
 // it screens them in groups, and combines those in which most happened.
 func (s *search) cube(ctx context.Context) (*cube, error) {
@@ -242,20 +250,4 @@ func (s *search) widest(c *cube, cells []cell, p place) place {
 		}
 	}
 	return best
-}
-
-// placeOf finds a segment, and sums its rows.
-func (c *cube) placeOf(segment Segment) place {
-	var p place
-	for _, condition := range segment {
-		d := slices.Index(c.dimensions, condition.Column)
-		v := slices.IndexFunc(c.values[d], func(value any) bool { return sortKey(value) == sortKey(condition.Value) })
-		p.dimensions, p.values = append(p.dimensions, d), append(p.values, v)
-	}
-	for _, cell := range c.cells {
-		if p.holds(cell) {
-			p.move = p.plus(cell.move)
-		}
-	}
-	return p
 }

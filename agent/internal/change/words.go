@@ -26,7 +26,7 @@ func (e *Explanation) Text(premise int) string {
 		for i, d := range e.drivers {
 			paragraphs = append(paragraphs, e.driverText(i, d))
 		}
-		paragraphs = append(paragraphs, fmt.Sprintf("Everything else %s [1]. This shows where the change happened, not what caused it.", e.moved(e.row(everythingElse, e.rest))))
+		paragraphs = append(paragraphs, fmt.Sprintf("Everything else %s [1]. This shows where the change happened, not what caused it.", e.moved(e.rest)))
 	case answer.MissingData:
 		paragraphs = append(paragraphs, e.gapText())
 	case answer.Outlier:
@@ -37,6 +37,9 @@ func (e *Explanation) Text(premise int) string {
 	}
 	if lacking := slices.Concat(e.gaps[0].days, e.gaps[1].days); len(lacking) > 0 && e.Finding != answer.MissingData {
 		paragraphs = append(paragraphs, "There are next to no rows for "+listDays(lacking)+", which is unusual.")
+	}
+	if e.sampled {
+		paragraphs = append(paragraphs, "I looked for segments in a sample of the rows. The figures are of all rows.")
 	}
 	return strings.Join(paragraphs, "\n\n")
 }
@@ -68,24 +71,17 @@ func (e *Explanation) headline(premise int) string {
 }
 
 func (e *Explanation) during(p calendar.Period) string {
-	switch name := e.periods.name(p); {
-	case e.measure.level != nil:
+	if e.measure.level != nil {
 		return "at the end of " + lastDay(p).Format(time.DateOnly)
-	case days(p) == 1:
-		return "on " + name
-	default:
-		return "in " + name
 	}
+	return preposition(p) + " " + e.periods.name(p)
 }
 
-// row returns a segment's figures as the table that is shown has them.
-func (e *Explanation) row(label string, otherwise move) (before, after float64) {
-	for _, row := range e.Sources[0].Result.Rows {
-		if row[0] == label {
-			return number(row[1]), number(row[2])
-		}
+func preposition(p calendar.Period) string {
+	if days(p) == 1 {
+		return "on"
 	}
-	return e.measure.value(otherwise.before), e.measure.value(otherwise.after)
+	return "in"
 }
 
 func (e *Explanation) driverText(i int, d driver) string {
@@ -93,25 +89,24 @@ func (e *Explanation) driverText(i int, d driver) string {
 	if d.overlaps {
 		name += " (outside of the above)"
 	}
-	lead := "It is in "
+	lead := "The change is in "
 	if i > 0 {
 		lead = "It is also in "
 	}
 	if d.effect.total()*e.change() < 0 {
 		lead = "Against that stands "
 	}
-	before, after := e.row(d.String(), d.own)
 	share := ""
 	if d.effect.total()*e.change() > 0 {
 		share = " That is " + e.share(d.effect.total()) + " the change."
 	}
 	if e.measure.IsRatio() && math.Abs(d.effect.volume) > math.Abs(d.effect.rate) {
-		others, _ := e.row(everythingElse, e.rest)
+		others, _ := rates(e.rest)
 		own, _ := rates(d.own)
 		return fmt.Sprintf("%sthe mix: %s, at %s against %s elsewhere, went from %s to %s of the base [1].%s", lead, name, e.figure(own), e.figure(others),
 			percent(divide(d.own.before.d, e.all.before.d)), percent(divide(d.own.after.d, e.all.after.d)), share)
 	}
-	return fmt.Sprintf("%s%s, which %s [1].%s%s", lead, name, e.moved(before, after), share, e.volumeOrPrice(d.own, "[1]"))
+	return fmt.Sprintf("%s%s, which %s [1].%s%s", lead, name, e.moved(d.own), share, e.volumeOrPrice(d.own, "[1]"))
 }
 
 // volumeOrPrice says whether a total moved through its rows or their amounts.
@@ -127,7 +122,7 @@ func (e *Explanation) volumeOrPrice(g move, marker string) string {
 	} else if math.Abs(split.rate) > mostly*math.Abs(split.volume) {
 		kind = "mostly amounts, not volume"
 	}
-	return fmt.Sprintf(" It is %s: the number of rows went from %s to %s, and their average from %s to %s %s.", kind,
+	return fmt.Sprintf(" It is %s: %s went from %s to %s, and their average from %s to %s %s.", kind, check.Disarm(english.Plural(m.root.Noun())),
 		display.Value(g.before.n, display.Number), display.Value(g.after.n, display.Number), e.figure(g.before.rate()), e.figure(g.after.rate()), marker)
 }
 
@@ -139,13 +134,13 @@ func (e *Explanation) gapText() string {
 
 func (e *Explanation) variationText() string {
 	v := e.variation
-	usual := fmt.Sprintf("Judged by its last %d changes, moves of up to %s are ordinary [2].", v.past, percent(clearly*v.usual))
+	usual := fmt.Sprintf("Judged by its last %d changes, %s [2].", v.past, ordinaryMoves(clearly*v.usual, e.change() < 0))
 	if v.past < 2 {
-		usual = fmt.Sprintf("It has too little history to go by, but chance alone gives moves of up to %s [2].", percent(clearly*v.usual))
+		usual = fmt.Sprintf("It has too little history to go by, but by chance alone %s [2].", ordinaryMoves(clearly*v.usual, e.change() < 0))
 	}
 	const noticeable = 0.01
 	if math.Abs(v.calendar) > noticeable {
-		usual = fmt.Sprintf("The periods' lengths and weekdays alone would make it %s %s [2]. %s", percent(math.Abs(v.calendar)), map[bool]string{true: "higher", false: "lower"}[v.calendar > 0], usual)
+		usual = fmt.Sprintf("The periods' lengths and weekdays alone would give %s [2]. %s", riseOrFall(math.Abs(v.calendar), v.calendar < 0), usual)
 	}
 	segments := fmt.Sprintf("No segment stands out in the %d columns that I searched.", e.searched)
 	switch e.searched {
@@ -163,10 +158,25 @@ func (e *Explanation) variationText() string {
 	return "That is an unusual move, and a broad one. " + usual + " " + segments + e.volumeOrPrice(e.all, "[1]")
 }
 
+// riseOrFall words the size of a relative change as the percentage that people expect.
+func riseOrFall(size float64, falls bool) string {
+	if falls {
+		return "a fall of " + percent(2*size/(2+size))
+	}
+	return "a rise of " + percent(2*size/(2-size))
+}
+
+func ordinaryMoves(size float64, falls bool) string {
+	const threefold = 1
+	if size > threefold {
+		return "it swings so widely that even a threefold change is ordinary"
+	}
+	return riseOrFall(size, falls) + " would still be ordinary"
+}
+
 // Waterfall returns the steps from the figure before to the figure after.
 func (e *Explanation) Waterfall() *answer.Waterfall {
-	w := &answer.Waterfall{Title: english.Sentence("change in " + e.Metric), Format: e.measure.Format}
-	w.Title = strings.TrimSuffix(w.Title, ".")
+	w := &answer.Waterfall{Title: "Change in " + e.Metric, Format: e.measure.Format}
 	left, rest := e.change(), everythingElse
 	add := func(label string, value float64) {
 		w.Bars, left = append(w.Bars, answer.Bar{Label: label, Value: tidy(value)}), left-value
@@ -195,14 +205,21 @@ func (e *Explanation) figure(value float64) string {
 	return display.Value(tidy(value), e.measure.Format)
 }
 
-func (e *Explanation) moved(before, after float64) string {
+func (e *Explanation) moved(g move) string {
+	before, after := tidy(e.measure.value(g.before)), tidy(e.measure.value(g.after))
+	if e.measure.IsRatio() && (g.before.d == 0 || g.after.d == 0) {
+		return "has rows in only one of the periods"
+	}
 	return fmt.Sprintf("%s, from %s to %s", verb(before, after), e.figure(before), e.figure(after))
 }
 
 // share says how much of the change something is, up to "the change".
 func (e *Explanation) share(effect float64) string {
-	if share := divide(effect, e.change()); share < 1 {
+	switch share := divide(effect, e.change()); {
+	case share < 0.995:
 		return percent(share) + " of"
+	case share > 1.1:
+		return "more than all of"
 	}
 	return "all of"
 }

@@ -46,7 +46,7 @@ func BenchmarkDailyAlerts(b *testing.B) {
 	for name, perDay := range map[string]float64{"150 a day": 150, "600 a day": 600, "2000 a day": 2000} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				fired, caught := rates(perDay, 1, 6)
+				fired, caught := rates(perDay, 101, 10)
 				b.ReportMetric(100*fired, "%fired")
 				b.ReportMetric(100*caught, "%caught")
 			}

@@ -76,7 +76,7 @@ func (s Change) answer(ctx context.Context, t *task.Task, r changeRequest) (answ
 	}
 	if r.follows {
 		r.Subject = result.Explanation.Metric
-		t.Text, t.Follows = r.String(), true
+		t.Text, t.Follows = r.Whole(s.Calendar), true
 	}
 	result.Warnings = slices.Concat(r.warnings, result.Warnings)
 	return routed(compose.Change(result, r.Premise), r.plan), nil

@@ -120,7 +120,7 @@ func stepOf(points []change.Point, premise int, now time.Time) (before, after ca
 		steps[i] = max(0, float64(premise)*(points[i+1].Value-points[i].Value))
 	}
 	i := len(steps) - 1
-	for large := slices.Max(steps) / 2; steps[i] < large; {
+	for large := 0.75 * slices.Max(steps); steps[i] < large; {
 		i--
 	}
 	return points[i].Period, points[i+1].Period

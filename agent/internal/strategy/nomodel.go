@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"footnote/agent/internal/change"
 	"footnote/agent/internal/check"
 	"footnote/agent/internal/compose"
 	"footnote/agent/internal/direct"
@@ -129,7 +130,10 @@ func needsModel(t *task.Task, db *route.Candidate, tables []*schema.Table) answe
 	}
 	doubt, doubted := errors.AsType[*direct.Doubt](t.Abstention)
 	unread, _ := errors.AsType[*direct.Unread](t.Abstention)
+	why, _ := change.ParseQuestion(db.DB.Calendar, t.Text, t.Now)
 	switch {
+	case why.Moves && why.Subject != "" && !doubted:
+		a.Text += fmt.Sprintf(" I can explain the change in a sum, count, average or ratio over dated rows, but could not read %q as one.", check.Disarm(why.Subject))
 	case doubted && doubt.Note != nil:
 		note := check.Disarm(fmt.Sprintf("The glossary has a note that I cannot apply. %s: %s", doubt.Note.Term, doubt.Note.Text))
 		a.Text, a.Warnings = a.Text+" "+note, []string{"No figure is given, since it could go against the glossary's note on " + check.Disarm(doubt.Note.Term) + "."}
