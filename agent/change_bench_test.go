@@ -17,7 +17,7 @@ func TestQuietMonthsGetNoDriver(t *testing.T) {
 	const firstSeed, businesses = 101, 8
 	findings := schematest.Tally{}
 	for seed := range uint64(businesses) {
-		business := testsales.Business{Seed: firstSeed + seed, From: day(2023, 11, 1), To: day(2025, 5, 1), PerDay: []float64{40, 100, 100, 300}[seed%4]}
+		business := testsales.Business{Seed: firstSeed + seed, From: day(2023, 11, 1), To: day(2025, 5, 1), PerDay: []float64{40, 100, 100, 200}[seed%4]}
 		b := startWholesaler(t, Options{}, business, "")
 		for month := business.From.AddDate(0, 3, 0); month.Before(business.To); month = month.AddDate(0, 1, 0) {
 			got := b.ask("why did turnover change in " + month.Format("January 2006")).is(Answered)

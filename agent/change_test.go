@@ -2,7 +2,6 @@ package agent
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -10,12 +9,15 @@ import (
 	"testing"
 	"time"
 
+	"footnote/agent/internal/change"
 	"footnote/agent/internal/schematest"
+	"footnote/agent/internal/task"
 	"footnote/agent/internal/tools"
 	"footnote/internal/answer"
 	"footnote/internal/testkit/testsales"
 	"footnote/llm/llmtest"
 	"footnote/rag/ragtest"
+	"footnote/sql"
 )
 
 func day(year int, month time.Month, day int) time.Time {
@@ -139,6 +141,26 @@ func TestRowsThatComeTogetherAreNoEvidence(t *testing.T) {
 	same(t, "drivers", len(startWholesaler(t, Options{}, business, "").ask(whyApril).Change.Drivers), 0)
 }
 
+func TestSteadyRowsAreJudgedByTheirHistory(t *testing.T) {
+	t.Parallel()
+	const totals = `CREATE TABLE takings (booked_on DATE, region TEXT, product TEXT, amount REAL);
+		INSERT INTO takings WITH RECURSIVE n(i) AS (SELECT 0 UNION ALL SELECT i + 1 FROM n WHERE i < 12 * %d - 1)
+		SELECT date('%s', (i / 12) || ' %s'), 'region ' || (i %% 4), 'product ' || (i %% 3), (100 + 70 * (i %% 12)) * (1 + (i * i * 7919 %% 1009) / 2e4) FROM n;`
+	daily, monthly := fmt.Sprintf(totals, 133, "2025-01-01", "days"), fmt.Sprintf(totals, 12, "2024-05-01", "months")
+	const cut = "UPDATE takings SET amount = amount * 0.7 WHERE booked_on LIKE '%s' "
+	for _, c := range []struct{ script, period, want string }{
+		{daily, "yesterday", "noise"},
+		{monthly, "in April", "noise"},
+		{daily + fmt.Sprintf(cut, "2025-05-13") + "AND region = 'region 2'", "yesterday", "segments map[takings.region:region 2]"},
+		{daily + fmt.Sprintf(cut, "2025-05-13"), "yesterday", "broad"},
+		{monthly + fmt.Sprintf(cut, "2025-04%") + "AND product = 'product 1'", "in April", "segments map[takings.product:product 1]"},
+		{monthly + "DELETE FROM takings WHERE booked_on > '2025-03-31' AND region = 'region 3' AND product = 'product 2'", "in April", "segments map[takings.product:product 2 takings.region:region 3]"},
+	} {
+		got := startOn(t, Options{}, c.script, "").ask("why did the total amount drop " + c.period)
+		same(t, got.Text, got.found(), c.want)
+	}
+}
+
 func TestARecoveryIsNotHiddenByTheDropBeforeIt(t *testing.T) {
 	t.Parallel()
 	business := wholesaler(1, nil)
@@ -239,14 +261,16 @@ func TestDocumentsThatBearOnAChangeAreQuoted(t *testing.T) {
 	t.Parallel()
 	const strike = "Air freight handlers were on strike for most of April 2025."
 	library := ragtest.Library(t, map[string]string{"notes.md": "# Operations\n\n" + strike + " Turnover will suffer."})
-	ask := func(quote string, withhold bool) reply {
+	start := func(quote string, withhold bool) bot {
 		model := llmtest.Script(fmt.Sprintf(`{"quotes": [{"n": 1, "quote": %q}]}`, quote))
-		return startWholesaler(t, Options{Model: model, Library: library, WithholdRows: withhold}, wholesaler(1, fewerByAir), "").ask(whyApril).is(Answered)
+		return startWholesaler(t, Options{Model: model, Library: library, WithholdRows: withhold}, wholesaler(1, fewerByAir), "")
 	}
-	got := ask(strike, false).tookCalls(1).says(strike + "” [3]")
+	b := start(strike, false)
+	b.put(Question{Text: whyApril, Who: admin, NoModel: true}).is(Answered).tookCalls(0)
+	got := b.ask(whyApril).tookCalls(1).says(strike + "” [3]")
 	same(t, "citation", got.Citations[0].Document, "notes.md")
-	same(t, "an invented quote", len(ask("A rival cut its prices.", false).Citations), 0)
-	ask(strike, true).tookCalls(0)
+	same(t, "an invented quote", len(start("A rival cut its prices.", false).ask(whyApril).is(Answered).Citations), 0)
+	start(strike, true).ask(whyApril).is(Answered).tookCalls(0)
 }
 
 func TestAChangeIsTheSameOnEachEngine(t *testing.T) {
@@ -258,8 +282,8 @@ func TestAChangeIsTheSameOnEachEngine(t *testing.T) {
 			got := b.ask(question)
 			all = append(all, got.found(), got.Text)
 		}
-		for _, unit := range []Unit{"day", "week"} {
-			latest, err := b.Latest(t.Context(), Question{Who: admin}, b.ask("turnover").Queries[0], unit)
+		for _, unit := range []sql.Unit{"day", "week"} {
+			latest, err := b.latest(Question{Who: admin}, b.ask("turnover").Queries[0], unit)
 			latest.Recent = "" // it is in the engine's dialect
 			all = append(all, fmt.Sprintf("%+v %v", latest, err))
 		}
@@ -295,7 +319,7 @@ func TestALevelIsComparedAtTheEndOfEachPeriod(t *testing.T) {
 	same(t, "finding", got.found(), "segments map[subscriptions.plan:plan 1]")
 	same(t, "figure", fmt.Sprint(got.Change.After), fmt.Sprint(b.ask("mrr in April 2025").Queries[0].Rows[0][0]))
 	same(t, "a follow-up", b.then(got, "and in February?").found(), "noise")
-	latest, err := b.Latest(t.Context(), Question{Who: admin}, b.ask("mrr").Queries[0], "month")
+	latest, err := b.latest(Question{Who: admin}, b.ask("mrr").Queries[0], "month")
 	same(t, "latest", fmt.Sprint(latest.Value, latest.Unusual, err), fmt.Sprint(got.Change.After, true, nil))
 }
 
@@ -313,7 +337,7 @@ func TestLatestTellsADropFromALateLoad(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			b := startWholesaler(t, Options{}, wholesaler(1, nil), c.more)
-			latest, err := b.Latest(t.Context(), Question{Text: c.question, Who: admin}, b.ask(c.question).is(Answered).Queries[0], "")
+			latest, err := b.latest(Question{Text: c.question, Who: admin}, b.ask(c.question).is(Answered).Queries[0], "")
 			got := map[[2]bool]string{{false, false}: ordinary, {true, false}: unusual, {false, true}: stale}[[2]bool{latest.Unusual, latest.Stale}]
 			same(t, fmt.Sprintf("%+v %v", latest, err), got, c.want)
 			same(t, "known", latest.Known, true)
@@ -327,9 +351,22 @@ func TestLatestIsExplainedUnderPresentRights(t *testing.T) {
 	b := startWholesaler(t, Options{}, wholesaler(1, fewerByAir), "")
 	q := Question{Text: "turnover by month", Who: admin}
 	query := b.put(q).Queries[0]
-	same(t, "explanation", reply{b.ExplainLatest(t.Context(), q, query, ""), t}.found(), "segments map[shipments.carrier:air]")
-	_, err := b.Latest(t.Context(), q, b.ask("how many clients?").Queries[0], "")
-	same(t, "no dates", errors.Is(err, ErrNoSeries), true)
+	same(t, "explanation", reply{b.change.ExplainLatest(t.Context(), b.loaded(q), query, ""), t}.found(), "segments map[shipments.carrier:air]")
+	_, err := b.latest(q, b.ask("how many clients?").Queries[0], "")
+	same(t, "no dates", change.IsUnfit(err), true)
 	q.Who = denied(t, "firm.shipments.net_value")
-	reply{b.ExplainLatest(t.Context(), q, query, ""), t}.is(Refused)
+	reply{b.change.ExplainLatest(t.Context(), b.loaded(q), query, ""), t}.is(Refused)
+}
+
+func (b bot) loaded(q Question) *task.Task {
+	b.t.Helper()
+	t := b.newTask(q)
+	if err := t.Tools.Load(b.t.Context()); err != nil {
+		b.t.Fatal(err)
+	}
+	return t
+}
+
+func (b bot) latest(q Question, query Query, unit sql.Unit) (change.Latest, error) {
+	return b.change.Latest(b.t.Context(), b.loaded(q), query, unit)
 }

@@ -152,6 +152,9 @@ func (h *history) weeks() []step {
 // contrast is measured in its own past contrasts. Real rows are not independent:
 // an order has many lines, and a large customer comes and goes.
 func (h *history) isUnusual(part int, c candidate, turnover float64) bool {
+	if c.threshold == 0 {
+		return h.breaksHabit(part, turnover)
+	}
 	contrastAt := func(s step) contrast { return h.contrast(h.move(s, part), h.move(s, 0)) }
 	volume, rate := turnover*max(1, h.clumping(part)), turnover
 	for _, steps := range [][]step{h.steps(h.periods.past()), h.weeks()} {
@@ -245,7 +248,11 @@ func (h *history) variation(turnover float64) variation {
 	now, steps := h.now(), h.steps(h.periods.past())
 	v := variation{change: changeAt(now), calendar: relative(length(now.before), length(now.after)), past: len(steps)}
 	past := xslices.Map(steps, func(s step) float64 { return math.Abs(changeAt(s)) })
-	v.usual = math.Sqrt(max(usualSquare(past, -1), turnover*h.chance(h.move(now, everything))))
+	chance := turnover * h.chance(h.move(now, everything))
+	v.usual = math.Sqrt(max(usualSquare(past, -1), chance))
+	if spread, ok := steadySpread(past, -1, chance); ok {
+		v.usual = spread
+	}
 	if i := slices.IndexFunc(steps, h.isYearAgo); i >= 0 {
 		v.seasonal = math.Abs(v.change) > v.usual && math.Abs(v.change-changeAt(steps[i])) < min(clearly*v.usual, math.Abs(v.change)/2)
 	}
@@ -259,9 +266,6 @@ func (h *history) chance(m move) float64 {
 		return variance
 	}
 	size := (math.Abs(m.before.x) + math.Abs(m.after.x)) / 2
-	if both := m.both(); h.daily && h.hasFixedRows() {
-		return divide(both.n*both.spread(), size*size)
-	}
 	return divide(m.both().xx, size*size)
 }
 

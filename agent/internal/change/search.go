@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 
@@ -29,10 +30,10 @@ type search struct {
 	searched, skipped []*schema.Column
 }
 
-// A candidate is a segment whose move is beyond chance, if rows are independent.
+// A candidate is a segment that history has yet to confirm.
 type candidate struct {
 	Segment
-	// threshold is the score that it had to pass.
+	// threshold is the score that it passed against chance, or zero if it only moved most.
 	threshold float64
 }
 
@@ -172,54 +173,80 @@ func (s *search) candidates(c *cube) (found []candidate) {
 			break
 		}
 		best = s.widest(c, cells, best)
-		var segment Segment
-		for i, d := range best.dimensions {
-			segment = append(segment, Condition{c.dimensions[d], c.values[d][best.values[i]]})
-		}
-		found, cells = append(found, candidate{segment, threshold}), slices.DeleteFunc(cells, best.holds)
+		found, cells = append(found, candidate{c.segmentAt(best), threshold}), slices.DeleteFunc(cells, best.holds)
 	}
-	return found
+	found = append(found, s.movers(c, cells)...)
+	return found[:min(len(found), maxCandidates)]
+}
+
+func (c *cube) segmentAt(p place) (segment Segment) {
+	for i, d := range p.dimensions {
+		segment = append(segment, Condition{c.dimensions[d], c.values[d][p.values[i]]})
+	}
+	return segment
+}
+
+// places yields every single value that has rows among cells, and then every such pair.
+func (c *cube) places(cells []cell) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		for d := range c.dimensions {
+			for v, g := range c.singles(cells, d) {
+				if g.rows() > 0 && !yield(place{dimensions: []int{d}, values: []int{v}, move: g}) {
+					return
+				}
+			}
+		}
+		for d := range c.dimensions {
+			for e := range d {
+				width := len(c.values[e])
+				for i, g := range c.pairs(cells, d, e) {
+					if g.rows() > 0 && !yield(place{dimensions: []int{e, d}, values: []int{i % width, i / width}, move: g}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// pairs sums cells by the values of two dimensions, unless one has too many.
+func (c *cube) pairs(cells []cell, d, e int) []move {
+	width := len(c.values[e])
+	if max(len(c.values[d]), width) > maxPairedValues {
+		return nil
+	}
+	moves := make([]move, len(c.values[d])*width)
+	for _, cell := range cells {
+		i := cell.at[d]*width + cell.at[e]
+		moves[i] = moves[i].plus(cell.move)
+	}
+	return moves
 }
 
 func (s *search) strongest(c *cube, cells []cell) (best place, tested int) {
 	all := sumOf(cells)
-	beatsBest := func(g move) (float64, bool) {
-		score := s.score(g, all.minus(g))
-		if g.rows() >= fewestRows {
-			tested++
-		}
-		return score, score > best.score*(1+1e-9)
-	}
 	singles := make([][]move, len(c.dimensions))
 	for d := range singles {
 		singles[d] = c.singles(cells, d)
-		present := len(slices.DeleteFunc(slices.Clone(singles[d]), func(g move) bool { return g.rows() == 0 }))
-		for v, g := range singles[d] {
+	}
+	standsAlone := func(p place) bool {
+		d, movedMore := p.dimensions[0], s.movedMore(p.move, all.minus(p.move))
+		if len(p.dimensions) == 1 {
 			// Among very few values, one that stood still is only the mirror of those that moved.
 			const veryFew = 3
-			if score, ok := beatsBest(g); ok && (present > veryFew || s.movedMore(g, all.minus(g))) {
-				best = place{[]int{d}, []int{v}, g, score}
-			}
+			present := slices.DeleteFunc(slices.Clone(singles[d]), func(g move) bool { return g.rows() == 0 })
+			return movedMore || len(present) > veryFew
 		}
+		// A pair must differ from the rest of each of its values.
+		return movedMore && s.differ(p.move, singles[d][p.values[0]].minus(p.move)) && s.differ(p.move, singles[p.dimensions[1]][p.values[1]].minus(p.move))
 	}
-	for d := range singles {
-		for e := range d {
-			width := len(c.values[e])
-			if max(len(c.values[d]), width) > maxPairedValues {
-				continue
-			}
-			pairs := make([]move, len(c.values[d])*width)
-			for _, cell := range cells {
-				i := cell.at[d]*width + cell.at[e]
-				pairs[i] = pairs[i].plus(cell.move)
-			}
-			for i, g := range pairs {
-				v, w := i/width, i%width
-				score, ok := beatsBest(g)
-				if ok && s.movedMore(g, all.minus(g)) && s.differ(g, singles[d][v].minus(g)) && s.differ(g, singles[e][w].minus(g)) {
-					best = place{[]int{e, d}, []int{w, v}, g, score}
-				}
-			}
+	for p := range c.places(cells) {
+		if p.rows() >= fewestRows {
+			tested++
+		}
+		p.score = s.score(p.move, all.minus(p.move))
+		if p.score > best.score*(1+1e-9) && standsAlone(p) {
+			best = p
 		}
 	}
 	return best, tested

@@ -61,7 +61,7 @@ func (s Change) Answer(ctx context.Context, t *task.Task) (answer.Answer, bool) 
 	if _, fixable := errors.AsType[*sql.QueryError](err); (fixable || change.IsUnfit(err)) && s.Router.HasModel {
 		return answer.Answer{}, false
 	}
-	if err == nil && s.Model.Model != nil && a.Change.Finding != answer.Noise && !t.Tools.WithholdsRows() {
+	if err == nil && s.Model.Model != nil && !t.NoModel && a.Change.Finding != answer.Noise && !t.Tools.WithholdsRows() {
 		citeDocuments(ctx, t, s.Model, &a)
 	}
 	return a, true

@@ -50,6 +50,9 @@ func (d *Databases) Explain(ctx context.Context, m *change.Measure, periods chan
 	})
 	shown := results[0]
 	shown.Explanation, shown.Support, shown.Warnings = e, results[1:], append(shown.Warnings, e.Warnings...)
+	for _, r := range shown.Support { // all read the same tables, and would repeat each other
+		shown.Warnings, r.Warnings = xslices.AppendMissing(shown.Warnings, r.Warnings...), nil
+	}
 	return shown, nil
 }
 
