@@ -70,6 +70,16 @@ func TestAFolderIsOneDatabase(t *testing.T) {
 	}
 }
 
+func TestFilesWhoseHeadersDifferInCaseArePutTogether(t *testing.T) {
+	dir := t.TempDir()
+	save(t, filepath.Join(dir, "fuel_1.csv"), "İl,Ölpreis\na,5\nb,7\n")
+	save(t, filepath.Join(dir, "fuel_2.csv"), "il,ölpreis\nc,2\nd,**\n")
+	const want = "[[14]] ! In fuel_2, column ölpreis: an error or a marker"
+	if got := query(t, open(t, dir, sheet.Options{}), `SELECT sum("Ölpreis") FROM fuel`); !strings.HasPrefix(got, want) {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestParquetKeepsItsTypes(t *testing.T) {
 	type record struct {
 		Day     int32     `parquet:"day,date"`

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"footnote/sql"
 	"footnote/sql/sqlite"
@@ -28,6 +29,19 @@ type table struct {
 type field struct {
 	Name, Type, Comment string
 	Doubts              []string
+}
+
+// field returns the column with a name, in any case, or the zero field.
+func (t *table) field(name string) field {
+	i := slices.IndexFunc(t.Columns, func(f field) bool { return f.Name == name })
+	if i < 0 {
+		lower := strings.ToLower(name) // as addUnions compares: EqualFold tells İ from i
+		i = slices.IndexFunc(t.Columns, func(f field) bool { return strings.ToLower(f.Name) == lower })
+	}
+	if i < 0 {
+		return field{}
+	}
+	return t.Columns[i]
 }
 
 func (t *table) note(format string, args ...any) {
@@ -104,7 +118,7 @@ func (l *loaded) Analyze(ctx context.Context, schema *sql.Schema, statement stri
 			return usage, &sql.QueryError{Cause: sql.Invalid, Hint: fmt.Sprintf("%s cannot be read: %s.", t.Origin, t.Problem)}
 		}
 		isUsed := func(column string) bool {
-			return slices.Contains(usage.Columns, sql.Source{Table: t.Name, Column: column})
+			return slices.Contains(usage.Columns, sql.Source{Table: t.Name, Column: t.field(column).Name})
 		}
 		usage.Warnings = append(usage.Warnings, t.warnings(isUsed)...)
 		for _, part := range t.Parts {

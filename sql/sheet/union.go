@@ -67,7 +67,7 @@ func (c *converter) union(parts []*table) *table {
 func sharedField(first field, parts []*table) field {
 	shared := field{Name: first.Name, Type: first.Type, Comment: first.Comment}
 	for _, part := range parts[1:] {
-		f := part.Columns[slices.IndexFunc(part.Columns, func(f field) bool { return strings.EqualFold(f.Name, first.Name) })]
+		f := part.field(first.Name)
 		switch pair := min(f.Type, shared.Type) + " " + max(f.Type, shared.Type); {
 		case pair == "INTEGER REAL":
 			shared.Type = "REAL"
@@ -108,14 +108,16 @@ func sharedWords(all []string) string {
 
 func unionSQL(view *table, parts []*table) string {
 	const mostTerms = 400 // SQLite allows 500 in one compound
-	var columns, selects, groups []string
-	for _, f := range view.Columns {
-		columns = append(columns, names.Quote(f.Name, `"`))
-	}
-	last := len(columns) - 1
+	var selects, groups []string
+	last := len(view.Columns) - 1
 	for _, part := range parts {
+		var columns []string
+		for _, f := range view.Columns[:last] {
+			// SQLite ignores the case of ASCII letters only.
+			columns = append(columns, names.Quote(part.field(f.Name).Name, `"`))
+		}
 		selects = append(selects, fmt.Sprintf("SELECT %s, %s AS %s FROM %s",
-			strings.Join(columns[:last], ", "), names.Quote(part.Origin, "'"), columns[last], names.Quote(part.Name, `"`)))
+			strings.Join(columns, ", "), names.Quote(part.Origin, "'"), names.Quote(view.Columns[last].Name, `"`), names.Quote(part.Name, `"`)))
 	}
 	if len(selects) > mostTerms {
 		for group := range slices.Chunk(selects, mostTerms) {
