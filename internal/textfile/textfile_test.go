@@ -31,6 +31,12 @@ func TestEveryUsualEncodingReadsAlike(t *testing.T) {
 	}
 }
 
+func TestAStrayByteAfterAByteOrderMarkIsReplaced(t *testing.T) {
+	if got, _, err := Decode([]byte("\ufeffKöln,L'Ha\xff\n"), nil); got != "Köln,L'Ha\ufffd\n" {
+		t.Errorf("%q, %v", got, err)
+	}
+}
+
 func TestADeclaredEncodingIsForFilesThatAreNotUnicode(t *testing.T) {
 	for name, text := range map[string]string{"windows-1250": "Łódź", "cp1251": "Москва", "Shift_JIS": "東京都港区"} {
 		declared, err := Named(name)
