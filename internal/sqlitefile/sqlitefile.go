@@ -5,12 +5,14 @@ package sqlitefile
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"time"
 
@@ -34,6 +36,11 @@ func URI(path string, options url.Values) (string, error) {
 	}
 	abs = "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/") // Windows paths start with a drive
 	return (&url.URL{Scheme: "file", Path: abs, RawQuery: options.Encode()}).String(), nil
+}
+
+// Handle returns SQLite's own handle of a connection, which the driver keeps private.
+func Handle(conn driver.Conn) uintptr {
+	return uintptr(reflect.ValueOf(conn).Elem().FieldByName("db").Uint())
 }
 
 // Open opens or creates the file at path. The format's version is the number

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"footnote/sql/internal/bulk"
+	"footnote/sql/internal/names"
 )
 
 const (
@@ -183,11 +184,6 @@ var reservedPrefix = regexp.MustCompile(`(?i)^(sqlite)_`)
 func uniqueName(name, fallback string, taken map[string]bool) string {
 	words := strings.FieldsFunc(name, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	name = strings.ReplaceAll(strings.TrimRight(strings.Join(words, " "), "."), ". ", " ")
-	name = cmp.Or(reservedPrefix.ReplaceAllString(strings.ReplaceAll(name, ".", "_"), "$1 "), fallback)
-	unique := name
-	for n := 2; taken[strings.ToLower(unique)]; n++ {
-		unique = fmt.Sprintf("%s_%d", name, n)
-	}
-	taken[strings.ToLower(unique)] = true
-	return unique
+	name = reservedPrefix.ReplaceAllString(strings.ReplaceAll(name, ".", "_"), "$1 ")
+	return names.Unique(cmp.Or(name, fallback), taken)
 }

@@ -6,7 +6,6 @@ import (
 	"database/sql/driver"
 	"errors"
 	"net/url"
-	"reflect"
 	"time"
 
 	"modernc.org/libc"
@@ -65,7 +64,7 @@ func connect(path, vfs string) (*conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &conn{driver: opened, handle: uintptr(reflect.ValueOf(opened).Elem().FieldByName("db").Uint()), tls: libc.NewTLS()}
+	c := &conn{driver: opened, handle: sqlitefile.Handle(opened), tls: libc.NewTLS()}
 	lib.Xsqlite3_limit(c.tls, c.handle, lib.SQLITE_LIMIT_ATTACHED, 0)
 	lib.Xsqlite3_limit(c.tls, c.handle, lib.SQLITE_LIMIT_LENGTH, maxValueBytes)
 	lib.Xsqlite3_busy_timeout(c.tls, c.handle, int32(lockWait.Milliseconds()))

@@ -5,12 +5,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"footnote/sql"
 	"footnote/sql/internal/bulk"
+	"footnote/sql/internal/names"
 )
 
 // memoryVFS keeps a database in memory, where connections share it by name.
@@ -43,14 +42,9 @@ func FromResults(tables map[string]*sql.Result) (sql.Engine, error) {
 func (e memoryEngine) Close() error { return errors.Join(e.engine.Close(), e.writer.Close()) }
 
 func storeResult(writer *bulk.Writer, name string, result *sql.Result) error {
-	columns, taken := make([]bulk.Column, len(result.Columns)), map[string]bool{}
+	columns, taken := make([]bulk.Column, len(result.Columns)), names.Set{}
 	for i, column := range result.Columns {
-		unique := column
-		for n := 2; taken[strings.ToLower(unique)]; n++ {
-			unique = fmt.Sprintf("%s_%d", column, n)
-		}
-		taken[strings.ToLower(unique)] = true
-		columns[i] = bulk.Column{Name: unique, Type: declaredType(result.Rows, i)}
+		columns[i] = bulk.Column{Name: names.Unique(column, taken), Type: declaredType(result.Rows, i)}
 	}
 	insert, err := writer.Create(name, columns)
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"reflect"
 	"strings"
 
 	"modernc.org/libc"
@@ -42,7 +41,7 @@ func Open(path, vfs string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Writer{driver: opened, handle: uintptr(reflect.ValueOf(opened).Elem().FieldByName("db").Uint()), tls: libc.NewTLS()}
+	w := &Writer{driver: opened, handle: sqlitefile.Handle(opened), tls: libc.NewTLS()}
 	if err := w.Exec("BEGIN"); err != nil {
 		return nil, errors.Join(err, w.Close())
 	}

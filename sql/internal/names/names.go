@@ -1,7 +1,10 @@
 // Package names judges identifiers: which look sensitive, and which need quotes.
 package names
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // A Set is a set of words.
 type Set map[string]bool
@@ -39,4 +42,15 @@ func Fold(name string) string {
 		}
 		return r
 	}, name)
+}
+
+// Unique returns name, with a number if it is taken in any case, and adds that
+// to taken in lower case.
+func Unique(name string, taken Set) string {
+	unique := name
+	for n := 2; taken[strings.ToLower(unique)]; n++ {
+		unique = name + "_" + strconv.Itoa(n)
+	}
+	taken[strings.ToLower(unique)] = true
+	return unique
 }
