@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"footnote/sql"
-	"footnote/sql/sqlite"
+	"footnote/sql/internal/affinity"
 )
 
 // A table is what is known of one beyond its rows. It is kept beside the copy.
@@ -96,7 +96,7 @@ func (l *loaded) Inspect(ctx context.Context) ([]*sql.Table, error) {
 		}
 		for i, f := range t.Columns {
 			c := &d.Columns[i]
-			c.Comment, c.Type, c.Kind = f.Comment, f.Type, sqlite.KindOf(f.Type)
+			c.Comment, c.Type, c.Kind = f.Comment, f.Type, affinity.KindOf(f.Type)
 		}
 	}
 	return described, err

@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	lib "modernc.org/sqlite/lib"
 
 	"footnote/sql"
+	"footnote/sql/internal/affinity"
 	"footnote/sql/internal/names"
 )
 
@@ -88,7 +88,7 @@ func describe(c *conn, t *sql.Table) (generated bool, err error) {
 	for _, column := range columns {
 		if column.number(hidden) != 1 {
 			t.Columns = append(t.Columns, sql.Column{
-				Name: column.text(name), Type: column.text(declared), Kind: KindOf(column.text(declared)),
+				Name: column.text(name), Type: column.text(declared), Kind: affinity.KindOf(column.text(declared)),
 				NotNull: column.number(notNull) != 0 || column.number(keyPosition) != 0,
 			})
 		}
@@ -177,28 +177,4 @@ func resolveForeignKeys(tables []*sql.Table) {
 			}
 		}
 	}
-}
-
-// KindOf returns the kind of a declared type. It follows SQLite's rules of affinity, after the dates and booleans that
-// it does not know.
-func KindOf(declared string) sql.Kind {
-	declared = strings.ToUpper(declared)
-	has := func(parts ...string) bool {
-		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(declared, part) })
-	}
-	switch {
-	case has("DATETIME", "TIMESTAMP"):
-		return sql.Timestamp
-	case has("DATE"):
-		return sql.Date
-	case has("BOOL"):
-		return sql.Boolean
-	case has("INT", "YEAR") && !has("POINT", "INTERVAL"):
-		return sql.Integer
-	case has("CHAR", "CLOB", "TEXT", "STRING"):
-		return sql.Text
-	case has("REAL", "FLOA", "DOUBLE", "NUM", "DEC", "MONEY"):
-		return sql.Decimal
-	}
-	return sql.Other
 }
