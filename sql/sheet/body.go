@@ -227,8 +227,9 @@ func (b *body) notesAt(i int, afterTotal bool) (n int) {
 	if b.width < 2 || b.rows == 0 || !isNote(r) {
 		return 0
 	}
-	isApart := r.afterBlank || afterTotal || r.spans || len(r.cells) == 1 && len(b.last.cells) > 2 && !b.stream.unterminated ||
-		len(r.cells) == 1 && len(b.last.cells) > 2 && strings.Contains(r.first(), " ") ||
+	lacksDelimiters := len(r.cells) == 1 && len(b.last.cells) > 2
+	mayBeCutShort := b.stream.unterminated && !strings.Contains(r.first(), " ")
+	isApart := r.afterBlank || afterTotal || r.spans || lacksDelimiters && !mayBeCutShort ||
 		r.at(0) != "" && r.onlyWords() && isValue(b.last.at(0)) || noteStart.MatchString(r.first())
 	if !isApart {
 		return 0
@@ -256,7 +257,7 @@ func (b *body) isLast(i int) bool {
 	for i < mostNotes && !b.endsAt(i) && summaryLabel.MatchString(b.stream.peek(i).first()) {
 		i++
 	}
-	return b.endsAt(i) || b.notesAt(i, true) > 0 && b.stream.peek(i).filled() <= 2
+	return b.endsAt(i) || b.notesAt(i, true) > 0
 }
 
 // columns returns those that have a name or a value.

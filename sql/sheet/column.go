@@ -247,7 +247,10 @@ func (c *column) number(cell string) (number, bool) {
 	if n, ok := parseNumber(cell, c.mark); ok {
 		return n, true
 	}
-	return parseNumber(cell, '.'+','-c.mark)
+	if c.mark == '.' {
+		return parseNumber(cell, ',')
+	}
+	return parseNumber(cell, '.')
 }
 
 func (c *column) storeNumber(insert *bulk.Insert, cell string) {

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // A header is what the rows above a table's data say.
@@ -111,10 +110,7 @@ func isPreamble(r *row, below []*row) bool {
 	})
 }
 
-func isValue(cell string) bool {
-	_, isDate := parseDate(cell)
-	return isDate || isNumber(cell)
-}
+func isValue(cell string) bool { return isDate(cell) || isNumber(cell) }
 
 // heading writes a cell as a column's name.
 func heading(cell string) string {
@@ -191,7 +187,7 @@ func (r *row) sharesCell(other *row) bool {
 
 func isYear(cell string) bool {
 	text := heading(cell)
-	return len(text) == 4 && text >= "1900" && text <= "2100" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) })
+	return len(text) == 4 && text >= "1900" && text <= "2100" && countDigits(text) == 4
 }
 
 // holdsData reports whether a header has a number above numbers, or a date

@@ -52,6 +52,10 @@ func (t *table) doubt(format string, args ...any) {
 	t.Doubts = append(t.Doubts, fmt.Sprintf(format, args...))
 }
 
+func (t *table) whyUnreadable() string {
+	return fmt.Sprintf("%s cannot be read: %s.", t.Origin, t.Problem)
+}
+
 // warnings words the doubts about t's rows, and about the columns that are used.
 func (t *table) warnings(isUsed func(column string) bool) (warnings []string) {
 	for _, doubt := range t.Doubts {
@@ -60,10 +64,10 @@ func (t *table) warnings(isUsed func(column string) bool) (warnings []string) {
 	var doubts []string
 	columns := map[string][]string{}
 	for _, f := range t.Columns {
+		if len(f.Doubts) == 0 || !isUsed(f.Name) {
+			continue
+		}
 		for _, doubt := range f.Doubts {
-			if !isUsed(f.Name) {
-				break
-			}
 			if columns[doubt] == nil {
 				doubts = append(doubts, doubt)
 			}
@@ -115,7 +119,7 @@ func (l *loaded) Analyze(ctx context.Context, schema *sql.Schema, statement stri
 			return usage, sql.ErrStale
 		}
 		if t.Problem != "" {
-			return usage, &sql.QueryError{Cause: sql.Invalid, Hint: fmt.Sprintf("%s cannot be read: %s.", t.Origin, t.Problem)}
+			return usage, &sql.QueryError{Cause: sql.Invalid, Hint: t.whyUnreadable()}
 		}
 		isUsed := func(column string) bool {
 			return slices.Contains(usage.Columns, sql.Source{Table: t.Name, Column: t.field(column).Name})
@@ -137,7 +141,7 @@ func (l *loaded) Account(context.Context) (*sql.Account, error) {
 	account := &sql.Account{}
 	for _, t := range l.tables {
 		if t.Problem != "" {
-			account.Notes = append(account.Notes, fmt.Sprintf("%s cannot be read: %s.", t.Origin, t.Problem))
+			account.Notes = append(account.Notes, t.whyUnreadable())
 		}
 		for _, note := range t.Notes {
 			account.Notes = append(account.Notes, t.Name+": "+note)

@@ -30,8 +30,8 @@ var (
 	numberWithUnit = regexp.MustCompile(`^([-+(]?) *(` + currency + `)? *([-+(]?) *([.,]?\d[\d.,' ]*?(?:[eE][-+]?\d{1,2})?) *\)? *(%|` + currency + `)? *([-)]?)$`)
 	// accountingZero matches $ -, as the accounting format writes nothing owed.
 	accountingZero = regexp.MustCompile(`^(?:(?:` + currency + `) *-|- +(?:` + currency + `))$`)
-	// spelled matches the digits, by decimal mark. India groups by twos.
-	spelled = map[byte]*regexp.Regexp{
+	// digitsByMark matches the digits, given their decimal mark. India groups by twos.
+	digitsByMark = map[byte]*regexp.Regexp{
 		'.': regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[,' ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(\.\d+)?([eE].*)?$`),
 		',': regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(,\d+)?([eE].*)?$`),
 	}
@@ -73,7 +73,7 @@ func parseNumber(cell string, mark byte) (number, bool) {
 	if m == nil || m[2] != "" && m[5] != "" || strings.Count(cell, "(") != strings.Count(cell, ")") {
 		return number{}, false
 	}
-	parts := spelled[mark].FindStringSubmatch(m[4])
+	parts := digitsByMark[mark].FindStringSubmatch(m[4])
 	sign := strings.TrimSuffix(m[1]+m[3]+m[6], ")")
 	if parts == nil || len(sign) > 1 {
 		return number{}, false

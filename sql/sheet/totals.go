@@ -46,8 +46,16 @@ type chain struct {
 	links lines
 }
 
+// isTerm reports whether a cell would change a sum.
+func (r *reading) isTerm() bool { return r.kind == numberCell && r.byPoint != 0 }
+
+// startsWithKey reports whether a row starts with a number or a date, as a total does not.
+func startsWithKey(readings []reading) bool {
+	return readings[0].kind == numberCell || readings[0].kind == dateCell
+}
+
 func (s *columnSum) add(r *reading) {
-	if r.kind == numberCell && r.byPoint != 0 {
+	if r.isTerm() {
 		s.byPoint, s.byComma, s.terms = s.byPoint+r.byPoint, s.byComma+r.byComma, s.terms+1
 	}
 }
@@ -61,7 +69,7 @@ func (s *columnSum) equals(r *reading) bool {
 		}
 		return math.Abs(sum-total) <= tolerance
 	}
-	return r.kind == numberCell && r.byPoint != 0 && s.terms > 0 && (isNear(s.byPoint, r.byPoint) || isNear(s.byComma, r.byComma))
+	return r.isTerm() && s.terms > 0 && (isNear(s.byPoint, r.byPoint) || isNear(s.byComma, r.byComma))
 }
 
 func (s *runningSum) add(r *row, readings []reading) {
@@ -88,7 +96,7 @@ type match struct {
 
 func (s *runningSum) match(r *row, readings []reading) (m match) {
 	for i := range readings {
-		if readings[i].kind == numberCell && readings[i].byPoint != 0 {
+		if readings[i].isTerm() {
 			m.numbers++
 		}
 		if i < len(s.columns) && s.columns[i].equals(&readings[i]) {
@@ -126,7 +134,7 @@ func (t *totals) add(r *row, readings []reading) {
 	}
 }
 
-// isTotal reports whether r is no data, but sums or sums up the rows above it.
+// isTotal reports whether r is no data, but a sum or another statistic of the rows above it.
 func (t *totals) isTotal(r *row, readings []reading, isLast func() bool) bool {
 	all, group := t.all.match(r, readings), t.group.match(r, readings)
 	label := r.first()
@@ -136,7 +144,7 @@ func (t *totals) isTotal(r *row, readings []reading, isLast func() bool) bool {
 		return false
 	}
 	isNamed := totalLabel.MatchString(label) || slices.ContainsFunc(r.cells, isGroupLabel)
-	hasNoKey := readings[0].kind != numberCell && readings[0].kind != dateCell
+	hasNoKey := !startsWithKey(readings)
 	var found *lines
 	switch {
 	case isNamed && group.sums > 0 && (group.isEmptier || group.terms > 1 && (totalLabel.MatchString(label) || group.sums == group.numbers)),
@@ -190,7 +198,7 @@ func isGroupLabel(cell string) bool {
 func (t *totals) isLeadingTotal(first *row, readings []reading) bool {
 	rest := runningSum{columns: slices.Clone(t.all.columns)}
 	for i, r := range readings {
-		if r.kind == numberCell && r.byPoint != 0 {
+		if r.isTerm() {
 			s := &rest.columns[i]
 			s.byPoint, s.byComma, s.terms = s.byPoint-r.byPoint, s.byComma-r.byComma, s.terms-1
 		}
@@ -202,7 +210,7 @@ func (t *totals) isLeadingTotal(first *row, readings []reading) bool {
 			t.suspect = lines{}
 		}
 		t.sure.add(first.line)
-	case m.isTelling() && readings[0].kind != numberCell && readings[0].kind != dateCell && (m.sums > 1 || m.sums == m.numbers):
+	case m.isTelling() && !startsWithKey(readings) && (m.sums > 1 || m.sums == m.numbers):
 		t.likely.add(first.line)
 	default:
 		return false
