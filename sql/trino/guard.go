@@ -60,7 +60,7 @@ func calls(k *known, tokens sqlsyntax.Tokens) (map[string]bool, error) {
 			return nil, refuse.Forbidden("Table functions are not allowed; use the tables that were listed, or UNNEST.")
 		case t.Is("current_user", "current_catalog", "current_schema", "current_path"):
 			called[t.Text] = false
-		case t.Kind != sqlsyntax.Word && t.Kind != sqlsyntax.Quoted || !tokens.At(i+1).Is("("):
+		case !t.IsName() || !tokens.At(i+1).Is("("):
 		case tokens.At(i - 1).Is("."):
 			called[tokens.At(i-2).Text+"."+t.Text] = false
 		case functions[t.Text]:
@@ -76,9 +76,7 @@ func calls(k *known, tokens sqlsyntax.Tokens) (map[string]bool, error) {
 // namesColumns reports whether the name at i starts an alias such as t(a, b).
 func namesColumns(tokens sqlsyntax.Tokens, i int) bool {
 	end := tokens.Closing(i + 1)
-	if slices.ContainsFunc(tokens[i+2:end], func(t sqlsyntax.Token) bool {
-		return t.Kind != sqlsyntax.Word && t.Kind != sqlsyntax.Quoted && !t.Is(",")
-	}) {
+	if slices.ContainsFunc(tokens[i+2:end], func(t sqlsyntax.Token) bool { return !t.IsName() && !t.Is(",") }) {
 		return false
 	}
 	before := tokens.At(i - 1)

@@ -50,7 +50,7 @@ func newProbeQuery(k *known, tables []*sql.Table, statement string, reachable fu
 	}
 	mentioned := map[string]bool{}
 	for _, t := range tokens {
-		if t.Kind == sqlsyntax.Word || t.Kind == sqlsyntax.Quoted {
+		if t.IsName() {
 			mentioned[strings.ToLower(t.Text)] = true
 		}
 	}
@@ -99,7 +99,7 @@ func (r *probeQuery) redirect(k *known, statement string, tokens sqlsyntax.Token
 
 // dotted reads the name a.b.c that starts at token i.
 func dotted(tokens sqlsyntax.Tokens, i int) (path []string) {
-	for ; tokens.At(i).Kind == sqlsyntax.Word || tokens.At(i).Kind == sqlsyntax.Quoted; i += 2 {
+	for ; tokens.At(i).IsName(); i += 2 {
 		path = append(path, strings.ToLower(tokens[i].Text))
 		if !tokens.At(i + 1).Is(".") {
 			break
