@@ -154,10 +154,19 @@ func (d *databaseSet) unusedSensitivePatterns(ctx context.Context) (findings []s
 	return findings
 }
 
-func checkPattern(ctx context.Context, databases []*sql.DB, pattern access.Pattern) error {
+// namedBy returns the databases that a pattern concerns, and fails if there is none.
+func namedBy(pattern access.Pattern, databases []*sql.DB) ([]*sql.DB, error) {
 	named := slices.DeleteFunc(slices.Clone(databases), func(db *sql.DB) bool { return !pattern.MatchesDatabase(db.Name()) })
 	if len(named) == 0 {
-		return fmt.Errorf("%s names no database in use; start it with one of %s", pattern, databaseNames(databases))
+		return nil, fmt.Errorf("%s names no database in use; start it with one of %s", pattern, databaseNames(databases))
+	}
+	return named, nil
+}
+
+func checkPattern(ctx context.Context, databases []*sql.DB, pattern access.Pattern) error {
+	named, err := namedBy(pattern, databases)
+	if err != nil {
+		return err
 	}
 	for _, found := range inspectAll(ctx, named) {
 		if found.err != nil || found.matches(pattern) {

@@ -43,12 +43,14 @@ func (c *checkReport) fail(subject string, err error) {
 	c.print("FAIL", subject, err.Error())
 }
 
-// record reports err, or else the finding.
-func (c *checkReport) record(subject, finding string, err error) {
-	if err != nil {
-		c.fail(subject, err)
-	} else {
+// record reports the faults, or else the finding.
+func (c *checkReport) record(subject, finding string, faults ...error) {
+	if errors.Join(faults...) == nil {
 		c.ok(subject, finding)
+		return
+	}
+	for _, fault := range faults {
+		c.fail(subject, fault)
 	}
 }
 
@@ -64,26 +66,17 @@ func (c *checkReport) print(status, subject, finding string) {
 }
 
 func checkChat(ctx context.Context, s *storeSet, report *checkReport) {
-	check := func(subject, finding string, faults ...error) {
-		if errors.Join(faults...) == nil {
-			report.ok(subject, finding)
-			return
-		}
-		for _, fault := range faults {
-			report.fail(subject, fault)
-		}
-	}
 	_, err := s.answers()
 	if s.cfg.Store.URL == "" {
-		check("answer log", "in "+s.cfg.DataDir, err)
+		report.record("answer log", "in "+s.cfg.DataDir, err)
 	} else {
-		check("answer log", "in PostgreSQL", err)
+		report.record("answer log", "in PostgreSQL", err)
 	}
 	store, err := s.state()
 	if s.cfg.Redis.URL == "" {
-		check("chat state", "in "+s.cfg.DataDir, err)
+		report.record("chat state", "in "+s.cfg.DataDir, err)
 	} else {
-		check("chat state", "in Redis", err)
+		report.record("chat state", "in Redis", err)
 	}
 	if err == nil {
 		for _, risk := range s.sharingRisks(ctx, store) {
@@ -99,7 +92,7 @@ func checkChat(ctx context.Context, s *storeSet, report *checkReport) {
 	case workspace == nil:
 		report.ok("slack", "off; set slack.bot_token to turn it on")
 	default:
-		check("slack", "signed in as "+workspace.String(), workspace.Check(ctx)...)
+		report.record("slack", "signed in as "+workspace.String(), workspace.Check(ctx)...)
 		if upgrade := workspace.Upgrade(); upgrade != "" {
 			report.ok("slack", upgrade)
 		}
@@ -110,7 +103,7 @@ func checkChat(ctx context.Context, s *storeSet, report *checkReport) {
 	case bot == nil:
 		report.ok("discord", "off; set discord.token to turn it on")
 	default:
-		check("discord", "signed in as "+bot.String(), bot.Check(ctx)...)
+		report.record("discord", "signed in as "+bot.String(), bot.Check(ctx)...)
 		report.ok("discord invite URL", bot.InviteURL(ctx))
 	}
 }

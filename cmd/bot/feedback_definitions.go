@@ -31,14 +31,7 @@ func (c listDefinitionsCommand) Run(ctx context.Context, a *app) error {
 		if err == nil && len(all) == 0 {
 			fmt.Fprintln(a.stderr, "There are no definitions. Teach one in a chat, and pin the reply.")
 		}
-		for _, v := range all {
-			if c.JSON {
-				err = errors.Join(err, a.printJSON(v))
-			} else {
-				a.printDefinition(v)
-			}
-		}
-		return err
+		return errors.Join(err, a.printApproved(c.JSON, all...))
 	})
 }
 

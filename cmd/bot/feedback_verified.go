@@ -34,15 +34,25 @@ func (c listVerifiedCommand) Run(ctx context.Context, a *app) error {
 		if err == nil && len(all) == 0 {
 			fmt.Fprintln(a.stderr, "There are no verified queries. Pin an answer in a chat, or approve one by its id.")
 		}
-		for _, v := range all {
-			if c.JSON && err == nil {
-				err = a.printJSON(v)
-			} else if !c.JSON {
-				a.printVerified(v)
-			}
-		}
-		return err
+		return errors.Join(err, a.printApproved(c.JSON, all...))
 	})
+}
+
+// printApproved prints verified queries and definitions.
+func (e *env) printApproved(asJSON bool, all ...feedback.Verified) error {
+	for _, v := range all {
+		switch {
+		case asJSON:
+			if err := e.printJSON(v); err != nil {
+				return err
+			}
+		case v.Definition != nil:
+			e.printDefinition(v)
+		default:
+			e.printVerified(v)
+		}
+	}
+	return nil
 }
 
 func (e *env) printVerified(v feedback.Verified) {
@@ -71,12 +81,10 @@ func (c approveVerifiedCommand) Run(ctx context.Context, a *app) error {
 		if errors.Is(err, feedback.ErrNotFound) {
 			v, err = desk.Reapprove(ctx, who, c.ID)
 		}
-		if err == nil && v.Definition != nil {
-			a.printDefinition(v)
-		} else if err == nil {
-			a.printVerified(v)
+		if err != nil {
+			return err
 		}
-		return err
+		return a.printApproved(false, v)
 	})
 }
 

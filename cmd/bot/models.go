@@ -19,19 +19,11 @@ import (
 type modelSet struct{ *env }
 
 // model returns nil when none is configured.
-func (m modelSet) model() llm.Model { return m.chatModel("model", m.cfg.Model) }
-
-// judgeModel returns nil when neither a judge nor a model is configured.
-func (m modelSet) judgeModel() llm.Model {
-	section := "model"
-	if m.cfg.Judge.Set() {
-		section = "judge"
-	}
-	model := m.chatModel(section, m.cfg.JudgeModel())
-	if model == nil {
+func (m modelSet) model() llm.Model {
+	if !m.cfg.Model.On() {
 		return nil
 	}
-	return redactingModel{model, m.secrets}
+	return m.client("model", m.cfg.Model)
 }
 
 // A redactingModel hides secrets that its server quotes back. The agent does that
@@ -45,13 +37,6 @@ func (d redactingModel) Complete(ctx context.Context, req llm.Request) (llm.Repl
 	reply, err := d.Model.Complete(ctx, req)
 	reply.Text = d.secrets.Hide(reply.Text)
 	return reply, err
-}
-
-func (m modelSet) chatModel(section string, c config.Model) llm.Model {
-	if !c.On() {
-		return nil
-	}
-	return m.client(section, c)
 }
 
 func (m modelSet) client(section string, c config.Model) *openai.Model {
@@ -144,5 +129,9 @@ func (m modelSet) judge() (*eval.Judge, error) {
 	case settings.Name == m.cfg.Model.Name:
 		m.log.Warn("the judge is the model that writes the answers, and may favour them; set judge.name")
 	}
-	return &eval.Judge{Model: m.judgeModel()}, nil
+	section := "model"
+	if m.cfg.Judge.Set() {
+		section = "judge"
+	}
+	return &eval.Judge{Model: redactingModel{m.client(section, settings), m.secrets}}, nil
 }

@@ -15,9 +15,9 @@ import (
 func checkRowRules(ctx context.Context, databases []*sql.DB, role access.Role) error {
 	var ruled []*sql.DB
 	for _, rule := range role.Rows {
-		named := slices.DeleteFunc(slices.Clone(databases), func(db *sql.DB) bool { return !rule.Table.MatchesDatabase(db.Name()) })
-		if len(named) == 0 {
-			return fmt.Errorf("access.roles.%s.rows: %s names no database in use; start it with one of %s", role.Name, rule.Table, databaseNames(databases))
+		named, err := namedBy(rule.Table, databases)
+		if err != nil {
+			return fmt.Errorf("access.roles.%s.rows: %w", role.Name, err)
 		}
 		mayMatch := func(found inspection) bool { return found.err != nil || found.matchesTable(rule.Table) }
 		if !slices.ContainsFunc(inspectAll(ctx, named), mayMatch) {
