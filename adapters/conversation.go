@@ -85,12 +85,16 @@ func (cs conversations) save(ctx context.Context, c conversation) (err error) {
 	return cs.state.save(ctx, conversationKey(c.name), c, cs.ttl)
 }
 
+func (c *conversation) setLastAsker(person string) {
+	c.Joined, c.LastAsker, c.Chatting = true, person, false
+}
+
 // add notes an answer that was found under rights. One that failed is a turn too,
 // or a follow-up to it would be joined to an older question. Adding it twice
 // changes nothing.
 func (c *conversation) add(entry feedback.Entry, rights string) {
 	a := entry.Answer
-	c.Joined, c.LastAsker, c.Chatting = true, entry.Asker, false
+	c.setLastAsker(entry.Asker)
 	delete(c.Clarifications, entry.Asker)
 	switch a.Outcome {
 	case agent.Clarify:
@@ -166,7 +170,7 @@ func (cs conversations) join(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	c.Joined, c.LastAsker, c.Chatting = true, j.event.who(), false
+	c.setLastAsker(j.event.who())
 	return cs.save(ctx, c)
 }
 

@@ -105,7 +105,7 @@ func (r fileReceiver) receive(ctx context.Context, j *job) (done bool, err error
 		}
 		notes.Add(message.Warning, fmt.Sprintf("I cannot use %s: %s.", attachment.Name, refusal))
 	}
-	c.Joined, c.LastAsker, c.Chatting = true, j.event.who(), false
+	c.setLastAsker(j.event.who())
 	if err := r.conversations.save(ctx, c); err != nil {
 		return false, err
 	}

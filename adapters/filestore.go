@@ -25,10 +25,12 @@ type storedFile struct {
 }
 
 func newStoredFile(conversation, name string, data []byte) storedFile {
-	return storedFile{ID: fmt.Sprintf("%s%.16x", filePrefix(conversation+"\n"+name), sha256.Sum256(data)), Name: name, Size: len(data)}
+	return storedFile{ID: fmt.Sprintf("%s%.16x", filePrefix(conversation, name), sha256.Sum256(data)), Name: name, Size: len(data)}
 }
 
-func filePrefix(owner string) string { return fmt.Sprintf("%.8x-", sha256.Sum256([]byte(owner))) }
+func filePrefix(conversation, name string) string {
+	return fmt.Sprintf("%.8x-", sha256.Sum256([]byte(conversation+"\n"+name)))
+}
 
 func (f storedFile) pieces() int { return (f.Size + state.MaxValue - 1) / state.MaxValue }
 
@@ -95,7 +97,7 @@ func (s fileStore) renew(ctx context.Context, files []storedFile) (left []stored
 // remove deletes the files that were attached to a conversation, but not those that it took over from another.
 func (s fileStore) remove(ctx context.Context, conversation string, files ...storedFile) (err error) {
 	for _, f := range files {
-		if !strings.HasPrefix(f.ID, filePrefix(conversation+"\n"+f.Name)) {
+		if !strings.HasPrefix(f.ID, filePrefix(conversation, f.Name)) {
 			continue
 		}
 		for i := range f.pieces() {

@@ -19,14 +19,14 @@ const (
 )
 
 var (
-	// ErrForeign is the error for an address, or a redirect, to any other host.
-	ErrForeign = errors.New("it is kept outside this platform, and I only fetch files that were uploaded here")
 	// ErrRefused is the error for a file that the bot may not fetch.
 	ErrRefused = errors.New("its download was refused")
 	// ErrTooLarge is the error for a file past the limit.
 	ErrTooLarge = errors.New("it is too large")
 
-	errFailed = errors.New("its download failed; please attach it again")
+	// errForeign is the error for an address on any other host.
+	errForeign = errors.New("it is kept outside this platform, and I only fetch files that were uploaded here")
+	errFailed  = errors.New("its download failed; please attach it again")
 )
 
 // A Client knows where a platform keeps files.
@@ -48,7 +48,7 @@ func (c Client) trusts(address *url.URL) bool {
 func (c Client) Get(ctx context.Context, address string, limit int64) (data []byte, mediaType string, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil || !c.trusts(request.URL) {
-		return nil, "", ErrForeign
+		return nil, "", errForeign
 	}
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)

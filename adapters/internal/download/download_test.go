@@ -23,7 +23,7 @@ func TestOnlyThePlatformIsAsked(t *testing.T) {
 	if data, _, err := client.Get(t.Context(), platform.URL+"/moved", 8); string(data) != "Bearer t" {
 		t.Errorf("got %q, %v", data, err)
 	}
-	for address, want := range map[string]error{other.URL: ErrForeign, platform.URL + "/away": ErrRefused, platform.URL + "/file": ErrTooLarge} {
+	for address, want := range map[string]error{other.URL: errForeign, platform.URL + "/away": ErrRefused, platform.URL + "/file": ErrTooLarge} {
 		if _, _, err := client.Get(t.Context(), address, 7); !errors.Is(err, want) {
 			t.Errorf("%s: got %v, want %v", address, err, want)
 		}
