@@ -50,6 +50,12 @@ type Adapter struct {
 	deferrals recent.Cache[bool]
 }
 
+var _ interface {
+	adapters.Downloader
+	adapters.Historian
+	adapters.Notifier
+} = (*Adapter)(nil)
+
 // Connect checks the token, and learns who the bot is.
 func Connect(ctx context.Context, config Config) (*Adapter, error) {
 	var transport http.RoundTripper = retry.NewTransport()

@@ -49,6 +49,15 @@ type Adapter struct {
 	directory directory
 }
 
+var _ interface {
+	adapters.Completer
+	adapters.Downloader
+	adapters.Historian
+	adapters.Indicator
+	adapters.Notifier
+	adapters.Suggester
+} = (*Adapter)(nil)
+
 // SetMembers replaces Config.Members.
 func (a *Adapter) SetMembers(members []string) {
 	var groups []string
