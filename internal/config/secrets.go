@@ -19,6 +19,12 @@ func tidySecret(key string, secret *string) error {
 
 var secretHeader = regexp.MustCompile(`(?i)auth|key|token|secret|password|cookie`)
 
+// headerSecrets returns a header's value, and the part after "Bearer" or "Basic".
+func headerSecrets(value string) []string {
+	_, credential, _ := strings.Cut(value, " ")
+	return []string{value, credential}
+}
+
 // Secrets returns every key, token and password in the settings.
 func (c *Config) Secrets() []string {
 	secrets := []string{
@@ -29,15 +35,13 @@ func (c *Config) Secrets() []string {
 		secrets = append(secrets, t.Token)
 	}
 	for _, value := range c.Telemetry.OTLP.Headers {
-		_, credential, _ := strings.Cut(value, " ") // after "Bearer" or "Basic"
-		secrets = append(secrets, value, credential)
+		secrets = append(secrets, headerSecrets(value)...)
 	}
 	for _, headers := range []Headers{c.Model.Headers, c.Judge.Headers, c.Embedding.Headers} {
 		for name, value := range headers {
 			// Others, such as a gateway's X-Title, hold ordinary words that answers must keep.
 			if secretHeader.MatchString(name) {
-				_, credential, _ := strings.Cut(value, " ")
-				secrets = append(secrets, value, credential)
+				secrets = append(secrets, headerSecrets(value)...)
 			}
 		}
 	}

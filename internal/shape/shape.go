@@ -22,13 +22,13 @@ type Shape struct {
 	Locale display.Locale
 	// Dimensions label the rows, and Measures are their figures.
 	Dimensions, Measures []int
-	// shareOf is the measure whose shares are the last column, or -1.
-	shareOf int
+
+	hasShares bool
 }
 
 // Of reads a result, and adds the shares that its view asks for.
 func Of(q answer.Query) Shape {
-	s := Shape{Query: q, Locale: display.LocaleOf(q.View.Language), shareOf: -1}
+	s := Shape{Query: q, Locale: display.LocaleOf(q.View.Language)}
 	s.Formats = make([]string, len(q.Columns))
 	copy(s.Formats, q.Formats)
 	s.Rows = slices.Clone(q.Rows)
@@ -126,12 +126,12 @@ func (s *Shape) addShares() {
 			s.Rows[n][len(s.Columns)] = 100 * value / total
 		}
 	}
-	s.shareOf, s.Measures = measure, append(s.Measures, len(s.Columns))
+	s.hasShares, s.Measures = true, append(s.Measures, len(s.Columns))
 	s.Columns, s.Formats = append(slices.Clip(s.Columns), "share of "+s.Name(measure)), append(s.Formats, display.Percent)
 }
 
 // HasShares reports whether the last column was added as each row's share of the total.
-func (s Shape) HasShares() bool { return s.shareOf >= 0 }
+func (s Shape) HasShares() bool { return s.hasShares }
 
 // IsPercentage reports whether a column is shown with a percent sign.
 func (s Shape) IsPercentage(column int) bool {
