@@ -17,9 +17,9 @@ const (
 	discussionTimeout = 5 * time.Second
 )
 
-// discussion returns the means to read what people wrote before they mentioned the
-// bot, or nil. All who read the reply can read that too. A channel's talk is mostly
-// about other things, so it is read only for words that point at it.
+// discussion returns a function that fetches what people wrote before they mentioned
+// the bot, or nil. All who read the reply can read that too. A channel's messages are
+// mostly about other things, so they are fetched only for a question that refers to them.
 func (j *job) discussion(c conversation) func(context.Context) []agent.Remark {
 	e := j.event
 	historian, ok := j.platform.(Historian)

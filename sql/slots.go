@@ -35,8 +35,8 @@ func newSlots() *slots {
 
 // take waits for a slot. A person's further statements wait behind their own, and
 // so never ahead of someone else's.
-func (s *slots) take(ctx context.Context, person string, patience time.Duration) (release func(), err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, ErrBusy)
+func (s *slots) take(ctx context.Context, person string, timeout time.Duration) (release func(), err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, ErrBusy)
 	defer cancel()
 	own := s.join(person)
 	select {

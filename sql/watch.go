@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// A server that is down is tried again after failureMemory, and then waited
+	// A server that is down is tried again after retryAfter, and then waited
 	// for only briefly, so that it does not hold up every question.
 	retryAfter     = 2 * time.Second
 	retryTimeout   = 500 * time.Millisecond

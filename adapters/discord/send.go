@@ -95,7 +95,7 @@ type newMessage struct {
 type edit struct {
 	discordgo.WebhookEdit
 	Flags discordgo.MessageFlags `json:"flags"`
-	// Earlier files are not listed, and so go. That lets an edit be repeated.
+	// Earlier files are not listed, so Discord removes them. That lets an edit be repeated.
 	Attachments []upload `json:"attachments"`
 }
 

@@ -11,7 +11,7 @@ import (
 	"footnote/llm"
 )
 
-// reportedShutdowns serve where a server announces none itself.
+// reportedShutdowns are the dates to warn of when a server announces none.
 var reportedShutdowns = map[string]string{"gpt-4o-mini": "2027-01-14"}
 
 // check sends each model one of the product's own prompts, since a server that

@@ -36,7 +36,7 @@ func watchAccess(ctx context.Context, a *app, apply func(*config.Config)) (stop 
 	}
 }
 
-// watch waits until a file has been still for one look, since a half-written one
+// watch waits until a file has not changed between two ticks, since a half-written one
 // may be valid, and lack its last rules.
 func (r reloader) watch(ctx context.Context, hangups <-chan os.Signal) {
 	ticker := time.NewTicker(time.Second)
