@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -41,18 +42,14 @@ func Named(name string) (encoding.Encoding, error) {
 // and misread UTF-8 whose first accent comes later.
 func Choose(r io.Reader, declared encoding.Encoding) (chosen encoding.Encoding, assumed bool, err error) {
 	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(4) // a shorter file gives less, and an error comes again when it is read
+	head, _ := buffered.Peek(4) // a shorter file is no UTF-16, and errors come again below
 	switch {
-	case bytes.HasPrefix(head, []byte("\ufeff")):
-		return unicode.UTF8BOM, false, nil
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), bytes.HasPrefix(head, []byte("\xfe\xff")):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), false, nil
 	case len(head) == 4 && head[1] == 0 && head[3] == 0:
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), false, nil
 	case len(head) == 4 && head[0] == 0 && head[2] == 0:
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), false, nil
 	}
-	_, err = io.Copy(io.Discard, transform.NewReader(buffered, encoding.UTF8Validator))
+	_, err = io.Copy(io.Discard, transform.NewReader(buffered, unicode.BOMOverride(encoding.UTF8Validator)))
 	switch {
 	case !errors.Is(err, encoding.ErrInvalidUTF8):
 		return unicode.UTF8, false, err
@@ -62,9 +59,9 @@ func Choose(r io.Reader, declared encoding.Encoding) (chosen encoding.Encoding, 
 	return charmap.Windows1252, true, nil
 }
 
-// NewReader decodes r to valid UTF-8 with \n line ends.
+// NewReader decodes r to valid UTF-8 with \n line ends. A byte order mark beats from.
 func NewReader(r io.Reader, from encoding.Encoding) io.Reader {
-	return transform.NewReader(r, transform.Chain(from.NewDecoder(), lineEnds{}))
+	return transform.NewReader(r, transform.Chain(unicode.BOMOverride(from.NewDecoder()), runes.ReplaceIllFormed(), lineEnds{}))
 }
 
 // Decode returns data as [NewReader] does, in the encoding that [Choose] finds.
