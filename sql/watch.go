@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 )
@@ -91,11 +92,8 @@ func (w *watcher) await(ctx context.Context, refreshing <-chan struct{}, timeout
 
 // refresh is the only writer of w's state, and one runs at a time.
 func (w *watcher) refresh() {
-	checked, snap := time.Now(), w.snap
-	stamp, err := w.engine.Stamp(w.life)
-	if err == nil && (snap == nil || stamp != w.stamp) {
-		snap, err = w.inspect()
-	}
+	checked := time.Now()
+	snap, stamp, err := w.latest()
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -106,6 +104,21 @@ func (w *watcher) refresh() {
 	}
 	close(w.refreshing)
 	w.refreshing = nil
+}
+
+// latest reads the schema again if its stamp has changed.
+func (w *watcher) latest() (snap *snapshot, stamp string, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // one odd file or view must not end the bot
+			err = fmt.Errorf("its schema could not be read: %v", cause)
+		}
+	}()
+	stamp, err = w.engine.Stamp(w.life)
+	if err != nil || w.snap != nil && stamp == w.stamp {
+		return w.snap, stamp, err
+	}
+	snap, err = w.inspect()
+	return snap, stamp, err
 }
 
 func (w *watcher) inspect() (*snapshot, error) {
