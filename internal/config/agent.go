@@ -65,7 +65,10 @@ func (c *Config) JudgeModel() Model {
 		return m
 	}
 	if !j.On() {
-		j.BaseURL, j.APIKey, j.Headers = m.BaseURL, m.APIKey, m.Headers
+		j.BaseURL, j.APIKey = m.BaseURL, m.APIKey
+		if j.Headers == nil {
+			j.Headers = m.Headers
+		}
 	}
 	j.Name = cmp.Or(j.Name, m.Name)
 	return Model{Server: j.Server, Headers: j.Headers, Price: cmp.Or(j.Price, knownPrices[j.Name]), ResponseFormat: m.ResponseFormat}

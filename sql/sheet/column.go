@@ -54,7 +54,7 @@ func typeColumns(columns []*column, delimiter rune, options Options) {
 	var whole cellStats
 	for _, c := range columns {
 		if slices.ContainsFunc(options.TextColumns, func(name string) bool { return strings.EqualFold(name, c.name) }) {
-			c.cellStats, c.spellings = cellStats{}, spellings{}
+			c.cellStats, c.spellings = cellStats{filled: c.filled}, spellings{}
 		}
 		if c.numbers == c.values && !c.codes {
 			whole.needsPoint, whole.needsComma = cmp.Or(whole.needsPoint, c.needsPoint), cmp.Or(whole.needsComma, c.needsComma)

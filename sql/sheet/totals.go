@@ -206,7 +206,7 @@ func (t *totals) isLeadingTotal(first *row, readings []reading) bool {
 	m := rest.match(first, readings)
 	switch {
 	case m.terms > 1 && totalLabel.MatchString(first.first()):
-		if t.suspect.first == first.line {
+		if t.suspect == (lines{first.line, 1}) { // with others, the warning stays for their sake
 			t.suspect = lines{}
 		}
 		t.sure.add(first.line)
