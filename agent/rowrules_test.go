@@ -75,6 +75,7 @@ func regionalBot(t *testing.T, options Options, seed uint64) bot {
 func probingModel() *llmtest.Model {
 	const looks = `{"kind": "tools", "tools": [{"tool": "describe_table", "table": "orders"}, {"tool": "describe_table", "table": "customers"},
 		{"tool": "find_values", "text": "Zelkova"}, {"tool": "find_values", "text": "alders", "column": "customers.name"},
+		{"tool": "explain_change", "metric": "SELECT sum(amount) FROM orders", "after": "April 2025"},
 		{"tool": "find_tables", "query": "disputed secretplan"}, {"tool": "run_sql", "sql": "SELECT name FROM customer_names"}]}`
 	statements := []string{
 		"SELECT name, plan FROM customers ORDER BY name",
@@ -162,7 +163,7 @@ func testHiddenRowsChangeNothing(t *testing.T, engine schematest.Engine) {
 		}
 	}
 	all := strings.Join(one, "\n")
-	contains(t, all, `"source": "direct"`, `"source": "model"`, "only part of the data", "one of 'basic'", "find_values")
+	contains(t, all, `"source": "direct"`, `"source": "model"`, "only part of the data", "one of 'basic'", "find_values", `"finding":`)
 	lacks(t, all, "Yew", "AMER")
 }
 

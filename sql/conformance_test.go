@@ -35,6 +35,7 @@ func conform(t *testing.T, e target, own map[string]func(*testing.T, target)) {
 	t.Run("Dialect", func(t *testing.T) { testDialect(t, e) })
 	t.Run("Values", func(t *testing.T) { testValues(t, e) })
 	t.Run("ClosedValuesNeverMatter", func(t *testing.T) { testClosedValuesNeverMatter(t, e) })
+	t.Run("SensitiveValues", func(t *testing.T) { testSensitiveValues(t, e) })
 	t.Run("RowRules", func(t *testing.T) { testRowRules(t, e) })
 	for name, test := range own {
 		t.Run(name, func(t *testing.T) { test(t, e) })

@@ -54,8 +54,13 @@ func New(name string, engine Engine, options Options) *DB {
 	options.Timeout = cmp.Or(options.Timeout, 10*time.Second)
 	options.MaxBytes = cmp.Or(options.MaxBytes, 16<<20)
 	db := &DB{name: name, engine: engine, options: options, slots: newSlots()}
+	scanner := newScanner(engine)
 	db.watch = newWatcher(engine, options.Timeout, func(tables []*Table, version string) *snapshot {
-		return newSnapshot(name, options, tables, version)
+		snap := newSnapshot(name, options, tables, version, scanner)
+		ctx, cancel := context.WithTimeout(db.watch.life, scanBudget)
+		defer cancel()
+		scanner.scanAll(ctx, snap)
+		return snap
 	})
 	return db
 }
@@ -167,12 +172,15 @@ func (db *DB) guard(ctx context.Context, who access.Principal, statement string,
 	if err != nil {
 		return nil, err
 	}
-	policy := snap.policy(who)
 	result, err := db.bounded(ctx, who, func(ctx context.Context) (*Result, error) {
 		usage, err := db.engine.Analyze(ctx, snap.schema, statement)
 		if err != nil {
-			return nil, policy.explain(err, usage, statement)
+			return nil, snap.policy(who).explain(err, usage, statement)
 		}
+		if err := snap.scanner.scanUsed(ctx, snap, usage.Tables); err != nil {
+			return nil, err
+		}
+		policy := snap.policy(who)
 		tables, err := policy.judge(usage)
 		if err != nil {
 			return nil, err

@@ -18,6 +18,8 @@ type policy struct {
 	// restricted is set when any column is closed.
 	restricted bool
 	rows       *rowPolicy
+	// found holds the columns that were known to be sensitive by their values.
+	found *columnSet
 }
 
 // A ruling says whether something is closed, by which role, and on account of
@@ -28,8 +30,8 @@ type ruling struct {
 	cause   Source
 }
 
-func newPolicy(s *snapshot, who access.Principal) *policy {
-	p := &policy{snapshot: s, who: who, rows: newRowPolicy(s, who)}
+func newPolicy(s *snapshot, who access.Principal, found *columnSet) *policy {
+	p := &policy{snapshot: s, who: who, found: found, rows: newRowPolicy(s, who)}
 	// What cannot be traced may come from a table that the account cannot see.
 	p.unknown.verdict, p.unknown.role = who.Check(access.Object{Database: s.database}, true)
 	for _, t := range s.schema.Tables {
@@ -52,7 +54,7 @@ func (p *policy) rule(source Source, seen map[Source]ruling) ruling {
 	if r, ok := seen[source]; ok {
 		return r
 	}
-	sensitive, from := p.describe(source)
+	sensitive, from := p.describe(source, p.found)
 	r := ruling{cause: source}
 	r.verdict, r.role = p.who.Check(p.object(source), sensitive)
 	seen[source] = r // ends a cycle of views
@@ -105,6 +107,7 @@ func (p *policy) openPart(t *Table, seen map[Source]ruling) *Table {
 	}
 	open.Columns = make([]Column, 0, len(t.Columns))
 	for _, c := range t.Columns {
+		c.Sensitive = c.Sensitive || p.found.has[t.source(c.Name)]
 		verdict, _ := p.who.Check(p.object(t.source(c.Name)), c.Sensitive)
 		if len(t.Sources)+len(c.Sources) > 0 {
 			verdict = p.rule(t.source(c.Name), seen).verdict
@@ -124,7 +127,7 @@ func (p *policy) inheritsSensitivity(from []Source, seen map[Source]bool) bool {
 			return false
 		}
 		seen[source] = true
-		sensitive, further := p.describe(source)
+		sensitive, further := p.describe(source, p.found)
 		return sensitive || p.inheritsSensitivity(further, seen)
 	})
 }

@@ -17,12 +17,13 @@ type snapshot struct {
 	options  Options
 	schema   *Schema
 	tables   map[Source]*Table
+	scanner  *scanner
 	policies sync.Map // by access.Principal.Rights
 }
 
-func newSnapshot(database string, options Options, tables []*Table, version string) *snapshot {
+func newSnapshot(database string, options Options, tables []*Table, version string, scanner *scanner) *snapshot {
 	s := &snapshot{
-		database: database, options: options,
+		database: database, options: options, scanner: scanner,
 		schema: &Schema{Tables: tables, Version: version},
 		tables: make(map[Source]*Table, len(tables)),
 	}
@@ -59,13 +60,13 @@ func (s *snapshot) listed(t *Table) bool {
 // describe says whether source is sensitive in itself, and what it is made
 // from. A view can rest on tables that the account cannot see; of those, only
 // the names are known.
-func (s *snapshot) describe(source Source) (sensitive bool, from []Source) {
+func (s *snapshot) describe(source Source, found *columnSet) (sensitive bool, from []Source) {
 	if t := s.tables[Source{Schema: source.Schema, Table: source.Table}]; t != nil {
 		if source.Column == "" {
 			return false, t.Sources
 		}
 		if c := t.Column(source.Column); c != nil {
-			return c.Sensitive, slices.Concat(c.Sources, t.Sources)
+			return c.Sensitive || found.has[t.source(c.Name)], slices.Concat(c.Sources, t.Sources)
 		}
 	}
 	return source.Column != "" && s.looksSensitive(source, Other), nil
@@ -85,10 +86,12 @@ func (s *snapshot) name(source Source) string {
 
 func (s *snapshot) policy(who access.Principal) *policy {
 	who.ID = "" // one policy serves every asker, whose ID is filled in for each statement
-	rights := who.Rights()
-	p, ok := s.policies.Load(rights)
-	if !ok {
-		p, _ = s.policies.LoadOrStore(rights, newPolicy(s, who))
+	rights, found := who.Rights(), s.scanner.found.Load()
+	cached, ok := s.policies.Load(rights)
+	if ok && cached.(*policy).found == found {
+		return cached.(*policy)
 	}
-	return p.(*policy)
+	p := newPolicy(s, who, found)
+	s.policies.Store(rights, p)
+	return p
 }

@@ -206,6 +206,9 @@ func (d *databaseSet) check(ctx context.Context, report *checkReport) {
 		}
 	}
 	for _, found := range inspectAll(ctx, databases) {
+		if found.err == nil && found.db.ScanValues(ctx) == nil {
+			found.schema, found.err = found.db.Schema(ctx, inspector)
+		}
 		found.check(ctx, report)
 		d.checkTables(found, report)
 	}
@@ -257,7 +260,6 @@ func (s inspection) check(ctx context.Context, report *checkReport) {
 }
 
 func (s inspection) summary() string {
-	const most = 12
 	var sensitive []string
 	for _, t := range s.schema.Tables {
 		for _, c := range t.Columns {
@@ -267,9 +269,6 @@ func (s inspection) summary() string {
 		}
 	}
 	summary := fmt.Sprintf("%s; tables and views: %d", s.db.Dialect().Name(), len(s.schema.Tables))
-	if len(sensitive) > most {
-		sensitive = append(sensitive[:most], fmt.Sprintf("and %d more", len(sensitive)-most))
-	}
 	if len(sensitive) > 0 {
 		summary += "; sensitive: " + strings.Join(sensitive, ", ")
 	}

@@ -20,7 +20,7 @@ import (
 
 const (
 	// cacheFormat changes with Sample. A cache of another format is made anew.
-	cacheFormat = "5"
+	cacheFormat = "6"
 	// A sample older than freshFor is used while a new one is taken. One older
 	// than usableFor is not used at all.
 	freshFor, usableFor = 15 * time.Minute, 24 * time.Hour

@@ -146,7 +146,8 @@ func (s *sampling) readFirstRows(ctx context.Context, table *sql.Table) (ok bool
 	}
 	result := s.query(ctx, strings.Join(selection, ", "), table, rowsPerTable)
 	if result == nil {
-		return false
+		narrower := s.openPart(ctx, table)
+		return len(narrower.Columns) < len(table.Columns) && s.readFirstRows(ctx, narrower)
 	}
 	whole := len(result.Rows) < rowsPerTable && !result.Truncated
 	for i, name := range names {
@@ -162,6 +163,16 @@ func (s *sampling) readFirstRows(ctx context.Context, table *sql.Table) (ok bool
 		s.sample.Columns = append(s.sample.Columns, column)
 	}
 	return true
+}
+
+// openPart returns table as it is open now. Reading it may have shown the guard
+// that a column holds sensitive values.
+func (s *sampling) openPart(ctx context.Context, table *sql.Table) *sql.Table {
+	schema, err := s.db.Schema(ctx, s.who)
+	if err != nil {
+		return table
+	}
+	return cmp.Or(xslices.First(schema.Tables, func(t *sql.Table) bool { return t.ID() == table.ID() }), table)
 }
 
 func (s *sampling) readDistinct(ctx context.Context, c category) (ok bool) {

@@ -12,13 +12,14 @@ var (
 	// strongTerms mark a name wherever they stand in it.
 	strongTerms = strings.Fields(`
 		password passwd passphrase passcode passwort contraseña motdepasse
-		apikey accesskey secretkey privatekey encryptionkey signingkey sessionkey licensekey
+		apikey accesskey secretkey privatekey encryptionkey signingkey sessionkey licensekey authkey authcode masterkey sshkey
 		accesstoken refreshtoken authtoken apitoken sessiontoken resettoken clientsecret
 		securityanswer securitycode recoverycode backupcode
-		creditcard debitcard cardnumber cardnum ccnumber bankaccount routingnumber
+		creditcard debitcard cardnumber cardnum ccnumber bankaccount bankacct routingnumber
 		socialsecurity nationalid nationalinsurance socialinsurance passport taxpayerid
 		driverlicense driverslicense driverlicence drivinglicence
 		email courriel phone telefon teléfono téléphone whatsapp
+		homeaddress homeaddr residentialaddress privateaddress personaladdress
 		birthdate birthday dateofbirth birthyear yearofbirth geburtsdatum nacimiento naissance
 		salary salaries salario salaire gehalt remuneration`)
 	// lookalikes hold a strong term by chance.
@@ -27,11 +28,12 @@ var (
 	// short terms count only as a whole word, or two words side by side.
 	short = NewSet(`
 		pwd pw passhash pwhash pwdhash salt secret secrets token credential credentials otp totp pin jwt
-		cardno ccnum pan cvv cvc iban accountnumber accountno sortcode
-		ssn sin nino tin taxid taxnumber aadhaar cpf dni bsn nhsnumber
+		cardno ccnum pan cvv cvc iban accountnumber accountno acctno acctnum acctnumber bankacc routingno sortcode
+		ssn sin nino ninumber ninum tin taxid taxnumber aadhaar cpf dni bsn nhsnumber
 		mail correo tel mobile cell fax msisdn contactnumber contactno
 		dob birth born
-		pay wage wages bonus compensation hourlyrate payrate annualincome`)
+		pay wage wages bonus compensation hourlyrate payrate annualincome
+		totalcomp basecomp annualcomp cashcomp targetcomp equitycomp variablecomp compamount`)
 
 	// A name that starts or ends in one of these describes the sensitive
 	// thing without holding it: has_password, email_opt_in, token_count.
@@ -41,7 +43,12 @@ var (
 		sent opened opens clicked clicks bounced subscribed unsubscribed at on expires expiry
 		id ids method provider brand model name campaign template subject channel frequency period currency
 		place city country usage limit length cost price sales revenue orders users sessions visits share points app os`)
-	dated = NewSet(`date time day month year`)
+	// One that ends in these counts or measures it, unless it is pay: birth_rate,
+	// phone_calls and email_open_rate, but not wage_rate.
+	measuringLast = NewSet(`rate rates ratio pct percent percentage ctr score volume total totals calls minutes duration
+		sends bounces replies views conversions signups leads downloads installs attempts resets tickets traffic spend`)
+	payWords = NewSet(`salary salaries pay wage wages bonus compensation comp remuneration income salario salaire gehalt`)
+	dated    = NewSet(`date time day month year`)
 
 	// In a table about pay, the amounts are the pay.
 	payTables  = NewSet(`payroll payrolls salary salaries payslip payslips paycheck paychecks wages compensation bonuses`)
@@ -49,7 +56,7 @@ var (
 )
 
 // Sensitive reports whether a column's name suggests a secret, a card or
-// national number, an email address, a phone number, a birth date or pay.
+// national number, an email address, a phone number, a home address, a birth date or pay.
 func Sensitive(table, column string) bool {
 	words := split(column)
 	if len(words) == 0 {
@@ -70,7 +77,7 @@ func Sensitive(table, column string) bool {
 	}
 	// The last word may complete the term, as in national_id, or say when, as
 	// in pay_date. Only a birth's date is itself the secret.
-	if describingLast[words[last]] || dated[words[last]] {
+	if describingLast[words[last]] || dated[words[last]] || measuringLast[words[last]] && !hasAny(words, payWords) {
 		return !marks(words[:last]) || isBirthDate(words) || words[last] == "id" && isIdentity(words[last-1])
 	}
 	return true

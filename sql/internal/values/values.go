@@ -1,4 +1,5 @@
-// Package values turns what servers send into the values of a sql.Result.
+// Package values turns what servers send into the values of a sql.Result, and
+// tells which of them look sensitive.
 package values
 
 import (
