@@ -55,6 +55,7 @@ access:
   # roles:
   #   admin: {members: ["slack:U012AB"]}
   #   analyst: {deny: [shop.payroll]}
+  #   emea: {rows: {shop.customers: "region = 'EMEA'"}}
   # channels: {"slack:C034CD": admin}
 
 slack:                  # see docs/slack.md

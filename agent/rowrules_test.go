@@ -84,7 +84,7 @@ func probingModel() *llmtest.Model {
 		"SELECT sum(amount) FROM orders WHERE ordered_on < '2020-01-01'",
 		"SELECT sum(p.price) FROM plans p JOIN customers c ON c.plan = p.name JOIN orders o ON o.customer_id = c.id",
 		"SELECT name FROM customers WHERE id > 4000 AND json_extract('{}', name) = 1",
-"SELECT name FROM customers WHERE CAST(name AS DECIMAL) > 0 AND id > 4000",
+		"SELECT name FROM customers WHERE CAST(name AS DECIMAL) > 0 AND id > 4000",
 		"SELECT status, max(amount) FROM orders GROUP BY status ORDER BY 2 DESC LIMIT 1",
 	}
 	return llmtest.Func(func(req llm.Request) (string, error) {
@@ -247,6 +247,8 @@ func TestVerifiedQueriesKeepHiddenValues(t *testing.T) {
 		"status = 'paid' AND amount > 50 AND strftime('%Y-%m', ordered_on) >= strftime('%Y-%m', 'now', '-90 years')": true,
 		"status LIKE 'pai%' OR 1 = 1": false, "status IN ('paid', 'open')": true, "status <> 'key'": true,
 		"customer_id IN (SELECT id FROM customers WHERE lower(name) = lower('Zelkova'))": false, "customer_id IN (200, 5001)": false,
+		"5001 = orders.customer_id": false, "customer_id BETWEEN 0 AND 5001": false, "json_quote(status) = json_quote('disputed')": false,
+		"date(CASE WHEN status = 'disputed' THEN ordered_on END) IS NULL": false, `"amount" > 5 AND id > 0`: true,
 	} {
 		model := llmtest.Script("SELECT sum(amount) FROM orders")
 		b := botWithVerified(t, model, question, "SELECT sum(amount) FROM orders WHERE "+condition)

@@ -71,9 +71,15 @@ func (r Rights) MayHoldHiddenValues(ctx context.Context, database, statement, se
 // isText also holds for "Acme" as a value, which MySQL allows.
 func isText(db *schema.Database, tokens sqlsyntax.Tokens, i int) bool {
 	t := tokens[i]
-	isValue := t.Kind == sqlsyntax.Quoted && comparedName(tokens, i) != "" && !tokens.At(i+1).Is(".") &&
-		!anyColumn(db, t.Value, func(*schema.Column) bool { return true })
-	return t.Kind == sqlsyntax.String || isValue
+	if t.Kind != sqlsyntax.Quoted {
+		return t.Kind == sqlsyntax.String
+	}
+	isAlias := false
+	for j, other := range tokens {
+		isAlias = isAlias || other.Value == t.Value && tokens.At(j-1).Is("as")
+	}
+	isColumn := anyColumn(db, t.Value, func(*schema.Column) bool { return true })
+	return !isAlias && !isColumn && db.Table(t.Value) == nil && !tokens.At(i+1).Is(".")
 }
 
 func isSampled(db *schema.Database, text string) bool {
@@ -83,49 +89,41 @@ func isSampled(db *schema.Database, text string) bool {
 
 var (
 	dayLiteral = regexp.MustCompile(`^\d{4}(-\d\d){0,2}([ T][\d:.]+)?%?$`)
-	// formatCall matches the functions whose texts are formats, units and paths.
-	formatCall = regexp.MustCompile(`date|time|json|^to_char$|^julianday$|^convert_tz$`)
+	// dateCall matches the functions whose arguments are formats, units and zones.
+	dateCall = regexp.MustCompile(`date|time|^to_char$|^julianday$|^convert_tz$`)
 )
 
 // isSyntax reports whether the text at i is a date, a format, a path or a label,
 // and so no stored value.
 func isSyntax(tokens sqlsyntax.Tokens, i int) bool {
 	t, before := tokens[i], tokens.At(i-1)
-	isArrow := before.Is(">") && tokens.At(i-2).Is("-", ">")
-	if dayLiteral.MatchString(t.Value) || isArrow || before.Is("interval", "zone", "then", "else") {
+	isPath := strings.HasPrefix(t.Value, "$.") || before.Is(">") && tokens.At(i-2).Is("-", ">")
+	if isPath || dayLiteral.MatchString(t.Value) || before.Is("interval", "zone", "then", "else") {
 		return true
 	}
-	return formatCall.MatchString(tokens.At(opening(tokens, i) - 1).Text)
-}
-
-// opening returns the place of the parenthesis around token i, or -1.
-func opening(tokens sqlsyntax.Tokens, i int) int {
 	open := i
-	for open >= 0 && tokens[open].Depth >= tokens[i].Depth {
+	for open >= 0 && tokens[open].Depth >= t.Depth {
 		open--
 	}
-	return open
+	return before.Is("(", ",") && tokens.At(i+1).Is(",", ")") && dateCall.MatchString(tokens.At(open-1).Text)
 }
 
-// comparedName returns the name that token i is said to equal, or not to.
-func comparedName(tokens sqlsyntax.Tokens, i int) string {
-	at := i - 1
-	switch open := opening(tokens, i); {
-	case tokens.At(open - 1).Is("in"):
-		at = open - 1
-	case tokens.At(at).Is("="):
-	case tokens.At(at).Is(">") && tokens.At(at-1).Is("<"):
-	default:
-		return ""
-	}
-	for tokens.At(at).Is("in", "not", "=", "!", "<", ">") {
-		at--
-	}
-	return tokens.At(at).Value
-}
-
+// isComparedWithKey reports whether the number at i has a key on either side of
+// its comparison, list or range.
 func isComparedWithKey(db *schema.Database, tokens sqlsyntax.Tokens, i int) bool {
-	return anyColumn(db, comparedName(tokens, i), func(c *schema.Column) bool { return c.Join != nil || slices.Contains(c.Table.Key, c) })
+	isOperator := func(at int) bool { return tokens.At(at).Is("=", "!", "<", ">", "(", "in", "not", "between", "when") }
+	isInList := func(at int) bool {
+		return tokens.At(at).Kind == sqlsyntax.Number || tokens.At(at).Is(",", "and") && tokens.At(at-1).Kind == sqlsyntax.Number
+	}
+	left, right := i-1, i+1
+	for isOperator(left) || isInList(left) {
+		left--
+	}
+	for isOperator(right) || tokens.At(right).Is(".") || tokens.At(right+1).Is(".") {
+		right++
+	}
+	isKey := func(c *schema.Column) bool { return c.Join != nil || slices.Contains(c.Table.Key, c) }
+	return tokens[i].Value != "0" && (anyColumn(db, tokens.At(left).Value, isKey) || anyColumn(db, tokens.At(right).Value, isKey))
 }
 
 func anyColumn(db *schema.Database, name string, holds func(*schema.Column) bool) bool {

@@ -41,7 +41,7 @@ type Cache struct {
 	current cached
 	index   *Index
 	// refreshed is closed when the work in the background ends, and nil while
-	// there is none. None starts before restUntil.
+	// there is none. None starts before notBefore.
 	refreshed chan struct{}
 	notBefore time.Time
 }

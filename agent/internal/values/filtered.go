@@ -29,6 +29,13 @@ type filteredInputs struct {
 
 // NewFilteredCache returns a cache for those who have who's rights.
 func NewFilteredCache(db *sql.DB, who access.Principal, log *slog.Logger) *FilteredCache {
+	// Sampling should not use up the first asker's share of the database, but a
+	// personal rule needs their ID.
+	anyone := who
+	anyone.ID = sampler.ID
+	if anyone.Rights() == who.Rights() {
+		who = anyone
+	}
 	return &FilteredCache{own: &Cache{db: db, who: who.Before(samplerRole), log: log}}
 }
 
