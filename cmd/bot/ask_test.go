@@ -89,7 +89,7 @@ func TestBadInputGetsOneSentenceWithTheFix(t *testing.T) {
 		{"", "ask --role boss x", "use one of admin, analyst"},
 		{"", "ask", "The question is empty; ask"},
 		{"limits: {row: 5}", "ask x", `line 1: unknown key "row" in limits; did you mean "rows"?`},
-		{"model: {api_key: hunter2, base_url: '" + server.URL + "'}", "ask why did sales grow", "rejected the API key; check model.api_key"},
+		{"model: {api_key: hunter2, base_url: '" + server.URL + "'}", "ask which customers are likely to leave", "rejected the API key; check model.api_key"},
 	} {
 		status, out, errs := newFolder(t, c.config).run("", strings.Fields(c.args)...)
 		if said := out + errs; status != 1 || !strings.Contains(said, c.says) || strings.Contains(said, "hunter2") || strings.Count(errs, "\n") > 1 {
