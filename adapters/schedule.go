@@ -103,10 +103,14 @@ func (h scheduleHandler) lastAnswer(ctx context.Context, j *job) (feedback.Entry
 	if err != nil {
 		return feedback.Entry{}, err
 	}
-	if len(c.Turns) == 0 || len(c.Clarifications[j.event.who()]) > 0 {
+	// A request that was not understood is followed by another try.
+	turns := slices.DeleteFunc(c.Turns, func(turn agent.Exchange) bool {
+		return turn.Text == schedule.Unclear || turn.Outcome != agent.Answered && schedule.Resembles(turn.Asked)
+	})
+	if len(turns) == 0 || c.Clarifications[j.event.who()] != "" {
 		return feedback.Entry{}, feedback.ErrNotFound
 	}
-	entry, err := h.conversations.answers.Entry(ctx, c.Turns[len(c.Turns)-1].ID)
+	entry, err := h.conversations.answers.Entry(ctx, turns[len(turns)-1].ID)
 	if err == nil && !h.agent.MayRead(ctx, j.reader(), entry.Answer) {
 		return feedback.Entry{}, feedback.ErrNotFound
 	}
@@ -264,6 +268,7 @@ func scheduleConfirmation(s schedule.Schedule, trial schedule.Run, traits Traits
 		m = message.Say(fmt.Sprintf("Alert set on %s. I will write once when it starts, and once when it ends.", trial.Watched))
 	}
 	m.Add(message.Body, s.Summary().Status())
+	m.Add(message.Body, trial.Note)
 	m.Add(message.Small, traits.Schedules)
 	addStop(&m, s)
 	return m

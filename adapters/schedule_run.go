@@ -150,6 +150,9 @@ func (h runHandler) run(ctx context.Context, j *job, s schedule.Schedule) error 
 	}
 	next := s
 	next.Advance(prepared.At)
+	if s.Timing.IsFasterThan(h.MinInterval) { // the limit was raised after it was made
+		next.Advance(prepared.At.Add(h.MinInterval - time.Minute))
+	}
 	next.LastRun, next.Memory = prepared.At, prepared.Memory
 	if prepared.Answer != "" {
 		next.LastAnswer = prepared.Answer

@@ -3,6 +3,7 @@ package adapters_test
 import (
 	"context"
 	stdsql "database/sql"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"footnote/adapters/internal/flowtest"
 	"footnote/agent"
 	"footnote/feedback"
+	"footnote/internal/access"
 	"footnote/internal/schedule"
 	"footnote/internal/testkit/chattest"
 )
@@ -18,6 +20,7 @@ import (
 var (
 	scheduling = []func(*stage){
 		aScheduleRunsWithItsDatesMoved, anAlertSpeaksTwice, theModelRestatesASchedule, schedulesAreBounded, aBrokenSchedulePausesOnce,
+		anOutageIsWaitedOut, aWithdrawnQueryPausesItsSchedule,
 	}
 	schedulingInCompany = []func(*stage){
 		aButtonMakesASchedule, twoReplicasPostARunOnce, aScheduleHasItsOwnersPresentRights, schedulesAreListedPrivately,
@@ -151,6 +154,10 @@ func theModelRestatesASchedule(s *stage) {
 	s.mention(analyst, chattest.Bot, "enough of those Friday messages")
 	s.Await("You have 1 schedule")
 	s.expect("schedules", len(p.stored()), 1)
+	s.mention(analyst, chattest.Bot, "send me this every blue moon")
+	s.Await("I could not tell when")
+	s.mention(analyst, chattest.Bot, "every weekday")
+	s.Await("Scheduled “Whose spending stands out?”", "every weekday")
 }
 
 func schedulesAreBounded(s *stage) {
@@ -187,6 +194,45 @@ func aBrokenSchedulePausesOnce(s *stage) {
 	s.Await("Next run: Sunday 2024-06-09 09:00")
 	p.passTo("2024-06-09 09:00")
 	s.Await(": 4 [1]", "same as last time")
+}
+
+func anOutageIsWaitedOut(s *stage) {
+	p := s.useSchedules(nil)
+	s.start()
+	s.ask(analyst, general, "send me the number of orders every day")
+	s.Await("Scheduled")
+	outage := func(times ...string) {
+		flowtest.Must(s, os.Rename(p.model.path, p.model.path+".away"))
+		for _, at := range times {
+			p.passTo(at)
+		}
+		flowtest.Must(s, os.Rename(p.model.path+".away", p.model.path))
+	}
+	outage("2024-06-06 09:00", "2024-06-06 10:00")
+	p.passTo("2024-06-06 11:00")
+	s.Await(": 4 [1]", "This run is for Thursday 2024-06-06 09:00")
+	s.expect("notices", s.Count("paused"), 0)
+	outage("2024-06-07 09:00", "2024-06-07 12:00")
+	s.Await("I have paused your schedule", "it has failed for 3 hours")
+}
+
+func aWithdrawnQueryPausesItsSchedule(s *stage) {
+	p, verifier := s.useSchedules(nil), s.verifier()
+	s.start()
+	s.ask(verifier, general, "how many orders are there?")
+	answer := s.Await(": 4 [1]")
+	s.React(verifier, answer, "📌", true)
+	s.Await("erified")
+	s.ask(verifier, general, "send me how many orders are there every day")
+	s.Await("✓ Verified query", "Scheduled")
+	p.passTo("2024-06-06 09:00")
+	s.Await("✓ Verified query", "This run is for")
+	verified, err := s.Config.Answers.Verified(s.Context())
+	flowtest.Must(s, err)
+	_, err = feedback.Desk{Store: s.Config.Answers, Agent: s.Config.Agent}.Withdraw(s.Context(), access.Admin("cli"), verified[0].ID)
+	flowtest.Must(s, err)
+	p.passTo("2024-06-07 09:00")
+	s.Await("I have paused your schedule", "withdrawn")
 }
 
 func aButtonMakesASchedule(s *stage) {

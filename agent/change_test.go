@@ -14,6 +14,7 @@ import (
 	"footnote/agent/internal/task"
 	"footnote/agent/internal/tools"
 	"footnote/internal/answer"
+	"footnote/internal/schedule"
 	"footnote/internal/testkit/testsales"
 	"footnote/llm/llmtest"
 	"footnote/rag/ragtest"
@@ -287,7 +288,10 @@ func TestAChangeIsTheSameOnEachEngine(t *testing.T) {
 			latest.Recent = "" // it is in the engine's dialect
 			all = append(all, fmt.Sprintf("%+v %v", latest, err))
 		}
-		return all
+		alert := schedule.Schedule{Subject: schedule.SubjectOf(b.ask("turnover").Answer, today), Condition: schedule.Condition{Kind: schedule.Above, Amount: 1, Per: schedule.Week}}
+		run, err := b.RunSchedule(t.Context(), admin, alert)
+		contains(b.t, run.Answer.Text, "so far this week")
+		return append(all, fmt.Sprint(run.Answer.Text, err))
 	}
 	want := results(startWholesaler(t, Options{}, business, ""))
 	same(t, "on SQLite", want[0], "segments map[clients.tier:plus shipments.carrier:rail]")

@@ -36,5 +36,12 @@ func (a *Agent) RunSchedule(ctx context.Context, who access.Principal, s schedul
 		err = errors.New(answer.Text)
 	}
 	run.Answer = answer
-	return run, err
+	if err == nil {
+		return run, nil
+	}
+	cause := a.options.Secrets.Hide(err.Error())
+	if _, lasts := errors.AsType[schedule.Obstacle](err); lasts {
+		return run, schedule.Obstacle(cause)
+	}
+	return run, errors.New(cause)
 }

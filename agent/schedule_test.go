@@ -109,6 +109,8 @@ func TestAnUnusualRunComesWithItsExplanation(t *testing.T) {
 	r := c.on(16).says("it is down", "is unusual", "South", "[2]")
 	same(t, "the second query has a waterfall", r.Queries[1].N == 2 && r.Queries[1].View.Waterfall != nil, true)
 	lacks(t, c.on(18).says("stale", "end on 2025-05-15").Text, "down")
+	c.load(19)
+	c.on(19).says("Since last time, it is up")
 }
 
 func TestAnAlertOnASeries(t *testing.T) {

@@ -53,8 +53,7 @@ func TestSchedulesOverHTTP(t *testing.T) {
 
 func (b *tab) scheduling() {
 	b.open("/#token=" + analyst)
-	b.sees("h1", "What would you like to know?")
-	b.enter("", bySupplier)
+	b.say(bySupplier, trap)
 	b.press("button", "Schedule")
 	b.enter("When?", "every weekday at 8")
 	b.sees("[role=status]", "Runs every weekday at 08:00, time zone UTC. Next run")

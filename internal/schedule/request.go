@@ -49,6 +49,9 @@ func (r Request) FirstQuestion() string {
 const Examples = `“send me this every Monday at 9”, “every weekday”, “on the first of the month”, ` +
 	`“tell me when it passes 100 a day”, “when it drops more than 10%” or “when it is unusual”`
 
+// Unclear is the reply to a request that has no plain wording.
+const Unclear = "I cannot schedule it that way. Say it as in " + Examples + "."
+
 const (
 	nouns     = `(?:schedule|alert|subscription)s?`
 	sendVerbs = `(?:send|post|schedule|repeat|re-?run)(?: me| us)?`

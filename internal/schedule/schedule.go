@@ -112,7 +112,9 @@ type Run struct {
 	// at most once a day.
 	Watched string
 	Daily   bool
-	Memory  Memory
+	// Note is what else the owner of a new schedule should know.
+	Note   string
+	Memory Memory
 }
 
 // An Obstacle is why a schedule cannot run, however often it is tried. It may be

@@ -21,5 +21,5 @@ func (l *loop) restated(r reply) next {
 	case r.Sentence != "" && l.maySendBack(unreadSchedule):
 		return respond("That sentence has none of the forms given for schedule. Reply again in the same JSON form, with an empty sentence if none of them says the same.")
 	}
-	return end(answer.Answer{Outcome: answer.Refused, Text: "I cannot schedule it that way. Say it as in " + schedule.Examples + "."})
+	return end(answer.Answer{Outcome: answer.Refused, Text: schedule.Unclear})
 }

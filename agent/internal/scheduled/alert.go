@@ -46,9 +46,10 @@ func (r Runner) alert(ctx context.Context, t *task.Task, s schedule.Schedule) (s
 		run.Quiet = was.Stale || awaited
 		run.Memory.Stale, run.Memory.Extreme = was.Stale || !awaited, was.Extreme
 		run.Answer = answer.Answer{Outcome: answer.NoData, Text: staleness(o.latest) + " This alert " + when + " waits until the data is back."}
+		run.Note = staleness(o.latest)
 		return run, nil
 	case o.holds && !was.Holding:
-		run.Answer.Text = "Alert started " + when + ". " + run.Answer.Text
+		run.Answer.Text, run.Note = "Alert started "+when+". "+run.Answer.Text, "Its condition holds already, so the first run is now."
 		if o.latest.Unusual {
 			r.explain(ctx, t, &run.Answer, s.Subject.Queries[0], o.latest)
 		}
@@ -108,8 +109,9 @@ func (r Runner) observeSeries(ctx context.Context, t *task.Task, s schedule.Sche
 	if err != nil {
 		return observation{}, err
 	}
-	if c.Kind == schedule.Unusual && !latest.Known && !latest.Stale && s.ID == "" {
-		return observation{}, schedule.Obstacle("its figure has too little history to tell what is usual")
+	isTrial := s.ID == ""
+	if isTrial && c.Kind == schedule.Unusual && !latest.Known && !latest.Stale {
+		return observation{}, schedule.Obstacle(fmt.Sprintf("its figure has too little history to tell what is usual for a %s", latest.Unit))
 	}
 	evidence, err := r.recentPeriods(ctx, t, q, latest)
 	if err != nil {

@@ -106,6 +106,7 @@ func (r Runner) report(ctx context.Context, t *task.Task, s schedule.Schedule) (
 		latest, _ = r.Change.Latest(ctx, t, shown, "") // the answer stands without it
 	}
 	if latest.Stale {
+		run.Memory.Shown = before // or the next run would rise from a figure that was too low
 		run.Answer.Text += "\n\n" + staleness(latest) + " So I have not compared it with last time."
 		return run, nil
 	}
@@ -128,8 +129,9 @@ func (r Runner) explanation(ctx context.Context, t *task.Task, s schedule.Schedu
 	if ok {
 		a, ok = r.Change.Answer(ctx, t)
 	}
+	note := ""
 	if !ok || a.Outcome == answer.Clarify {
-		a = r.Change.ExplainLatest(ctx, t, totals, "")
+		a, note = r.Change.ExplainLatest(ctx, t, totals, ""), "Each run explains the latest whole period, and not the one that was asked about."
 	}
 	switch a.Outcome {
 	case answer.Refused:
@@ -137,7 +139,7 @@ func (r Runner) explanation(ctx context.Context, t *task.Task, s schedule.Schedu
 	case answer.Failed:
 		return schedule.Run{}, errors.New(a.Text)
 	}
-	return schedule.Run{Answer: a, Memory: s.Memory}, nil
+	return schedule.Run{Answer: a, Note: note, Memory: s.Memory}, nil
 }
 
 // explain adds to an answer where the change in an unusual period happened.
