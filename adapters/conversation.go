@@ -2,7 +2,6 @@ package adapters
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
@@ -12,6 +11,7 @@ import (
 	"footnote/agent"
 	"footnote/feedback"
 	"footnote/internal/access"
+	"footnote/internal/answer"
 )
 
 const (
@@ -117,7 +117,7 @@ func outline(a agent.Answer) agent.Answer {
 		Proposal: a.Proposal, Definitions: a.Definitions, Change: a.Change, Consulted: a.Consulted, RowRules: a.RowRules,
 	}
 	for _, q := range a.Queries {
-		q.Rows, q.Counted = firstRows(q.Rows, maxRowsKept/len(a.Queries)), ""
+		q.Rows, q.Counted = answer.FirstRows(q.Rows, maxRowsKept/len(a.Queries)), ""
 		slim.Queries = append(slim.Queries, q)
 	}
 	for _, c := range a.Citations {
@@ -127,17 +127,6 @@ func outline(a agent.Answer) agent.Answer {
 		slim.Citations = append(slim.Citations, c)
 	}
 	return slim
-}
-
-func firstRows(rows [][]any, budget int) [][]any {
-	for n, row := range rows {
-		encoded, err := json.Marshal(row)
-		budget -= len(encoded)
-		if err != nil || budget < 0 {
-			return rows[:n]
-		}
-	}
-	return rows
 }
 
 // history returns the latest turns that who may read today. It stops at one

@@ -168,6 +168,8 @@ func (r *timingReader) setClock(hours, minutes, half string) bool {
 	return ok
 }
 
+var laterTimes = map[string]time.Duration{"afternoon": 14 * time.Hour, "evening": 18 * time.Hour, "night": 22 * time.Hour}
+
 // finish fills in what was left unsaid, and refuses parts that do not go together.
 func (r *timingReader) finish() (Timing, bool) {
 	t := r.Timing
@@ -182,7 +184,7 @@ func (r *timingReader) finish() (Timing, bool) {
 	isLate := r.partOfDay != "" && r.partOfDay != "morning"
 	switch {
 	case !r.hasClock && t.Unit != Minute:
-		t.Clock = cmp.Or(map[string]time.Duration{"afternoon": 14, "evening": 18, "night": 22}[r.partOfDay]*time.Hour, Morning)
+		t.Clock = cmp.Or(laterTimes[r.partOfDay], Morning)
 	case isLate && t.Clock < 12*time.Hour && (r.partOfDay != "night" || t.Clock >= 6*time.Hour):
 		t.Clock += 12 * time.Hour
 	}

@@ -2,7 +2,6 @@ package scheduled
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
 	"footnote/agent/internal/compose"
@@ -13,19 +12,11 @@ import (
 	"footnote/internal/sqlsyntax"
 )
 
-// firstRows keeps as much of a result as is worth storing for a comparison.
-func firstRows(q answer.Query) answer.Query {
-	kept := answer.Query{Database: q.Database, SQL: q.SQL, Columns: q.Columns, Rows: q.Rows, Truncated: q.Truncated}
-	budget := 32 << 10 // bytes
-	for n, row := range q.Rows {
-		encoded, err := json.Marshal(row)
-		budget -= len(encoded)
-		if err != nil || budget < 0 {
-			kept.Rows, kept.Truncated = q.Rows[:n], true
-			break
-		}
-	}
-	return kept
+// toStore keeps as much of a result as is worth storing for a comparison.
+func toStore(q answer.Query) answer.Query {
+	const budget = 32 << 10
+	rows := answer.FirstRows(q.Rows, budget)
+	return answer.Query{Database: q.Database, SQL: q.SQL, Columns: q.Columns, Rows: rows, Truncated: q.Truncated || len(rows) < len(q.Rows)}
 }
 
 // mayLoseRows reports whether an answer's rows can close to who with no change of

@@ -83,7 +83,7 @@ func (r Runner) load(ctx context.Context, t *task.Task, subject schedule.Subject
 		switch {
 		case q.Approval == nil:
 		case t.Tools.StoreFailed:
-			return errors.New("I could not check that its verified query still stands")
+			return errors.New("the store of verified queries cannot be read")
 		case !r.Verified.Stands(q.Approval.ID):
 			return schedule.Obstacle("its verified query has been withdrawn or replaced; ask the question again, and schedule that answer")
 		}
@@ -99,7 +99,7 @@ func (r Runner) report(ctx context.Context, t *task.Task, s schedule.Schedule) (
 	}
 	run := schedule.Run{Answer: compose.Results(results...), Memory: s.Memory}
 	before, shown := s.Memory.Shown, results[0].Query
-	run.Memory.Shown = firstRows(shown)
+	run.Memory.Shown = toStore(shown)
 	// A figure for a fixed period has no latest one to judge.
 	var latest change.Latest
 	if len(run.Answer.Queries) == 1 && before.Columns != nil && (before.SQL != shown.SQL || !compose.SameRows(before, run.Memory.Shown)) {
