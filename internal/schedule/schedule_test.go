@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"footnote/internal/answer"
 )
 
 func describe(r Request) string {
@@ -164,5 +166,17 @@ func TestRetriesSlowDownAndEnd(t *testing.T) {
 	}
 	if now.Sub(start) != RetryFor || tries != 10 {
 		t.Errorf("gave up after %s and %d tries", now.Sub(start), tries)
+	}
+}
+
+func TestWhatCannotBeRunAgainSaysWhy(t *testing.T) {
+	for want, a := range map[string]answer.Answer{
+		"not answered":  {Outcome: answer.Failed},
+		"no query":      {Outcome: answer.Answered, Citations: []answer.Citation{{}}},
+		"attached file": {Outcome: answer.Answered, Queries: []answer.Query{{Combined: true}, {}, {Attachment: "rights"}}},
+	} {
+		if err := CheckAnswer(a); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }
