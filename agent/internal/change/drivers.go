@@ -63,9 +63,9 @@ func (e *Explanation) readBreakdown(ctx context.Context, query Querier, segments
 	m, p := e.measure, e.periods
 	var columns []*schema.Column
 	var labels []any
-	label := "CASE"
+	var cases []string
 	for _, segment := range segments {
-		label += fmt.Sprintf(" WHEN %s THEN %s", m.test(segment), m.db.Dialect.String(segment.String()))
+		cases = append(cases, "WHEN "+m.test(segment)+" THEN "+m.db.Dialect.String(segment.String()))
 		columns, labels = append(columns, segment.columns()...), append(labels, segment.String())
 	}
 	labels = append(labels, everythingElse)
@@ -73,7 +73,7 @@ func (e *Explanation) readBreakdown(ctx context.Context, query Querier, segments
 	if m.IsRatio() {
 		weight, noun = m.fraction.bottom, "base"
 	}
-	selected := fmt.Sprintf("%s ELSE '%s' END AS segment,\n%s AS %s,\n%s AS %s", label, everythingElse,
+	selected := fmt.Sprintf("CASE %s ELSE '%s' END AS segment,\n%s AS %s,\n%s AS %s", strings.Join(cases, " "), everythingElse,
 		m.fraction.over(m.in(p.Before)), name(p.name(p.Before)), m.fraction.over(m.in(p.After)), name(p.name(p.After)))
 	source := Source{Counted: m.counted(m.Name+" by segment", p.Before, p.After), Formats: []string{display.Plain, m.Format, m.Format}}
 	if m.IsRatio() || !m.fraction.top.isCount() {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"footnote/agent/internal/calendar"
@@ -85,11 +86,10 @@ func (m *reader) readHistory(ctx context.Context, candidates []candidate) (*hist
 
 // lastDayAmong writes the last day of the first of periods that a row is in.
 func (m *Measure) lastDayAmong(periods []calendar.Period) string {
-	text := "CASE"
-	for _, p := range periods {
-		text += " WHEN " + m.in(p) + " THEN " + m.db.Dialect.String(lastDay(p).Format(time.DateOnly))
-	}
-	return text + " END"
+	cases := xslices.Map(periods, func(p calendar.Period) string {
+		return "WHEN " + m.in(p) + " THEN " + m.db.Dialect.String(lastDay(p).Format(time.DateOnly))
+	})
+	return "CASE " + strings.Join(cases, " ") + " END"
 }
 
 // everything stands for all parts of a day.

@@ -282,7 +282,7 @@ func (m *Measure) joined(columns []*schema.Column) string {
 			joins = xslices.AppendMissing(joins, paths[c.Table].Joins...)
 		}
 	}
-	from := "\nFROM " + m.from
+	lines := []string{"\nFROM " + m.from}
 	for _, join := range joins {
 		if m.names[join.Parent()] != "" {
 			continue
@@ -291,7 +291,7 @@ func (m *Measure) joined(columns []*schema.Column) string {
 		for i := range pairs {
 			pairs[i] = m.column(join.To[i]) + " = " + m.column(join.From[i])
 		}
-		from += "\nLEFT JOIN " + m.db.TableSQL(join.Parent()) + " ON " + strings.Join(pairs, " AND ")
+		lines = append(lines, "LEFT JOIN "+m.db.TableSQL(join.Parent())+" ON "+strings.Join(pairs, " AND "))
 	}
-	return from
+	return strings.Join(lines, "\n")
 }

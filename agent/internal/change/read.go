@@ -258,7 +258,7 @@ func (m *reader) readCube(ctx context.Context, dimensions []*schema.Column) (*cu
 // period, as the name of a month does. They would only restate the question.
 func (c *cube) withoutCalendars() *cube {
 	all := sumOf(c.cells)
-	for d := len(c.dimensions) - 1; d >= 0; d-- {
+	for d := range slices.Backward(c.dimensions) {
 		var gone, come float64
 		for _, g := range c.singles(c.cells, d) {
 			if g.after.n == 0 || g.before.n == 0 {
