@@ -51,7 +51,10 @@ var timingPhrases = []struct {
 		}},
 	{phrase(`(?:at )?(noon|midday|midnight)`),
 		func(r *timingReader, g []string) bool {
-			return r.setClock(map[bool]string{true: "00", false: "12"}[g[0] == "midnight"], "", "")
+			if g[0] == "midnight" {
+				return r.setClock("00", "", "")
+			}
+			return r.setClock("12", "", "")
 		}},
 	{phrase(`(at )?(\d\d?)(?:[:.](\d\d))? ?([ap])?(?:\.?m\.?|o'clock)?`),
 		func(r *timingReader, g []string) bool { return g[0]+g[2]+g[3] != "" && r.setClock(g[1], g[2], g[3]) }},

@@ -174,8 +174,12 @@ func (c *column) decideDates(whole *cellStats, delimiter rune, options Options) 
 		c.dayFirst = true
 	default:
 		c.dayFirst = delimiter == ';'
+		first := "month"
+		if c.dayFirst {
+			first = "day"
+		}
 		c.doubt("line %d is ambiguous, as a date like 01/02/2025 may have the day or the month first; the %s was taken to be first, so set date_order to dmy or mdy in this database's config, or write 2025-01-31",
-			c.eitherOrder, map[bool]string{true: "day", false: "month"}[c.dayFirst])
+			c.eitherOrder, first)
 	}
 	c.declared = "DATE"
 	if c.clock || c.zone {

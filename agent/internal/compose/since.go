@@ -111,7 +111,12 @@ func (f finding) movedRows(before answer.Query) (clauses []string) {
 	if before.Truncated || f.Truncated { // a row may only have crossed the cut
 		return clauses
 	}
-	isAre := func(n int) string { return map[bool]string{true: " is", false: " are"}[n == 1] }
+	isAre := func(n int) string {
+		if n == 1 {
+			return " is"
+		}
+		return " are"
+	}
 	switch {
 	case len(added) > firstNamed:
 		clauses = append(clauses, fmt.Sprintf("%d rows are new", len(added)))

@@ -230,9 +230,13 @@ func (p *parser) fillSlot(s state, end int, figures ...term) {
 func (p *parser) threshold(s state) {
 	if quality, end := english.Comparatives.At(p.tokens, s.pos); end > 0 {
 		number, end := p.number(end)
+		operator := "<"
+		if quality.More {
+			operator = ">"
+		}
 		for _, column := range p.columnsFor(quality) {
 			if end > 0 {
-				p.addFilter(s, filter{operator: map[bool]string{true: ">", false: "<"}[quality.More], numbers: []string{number}}, columnTerm(column), end)
+				p.addFilter(s, filter{operator: operator, numbers: []string{number}}, columnTerm(column), end)
 			}
 		}
 	}

@@ -142,7 +142,10 @@ func (r fanOutCheck) checkAggregate(ctx context.Context, t aggregate) (faulty bo
 	case culprit == nil:
 		culprit = repeating[0]
 	}
-	figure := map[bool]string{true: "average", false: "total"}[t.call.Is("AVG")]
+	figure := "total"
+	if t.call.Is("AVG") {
+		figure = "average"
+	}
 	r.report(Finding{
 		Kind:    FanOut,
 		Warning: fmt.Sprintf("The %s of %s %s some rows more than once, because the join to %s repeats them.", figure, t.amounts[0], verb, culprit),

@@ -135,7 +135,10 @@ func (r Runner) observeSeries(ctx context.Context, t *task.Task, s schedule.Sche
 			text = fmt.Sprintf("%s so far %s", show(soFar), strings.Replace("this "+string(latest.Unit), "this day", "today", 1))
 		}
 	case !c.IsLimit():
-		earlier := map[bool]string{true: "the same day a week earlier", false: "the " + string(latest.Unit) + " before"}[latest.Unit == sql.Day]
+		earlier := "the " + string(latest.Unit) + " before"
+		if latest.Unit == sql.Day {
+			earlier = "the same day a week earlier"
+		}
 		o.Watched += ", against " + earlier
 		text += fmt.Sprintf(", %s from %s %s", compose.Movement(latest.Format, latest.Previous, latest.Value), show(latest.Previous), earlier)
 	}
