@@ -36,7 +36,7 @@ type EmptyError string
 
 func (e EmptyError) Error() string { return string(e) }
 
-// Explain compares the figure between two periods. It runs at most ten statements.
+// Explain compares the figure between two periods. It runs a bounded number of statements.
 func (m *Measure) Explain(ctx context.Context, query Querier, p Periods) (*Explanation, error) {
 	totals, values, rows, err := m.readTotals(ctx, query, p)
 	if err != nil {

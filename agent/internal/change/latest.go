@@ -36,7 +36,7 @@ type Latest struct {
 
 // LastPeriod returns the latest period of a unit that is over.
 func LastPeriod(by calendar.Calendar, unit sql.Unit, now time.Time) calendar.Period {
-	return by.Around(by.Around(dayOf(now), unit).From.AddDate(0, 0, -1), unit)
+	return by.Around(by.Around(calendar.Day(now), unit).From.AddDate(0, 0, -1), unit)
 }
 
 // Latest judges the last whole period before now. It runs at most three statements.

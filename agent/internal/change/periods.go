@@ -2,6 +2,7 @@ package change
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"strings"
 	"time"
@@ -35,12 +36,12 @@ func Compare(by calendar.Calendar, before, after calendar.Period, now time.Time)
 		before, after = after, before
 	}
 	if after.To.IsZero() {
-		after.To = dayOf(now)
+		after.To = calendar.Day(now)
 	}
 	p := Periods{Before: before, After: after, calendar: by, days: max(7, int(days(after)))}
 	if after.From.Day() == 1 && after.To.Day() == 1 {
 		p.months = 12*(after.To.Year()-after.From.Year()) + int(after.To.Month()-after.From.Month())
-	} else if after.From.Day() == 1 && after.To.After(dayOf(now)) { // "month to date" and the like
+	} else if after.From.Day() == 1 && after.To.After(calendar.Day(now)) { // "month to date" and the like
 		p.months = map[int]int{0: 1, 1: 3, 2: 3}[int(lastDay(after).Month()-after.From.Month())]
 		if p.months == 0 {
 			p.months = 12
@@ -52,7 +53,7 @@ func Compare(by calendar.Calendar, before, after calendar.Period, now time.Time)
 	if after.From.IsZero() || p.Before.From.IsZero() || p.Before.To.IsZero() || p.Before.To.After(after.From) {
 		return p, errOverlap
 	}
-	if today := dayOf(now); after.To.After(today) {
+	if today := calendar.Day(now); after.To.After(today) {
 		if !today.After(after.From) {
 			return p, errNotBegun
 		}
@@ -122,16 +123,11 @@ func PeriodOf(d answer.Days) calendar.Period {
 	return calendar.Period{From: first, To: last.AddDate(0, 0, 1)}
 }
 
-// dayOf returns the day of t in its own zone, as package calendar writes days.
-func dayOf(t time.Time) time.Time {
-	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
-}
-
 func lastDay(p calendar.Period) time.Time { return p.To.AddDate(0, 0, -1) }
 
 func days(p calendar.Period) float64 { return math.Round(p.To.Sub(p.From).Hours() / 24) }
 
-func eachDay(p calendar.Period) func(yield func(time.Time) bool) {
+func eachDay(p calendar.Period) iter.Seq[time.Time] {
 	return func(yield func(time.Time) bool) {
 		for day := p.From; day.Before(p.To) && yield(day); {
 			day = day.AddDate(0, 0, 1)

@@ -181,9 +181,9 @@ func (m *Measure) counted(what string, periods ...calendar.Period) string {
 // LastDay returns the day of the latest row up to today, or the zero time.
 func (m *Measure) LastDay(ctx context.Context, query Querier, now time.Time) (time.Time, error) {
 	if m.level != nil {
-		return dayOf(now), nil
+		return calendar.Day(now), nil
 	}
-	upToToday := m.in(calendar.Period{To: dayOf(now).AddDate(0, 0, 1)})
+	upToToday := m.in(calendar.Period{To: calendar.Day(now).AddDate(0, 0, 1)})
 	result, err := query(ctx, "SELECT MAX("+m.clock.Date(m.date, m.column(m.date))+")"+m.joined(nil)+m.filtered(upToToday), 1)
 	if err != nil || len(result.Rows) == 0 {
 		return time.Time{}, err
@@ -286,7 +286,7 @@ func sortKey(value any) string {
 // LastWhole returns the latest period of a unit that is over and has rows.
 func (m *Measure) LastWhole(ctx context.Context, query Querier, unit sql.Unit, now time.Time) (calendar.Period, error) {
 	by := m.db.Calendar
-	last, err := m.LastDay(ctx, query, by.Around(dayOf(now), unit).From.AddDate(0, 0, -1))
+	last, err := m.LastDay(ctx, query, by.Around(calendar.Day(now), unit).From.AddDate(0, 0, -1))
 	if err == nil && last.IsZero() {
 		err = EmptyError("There are no rows for " + m.Name + " before this " + string(unit) + ".")
 	}
