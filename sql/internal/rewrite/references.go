@@ -89,7 +89,7 @@ func (l *level) follow(tokens sqlsyntax.Tokens, i int, earlyWith bool) bool {
 	case t.Is("select"):
 		l.endWith()
 		l.selectAt, l.inFrom = i, false
-	case t.Is("from") && l.selectAt >= 0 && !(before.Is("distinct") && tokens.At(i-2).Is("is", "not")),
+	case t.Is("from") && l.selectAt >= 0 && !endsComparison(tokens, i),
 		t.Is("join"), l.inFrom && t.Is(",", "straight_join", "lateral"):
 		l.inFrom, l.wantsTable = true, true
 	case t.Kind == sqlsyntax.Word && endsFrom[t.Text]:
@@ -98,6 +98,11 @@ func (l *level) follow(tokens sqlsyntax.Tokens, i int, earlyWith bool) bool {
 		return false
 	}
 	return true
+}
+
+// endsComparison reports whether token i is the FROM of IS DISTINCT FROM.
+func endsComparison(tokens sqlsyntax.Tokens, i int) bool {
+	return tokens.At(i-1).Is("distinct") && tokens.At(i-2).Is("is", "not")
 }
 
 func (l *level) endWith() {

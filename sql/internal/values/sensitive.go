@@ -66,7 +66,7 @@ func (t *Tally) add(path, key string, value any, depth int) {
 }
 
 func decode(text string) (document any, ok bool) {
-	if text == "" || !strings.Contains(`{["`, text[:1]) {
+	if text == "" || !strings.ContainsAny(text[:1], `{["`) {
 		return nil, false
 	}
 	decoder := json.NewDecoder(strings.NewReader(text))
