@@ -164,6 +164,11 @@ func (h buttonHandler) export(ctx context.Context, reader access.Principal, a ag
 		}
 		full.N = q.N
 		addCSV(&m, full, maxAttached/len(results), message.Body)
+		if q.Combined || q.Attachment != "" {
+			m.Add(message.Small, "These are the rows that the answer kept.")
+		} else {
+			m.Add(message.Small, "The query was run again just now, so its rows may differ from the answer's.")
+		}
 	}
 	return m
 }

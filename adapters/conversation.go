@@ -55,7 +55,10 @@ func conversationKey(name string) string { return "conversation:" + name }
 func (cs conversations) current(ctx context.Context, j *job) (conversation, error) {
 	c := conversation{name: j.event.conversation(j.private()), Clarifications: map[string]agent.AnswerID{}}
 	found, err := cs.state.load(ctx, conversationKey(c.name), &c)
-	if found || err != nil || j.event.Subject == (Ref{}) {
+	if found || err != nil {
+		return c, err
+	}
+	if err := cs.restore(ctx, j, &c); err != nil || c.Joined || j.event.Subject == (Ref{}) {
 		return c, err
 	}
 	// A thread that starts from an answer carries on from it.
@@ -68,6 +71,34 @@ func (cs conversations) current(ctx context.Context, j *job) (conversation, erro
 		return c, nil
 	}
 	return c, err
+}
+
+// restore rebuilds from the answer log a private thread whose state has expired.
+// Its files are gone, and stay listed so that a question about one is told that.
+func (cs conversations) restore(ctx context.Context, j *job, c *conversation) error {
+	history, hasHistory := cs.answers.(feedback.History)
+	if !hasHistory || !j.platform.Traits().OnlyPrivate || j.event.Place.Thread == "" {
+		return nil
+	}
+	turns, err := history.Turns(ctx, j.event.who(), j.event.Place.Thread, time.Time{}, maxTurns)
+	if err != nil {
+		return err
+	}
+	for _, turn := range slices.Backward(turns) {
+		entry, err := cs.answers.Entry(ctx, turn.Answer)
+		if errors.Is(err, feedback.ErrNotFound) { // it has just been purged
+			continue
+		} else if err != nil {
+			return err
+		}
+		c.add(entry, "")
+		for _, name := range answer.AttachedFiles(entry.Answer) {
+			if !slices.Contains(c.Files, goneFile(name)) {
+				c.Files = append(c.Files, goneFile(name))
+			}
+		}
+	}
+	return nil
 }
 
 func (cs conversations) entryShownIn(ctx context.Context, j *job, ref Ref) (feedback.Entry, error) {
@@ -96,8 +127,9 @@ func (c *conversation) add(entry feedback.Entry, rights string) {
 	a := entry.Answer
 	c.setLastAsker(entry.Asker)
 	delete(c.Clarifications, entry.Asker)
-	switch a.Outcome {
-	case agent.Clarify:
+	switch {
+	case entry.Corrects != "" && a.Outcome != agent.Answered: // a typo in SQL leaves the last answer standing
+	case a.Outcome == agent.Clarify:
 		maps.DeleteFunc(c.Clarifications, func(string, agent.AnswerID) bool { return len(c.Clarifications) >= maxClarifications })
 		c.Clarifications[entry.Asker] = a.ID
 	default:

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"footnote/agent"
+	"footnote/internal/answer"
 	"footnote/internal/state"
 )
 
@@ -31,6 +32,9 @@ func newStoredFile(conversation, name string, data []byte) storedFile {
 func filePrefix(conversation, name string) string {
 	return fmt.Sprintf("%.8x-", sha256.Sum256([]byte(conversation+"\n"+name)))
 }
+
+// goneFile stands for a file of which only the name is known.
+func goneFile(name string) storedFile { return storedFile{Name: name, Size: 1} }
 
 func (f storedFile) pieces() int { return (f.Size + state.MaxValue - 1) / state.MaxValue }
 
@@ -132,12 +136,23 @@ func (cs conversations) attached(ctx context.Context, j *job, c conversation) (f
 	return files, nil
 }
 
+// Files returns those that are kept for an event's conversation.
+func (f *Flow) Files(ctx context.Context, e Event) ([]agent.File, error) {
+	j, err := f.newJob(e, 1)
+	if err != nil {
+		return nil, err
+	}
+	cs, c := f.messages.conversations, conversation{name: e.conversation(j.private())}
+	if _, err := cs.state.load(ctx, conversationKey(c.name), &c); err != nil {
+		return nil, err
+	}
+	return cs.attached(ctx, j, c)
+}
+
 // filesCitedIn returns the files that an answer rests on, for a thread that starts from it.
 func (cs conversations) filesCitedIn(ctx context.Context, a agent.Answer) ([]storedFile, error) {
 	var origin conversation
 	_, err := cs.state.load(ctx, conversationKey(a.Conversation), &origin)
-	return slices.DeleteFunc(origin.Files, func(f storedFile) bool {
-		return !slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return q.Attachment != "" && q.Database == f.Name }) &&
-			!slices.ContainsFunc(a.Citations, func(c agent.Citation) bool { return c.Document == f.Name })
-	}), err
+	cited := answer.AttachedFiles(a)
+	return slices.DeleteFunc(origin.Files, func(f storedFile) bool { return !slices.Contains(cited, f.Name) }), err
 }

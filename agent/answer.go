@@ -48,6 +48,8 @@ type (
 	Origin = answer.Origin
 	// A Citation is a place in a document that an answer rests on.
 	Citation = answer.Citation
+	// A Span is a run of a document's text.
+	Span = answer.Span
 	// Consulted is a document that was read for an answer.
 	Consulted = answer.Consulted
 	// A Step is one entry in the trace of an answer.

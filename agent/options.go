@@ -121,3 +121,12 @@ func (o Options) fileCache() *attach.Cache {
 func (o Options) calendar() calendar.Calendar {
 	return calendar.Calendar{YearStart: o.FiscalYearStart, WeekLead: (8 - max(o.WeekStart, 1)) % 7}
 }
+
+// CallLimits returns MaxSteps, MaxAttempts and PromptTokens as they apply. An
+// agent without a model takes no steps and makes no attempts.
+func (a *Agent) CallLimits() (steps, attempts, promptTokens int) {
+	if a.options.Model == nil {
+		return 0, 0, a.options.PromptTokens
+	}
+	return a.options.MaxSteps, a.options.MaxAttempts, a.options.PromptTokens
+}

@@ -45,6 +45,12 @@ func (a *Agent) Export(ctx context.Context, who access.Principal, q Query, maxRo
 	return q, nil
 }
 
+// ReadCited returns the text around a citation, as who may read it today. files
+// are those of the answer's conversation. Its error may be shown to who.
+func (a *Agent) ReadCited(ctx context.Context, who access.Principal, c Citation, files []File) ([]Span, error) {
+	return a.newTask(Question{Who: who, Files: files}).Tools.ReadCited(ctx, c)
+}
+
 // MayRead reports whether who may see all of an answer's evidence today.
 func (a *Agent) MayRead(ctx context.Context, who access.Principal, answer Answer) bool {
 	return a.toolsFor(who).Rights.MayRead(ctx, answer)

@@ -76,6 +76,7 @@ func suite(t *testing.T, create func(*testing.T) opener) {
 		anAnswerComesBackWhole, anyTextIsKept, unknownThingsAreNotFound, ratingsFollowTheirTimes, entriesAreFilteredAndPaged,
 		theSummaryAddsUp, pinsHoldAQueryUp, aNewQueryReplacesTheOld, rivalsLeaveOneStanding, withdrawalMarksAnswers, purgingKeepsWhatQueriesNeed,
 		aScheduleComesBackWhole, replicasKeepToTheLimitOfSchedules,
+		conversationsAreListedByTheirLastAnswer,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {

@@ -2,10 +2,14 @@ package web
 
 import (
 	"cmp"
+	"fmt"
+	"mime"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode"
 
 	"footnote/adapters"
 	"footnote/adapters/internal/message"
@@ -15,13 +19,27 @@ import (
 
 func (c *call) answerID() agent.AnswerID { return agent.AnswerID(c.r.PathValue("id")) }
 
-// ownAnswer returns the caller's answer that the path names, if they may still read
+// ownEntry returns the caller's answer that the path names, if they may still read
 // it. Another's answer is not told apart from one that never was.
-func ownAnswer(c *call) (agent.Answer, error) {
-	entry, err := c.config.Desk.Entry(c.r.Context(), c.caller.who, c.answerID())
-	if err == nil && entry.Asker != c.caller.who.ID {
-		err = feedback.ErrNotFound
+func ownEntry(c *call) (feedback.Entry, error) {
+	ctx := c.r.Context()
+	entry, err := c.config.Desk.Store.Entry(ctx, c.answerID())
+	switch {
+	case err != nil:
+		return entry, err
+	case entry.Asker != c.caller.who.ID:
+		return feedback.Entry{}, feedback.ErrNotFound
 	}
+	return c.config.Desk.Entry(ctx, c.caller.who, c.answerID())
+}
+
+func ownAnswer(c *call) (agent.Answer, error) {
+	entry, err := ownEntry(c)
+	return publicAnswer(entry), err
+}
+
+// publicAnswer gives a logged answer the form that callers know.
+func publicAnswer(entry feedback.Entry) agent.Answer {
 	a := entry.Answer
 	if entry.Withdrawn {
 		a.Warnings = append(a.Warnings, "The verified query behind this answer has since been withdrawn.")
@@ -29,15 +47,20 @@ func ownAnswer(c *call) (agent.Answer, error) {
 	// The log names a conversation by its caller, a slash and the caller's name for it.
 	_, a.Conversation, _ = strings.Cut(a.Conversation, "/")
 	a.Trace = nil
-	return a, err
+	return a
 }
 
 func handleAnswer(c *call) error {
-	a, err := ownAnswer(c)
+	entry, err := ownOrSharedEntry(c)
 	if err != nil {
 		return err
 	}
-	return c.deliver(a)
+	if !c.wantsStream() {
+		return c.send(http.StatusOK, publicAnswer(entry))
+	}
+	s := show(publicAnswer(entry))
+	s.Asker, s.At, s.Withdrawn = strings.TrimPrefix(entry.Asker, platform+":"), entry.At, entry.Withdrawn
+	return c.emit(s)
 }
 
 // press returns the event of pressing one of an answer's buttons.
@@ -82,7 +105,7 @@ func handleExport(c *call) error {
 	if err != nil {
 		return err
 	}
-	n, note := c.r.PathValue("n"), ""
+	n := c.r.PathValue("n")
 	if !slices.ContainsFunc(a.Queries, func(q agent.Query) bool { return strconv.Itoa(q.N) == n }) {
 		return refuse(http.StatusNotFound, "That answer has no such result.")
 	}
@@ -90,17 +113,29 @@ func handleExport(c *call) error {
 	if err != nil {
 		return err
 	}
+	var notes []string // what the file holds, or why there is none
 	for _, part := range m.Parts {
-		if part.Style == message.Body {
-			note = part.Text // how much of the result the file holds, or why there is none
+		if part.Style == message.Body || part.Style == message.Small {
+			notes = append(notes, part.Text)
 		}
 	}
+	note := strings.Join(notes, " ")
 	if len(m.Files) == 0 {
 		return refuse(http.StatusConflict, "%s", note)
 	}
-	file := m.Files[0]
-	c.w.Header().Set("Content-Disposition", `attachment; filename="`+file.Name+`"`)
-	c.w.Header().Set("Footnote-Note", note)
+	file, name := m.Files[0], exportName(a, n, time.Now().In(c.config.Location))
+	c.w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	c.w.Header().Set("Footnote-Note", strings.Replace(note, file.Name, "The file", 1))
 	c.write(http.StatusOK, file.MediaType, file.Data)
 	return nil
+}
+
+// exportName names a file by its question and its day, and by its footnote if there are several.
+func exportName(a agent.Answer, n string, now time.Time) string {
+	words := strings.FieldsFunc(strings.ToLower(a.Question), func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) })
+	name := cmp.Or(strings.TrimRight(fmt.Sprintf("%.56s", strings.Join(words, "-")), "-"), "result")
+	if len(a.Queries) > 1 {
+		name += "-" + n
+	}
+	return name + "-" + now.Format(time.DateOnly) + ".csv"
 }

@@ -93,5 +93,6 @@ func handleMe(c *call) error {
 	who := c.caller.who
 	return c.send(http.StatusOK, map[string]any{
 		"name": c.caller.name, "role": who.Roles()[0], "admin": who.IsAdmin(), "verify": who.MayVerify(), "version": c.config.Version,
+		"model": c.config.Lab.Model != "",
 	})
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"math"
+	"time"
 
 	"footnote/agent"
 	"footnote/internal/chart"
@@ -17,6 +18,13 @@ type shown struct {
 	Answer agent.Answer `json:"answer"`
 	// Display has an entry for each of the answer's queries.
 	Display []table `json:"display"`
+	// Approvable and Shareable say what could be done with it, given the right.
+	Approvable bool `json:"approvable,omitempty"`
+	Shareable  bool `json:"shareable,omitempty"`
+	// These are set when it is read from the log.
+	Asker     string    `json:"asker,omitempty"`
+	At        time.Time `json:"at,omitzero"`
+	Withdrawn bool      `json:"withdrawn,omitempty"`
 }
 
 type table struct {
@@ -24,10 +32,13 @@ type table struct {
 	Cells   [][]string    `json:"cells"`
 	Numeric []bool        `json:"numeric"`
 	Chart   *chart.Figure `json:"chart,omitempty"`
+	// More is set on a case's rows when there are others.
+	More bool `json:"more,omitempty"`
 }
 
 func show(a agent.Answer) shown {
-	s := shown{Answer: a, Display: make([]table, len(a.Queries))}
+	s := shown{Answer: a, Display: make([]table, len(a.Queries)), Shareable: whyNotShareable(a) == ""}
+	_, s.Approvable = a.Verifiable()
 	for i, q := range a.Queries {
 		s.Display[i] = tableOf(q)
 	}

@@ -27,6 +27,9 @@ type Lab struct {
 	// Model is the model's name, or empty. Prices are for a million tokens.
 	Model               string
 	InputUSD, OutputUSD float64
+	// JudgeModel is the judge's name.
+	JudgeModel string
+	JudgePrice eval.Price
 	// The errors of Cases and Judge say why there is none, and may be shown.
 	Cases func() ([]eval.Case, error)
 	Judge func() (*eval.Judge, error)
@@ -112,6 +115,9 @@ func handlePlan(c *call) error {
 		Model    string    `json:"model"`
 		Cases    int       `json:"cases"`
 		Estimate llm.Usage `json:"estimate"`
+		Most     llm.Usage `json:"most"`
+		Judge    string    `json:"judge,omitempty"`
+		Unpriced []string  `json:"unpriced,omitempty"`
 		NoCases  string    `json:"no_cases,omitempty"`
 		NoJudge  string    `json:"no_judge,omitempty"`
 	}{Model: lab.Model}
@@ -127,8 +133,17 @@ func handlePlan(c *call) error {
 		return err
 	}
 	reply.Cases = len(cases)
-	if lab.Model != "" || runner.Judge != nil {
-		reply.Estimate = runner.Estimate(c.r.Context(), cases, lab.InputUSD, lab.OutputUSD)
+	price := eval.Price{Input: lab.InputUSD, Output: lab.OutputUSD}
+	forecast := runner.Forecast(c.r.Context(), cases, price, lab.JudgePrice)
+	reply.Estimate, reply.Most = forecast.Likely, forecast.Most
+	if lab.Model != "" && price == (eval.Price{}) {
+		reply.Unpriced = append(reply.Unpriced, "model")
+	}
+	if runner.Judge != nil {
+		reply.Judge = lab.JudgeModel
+		if lab.JudgePrice == (eval.Price{}) {
+			reply.Unpriced = append(reply.Unpriced, "judge")
+		}
 	}
 	return c.send(http.StatusOK, reply)
 }
@@ -168,32 +183,6 @@ func handleBench(c *call) error {
 		lines <- map[string]any{"report": report}
 		return nil
 	})
-}
-
-// A caseResult is a result without its rows.
-type caseResult struct {
-	Case       string          `json:"case"`
-	Question   string          `json:"question"`
-	Contestant eval.Contestant `json:"contestant"`
-	Verdict    eval.Verdict    `json:"verdict"`
-	Note       string          `json:"note,omitempty"`
-	Text       string          `json:"text"`
-	SQL        []string        `json:"sql"`
-	GoldSQL    []string        `json:"gold_sql"`
-	Judge      string          `json:"judge,omitempty"`
-	ElapsedMS  int64           `json:"elapsed_ms"`
-	Usage      llm.Usage       `json:"usage"`
-}
-
-func brief(r eval.Result) caseResult {
-	b := caseResult{
-		Case: r.Case.ID, Question: r.Case.Question, Contestant: r.Contestant, Verdict: r.Verdict, Note: r.Note, Text: r.Answer.Text,
-		SQL: statements(r.Answer), GoldSQL: append([]string{}, r.Case.GoldSQL...), ElapsedMS: r.Answer.ElapsedMS, Usage: r.Answer.Usage,
-	}
-	if r.Opinion != nil {
-		b.Judge = cmp.Or(r.Opinion.Error, r.Opinion.Reason)
-	}
-	return b
 }
 
 // handleCalibrate streams one line: how far the judge agrees with people's thumbs.

@@ -3,7 +3,7 @@ info:
   title: Footnote API
   version: "1"
   description: |-
-    Send a token from `http.tokens` as `Authorization: Bearer TOKEN`. It gives you a role, and your conversations and answers are yours alone.
+    Send a token from `http.tokens` as `Authorization: Bearer TOKEN`. It gives you a role, and your conversations and answers are yours alone, unless you share one.
     Except for a file, bodies are JSON objects of up to 64 KB, and an unknown field is an error. Replies may gain fields in later releases.
   license: {name: MIT, identifier: MIT}
 servers:
@@ -40,14 +40,70 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Answer"}
         default: {$ref: "#/components/responses/Error"}
+  /conversations:
+    get:
+      operationId: listConversations
+      tags: [Questions]
+      summary: List your conversations
+      description: They last as long as their answers do.
+      parameters:
+        - {name: limit, in: query, schema: {type: integer}, description: "50 by default, and at most 1,000."}
+        - {name: before, in: query, schema: {type: string, format: date-time}, description: "For the next page, the `at` of the last one."}
+      responses:
+        "200": {description: Newest first., content: {application/json: {schema: {$ref: "#/components/schemas/Conversations"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /answers:
+    get:
+      operationId: listAnswers
+      tags: [Questions]
+      summary: List the answers of one of your conversations
+      parameters:
+        - {name: conversation, in: query, required: true, schema: {type: string}, example: NAME}
+        - {name: limit, in: query, schema: {type: integer}, description: "50 by default, and at most 1,000."}
+        - {name: before, in: query, schema: {type: string, format: date-time}, description: "For the next page, the `at` of the last one."}
+      responses:
+        "200": {description: Newest first., content: {application/json: {schema: {$ref: "#/components/schemas/Turns"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /answers/{id}:
     get:
       operationId: getAnswer
       tags: [Questions]
-      summary: Read one of your answers again
+      summary: Read one of your answers again, or one that was shared
       parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
       responses:
         "200": {$ref: "#/components/responses/Answer"}
+        default: {$ref: "#/components/responses/Error"}
+  /answers/{id}/share:
+    post:
+      operationId: share
+      tags: [Questions]
+      summary: Let others read it
+      description: >-
+        Anyone with a token may then read it, if they could run all of its queries, get the same rows and open its documents.
+        The status 409 is for an answer that rests on an attached file, or on nothing.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      responses:
+        "200": {description: It is shared., content: {application/json: {schema: {$ref: "#/components/schemas/Sharing"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: unshare
+      tags: [Questions]
+      summary: Stop sharing it
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      responses:
+        "200": {description: It is yours alone., content: {application/json: {schema: {$ref: "#/components/schemas/Sharing"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /answers/{id}/passages/{n}:
+    get:
+      operationId: getPassage
+      tags: [Questions]
+      summary: Read a cited passage in its page
+      description: The page is read as it is today, under your rights. The status 409 says why it is no longer there.
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}, description: The answer.}
+        - {name: n, in: path, required: true, schema: {type: integer}, description: The number of the citation's footnote.}
+      responses:
+        "200": {description: "The page, or the sections around the passage.", content: {application/json: {schema: {$ref: "#/components/schemas/Passage"}}}}
         default: {$ref: "#/components/responses/Error"}
   /answers/{id}/think:
     post:
@@ -63,7 +119,7 @@ paths:
       operationId: exportResult
       tags: [Questions]
       summary: Export a result
-      description: The query runs again, up to `limits.csv_rows` rows and 8 MB. A note in `Footnote-Note` says how much of it the file holds.
+      description: The query runs again, up to `limits.csv_rows` rows and 8 MB. The file is named after the question and the day, and `Footnote-Note` says what it holds.
       parameters:
         - {name: id, in: path, required: true, schema: {type: string}, description: The answer.}
         - {name: n, in: path, required: true, schema: {type: integer}, description: The number of the query's footnote.}
@@ -398,7 +454,7 @@ components:
             required: [question]
             properties:
               question: {type: string, maxLength: 4000, description: "Up to 4,000 characters. `help`, `sources` and `reset` work as in chat."}
-              conversation: {type: string, maxLength: 200, description: "That of an earlier answer, or any name of your own. Without it, a new one starts."}
+              conversation: {type: string, description: "That of an earlier answer, or any one line of up to 200 bytes. Without it, a new one starts."}
               database: {type: string, description: Look only in this database.}
               debug: {type: boolean, description: Add the trace.}
               max_rows: {type: integer, minimum: 1, description: "Lowers the cap of `limits.rows`, and never raises it."}
@@ -595,6 +651,57 @@ components:
         answer: {$ref: "#/components/schemas/Answer"}
         display: {type: array, items: {$ref: "#/components/schemas/Display"}, description: One for each query.}
         contestant: {enum: [routed, standard], description: In a comparison.}
+        approvable: {type: boolean}
+        shareable: {type: boolean}
+        asker: {type: string, description: "When it is read again, as are the next two."}
+        at: {type: string, format: date-time}
+        withdrawn: {type: boolean, description: Its verified query has since been withdrawn.}
+    Conversations:
+      type: object
+      required: [conversations, more]
+      properties:
+        conversations: {type: array, items: {$ref: "#/components/schemas/Conversation"}}
+        more: {type: boolean, description: There are older ones.}
+    Conversation:
+      type: object
+      required: [conversation, title, at]
+      properties:
+        conversation: {type: string, description: Its name.}
+        title: {type: string, description: Its first question.}
+        at: {type: string, format: date-time, description: The time of its last answer.}
+    Turns:
+      type: object
+      required: [answers, more, files]
+      properties:
+        answers: {type: array, items: {$ref: "#/components/schemas/Turn"}}
+        more: {type: boolean, description: There are older ones.}
+        files: {type: array, items: {type: string}, description: The attached files that are still kept.}
+    Turn:
+      type: object
+      required: [answer_id, asked, at, outcome]
+      properties:
+        answer_id: {type: string}
+        asked: {type: string}
+        at: {type: string, format: date-time}
+        outcome: {type: string}
+        corrects: {type: string, description: The answer that this one's SQL replaces.}
+        rating: {enum: [up, down], description: Your own.}
+        verified: {type: string, description: "The verified query or definition that it was approved as or rests on, while that stands."}
+        shared: {type: boolean}
+    Sharing:
+      type: object
+      required: [answer_id, shared]
+      properties:
+        answer_id: {type: string}
+        shared: {type: boolean}
+    Passage:
+      type: object
+      required: [spans]
+      properties:
+        spans:
+          type: array
+          description: The text in order. None is `quoted` if the document no longer has the words.
+          items: {type: object, required: [text], properties: {text: {type: string}, quoted: {type: boolean}}}
     Display:
       type: object
       description: A result as people read it.
@@ -603,6 +710,7 @@ components:
         columns: {type: array, items: {type: string}, description: "The heads of `cells`. They differ from the query's when it is pivoted, or has shares added."}
         cells: {type: array, items: {type: array, items: {type: string}}, description: "The first 1,000 rows."}
         numeric: {type: array, items: {type: boolean}}
+        more: {type: boolean, description: "In a case's result: there are more rows than the 10 shown."}
         chart: {type: object, description: "Where one suits: its `kind` (`bars`, `lines` or `waterfall`), `title`, `labels` and `series`."}
     Sources:
       type: object
@@ -628,6 +736,7 @@ components:
         admin: {type: boolean}
         verify: {type: boolean}
         version: {type: string, description: The bot's.}
+        model: {type: boolean, description: The bot has a language model.}
 
     Feedback:
       type: object
@@ -754,7 +863,10 @@ components:
       properties:
         model: {type: string, description: Empty if none is configured.}
         cases: {type: integer, description: "As many as were asked for, or all that there are."}
-        estimate: {$ref: "#/components/schemas/Usage", description: "It errs high, since it counts on no direct answer."}
+        estimate: {$ref: "#/components/schemas/Usage", description: "What such questions took in measured runs, with the judge at its own price."}
+        most: {$ref: "#/components/schemas/Usage", description: "If every case took `agent.max_steps` calls, each with a full prompt and a reply of 2,000 tokens."}
+        judge: {type: string, description: "The judge's model, if the run has one."}
+        unpriced: {type: array, items: {enum: [model, judge]}, description: "Those whose price is not set, and so is in neither cost."}
         no_cases: {type: string, description: Why nothing can be run.}
         no_judge: {type: string, description: Why there is no judge.}
     BenchLine:
@@ -776,7 +888,12 @@ components:
         text: {type: string}
         sql: {type: array, items: {type: string}}
         gold_sql: {type: array, items: {type: string}}
+        tier: {type: string}
+        expected: {type: string, description: "What a right answer does or says, if rows are not all of it."}
+        gold_rows: {$ref: "#/components/schemas/Display", description: The first rows of the first gold query.}
+        rows: {$ref: "#/components/schemas/Display", description: The first rows of the answer.}
         judge: {type: string, description: What the judge said.}
+        judge_usage: {$ref: "#/components/schemas/Usage"}
         elapsed_ms: {type: integer}
         usage: {$ref: "#/components/schemas/Usage"}
     Calibration:

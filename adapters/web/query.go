@@ -84,10 +84,6 @@ func (c *call) sendAnswerTo(e adapters.Event, debug bool) error {
 	if !debug {
 		a.Trace = nil
 	}
-	return c.deliver(a)
-}
-
-func (c *call) deliver(a agent.Answer) error {
 	if c.wantsStream() {
 		return c.emit(show(a))
 	}

@@ -120,6 +120,8 @@ func (a *app) lab() (lab web.Lab, err error) {
 	if m := a.cfg.Model; m.On() {
 		lab.Model, lab.InputUSD, lab.OutputUSD = m.Name, m.Price.Input, m.Price.Output
 	}
+	judge := a.cfg.JudgeModel()
+	lab.JudgeModel, lab.JudgePrice = judge.Name, eval.Price{Input: judge.Price.Input, Output: judge.Price.Output}
 	lab.Agent, err = a.agent()
 	return lab, err
 }

@@ -186,6 +186,13 @@ type Citation struct {
 	URL   string `json:"url,omitempty"`
 }
 
+// A Span is a run of a document's text.
+type Span struct {
+	Text string `json:"text"`
+	// Quoted is set on the words that a Citation quotes.
+	Quoted bool `json:"quoted,omitempty"`
+}
+
 // Consulted is a document that was read for an answer.
 type Consulted struct {
 	Source   string `json:"source"`

@@ -2,6 +2,7 @@
 import { chart } from "./charts.js";
 import { details, h, table } from "./dom.js";
 import { count, dollars, duration, tokens, whole } from "./format.js";
+import { passage } from "./passage.js";
 
 /** @type {Record<string, string>} */
 export const routes = { sql: "Database", docs: "Documents", both: "Database and documents", none: "No source" };
@@ -55,13 +56,14 @@ export function progress() {
  * @param {Shown} shown
  * @param {string} [asked] The question is repeated only if it was understood as more than this.
  */
-export function partsOf({ answer, display }, asked = answer.question) {
+export function partsOf({ answer, display, withdrawn, contestant }, asked = answer.question) {
   // The first query's result is shown; the others are folded into their footnotes.
   const [shown = [], ...others] = answer.queries.map((query, i) => (display[i] ? result(query, display[i], answer.text) : []));
   const queryNotes = answer.queries.map((query, i) => queryNote(query, others[i - 1] ?? []));
-  const notes = new Map([...queryNotes, ...answer.citations.map((c) => citationNote(c, answer))]);
+  // The answers of a comparison are not logged, so their passages cannot be looked up.
+  const notes = new Map([...queryNotes, ...answer.citations.map((c) => citationNote(c, answer, !contestant))]);
   return [
-    answer.id && badges(answer),
+    answer.id && badges(answer, withdrawn),
     answer.question && answer.question !== asked.trim() && h("p", { class: "small", dir: "auto" }, `Understood as: ${answer.question}`),
     sentence(answer.text, notes),
     ...answer.warnings.map((warning) => h("p", "notice warn", warning)),
@@ -78,15 +80,22 @@ export function partsOf({ answer, display }, asked = answer.question) {
   ];
 }
 
-/** @param {Answer} answer */
-function badges(answer) {
+/**
+ * @param {Answer} answer
+ * @param {boolean} [withdrawn]
+ */
+function badges(answer, withdrawn) {
   const outcome = outcomes[answer.outcome];
   const sources = [...new Set(answer.queries.map(({ source }) => source))];
   return h(
     "div",
     "row",
     outcome ? h("span", `badge ${outcome[1]}`, outcome[0]) : h("span", "badge accent", routes[answer.route]),
-    ...sources.map((source) => h("span", source === "verified" ? "badge good" : "badge", writers[source] ?? source)),
+    ...sources.map((source) =>
+      source === "verified" && withdrawn
+        ? h("span", "badge warn", "Approval withdrawn")
+        : h("span", source === "verified" ? "badge good" : "badge", writers[source] ?? source),
+    ),
   );
 }
 
@@ -112,6 +121,7 @@ function sentence(text, notes) {
     const click = (event) => {
       event.preventDefault();
       note.focus();
+      note.querySelector(".in-place")?.setAttribute("open", "");
     };
     // The brackets go with a copy of the text, where 12 [1] must not become 121.
     const marker = [h("span", "bracket", " ["), n, h("span", "bracket", "]")];
@@ -164,12 +174,16 @@ function queryNote(query, rows) {
 /**
  * @param {Citation} citation
  * @param {Answer} answer
+ * @param {boolean} isLogged
  */
-function citationNote({ n, document, page, heading, quote, url = "" }, answer) {
+function citationNote(citation, answer, isLogged) {
+  const { n, source, document, page, heading, quote, url = "" } = citation;
+  const hasPage = isLogged && source !== "catalog";
   const name = /^https?:\/\//i.test(url) ? h("a", { href: url, target: "_blank", rel: "noreferrer" }, document) : document;
   return footnote(
     n,
     h("p", {}, h("strong", {}, name), page ? `, page ${page}` : "", heading && `, ${heading}`),
-    !answer.text.includes(quote) && h("blockquote", { dir: "auto" }, quote),
+    !(hasPage && answer.text.includes(quote)) && h("blockquote", { dir: "auto" }, quote),
+    hasPage && passage(answer.id, citation),
   );
 }

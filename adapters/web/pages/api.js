@@ -12,15 +12,22 @@ export class Refusal extends Error {
   }
 }
 
-export const hasToken = () => localStorage.getItem(key) !== null;
+// A page keeps the token that it started with, so that it never mixes two people's answers.
+let token = localStorage.getItem(key);
 
-/** @param {string | null} token Null signs out. */
-export function useToken(token) {
-  sessionStorage.clear();
-  if (token === null) {
+export const hasToken = () => token !== null;
+
+/** Reports whether another tab has signed in or out since. */
+export const tokenChanged = () => token !== localStorage.getItem(key);
+
+/** @param {string | null} next Null signs out. */
+export function useToken(next) {
+  token = next;
+  if (next === null) {
     localStorage.removeItem(key);
+    sessionStorage.clear();
   } else {
-    localStorage.setItem(key, token);
+    localStorage.setItem(key, next);
   }
 }
 
@@ -33,12 +40,15 @@ export function useToken(token) {
 export async function request(route, { body, signal, accept = "application/json" } = {}) {
   const [method, path = ""] = route.split(" ");
   const [type, content] = body instanceof Blob ? ["application/octet-stream", body] : ["application/json", JSON.stringify(body)];
-  const headers = { Accept: accept, "Content-Type": type, Authorization: `Bearer ${localStorage.getItem(key)}` };
+  const headers = { Accept: accept, "Content-Type": type, Authorization: `Bearer ${token}` };
   const response = await fetch(path, { method, headers, signal, body: content }).catch((error) => {
     throw signal?.aborted ? error : new Error("The bot cannot be reached. Check that it is running, and try again.");
   });
   if (!response.ok) {
     const { status } = response;
+    if (status === 401) {
+      dispatchEvent(new Event("unknowntoken"));
+    }
     throw new Refusal(await response.json().catch(() => ({ status, error: `The server answered with the status ${status}.` })));
   }
   return response;

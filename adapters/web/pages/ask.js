@@ -1,24 +1,16 @@
-/** @import { Me, Rating, Shown, Source, Step } from "./types" */
-import { actionsFor } from "./actions.js";
-import { partsOf, progress } from "./answer.js";
-import { call, stream } from "./api.js";
+/** @import { Me, Source } from "./types" */
+import { partsOf } from "./answer.js";
+import { call, Refusal } from "./api.js";
+import { Conversation } from "./conversation.js";
 import { alertOf, button, fill, form, h, heading } from "./dom.js";
+import { moment } from "./format.js";
+import { addressOf, pastConversations } from "./history.js";
+import { chips, receive } from "./turn.js";
 
-/** @typedef {{asked: string, id?: string, rating?: Rating}} Turn */
+const draftKey = "footnote.draft";
 
-const key = "footnote.conversation";
-const turnsKept = 30;
-
-/** One conversation. The tab keeps its answers' ids, so it survives a reload. */
-class Conversation {
-  /** @type {{name?: string, turns: Turn[]}} */
-  kept = JSON.parse(sessionStorage.getItem(key) ?? '{"turns": []}');
-  /** @type {AbortController | undefined} */
-  working;
-
-  welcome = h("div", "stack welcome");
-  turns = h("div", { class: "stack turns", role: "log", "aria-label": "Conversation" });
-  notice = h("p", "small");
+/** The Ask page: a conversation, the box to write in, and the list of others. */
+class Page {
   field = h("textarea", {
     id: "question",
     rows: 1,
@@ -30,10 +22,23 @@ class Conversation {
   submit = h("button", "primary", "Ask");
   database = h("select", { "aria-label": "Where to look" }, h("option", { value: "" }, "All sources"));
   picker = h("input", { id: "file", type: "file", multiple: true, hidden: true, "aria-label": "Files to attach" });
+  files = h("p", "small attached");
 
-  /** @param {Me} me */
-  constructor(me) {
-    this.me = me;
+  /**
+   * @param {Me} me
+   * @param {string | null} named The conversation in the address.
+   */
+  constructor(me, named) {
+    this.lastKey = `footnote.conversation:${me.name}`;
+    const name = named || localStorage.getItem(this.lastKey) || crypto.getRandomValues(new Uint32Array(4)).join("");
+    this.past = pastConversations(name);
+    this.conversation = new Conversation(name, me, {
+      ask: (question) => this.ask(question),
+      busy: (working) => this.showBusy(working),
+      synced: (files) => this.remember(files),
+    });
+    this.field.value = sessionStorage.getItem(draftKey) ?? "";
+    this.field.addEventListener("input", () => this.write(this.field.value));
     this.picker.addEventListener("change", () => this.attach(this.picker.files));
     this.field.addEventListener("drop", (event) => {
       if (event.dataTransfer?.files.length) {
@@ -49,19 +54,51 @@ class Conversation {
     });
   }
 
-  /** @param {boolean} choosable Whether there are databases to choose between. */
-  composer(choosable) {
+  /** @param {Source[]} databases */
+  composer(databases) {
     const restart = () => {
-      sessionStorage.removeItem(key);
-      location.reload();
+      localStorage.removeItem(this.lastKey);
+      location.assign("./");
     };
     const attach = button("quiet", "Attach a file", () => this.picker.click());
+    this.database.append(...databases.map(({ name }) => h("option", { value: name }, name)));
     return form(
       "composer stack tight",
-      () => (this.working ? this.working.abort() : this.askTyped()),
+      () => (this.conversation.working ? this.conversation.working.abort() : this.askTyped()),
+      this.files,
       h("div", "row", this.field, this.submit),
-      h("div", "row", choosable && this.database, attach, this.picker, button("quiet end", "New conversation", restart)),
+      h("div", "row", databases.length > 1 && this.database, attach, this.picker, button("quiet end", "New conversation", restart)),
     );
+  }
+
+  /**
+   * Gives the conversation its address, and makes it the one to come back to.
+   * @param {string[]} files
+   */
+  remember(files) {
+    const { name } = this.conversation;
+    history.replaceState(null, "", addressOf(name));
+    localStorage.setItem(this.lastKey, name);
+    fill(this.files, files.length > 0 && `Attached: ${files.join(", ")}`);
+  }
+
+  /** @param {boolean} working */
+  showBusy(working) {
+    this.submit.textContent = working ? "Stop" : "Ask";
+    if (!working) {
+      this.past.refresh();
+    }
+  }
+
+  /**
+   * Sets the draft, which outlasts a reload or signing in again.
+   * @param {string} text
+   */
+  write(text) {
+    sessionStorage.setItem(draftKey, text);
+    if (this.field.value !== text) {
+      this.field.value = text;
+    }
   }
 
   /** @param {FileList | null} chosen */
@@ -69,145 +106,41 @@ class Conversation {
     const files = [...(chosen ?? [])];
     this.picker.value = "";
     for (const file of files) {
-      const card = this.open({ asked: file.name });
-      fill(card, h("p", "faint", "Reading…"));
-      card.scrollIntoView();
-      // It is named here, so that a question sent meanwhile joins the same conversation.
-      this.kept.name ||= crypto.getRandomValues(new Uint32Array(4)).join("");
-      this.save();
-      try {
-        const query = new URLSearchParams({ name: file.name, conversation: this.kept.name });
-        const read = /** @type {{text: string, warnings: string[]}} */ (await call(`POST files?${query}`, file));
-        fill(card, h("p", {}, read.text), ...read.warnings.map((warning) => h("p", "notice warn", warning)));
-      } catch (error) {
-        fill(card, alertOf(error));
-      }
+      await this.conversation.attach(file);
     }
   }
 
   askTyped() {
     const question = this.field.value.trim();
-    if (question && !this.working) {
-      this.field.value = "";
+    if (question && !this.conversation.working) {
+      this.write("");
       this.ask(question);
     }
   }
 
   /** @param {string} question */
   async ask(question) {
-    const body = { question, conversation: this.kept.name, database: this.database.value };
-    if (!(await this.send(question, "POST query", body))) {
-      this.field.value ||= question;
+    const { conversation, field } = this;
+    const body = { question, conversation: conversation.name, database: this.database.value };
+    if (!(await conversation.send(question, "POST query", body))) {
+      this.write(field.value || question);
+    }
+    // A chip that was pressed is gone by now, and would take the focus with it.
+    if (matchMedia("(pointer: fine)").matches && !document.activeElement?.matches("input, textarea")) {
+      field.focus({ preventScroll: true });
     }
   }
+}
 
-  /** @param {string[]} questions */
-  chips(questions) {
-    return h("div", "row", ...questions.map((question) => button("chip", question, () => this.ask(question))));
-  }
-
-  /**
-   * Takes a new turn, and reports whether it was answered.
-   * @param {string} asked
-   * @param {string} route
-   * @param {unknown} [body]
-   */
-  async send(asked, route, body) {
-    if (this.working) {
-      return false;
-    }
-    /** @type {Turn} */
-    const turn = { asked };
-    const card = this.open(turn);
-    this.working = new AbortController();
-    this.submit.textContent = "Stop";
-    card.scrollIntoView();
-    const answered = await this.receive(turn, card, route, { body, signal: this.working.signal });
-    this.working = undefined;
-    this.submit.textContent = "Ask";
-    card.parentElement?.scrollIntoView();
-    if (matchMedia("(pointer: fine)").matches) {
-      this.field.focus({ preventScroll: true });
-    }
-    if (turn.id) {
-      this.kept.turns = [...this.kept.turns, turn].slice(-turnsKept);
-    }
-    this.save();
-    return answered;
-  }
-
-  save() {
-    sessionStorage.setItem(key, JSON.stringify(this.kept));
-  }
-
-  /** @param {Turn} turn */
-  open(turn) {
-    const card = h("div", "card stack answer");
-    this.welcome.remove();
-    for (const stale of this.turns.querySelectorAll(".options")) {
-      stale.remove();
-    }
-    this.turns.append(h("article", "stack", h("h2", { class: "asked", dir: "auto" }, turn.asked), card));
-    return card;
-  }
-
-  /**
-   * @param {Turn} turn
-   * @param {HTMLElement} card
-   * @param {string} route
-   * @param {import("./api.js").Options} options
-   */
-  async receive(turn, card, route, options) {
-    const work = progress();
-    fill(card, work.element);
-    try {
-      for await (const line of /** @type {AsyncGenerator<Shown | {step: Step}>} */ (stream(route, options))) {
-        if ("answer" in line) {
-          this.show(turn, card, line);
-          return true;
-        }
-        work.add(line.step);
-      }
-      throw new Error("The connection ended before the answer came. Please ask again.");
-    } catch (error) {
-      fill(card, options.signal?.aborted ? h("p", "faint", "Stopped.") : alertOf(error));
-      return false;
-    }
-  }
-
-  /**
-   * @param {Turn} turn
-   * @param {HTMLElement} card
-   * @param {Shown} shown
-   */
-  show(turn, card, shown) {
-    const { answer } = shown;
-    turn.id = answer.id;
-    this.kept.name ||= answer.conversation;
-    this.notice.textContent ||= answer.notice ?? "";
-    const options = answer.options.length > 0 && card.parentElement === this.turns.lastElementChild;
-    /** @param {Rating | undefined} rating */
-    const rated = (rating) => {
-      turn.rating = rating;
-      this.save();
-    };
-    fill(
-      card,
-      ...partsOf(shown, turn.asked),
-      options && h("div", "stack tight options", this.chips(answer.options), h("p", "small", "Pick one, or say what you mean.")),
-      answer.suggestions && h("div", "stack tight", h("h3", {}, "You could ask"), this.chips(answer.suggestions)),
-      ...(answer.id ? actionsFor(answer, { me: this.me, rating: turn.rating, rated, send: this.send.bind(this) }) : []),
-    );
-  }
-
-  async restore() {
-    await Promise.all(this.kept.turns.map((turn) => this.receive(turn, this.open(turn), `GET answers/${turn.id}`, {})));
-    this.turns.lastElementChild?.scrollIntoView();
-  }
-
+/**
+ * @param {Source[]} sources
+ * @param {(question: string) => unknown} ask
+ */
+function welcome(sources, ask) {
+  const most = 6;
   /** @param {Source} source */
-  introduce({ name, kind, description, contents, examples, down }) {
-    return h(
+  const introduce = ({ name, kind, description, contents, examples, down }) =>
+    h(
       "section",
       "card stack",
       h(
@@ -218,8 +151,42 @@ class Conversation {
         down && h("span", "badge bad", "Cannot be reached"),
       ),
       h("p", "faint", description || contents.slice(0, 12).join(", ")),
-      examples.length > 0 && this.chips(examples),
+      examples.length > 0 && chips(examples, ask),
     );
+  return h(
+    "div",
+    "stack welcome",
+    heading(
+      "What would you like to know?",
+      "Ask in plain words. Every number comes with a footnote, and I say so when the data is not there.",
+    ),
+    ...sources.slice(0, most).map(introduce),
+    sources.length > most && h("p", "faint", `There are ${sources.length - most} more. Say “sources” to see them all.`),
+    sources.length === 0 &&
+      h("p", "notice warn", "There is no data that I can show you. Whoever runs me can add some, or give you access."),
+  );
+}
+
+/**
+ * @param {HTMLElement} main
+ * @param {string} id
+ */
+async function drawShared(main, id) {
+  const card = h("div", "card stack answer");
+  const [title, about] = [h("h1", { dir: "auto" }, "A shared answer"), h("p", "faint")];
+  const own = h("p", {}, h("a", { href: "./" }, "Ask your own question"));
+  main.className = "shared";
+  fill(main, h("div", "stack tight", title, about), card, own);
+  try {
+    const shown = await receive(`GET answers/${encodeURIComponent(id)}`, {}, card);
+    fill(title, shown.answer.question);
+    fill(about, `Asked by ${shown.asker} on ${moment(shown.at ?? "")}. The figures are as they were then.`);
+    const choices = (shown.answer.choices ?? []).map(({ topic, option }) => h("p", "small", `Here “${topic}” means ${option}.`));
+    const notice = shown.answer.notice && h("p", "small", shown.answer.notice);
+    fill(card, ...partsOf({ ...shown, answer: { ...shown.answer, choices: [] } }), ...choices, notice);
+  } catch (error) {
+    const missing = error instanceof Refusal && error.status === 404;
+    fill(card, alertOf(missing ? "There is no such answer, or it is no longer shared." : error));
   }
 }
 
@@ -228,23 +195,29 @@ class Conversation {
  * @param {Me} me
  */
 export async function draw(main, me) {
-  const most = 6;
-  const { sources } = /** @type {{sources: Source[]}} */ (await call("GET sources"));
-  const databases = sources.filter(({ kind }) => kind === "sql");
-  const conversation = new Conversation(me);
-  conversation.database.append(...databases.map(({ name }) => h("option", { value: name }, name)));
-  fill(
-    conversation.welcome,
-    heading(
-      "What would you like to know?",
-      "Ask in plain words. Every number comes with a footnote, and I say so when the data is not there.",
-    ),
-    ...sources.slice(0, most).map((source) => conversation.introduce(source)),
-    sources.length > most && h("p", "faint", `There are ${sources.length - most} more. Say “sources” to see them all.`),
-    sources.length === 0 &&
-      h("p", "notice warn", "There is no data that I can show you. Whoever runs me can add some, or give you access."),
-  );
-  fill(main, conversation.welcome, conversation.turns, conversation.notice, conversation.composer(databases.length > 1));
-  conversation.field.focus({ preventScroll: true });
-  await conversation.restore();
+  const address = new URLSearchParams(location.search);
+  const shared = address.get("answer");
+  if (shared) {
+    await drawShared(main, shared);
+    return;
+  }
+  const named = address.get("conversation");
+  const page = new Page(me, named);
+  const { conversation, past } = page;
+  /** @type {[{sources: Source[]}, unknown, unknown]} */
+  const [{ sources }] = await Promise.all([call("GET sources"), conversation.sync(), past.refresh()]);
+  const start = welcome(sources, (question) => page.ask(question));
+  if (named && conversation.turns.size === 0 && !page.files.textContent) {
+    start.prepend(h("p", "notice warn", "You have no conversation at this address. It may be someone else’s, or have been deleted."));
+  }
+  const composer = page.composer(sources.filter(({ kind }) => kind === "sql"));
+  fill(main, past.element, h("div", "thread", start, conversation.earlier, conversation.element, conversation.notice, composer));
+  page.field.focus({ preventScroll: true });
+  conversation.element.lastElementChild?.scrollIntoView();
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden && main.isConnected) {
+      conversation.syncQuietly();
+      past.refresh();
+    }
+  });
 }

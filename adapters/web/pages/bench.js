@@ -1,9 +1,10 @@
 /** @import { CaseResult, Plan, Report } from "./types" */
 /** @import { Run } from "./report.js" */
 import { call, stream } from "./api.js";
+import { questions } from "./cases.js";
 import { alertOf, fill, form, h, heading } from "./dom.js";
-import { count, dollars, tokens } from "./format.js";
-import { questions, reportOf } from "./report.js";
+import { reportOf } from "./report.js";
+import { costOfAll, likelyCost, spending, usagesOf } from "./spending.js";
 
 const key = "footnote.bench";
 const sizes = [5, 20, 100];
@@ -15,15 +16,6 @@ const sizes = [5, 20, 100];
  * @param {import("./dom.js").Attributes} attributes
  */
 const option = (label, attributes) => h("label", "option", h("input", attributes), label);
-
-/** @param {Plan} plan */
-function likelyCost({ model, cases, estimate }) {
-  if (estimate.model_calls === 0) {
-    return `${count(cases, "case")}, at no cost: no model is configured.`;
-  }
-  const price = estimate.cost_usd ? `up to about ${dollars(estimate.cost_usd)}` : "at a price that is not known (set model.price)";
-  return `${count(cases, "case")} on ${model}: about ${count(estimate.model_calls, "model call")} and ${count(tokens(estimate), "token")}, ${price}.`;
-}
 
 /**
  * Runs the cases. What was done before a stop or a failure is still shown.
@@ -51,11 +43,14 @@ async function run(choice, output, signal) {
       }
       results.push(line.result);
       bar.value = line.done / line.of;
-      status.textContent = `${line.done} of ${line.of}: ${line.result.question}`;
+      const spent = costOfAll(usagesOf(results).flatMap(({ usages }) => usages));
+      status.textContent = `${line.done} of ${line.of}, cost so far ${spent}: ${line.result.question}`;
     }
     throw new Error("The connection ended before the run did.");
   } catch (error) {
-    fill(output, signal.aborted ? h("p", "notice", "The run was stopped.") : alertOf(error), results.length > 0 && questions(results));
+    const ending = signal.aborted ? h("p", "notice", "The run was stopped. Cases that were under way are not counted below.") : alertOf(error);
+    sessionStorage.removeItem(key);
+    fill(output, ending, spending(results), results.length > 0 && questions(results));
   }
 }
 

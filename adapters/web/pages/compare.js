@@ -36,12 +36,19 @@ async function compare(question, results, signal) {
   fill(results, h("div", "columns side-by-side", sides.routed.card, sides.standard.card));
   /** @type {Partial<Record<Contestant, Entrant>>} */
   const done = {};
-  for await (const entrant of /** @type {AsyncGenerator<Entrant>} */ (stream("POST compare", { body: { question }, signal }))) {
-    done[entrant.contestant] = entrant;
-    fill(sides[entrant.contestant].body, ...partsOf(entrant), h("p", "small", costOf(entrant.answer)));
-  }
-  if (!done.routed || !done.standard) {
-    throw new Error("The connection ended before both had answered.");
+  try {
+    for await (const entrant of /** @type {AsyncGenerator<Entrant>} */ (stream("POST compare", { body: { question }, signal }))) {
+      done[entrant.contestant] = entrant;
+      fill(sides[entrant.contestant].body, ...partsOf(entrant), h("p", "small", costOf(entrant.answer)));
+    }
+    if (!done.routed || !done.standard) {
+      throw new Error("The connection ended before both had answered.");
+    }
+  } catch (error) {
+    for (const { body } of [!done.routed && sides.routed, !done.standard && sides.standard].filter((side) => side !== false)) {
+      fill(body, signal.aborted ? h("p", "faint", "Stopped.") : alertOf(error));
+    }
+    return;
   }
   if (done.standard.answer.usage.model_calls > 0) {
     results.prepend(costs([done.routed, done.standard]));
@@ -61,14 +68,19 @@ export async function draw(main) {
     "aria-label": "Your question",
   });
   const results = h("div", { class: "stack roomy", "aria-live": "polite" });
-  let running = new AbortController();
+  const go = h("button", "primary", "Compare");
+  /** @type {AbortController | undefined} */
+  let running;
   /** @param {string} question */
-  const start = (question) => {
-    running.abort();
+  const start = async (question) => {
     running = new AbortController();
-    const { signal } = running;
     field.value = question;
-    compare(question, results, signal).catch((error) => signal.aborted || fill(results, alertOf(error)));
+    field.readOnly = true;
+    go.textContent = "Stop";
+    await compare(question, results, running.signal);
+    running = undefined;
+    field.readOnly = false;
+    go.textContent = "Compare";
   };
   const examples = sources.flatMap((source) => source.examples).slice(0, 4);
   fill(results, h("div", "row", ...examples.map((question) => button("chip", question, () => start(question)))));
@@ -80,7 +92,7 @@ export async function draw(main) {
     ),
     !model &&
       h("p", "notice warn", "No language model is configured, so the standard agent cannot answer. Set model.api_key or model.base_url."),
-    form("row", () => start(field.value), field, h("button", "primary", "Compare")),
+    form("row", () => (running ? running.abort() : start(field.value)), field, go),
     results,
   );
   field.focus();

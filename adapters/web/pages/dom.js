@@ -164,13 +164,13 @@ export function heading(title, purpose) {
   return h("div", "stack tight", h("h1", {}, title), h("p", "faint", purpose));
 }
 
-/** @param {{label: string, value: string, note?: string}[]} figures */
+/** @param {{label: string, value: string, note?: string, tone?: string}[]} figures */
 export function tiles(figures) {
   return h(
     "dl",
     "tiles",
-    ...figures.map(({ label, value, note }) =>
-      h("div", "card tile", h("dt", "small", label), h("dd", "value", value), note && h("dd", "small", note)),
+    ...figures.map(({ label, value, note, tone = "" }) =>
+      h("div", `card tile ${tone}`, h("dt", "small", label), h("dd", "value", value), note && h("dd", "small", note)),
     ),
   );
 }

@@ -24,6 +24,9 @@ export const dollars = (usd) => `$${usd > 0 && usd < 0.01 ? usd.toLocaleString("
 /** @param {string} instant */
 export const day = (instant) => new Date(instant).toLocaleDateString("en", { dateStyle: "medium" });
 
+/** @param {string} instant */
+export const moment = (instant) => new Date(instant).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+
 /** @param {import("./types").Usage} usage */
 export const tokens = (usage) => usage.input_tokens + usage.output_tokens;
 

@@ -1,19 +1,19 @@
 /** @import { Me } from "./types" */
-import { call, hasToken, Refusal, useToken } from "./api.js";
+import { call, hasToken, Refusal, tokenChanged, useToken } from "./api.js";
 import { alertOf, button, fill, form, h, icon } from "./dom.js";
 
-/** @type {{name: string, path: string, open: "anyone" | "members" | "admins", load: () => Promise<{draw: (main: HTMLElement, me: Me) => Promise<void>}>}[]} */
+/** @type {{name: string, path: string, open: "anyone" | "members" | "verifiers" | "admins", load: () => Promise<{draw: (main: HTMLElement, me: Me) => Promise<void>}>}[]} */
 const pages = [
   { name: "Ask", path: "", open: "members", load: () => import("./ask.js") },
   { name: "Schedules", path: "scheduled", open: "members", load: () => import("./schedules.js") },
   { name: "Compare", path: "compare", open: "admins", load: () => import("./compare.js") },
   { name: "Bench", path: "bench", open: "admins", load: () => import("./bench.js") },
-  { name: "Review", path: "review", open: "admins", load: () => import("./review.js") },
+  { name: "Review", path: "review", open: "verifiers", load: () => import("./review.js") },
   { name: "API", path: "docs", open: "anyone", load: () => import("./docs.js") },
 ];
 
 /** @type {Me} */
-const nobody = { name: "", role: "", admin: false, verify: false, version: "" };
+const nobody = { name: "", role: "", admin: false, verify: false, model: false, version: "" };
 
 /** @param {string} id */
 const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -23,7 +23,7 @@ function followLink() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token) {
     useToken(token);
-    history.replaceState(null, "", location.pathname);
+    history.replaceState(null, "", location.pathname + location.search);
   }
   return Boolean(token);
 }
@@ -76,12 +76,33 @@ async function whoAmI() {
   }
 }
 
-/** @param {HTMLElement} main */
-async function start(main) {
+/**
+ * Empties the tab's storage if it holds another person's drafts and results.
+ * @param {Me} me
+ */
+function claimTab({ name, role }) {
+  const [key, owner] = ["footnote.owner", JSON.stringify([name, role])];
+  if (sessionStorage.getItem(key) !== owner) {
+    sessionStorage.clear();
+    sessionStorage.setItem(key, owner);
+  }
+}
+
+/** Puts an empty main element in place, which work that is still under way cannot reach. */
+function freshMain() {
+  const main = h("main", { id: "main", tabindex: -1 });
+  part("main").replaceWith(main);
+  return main;
+}
+
+/**
+ * @param {Me} me
+ * @param {HTMLElement} main
+ */
+async function draw(me, main) {
   const page = pages.find(({ path }) => location.pathname.endsWith(`/${path}`));
-  const theme = themeButton();
-  const me = await whoAmI();
-  const offered = pages.filter(({ open }) => open !== "admins" || me.admin);
+  const mayOpen = { anyone: true, members: true, verifiers: me.admin || me.verify, admins: me.admin };
+  const offered = pages.filter(({ open }) => mayOpen[open]);
   fill(part("nav"), ...offered.map((p) => h("a", { href: `./${p.path}`, "aria-current": p === page && "page" }, p.name)));
   fill(
     part("account"),
@@ -99,10 +120,34 @@ async function start(main) {
     main.className = page.path || "ask";
     await (await page.load()).draw(main, me);
   } else {
-    fill(main, h("h1", {}, page.name), alertOf(`This page is for admins, and your role is ${me.role}.`));
+    const those = page.open === "verifiers" ? "admins and roles with verify" : "admins";
+    fill(main, h("h1", {}, page.name), alertOf(`This page is for ${those}, and your role is ${me.role}.`));
   }
 }
 
+/** @param {HTMLElement} main */
+async function start(main) {
+  const me = await whoAmI();
+  if (me !== nobody) {
+    claimTab(me);
+    addEventListener("unknowntoken", () => draw(nobody, freshMain()), { once: true });
+  }
+  await draw(me, main);
+}
+
+function followOtherTabs() {
+  if (tokenChanged()) {
+    freshMain();
+    location.reload();
+  }
+}
+
+const theme = themeButton();
+const first = part("main");
 followLink();
 addEventListener("hashchange", () => followLink() && location.reload());
-start(part("main")).catch((error) => fill(part("main"), alertOf(error)));
+// A tab that was frozen, or kept for the Back button, may have missed the first of these.
+for (const event of ["storage", "pageshow", "focus"]) {
+  addEventListener(event, followOtherTabs);
+}
+start(first).catch((error) => fill(first, alertOf(error)));

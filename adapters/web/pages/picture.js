@@ -3,8 +3,8 @@
 /** @import { Figure } from "./types" */
 import { barScale } from "./charts.js";
 
-const [width, margin, labelRoom, figureRoom, pitch] = [900, 40, 220, 110, 22];
-const [ink, faint, colours] = ["#1d252c", "#5a6570", ["#0072b2", "#d55e00"]];
+const [width, margin, labelRoom, figureRoom, pitch, linePitch] = [900, 40, 220, 110, 22, 26];
+const [ink, faint, alarm, colours] = ["#1d252c", "#5a6570", "#ab2f21", ["#0072b2", "#d55e00"]];
 
 /** @param {Figure} figure */
 const heightOf = ({ labels, series }) => 56 + labels.length * (series.length * pitch + 8);
@@ -12,11 +12,13 @@ const heightOf = ({ labels, series }) => 56 + labels.length * (series.length * p
 /**
  * @param {string} title
  * @param {string} subtitle
+ * @param {string[]} warnings
  * @param {Figure[]} figures
  * @returns {Promise<Blob>}
  */
-export function picture(title, subtitle, figures) {
-  const top = 110;
+export function picture(title, subtitle, warnings, figures) {
+  const lines = warnings.flatMap((warning) => warning.match(/\S.{0,84}(?=\s|$)|\S{1,85}/g)?.slice(0, 3) ?? []);
+  const top = 110 + lines.length * linePitch;
   const height = figures.reduce((sum, figure) => sum + heightOf(figure), top);
   const canvas = new OffscreenCanvas(2 * width, 2 * height);
   const pen = canvas.getContext("2d");
@@ -28,6 +30,9 @@ export function picture(title, subtitle, figures) {
   pen.fillRect(0, 0, width, height);
   write(pen, title, margin, 52, "600 26px Georgia, serif");
   write(pen, subtitle, margin, 78, "14px system-ui, sans-serif", faint);
+  for (const [i, line] of lines.entries()) {
+    write(pen, line, margin, 110 + i * linePitch, "600 17px system-ui, sans-serif", alarm);
+  }
   pen.translate(0, top);
   for (const figure of figures) {
     drawBars(pen, figure);

@@ -1,78 +1,122 @@
-// The results of a run on the Bench page.
+// The results of a run on the Bench page. Every share is of all its cases, so
+// that those which could not be run never flatter the score.
 
-/** @import { CaseResult, Figure, Measures, Report, Share } from "./types" */
+/** @import { CaseResult, Figure, Measures, Report } from "./types" */
+import { questions, wasNotRun } from "./cases.js";
 import { chart } from "./charts.js";
 import { contestants, versus } from "./contest.js";
-import { button, details, download, h, table, tiles } from "./dom.js";
-import { count, day, dollars, duration, outOf, percent, ratio, tokens, whole } from "./format.js";
+import { button, download, h, tiles } from "./dom.js";
+import { count, day, duration, outOf, percent, ratio, tokens, whole } from "./format.js";
 import { picture } from "./picture.js";
+import { costOfAll, spending, usagesOf } from "./spending.js";
 
 /** @typedef {{report: Report, results: CaseResult[], at: string}} Run */
+/** @typedef {Measures & {results: CaseResult[]}} Entrant */
 
-/** @type {Record<string, string>} */
-const tones = { right: "good", wrong: "bad", missed: "warn" };
+/** @param {CaseResult} result */
+const isRight = ({ verdict }) => verdict === "right";
 
-/** @param {Share | undefined} share */
+/**
+ * @param {CaseResult[]} results
+ * @param {(result: CaseResult) => boolean} test
+ */
+const shareOf = (results, test) => ({ met: results.filter(test).length, of: results.length });
+
+/** @param {import("./types").Share | undefined} share */
 const fraction = (share) => (share?.of ? share.met / share.of : undefined);
 
 /**
- * @param {Measures[]} all
+ * @param {Entrant[]} all
  * @returns {Figure[]}
  */
 function figuresOf(all) {
-  /** @type {Record<string, (m: Measures) => number | undefined>} */
-  const accuracy = { "All cases": (m) => fraction(m.accuracy) };
-  for (const { name } of all[0]?.tiers ?? []) {
-    accuracy[name] = (m) => fraction(m.tiers.find((tier) => tier.name === name)?.accuracy);
+  const results = all.flatMap((entrant) => entrant.results);
+  /** @type {[string, (m: Entrant) => number | undefined][]} */
+  const accuracy = [["All cases", (m) => fraction(shareOf(m.results, isRight))]];
+  for (const name of new Set([...(all[0]?.tiers ?? []).map((tier) => tier.name), ...results.map(({ tier }) => tier)])) {
+    accuracy.push([name, (m) => fraction(shareOf(m.results.filter(({ tier }) => tier === name), isRight))]);
   }
   if (all.some((m) => m.judged)) {
-    accuracy["Passed by the judge"] = (m) => fraction(m.judged?.passed);
+    accuracy.push(["Passed by the judge", (m) => fraction({ met: m.judged?.passed.met ?? 0, of: m.results.length })]);
   }
+  const notRun = { "All cases": (/** @type {Entrant} */ m) => fraction(shareOf(m.results, wasNotRun)) };
   const figures = [
-    { ...versus("Right answers", all, accuracy, percent), full: 1 },
+    { ...versus("Right answers", all, Object.fromEntries(accuracy), percent), full: 1 },
+    results.some(wasNotRun) && { ...versus("Could not be run", all, notRun, percent), full: 1 },
     versus("Time to answer", all, { Median: (m) => m.total.p50_ms, "95th percentile": (m) => m.total.p95_ms }, duration),
-    versus("Tokens in all", all, { Input: (m) => m.usage.input_tokens, Output: (m) => m.usage.output_tokens }, whole),
+    all.some((m) => tokens(m.usage)) &&
+      versus("Tokens in all", all, { Input: (m) => m.usage.input_tokens, Output: (m) => m.usage.output_tokens }, whole),
   ];
-  return all.some((m) => m.usage.model_calls) ? figures : figures.slice(0, 2);
+  return figures.filter((figure) => figure !== false);
 }
 
-/** @param {Measures[]} all */
-function headline([own, rival]) {
+/** @param {Entrant[]} all */
+function headline(all) {
+  const [own, rival] = all;
+  const results = all.flatMap((entrant) => entrant.results);
+  const incomplete = results.some(wasNotRun);
   /**
    * @param {string} label
-   * @param {(m: Measures) => string} value
-   * @param {(m: Measures) => string} [note] Shown where there is no rival.
+   * @param {(m: Entrant) => string} value
+   * @param {(m: Entrant) => string} [note] Shown where there is no rival.
    */
   const tile = (label, value, note) => ({
     label,
     value: own ? value(own) : "",
     note: rival ? `Standard: ${value(rival)}` : own && note?.(own),
   });
+  /**
+   * @param {string} label
+   * @param {(m: Entrant) => import("./types").Share} share
+   */
+  const shareTile = (label, share) =>
+    tile(
+      label,
+      (m) => (incomplete ? outOf : ratio)(share(m)),
+      (m) => (incomplete ? ratio : outOf)(share(m)),
+    );
+  const parties = usagesOf(results);
   return tiles([
-    tile(
-      "Right",
-      (m) => ratio(m.accuracy),
-      (m) => outOf(m.accuracy),
-    ),
-    tile(
-      "Wrong with no warning",
-      (m) => ratio(m.confidently_wrong),
-      (m) => outOf(m.confidently_wrong),
-    ),
+    shareTile("Right", (m) => shareOf(m.results, isRight)),
+    ...(incomplete ? [{ ...shareTile("Could not be run", (m) => shareOf(m.results, wasNotRun)), tone: "bad" }] : []),
+    shareTile("Wrong with no warning", (m) => ({ met: m.confidently_wrong.met, of: m.results.length })),
     tile("Median time", (m) => duration(m.total.p50_ms)),
     tile(
       "Tokens",
       (m) => whole(tokens(m.usage)),
       (m) => count(m.usage.model_calls, "model call"),
     ),
-    tile("Cost", (m) => (m.usage.cost_usd || !m.usage.model_calls ? dollars(m.usage.cost_usd ?? 0) : "unknown")),
+    {
+      label: "Cost of the run",
+      value: costOfAll(parties.flatMap(({ usages }) => usages)),
+      note: parties.length > 1 ? parties.map(({ name }) => name).join(" + ") : undefined,
+    },
   ]);
 }
 
-/** @param {Share | undefined} accuracy */
-function certainty(accuracy) {
-  const { of = 0, low = 0, high = 100 } = accuracy ?? {};
-  return h("p", "small", `With ${count(of, "graded case")}, the 95% interval of the share right is ${whole(low)}% to ${whole(high)}%.`);
+/**
+ * Says what keeps a run from being a fair score.
+ * @param {Entrant[]} all
+ */
+function warningsOf(all) {
+  return all.flatMap(({ contestant, results, judged }) => {
+    const failed = results.filter(wasNotRun);
+    const who = all.length > 1 ? `${contestants[contestant].name}: ` : "";
+    const causes = [...new Set(failed.map(({ note }) => note))].slice(0, 2).join(" ");
+    return [
+      ...(failed.length > 0 ? [`${who}${failed.length} of ${count(results.length, "case")} could not be run. ${causes}`] : []),
+      ...(judged?.failed ? [`${who}The judge could not score ${count(judged.failed, "answer")}.`] : []),
+    ];
+  });
+}
+
+/** @param {Entrant | undefined} own */
+function certainty(own) {
+  const { of = 0, low = 0, high = 100 } = own?.accuracy ?? {};
+  return (
+    of === own?.results.length &&
+    h("p", "small", `With ${count(of, "case")}, the 95% interval of the share right is ${whole(low)}% to ${whole(high)}%.`)
+  );
 }
 
 /** @param {Report["duel"]} duel */
@@ -83,52 +127,18 @@ function significance(duel) {
     h(
       "p",
       "notice",
-      `Only the routed agent was right on ${count(duel.only_routed, "case")}, and only the standard one on ${duel.only_rival}. ${reading} (p = ${duel.p.toPrecision(2)}).`,
+      `Of the cases that both ran, only the routed agent was right on ${duel.only_routed}, and only the standard one on ${duel.only_rival}. ${reading} (p = ${duel.p.toPrecision(2)}).`,
     )
-  );
-}
-
-/** @param {CaseResult[]} results */
-export function questions(results) {
-  const cases = [...Map.groupBy(results, (result) => `${result.case} ${result.question}`).values()];
-  const entrants = [...new Set(results.map(({ contestant }) => contestant))].sort();
-  /** @param {CaseResult} result */
-  const account = ({ contestant, text, note, judge, sql }) => [
-    h("p", {}, h("strong", {}, `${contestants[contestant].name}: `), text),
-    ...sql.map((statement) => h("pre", {}, statement)),
-    note && h("p", "small", note),
-    judge && h("p", "small", `The judge: ${judge}`),
-  ];
-  const rows = cases.map((tries) => {
-    const gold = (tries[0]?.gold_sql ?? []).flatMap((statement) => [h("strong", {}, "Expected"), h("pre", {}, statement)]);
-    const cells = entrants.flatMap((contestant) => {
-      const result = tries.find((r) => r.contestant === contestant);
-      return result
-        ? [h("span", `badge ${tones[result.verdict] ?? ""}`, result.verdict), duration(result.elapsed_ms), whole(tokens(result.usage))]
-        : ["", "", ""];
-    });
-    return [h("div", "question-cell", details(tries[0]?.question ?? "", ...tries.flatMap(account), ...gold)), ...cells];
-  });
-  const header = ["Question", ...entrants.flatMap((contestant) => [contestants[contestant].name, "Time", "Tokens"])];
-  return h(
-    "section",
-    "card stack",
-    h("h2", {}, "Each question"),
-    table(
-      "Each question",
-      header,
-      rows,
-      header.map((_, i) => i > 0 && i % 3 !== 1),
-    ),
   );
 }
 
 /** @param {Run} run */
 export function reportOf({ report, results, at }) {
-  const figures = figuresOf(report.summaries);
+  const all = report.summaries.map((measures) => ({ ...measures, results: results.filter((r) => r.contestant === measures.contestant) }));
+  const [figures, warnings] = [figuresOf(all), warningsOf(all)];
   const [first, ...others] = figures.map(chart);
   const about = `${report.title}, ${day(at)}`;
-  const save = async () => download(await picture("Footnote bench", about, figures), "footnote-bench.png");
+  const save = async () => download(await picture("Footnote bench", about, warnings, figures), "footnote-bench.png");
   return [
     h(
       "div",
@@ -137,10 +147,12 @@ export function reportOf({ report, results, at }) {
       button("", "Export as PNG", save),
       button("", "Print or save as PDF", () => print()),
     ),
-    headline(report.summaries),
-    certainty(report.summaries[0]?.accuracy),
+    ...warnings.map((warning) => h("p", { class: "notice bad", role: "alert" }, warning)),
+    headline(all),
+    certainty(all[0]),
     significance(report.duel),
     h("div", "columns", h("div", "card", first), h("div", "card stack roomy", ...others)),
+    spending(results),
     questions(results),
   ];
 }

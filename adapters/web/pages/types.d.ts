@@ -5,6 +5,7 @@ export interface Me {
   role: string;
   admin: boolean;
   verify: boolean;
+  model: boolean;
   version: string;
 }
 
@@ -37,6 +38,7 @@ export interface Query {
 
 export interface Citation {
   n: number;
+  source: string;
   document: string;
   page?: number;
   heading?: string;
@@ -96,11 +98,45 @@ export interface Display {
   cells: string[][];
   numeric: boolean[];
   chart?: Figure;
+  more?: boolean;
 }
 
 export interface Shown {
   answer: Answer;
   display: Display[];
+  contestant?: Contestant;
+  approvable?: boolean;
+  shareable?: boolean;
+  asker?: string;
+  at?: string;
+  withdrawn?: boolean;
+}
+
+export interface Span {
+  text: string;
+  quoted?: boolean;
+}
+
+export interface Conversations {
+  conversations: { conversation: string; title: string; at: string }[];
+  more: boolean;
+}
+
+export interface TurnState {
+  answer_id: string;
+  asked: string;
+  at: string;
+  outcome: Outcome;
+  corrects?: string;
+  rating?: Rating;
+  verified?: string;
+  shared?: boolean;
+}
+
+export interface Turns {
+  answers: TurnState[];
+  more: boolean;
+  files: string[];
 }
 
 export interface Step {
@@ -201,6 +237,9 @@ export interface Plan {
   model: string;
   cases: number;
   estimate: Usage;
+  most: Usage;
+  judge?: string;
+  unpriced?: string[];
   no_cases?: string;
   no_judge?: string;
 }
@@ -213,8 +252,13 @@ export interface CaseResult {
   note?: string;
   text: string;
   sql: string[];
+  tier: string;
+  rows?: Display;
+  expected?: string;
   gold_sql: string[];
+  gold_rows?: Display;
   judge?: string;
+  judge_usage?: Usage;
   elapsed_ms: number;
   usage: Usage;
 }
@@ -226,7 +270,7 @@ export interface Measures {
   tiers: { name: string; accuracy: Share }[];
   total: { p50_ms: number; p95_ms: number };
   usage: Usage;
-  judged?: { passed: Share };
+  judged?: { passed: Share; failed: number };
 }
 
 export interface Report {

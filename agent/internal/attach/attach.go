@@ -22,9 +22,6 @@ import (
 	"footnote/sql"
 )
 
-// SourceName is the Source of a citation of an attached document.
-const SourceName = "(attached)"
-
 // Readers are the implementations that read files. A kind whose reader is nil is not accepted.
 type Readers struct {
 	// IsTable reports whether OpenTables reads a file of that name.
@@ -226,7 +223,7 @@ func (c *Cache) readDocument(ctx context.Context, path string, into *File) error
 	var report rag.Report
 	index, err := c.config.OpenIndex(ctx, filepath.Join(into.dir, "index.sqlite"))
 	if err == nil {
-		into.Library = rag.New(index, rag.Options{Sources: []rag.Source{{Name: SourceName, Path: path}}, Reading: c.config.Reading, Log: c.config.Log})
+		into.Library = rag.New(index, rag.Options{Sources: []rag.Source{{Name: answer.AttachedSource, Path: path}}, Reading: c.config.Reading, Log: c.config.Log})
 		report, err = into.Library.Ingest(ctx, rag.IngestOptions{})
 	}
 	if err != nil {

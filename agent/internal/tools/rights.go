@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"footnote/agent/internal/attach"
 	"footnote/internal/answer"
 	"footnote/rag"
 )
@@ -120,7 +119,7 @@ func (r Rights) mayReadDocuments(ctx context.Context, a answer.Answer) bool {
 			needed = append(needed, answer.Consulted{Source: c.Source, Document: c.Document})
 		}
 	}
-	needed = slices.DeleteFunc(needed, func(d answer.Consulted) bool { return d.Source == attach.SourceName })
+	needed = slices.DeleteFunc(needed, func(d answer.Consulted) bool { return d.Source == answer.AttachedSource })
 	if len(needed) == 0 || r.config.Library == nil {
 		return len(needed) == 0
 	}
