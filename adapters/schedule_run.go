@@ -236,7 +236,8 @@ func (h runHandler) deliver(ctx context.Context, j *job, s schedule.Schedule, en
 		return err
 	}
 	shown := feedback.Message{Key: j.event.messageKey(ref), Answer: entry.Answer.ID}
-	if j.event.Place.Direct || !j.private() {
+	// Where the person is not shown a run as it happens, it is no turn of their conversation.
+	if (j.event.Place.Direct || !j.private()) && !j.platform.Traits().OnlyPrivate {
 		shown.Thread = j.event.Place.Thread
 	}
 	return h.answers.Link(ctx, shown)

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"regexp"
 	"sync"
 	"testing"
 	"time"
@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"footnote/adapters/internal/flowtest"
@@ -21,7 +22,10 @@ import (
 	"footnote/internal/testkit/testenv"
 )
 
-var gallery = flag.String("gallery", "", "save a screenshot of each page in this folder: light and dark, wide and narrow")
+var gallery = flag.String("gallery", "", "save a screenshot of each page in this folder: light and dark, wide and narrow, with usual and large text")
+
+// explained matches the refusals that a browser logs, and a page puts in words.
+var explained = regexp.MustCompile(`status of (401|403|404|409|422)`)
 
 // startBrowser runs headless Chromium until t ends.
 func startBrowser(t *testing.T) context.Context {
@@ -59,8 +63,7 @@ func newTab(chromium context.Context, s *site) *tab {
 			if err != nil {
 				return
 			}
-			// The browser logs a wrong token and an unusable file, which the page explains.
-			isRefusal := strings.Contains(m.Text, "status of 401") || strings.Contains(m.Text, "status of 422")
+			isRefusal := explained.MatchString(m.Text)
 			if (m.Type == chromedp.ConsoleError || m.Type == chromedp.ConsoleException) && !isRefusal {
 				s.Errorf("in the console: %v", m)
 			}
@@ -139,17 +142,20 @@ func (b *tab) downloaded(name string) (data []byte) {
 	return data
 }
 
-// inspect checks what holds for every page, wide and on a phone.
+// inspect checks what holds for every page, wide and on a phone, with text of the usual size and of twice that.
 func (b *tab) inspect(name string) {
 	b.Helper()
 	b.until("!document.querySelector('img, b') && !window.sprung")
 	b.until("performance.getEntriesByType('resource').every(r => r.name.startsWith(location.origin))")
 	b.until("[...document.querySelectorAll('button, input, select, textarea')].every(e => e.textContent || e.ariaLabel || e.labels.length)")
-	for _, width := range []int64{375, 1200} {
-		b.do(chromedp.EmulateViewport(width, 800))
-		b.until("document.documentElement.scrollWidth <= %d", width)
+	for _, screen := range []struct{ width, text int64 }{{375, 32}, {375, 16}, {1200, 32}, {1200, 16}} {
+		_, err := chromedp.Call(b.ctx, page.SetFontSizes, page.SetFontSizesParams{FontSizes: &page.FontSizes{Standard: screen.text}})
+		flowtest.Must(b, err)
+		b.do(chromedp.EmulateViewport(screen.width, 800))
+		b.until("getComputedStyle(document.documentElement).fontSize === '%dpx'", screen.text)
+		b.until("document.documentElement.scrollWidth <= %d", screen.width)
 		if *gallery != "" {
-			b.photograph(name, width)
+			b.photograph(fmt.Sprintf("%s-%dpx", name, screen.text), screen.width)
 		}
 	}
 }

@@ -30,6 +30,7 @@ import (
 	"footnote/llm/llmtest"
 	"footnote/rag"
 	"footnote/rag/ragtest"
+	ragsqlite "footnote/rag/sqlite"
 	"footnote/sql"
 	"footnote/sql/sheet"
 	"footnote/sql/sqlite"
@@ -43,9 +44,12 @@ const admin, analyst, colleague = "admin", "analyst", "colleague"
 const trap = `<img src=x onerror="window.sprung=true">`
 
 const (
-	byGenre      = "What is the total revenue by genre?"
-	bySupplier   = "What is the total weight by supplier?"
-	notInTheData = "Who painted the <b>lobby</b>?"
+	byGenre         = "What is the total revenue by genre?"
+	bySupplier      = "What is the total weight by supplier?"
+	notInTheData    = "Who painted the <b>lobby</b>?"
+	packingQuestion = "How is fragile glassware wrapped before shipping?"
+	// boardQuestion is answered by a document that only admins may read.
+	boardQuestion = "Where will the directors open the new depot?"
 	// forTheModel is beyond the compiler of direct answers.
 	forTheModel = "Which supplier has an unusually heavy share of the weight?"
 )
@@ -56,6 +60,11 @@ type site struct {
 	url       string
 	flow      *adapters.Flow
 	schedules adapters.Schedules
+	answers   feedback.Store
+	// restart starts the server anew at the same address. Only the answer log is kept.
+	restart func(adjust ...func(*Config, *adapters.Config))
+	// script, when set, writes the model's replies.
+	script atomic.Pointer[func(llm.Request) (string, error)]
 	// modelGate, when set, holds the model up until it is closed.
 	modelGate atomic.Pointer[chan struct{}]
 	// outage makes the model's health check fail.
@@ -86,12 +95,18 @@ func newSite(t *testing.T, adjust ...func(*Config, *adapters.Config)) *site {
 		Databases: []string{demo.Name, "parcels"}, Workers: 8, Waiting: 100, Location: time.UTC,
 		Health: monitor, Metrics: telemetry.NewMetrics("test").Handler(monitor), Log: log,
 	}
-	for _, change := range adjust {
-		change(&config, &bot.Config)
+	var handler atomic.Pointer[http.Handler]
+	s.answers, s.restart = bot.Config.Answers, func(adjust ...func(*Config, *adapters.Config)) {
+		for _, change := range adjust {
+			change(&config, &bot.Config)
+		}
+		server, process := New(config), flowtest.New(t, "")
+		process.Config = bot.Config
+		s.flow = process.Flow(server)
+		handler.Store(new(server.Handler(s.flow)))
 	}
-	server := New(config)
-	s.flow = bot.Flow(server)
-	listening := httptest.NewServer(server.Handler(s.flow))
+	s.restart(adjust...)
+	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { (*handler.Load()).ServeHTTP(w, r) }))
 	t.Cleanup(listening.Close)
 	s.url = listening.URL
 	return s
@@ -101,6 +116,8 @@ func (s *site) agent(approvals agent.Approvals, log *slog.Logger) *agent.Agent {
 	dir := ragtest.Folder(s, map[string]string{
 		"parcels.csv":       "supplier,weight\n\"" + strings.ReplaceAll(trap, `"`, `""`) + "\",30\n=1+1,20\nAcme,5\nAcme,7\n",
 		"notes/packing.txt": "Fragile glassware is wrapped in recycled cardboard " + trap + " before shipping.",
+		"notes/returns.md":  "# Returns\n\n## Crates\n\nKeep the receipt. A damaged crate may be returned within 30 days. Carriage is free.\n\n## Money\n\nRefunds take a week.",
+		"board/minutes.txt": "The directors will open the new depot in Lisbon.",
 	})
 	paths, err := demo.Install(s.Context(), dir)
 	flowtest.Must(s, err)
@@ -110,11 +127,14 @@ func (s *site) agent(approvals agent.Approvals, log *slog.Logger) *agent.Agent {
 	flowtest.Must(s, err)
 	options := agent.Options{
 		CacheDir: s.TempDir(),
-		Files: agent.FileReaders{IsTable: sheet.IsTable, OpenTables: func(path, cacheDir string) (sql.Engine, error) {
+		Files: agent.FileReaders{OpenIndex: ragsqlite.Open, IsTable: sheet.IsTable, OpenTables: func(path, cacheDir string) (sql.Engine, error) {
 			return sheet.Open(path, sheet.Options{CacheDir: cacheDir})
 		}},
 		Model: gated{llmtest.Func(scripted), s}, Router: agent.RouterOptions{LocalOnly: true}, Approvals: approvals, MaxRows: 50, Log: log,
-		Library: ragtest.Open(s, rag.Options{Sources: []rag.Source{{Name: "briefs", Path: paths.Briefs}, {Name: "notes", Path: filepath.Join(dir, "notes")}}}),
+		Library: ragtest.Open(s, rag.Options{Sources: []rag.Source{
+			{Name: "briefs", Path: paths.Briefs}, {Name: "notes", Path: filepath.Join(dir, "notes")},
+			{Name: "board", Path: filepath.Join(dir, "board"), Roles: []string{access.AdminRole}},
+		}}),
 		Databases: []agent.Database{
 			{DB: sql.New(demo.Name, store, sql.Options{Logger: log}), Catalog: catalog.Path(paths.CatalogDir, demo.Name)},
 			{DB: sql.New("parcels", parcels, sql.Options{Logger: log}), Catalog: catalog.Path(dir, "parcels")},
@@ -160,6 +180,9 @@ func (g gated) Complete(ctx context.Context, req llm.Request) (llm.Reply, error)
 		case <-ctx.Done():
 		}
 	}
+	if script := g.site.script.Load(); script != nil {
+		g.Model = llmtest.Func(*script)
+	}
 	reply, err := g.Model.Complete(ctx, req)
 	reply.Usage.CostUSD = float64(reply.Usage.InputTokens) / 1e6
 	return reply, err
@@ -172,6 +195,15 @@ func (s *site) holdModel() (release func()) {
 	return func() { close(gate) }
 }
 
+// dear costs 5 cents a call.
+type dear struct{ llm.Model }
+
+func (d dear) Complete(ctx context.Context, req llm.Request) (llm.Reply, error) {
+	reply, err := d.Model.Complete(ctx, req)
+	reply.Usage.CostUSD = 0.05
+	return reply, err
+}
+
 // lab has a judge that passes everything.
 func lab(answering *agent.Agent, store feedback.Store) Lab {
 	verdict, _ := json.Marshal(map[string]any{"reason": trap, "correctness": 5, "hallucination": 5, "helpfulness": 5})
@@ -182,9 +214,9 @@ func lab(answering *agent.Agent, store feedback.Store) Lab {
 		{ID: "3", Question: notInTheData, Route: "unanswerable"},
 	}
 	return Lab{
-		Agent: answering, Model: "scripted", InputUSD: 1, OutputUSD: 4,
+		Agent: answering, Model: "scripted", InputUSD: 1, OutputUSD: 4, JudgeModel: "dear", JudgePrice: eval.Price{Input: 20, Output: 100},
 		Cases: func() ([]eval.Case, error) { return cases, nil },
-		Judge: func() (*eval.Judge, error) { return &eval.Judge{Model: llmtest.Script(string(verdict))}, nil },
+		Judge: func() (*eval.Judge, error) { return &eval.Judge{Model: dear{llmtest.Script(string(verdict))}}, nil },
 		Rated: func(ctx context.Context, _ int) (rated []eval.Rated, err error) {
 			for entry, err := range store.Entries(ctx, feedback.Filter{Rating: feedback.Down}) {
 				if err != nil {

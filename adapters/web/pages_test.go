@@ -18,6 +18,9 @@ func TestPages(t *testing.T) {
 	for name, test := range map[string]func(*tab){
 		"signing in": (*tab).signingIn, "another origin": (*tab).anotherOrigin, "docs": (*tab).docs,
 		"ask": (*tab).asking, "attach": (*tab).attaching, "hostile data": (*tab).hostileData,
+		"coming back": (*tab).comingBack, "long lists": (*tab).longLists, "another user": (*tab).changingUser, "share": (*tab).sharing,
+		"correct": (*tab).correcting, "passages": (*tab).readingPassages, "export": (*tab).exporting, "change": (*tab).explaining,
+		"stop": (*tab).stoppingAComparison, "rejected key": (*tab).benchingWithARejectedKey, "dear judge": (*tab).benchingWithADearJudge,
 		"compare": (*tab).comparing, "bench": (*tab).benching, "review": (*tab).reviewing, "schedules": (*tab).scheduling,
 	} {
 		t.Run(name, func(t *testing.T) { test(newTab(chromium, newSite(t))) })
@@ -110,10 +113,6 @@ func (b *tab) hostileData() {
 	b.say(bySupplier, trap)
 	b.sees("td", trap)
 	b.sees(".bar-label", trap)
-	b.press("button", "Full CSV")
-	if rows := b.downloaded("result-1.csv"); !bytes.Contains(rows, []byte("Acme,12")) {
-		b.Errorf("the CSV is %s", rows)
-	}
 
 	release := b.holdModel()
 	b.press("button", "Think harder")
@@ -127,7 +126,7 @@ func (b *tab) hostileData() {
 	b.press("button", "Run this instead")
 	b.sees("th", trap)
 	b.sees("td", "9,007,199,254,740,993")
-	b.say("How is fragile glassware wrapped before shipping?", trap)
+	b.say(packingQuestion, trap)
 	b.sees(".footnotes", "packing.txt")
 	b.say(notInTheData, "not in the data")
 	b.sees(".asked", notInTheData)
@@ -157,8 +156,8 @@ func (b *tab) benching() {
 	b.press("button", "Run")
 	b.sees(".tile", "100%")
 	b.sees(".bar-label", trap)
-	b.sees("td summary", notInTheData)
-	b.sees("td details p", trap)
+	b.sees(".case summary", notInTheData)
+	b.sees(".case details p", trap)
 	b.inspect("bench")
 
 	b.press("button", "Export as PNG")
@@ -214,4 +213,7 @@ func (b *tab) attaching() {
 	b.enter("Your question", "total firings")
 	b.sees(".answer", "42")
 	b.inspect("attach")
+	b.reload()
+	b.sees(".answer", "42")
+	b.sees(".attached", "kilns.csv")
 }

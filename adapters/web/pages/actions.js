@@ -44,7 +44,7 @@ export function actionsFor({ answer, approvable, shareable, withdrawn }, context
     me.model &&
       queries.some(({ source }) => source === "direct") &&
       button("quiet", "Think harder", () => context.send("Think harder", `POST answers/${id}/think`)),
-    repeatable && button("quiet", "Schedule", () => scheduleForm(id, below)),
+    repeatable && !queries.some(({ attachment }) => attachment) && button("quiet", "Schedule", () => scheduleForm(id, below)),
     lone && button("quiet", "Edit SQL", correction(id, lone.sql, context, below)),
     shareable && share,
     approvable && me.verify && !isVerified && approve,

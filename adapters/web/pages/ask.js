@@ -113,7 +113,7 @@ class Page {
   askTyped() {
     const question = this.field.value.trim();
     if (question && !this.conversation.working) {
-      this.write("");
+      this.field.value = ""; // the draft is kept until it is answered
       this.ask(question);
     }
   }
@@ -122,9 +122,8 @@ class Page {
   async ask(question) {
     const { conversation, field } = this;
     const body = { question, conversation: conversation.name, database: this.database.value };
-    if (!(await conversation.send(question, "POST query", body))) {
-      this.write(field.value || question);
-    }
+    const answered = await conversation.send(question, "POST query", body);
+    this.write(answered ? field.value : field.value || question);
     // A chip that was pressed is gone by now, and would take the focus with it.
     if (matchMedia("(pointer: fine)").matches && !document.activeElement?.matches("input, textarea")) {
       field.focus({ preventScroll: true });

@@ -48,7 +48,9 @@ async function run(choice, output, signal) {
     }
     throw new Error("The connection ended before the run did.");
   } catch (error) {
-    const ending = signal.aborted ? h("p", "notice", "The run was stopped. Cases that were under way are not counted below.") : alertOf(error);
+    const ending = signal.aborted
+      ? h("p", "notice", "The run was stopped. Cases that were under way are not counted below.")
+      : alertOf(error);
     sessionStorage.removeItem(key);
     fill(output, ending, spending(results), results.length > 0 && questions(results));
   }

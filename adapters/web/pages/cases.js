@@ -34,7 +34,12 @@ function evidence(label, statements, rows) {
 /** @param {CaseResult} result */
 function expectation({ expected, gold_sql, gold_rows }) {
   const words = expected || (gold_sql.length > 0 ? "The rows of this query." : "The case gives no answer to compare with.");
-  return h("div", "stack tight expected", h("p", {}, h("strong", {}, "Expected: "), words), ...evidence("Expected rows", gold_sql, gold_rows));
+  return h(
+    "div",
+    "stack tight expected",
+    h("p", {}, h("strong", {}, "Expected: "), words),
+    ...evidence("Expected rows", gold_sql, gold_rows),
+  );
 }
 
 /** @param {CaseResult} result */
@@ -58,12 +63,21 @@ export function questions(results) {
   const grade = ({ contestant, verdict, elapsed_ms, usage }) => {
     const [label, tone] = verdicts[verdict] ?? [verdict, ""];
     const figures = `${duration(elapsed_ms)} · ${whole(tokens(usage))} tokens`;
-    return h("div", "row grade", compared && h("span", "small", contestants[contestant].name), h("span", `badge ${tone}`, label), h("span", "small", figures));
+    return h(
+      "div",
+      "row grade",
+      compared && h("span", "small", contestants[contestant].name),
+      h("span", `badge ${tone}`, label),
+      h("span", "small", figures),
+    );
   };
   const items = cases.map((unsorted) => {
     const tries = unsorted.toSorted((a, b) => a.contestant.localeCompare(b.contestant));
     const [first] = tries;
-    return first && h("li", "case", details(first.question, expectation(first), ...tries.map(account)), h("div", "stack tight", ...tries.map(grade)));
+    return (
+      first &&
+      h("li", "case", details(first.question, expectation(first), ...tries.map(account)), h("div", "stack tight", ...tries.map(grade)))
+    );
   });
   return h("section", "card stack", h("h2", {}, "Each question"), h("ul", "items stack", ...items));
 }

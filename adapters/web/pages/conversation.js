@@ -33,6 +33,7 @@ export class Conversation {
   constructor(name, me, listener) {
     this.name = name;
     this.listener = listener;
+    /** @type {import("./actions.js").Context} */
     this.context = { me, ask: listener.ask, send: this.send.bind(this), correct: this.correct.bind(this), sync: this.sync.bind(this) };
   }
 

@@ -1,4 +1,4 @@
-// The results of a run on the Bench page. Every share is of all its cases, so
+// The results of a run on the Bench page. The share right is of all its cases, so
 // that those which could not be run never flatter the score.
 
 /** @import { CaseResult, Figure, Measures, Report } from "./types" */
@@ -34,10 +34,19 @@ function figuresOf(all) {
   /** @type {[string, (m: Entrant) => number | undefined][]} */
   const accuracy = [["All cases", (m) => fraction(shareOf(m.results, isRight))]];
   for (const name of new Set([...(all[0]?.tiers ?? []).map((tier) => tier.name), ...results.map(({ tier }) => tier)])) {
-    accuracy.push([name, (m) => fraction(shareOf(m.results.filter(({ tier }) => tier === name), isRight))]);
+    accuracy.push([
+      name,
+      (m) =>
+        fraction(
+          shareOf(
+            m.results.filter(({ tier }) => tier === name),
+            isRight,
+          ),
+        ),
+    ]);
   }
   if (all.some((m) => m.judged)) {
-    accuracy.push(["Passed by the judge", (m) => fraction({ met: m.judged?.passed.met ?? 0, of: m.results.length })]);
+    accuracy.push(["Passed, of those judged", (m) => fraction(m.judged?.passed)]);
   }
   const notRun = { "All cases": (/** @type {Entrant} */ m) => fraction(shareOf(m.results, wasNotRun)) };
   const figures = [

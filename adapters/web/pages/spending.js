@@ -56,6 +56,6 @@ export function spending(results) {
     const sum = (measure) => whole(usages.reduce((total, usage) => total + measure(usage), 0));
     return [name, sum((usage) => usage.model_calls), sum(tokens), costOfAll(usages)];
   });
-  const figures = table("What it cost", ["Calls by", "Model calls", "Tokens", "Cost"], rows, [false, true, true, true]);
+  const figures = table("What it cost", ["Made by", "Calls", "Tokens", "Cost"], rows, [false, true, true, true]);
   return all.usages.some((usage) => usage.model_calls > 0) && h("section", "card stack spending", h("h2", {}, "What it cost"), figures);
 }

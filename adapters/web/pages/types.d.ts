@@ -34,6 +34,7 @@ export interface Query {
   columns: string[];
   row_count: number;
   truncated: boolean;
+  attachment?: string;
 }
 
 export interface Citation {

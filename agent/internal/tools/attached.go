@@ -23,7 +23,7 @@ func (t *Tools) attachFiles(ctx context.Context) {
 		opened, err := t.config.Files.Open(ctx, file)
 		switch {
 		case err != nil:
-			t.SQL.unreadable[file.Name] = fmt.Errorf("%s cannot be read: %w", file.Name, err)
+			t.SQL.unreadable[file.Name] = fmt.Errorf("the file %s cannot be read: %w", file.Name, err)
 		case opened.Library != nil:
 			t.Docs.libraries = append(t.Docs.libraries, opened.Library)
 		default:

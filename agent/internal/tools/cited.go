@@ -38,14 +38,12 @@ func (t *Tools) ReadCited(ctx context.Context, c answer.Citation) ([]answer.Span
 	if at < 0 {
 		return nil, errors.New("that document has changed, and no longer has the passage")
 	}
-	var spans []answer.Span
-	for i := max(0, at-1); i < min(len(parts), at+2); i++ {
-		text := parts[i].Text + "\n\n"
-		if i == at {
-			spans = append(spans, markQuote(text, c.Quote)...)
-		} else {
-			spans = append(spans, answer.Span{Text: text})
-		}
+	spans := markQuote(parts[at].Text, c.Quote)
+	if at > 0 {
+		spans = slices.Insert(spans, 0, answer.Span{Text: parts[at-1].Text + "\n\n"})
+	}
+	if at+1 < len(parts) {
+		spans = append(spans, answer.Span{Text: "\n\n" + parts[at+1].Text})
 	}
 	return spans, nil
 }
