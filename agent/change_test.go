@@ -374,3 +374,19 @@ func (b bot) loaded(q Question) *task.Task {
 func (b bot) latest(q Question, query Query, unit sql.Unit) (change.Latest, error) {
 	return b.change.Latest(b.t.Context(), b.loaded(q), query, unit)
 }
+
+func TestAmongFewRowsNoMoveIsCalledBroad(t *testing.T) {
+	t.Parallel()
+	script := "CREATE TABLE rents (id INTEGER PRIMARY KEY, created_at DATE, amount INTEGER);"
+	for month := range 16 {
+		for _, amount := range []int{400, 500, 900} {
+			script += fmt.Sprintf("INSERT INTO rents (created_at, amount) VALUES ('%s', %d);", day(2024, time.Month(1+month), 5).Format(time.DateOnly), amount)
+		}
+	}
+	explain := func(update string) reply {
+		path := createDatabase(t, filepath.Join(t.TempDir(), "flats.sqlite"), script+update+" AND created_at > '2025-04-01'")
+		return startSampled(t, Options{Databases: []Database{openDatabase(t, path, "")}}).ask("Why did the total amount change in April 2025?")
+	}
+	same(t, "one row", explain("UPDATE rents SET amount = 1300 WHERE amount = 900").says("One row of 1,300", "all of the change").found(), "outlier")
+	explain("UPDATE rents SET amount = amount + 150 WHERE amount < 900").says("too few rows to tell where")
+}

@@ -36,6 +36,9 @@ func (a *Agent) converse(ctx context.Context, t *task.Task) Answer {
 			answer = approved
 		}
 	}
+	if (answer.Outcome == NoData || answer.Outcome == NeedsModel) && len(answer.Queries) == 0 && t.Tools.Rights.RowRules() != "" {
+		answer.Warnings = append(answer.Warnings, "Only some rows are open to you here, and I know nothing of the others.")
+	}
 	noteLineage(t, &answer)
 	answer.Definitions = t.Tools.Approved.DefinitionsIn(ctx, answer)
 	return answer

@@ -302,3 +302,8 @@ func TestAnAnswerClosesWithItsDocument(t *testing.T) {
 	}
 	same(t, "once it is moved to a closed folder", mayRead(start(nil)), "false false")
 }
+
+func TestARefusalSaysThatRowsAreHidden(t *testing.T) {
+	who := access.As("test:ana", regionalRole(t, "EMEA"))
+	regionalBot(t, Options{}, 1).put(Question{Text: "How many orders in APAC?", Who: who}).warns("Only some rows")
+}

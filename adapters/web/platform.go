@@ -26,7 +26,7 @@ func (s *Server) Traits() adapters.Traits {
 	return adapters.Traits{Name: platform, OnlyPrivate: true, Room: message.Room{Rows: 1, Columns: 1, Cell: 1}, Reset: "say “reset”", Usage: []string{
 		"Follow up with “and for Spain?” or “by month instead”.",
 		"“sources” lists what I can read, and “reset” makes me forget your choices.",
-	}, Schedules: "Its latest answer is on the Schedules page, and is last_answer in GET /schedules."}
+	}, Schedules: "Its latest answer is on the Schedules page, and its id is last_answer in GET /schedules."}
 }
 
 // Identify implements adapters.Platform.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -269,8 +270,5 @@ func (s inspection) summary() string {
 		}
 	}
 	summary := fmt.Sprintf("%s; tables and views: %d", s.db.Dialect().Name(), len(s.schema.Tables))
-	if len(sensitive) > 0 {
-		summary += "; sensitive: " + strings.Join(sensitive, ", ")
-	}
-	return summary
+	return summary + "; sensitive: " + cmp.Or(strings.Join(sensitive, ", "), "no column looks so")
 }

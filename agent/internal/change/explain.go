@@ -99,6 +99,9 @@ func (e *Explanation) judge(ctx context.Context, r *reader, candidates []candida
 	}
 	change := e.measure.value(e.all.after) - e.measure.value(e.all.before)
 	e.outlier = h.outlier(change)
+	if e.outlier.effect == 0 && len(segments) == 0 && !e.variation.isOrdinary() {
+		e.outlier = h.outgrownRow(change)
+	}
 	switch {
 	case !e.measure.IsRatio() && divide(e.gaps[0].usual-e.gaps[1].usual, change) >= 0.5:
 		e.Finding = answer.MissingData

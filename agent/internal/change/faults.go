@@ -83,18 +83,44 @@ func (h *history) outlier(change float64) (best outlier) {
 		if period == p.Before {
 			o.effect = -o.effect
 		}
-		var others []float64
-		for _, other := range append(p.past(), p.Before, p.After) {
-			if size := math.Abs(h.extremeIn(other).value); other != period && size > 0 {
-				others = append(others, size)
-			}
-		}
-		standsOut := math.Abs(o.value) > dwarfs*median(others) && math.Abs(o.value) > leastShare*math.Abs(s.x) && len(others) > 0
+		usual := h.usualExtreme(period)
+		standsOut := usual > 0 && math.Abs(o.value) > max(dwarfs*usual, leastShare*math.Abs(s.x))
 		if standsOut && divide(o.effect, change) >= 0.5 && math.Abs(o.effect) > math.Abs(best.effect) {
 			best = o
 		}
 	}
 	return best
+}
+
+// outgrownRow finds a period's largest row if what it has over the usual largest is
+// most of the change in a total. Among few rows that need not be much, and is no broad move.
+func (h *history) outgrownRow(change float64) outlier {
+	const most = 0.8
+	if h.level != nil || h.fraction.top.isCount() || h.IsRatio() {
+		return outlier{}
+	}
+	period := h.periods.After
+	if change < 0 {
+		period = h.periods.Before
+	}
+	o := h.extremeIn(period)
+	excess := o.value - h.usualExtreme(period)
+	if excess < most*math.Abs(change) {
+		return outlier{}
+	}
+	o.effect = math.Copysign(excess, change)
+	return o
+}
+
+// usualExtreme is the median size of the largest row, in the periods other than one.
+func (h *history) usualExtreme(except calendar.Period) float64 {
+	var sizes []float64
+	for _, p := range append(h.periods.past(), h.periods.Before, h.periods.After) {
+		if size := math.Abs(h.extremeIn(p).value); p != except && size > 0 {
+			sizes = append(sizes, size)
+		}
+	}
+	return median(sizes)
 }
 
 func (h *history) extremeIn(p calendar.Period) (o outlier) {

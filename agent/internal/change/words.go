@@ -30,7 +30,7 @@ func (e *Explanation) Text(premise int) string {
 	case answer.MissingData:
 		paragraphs = append(paragraphs, e.gapText())
 	case answer.Outlier:
-		paragraphs = append(paragraphs, fmt.Sprintf("One row of %s, on %s, accounts for %s the change [2]. It is far larger than the largest rows of other periods, so check that it is right.",
+		paragraphs = append(paragraphs, fmt.Sprintf("One row of %s, on %s, accounts for %s the change [2]. It is larger than the usual largest row of a period, so check that it is right.",
 			e.figure(e.outlier.value), e.outlier.day.Format(time.DateOnly), e.share(e.outlier.effect)))
 	default:
 		paragraphs = append(paragraphs, e.variationText())
@@ -154,6 +154,8 @@ func (e *Explanation) variationText() string {
 		return "That is seasonal: it moved much the same way a year earlier [2]. " + segments
 	case e.Finding == answer.Noise:
 		return "That is nothing unusual. " + usual + " " + segments
+	case e.all.rows() < 2*fewestRows:
+		return "That is an unusual move, but there are too few rows to tell where it happened. " + usual + e.volumeOrPrice(e.all, "[1]")
 	}
 	return "That is an unusual move, and a broad one. " + usual + " " + segments + e.volumeOrPrice(e.all, "[1]")
 }
@@ -171,7 +173,7 @@ func ordinaryMoves(size float64, falls bool) string {
 	if size > threefold {
 		return "it swings so widely that even a threefold change is ordinary"
 	}
-	return riseOrFall(size, falls) + " would still be ordinary"
+	return "anything up to " + riseOrFall(size, falls) + " is ordinary"
 }
 
 // Waterfall returns the steps from the figure before to the figure after.

@@ -414,7 +414,7 @@ func (l *links) mayBeLimit(s state) bool {
 func (l *links) use(s state, r ref, role role) state {
 	s.cost, s.inexact = s.cost+r.cost, s.inexact || r.cost > costOfSuffix
 	if r.loose {
-		s.unsure = fmt.Errorf("%q is only like the name %s", l.typed(r.start, r.end), r.name())
+		s.unsure = fmt.Errorf("%q is only like the name %s; use that name, or add a synonym to the catalog", l.typed(r.start, r.end), r.name())
 	}
 	if r.unchecked {
 		s.searches = xslices.Append(s.searches, search{r.column, r.values[0]})

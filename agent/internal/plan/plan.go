@@ -112,7 +112,7 @@ func (p Part) why() string {
 	if p.Reading != nil {
 		tables = p.Reading.Tables
 	}
-	return fmt.Sprintf("The database %s has %s, in %s.", p.DB.DB.Name, english.QuotedList(p.DB.Found), english.List(schema.TableIDs(tables), "and"))
+	return fmt.Sprintf("The database %s matches %s, in %s.", p.DB.DB.Name, english.QuotedList(p.DB.Found), english.List(schema.TableIDs(tables), "and"))
 }
 
 func (p Part) relevance() (best float64) {
