@@ -91,7 +91,7 @@ func newSite(t *testing.T, adjust ...func(*Config, *adapters.Config)) *site {
 			{analyst, analyst, access.Role{Name: access.AnalystRole}},
 			{colleague, colleague, access.Role{Name: access.AnalystRole}},
 		},
-		Agent: answering, Desk: feedback.Desk{Store: bot.Config.Answers, Agent: answering}, Lab: lab(answering, bot.Config.Answers),
+		Agent: answering, Passages: answering, Desk: feedback.Desk{Store: bot.Config.Answers, Agent: answering}, Lab: lab(answering, bot.Config.Answers),
 		Databases: []string{demo.Name, "parcels"}, Workers: 8, Waiting: 100, Location: time.UTC,
 		Health: monitor, Metrics: telemetry.NewMetrics("test").Handler(monitor), Log: log,
 	}

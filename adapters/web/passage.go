@@ -12,8 +12,9 @@ import (
 	"footnote/internal/access"
 )
 
-// A citedReader is an Agent that can show a citation in its place.
-type citedReader interface {
+// A PassageReader shows a citation in its place.
+type PassageReader interface {
+	// ReadCited's error is shown to who.
 	ReadCited(ctx context.Context, who access.Principal, c agent.Citation, files []agent.File) ([]agent.Span, error)
 }
 
@@ -28,8 +29,7 @@ func handlePassage(c *call) error {
 	}
 	a := publicAnswer(entry)
 	at := slices.IndexFunc(a.Citations, func(cited agent.Citation) bool { return strconv.Itoa(cited.N) == c.r.PathValue("n") })
-	reader, canRead := c.config.Agent.(citedReader)
-	if at < 0 || !canRead {
+	if at < 0 || c.config.Passages == nil {
 		return refuse(http.StatusNotFound, "That answer has no such passage.")
 	}
 	var files []agent.File
@@ -38,7 +38,7 @@ func handlePassage(c *call) error {
 			return err
 		}
 	}
-	spans, err := reader.ReadCited(ctx, who, a.Citations[at], files)
+	spans, err := c.config.Passages.ReadCited(ctx, who, a.Citations[at], files)
 	if err != nil {
 		return conflict(err)
 	}

@@ -21,6 +21,8 @@ type Config struct {
 	Agent   adapters.Agent
 	Desk    feedback.Desk
 	Lab     Lab
+	// Passages, when set, lets readers open a citation.
+	Passages PassageReader
 	// Databases names those that a question may be confined to.
 	Databases []string
 	// Workers is how many questions are worked on at once, and Waiting how

@@ -40,6 +40,7 @@ func (s *service) newWeb() (server *web.Server, made string, err error) {
 	if c.Lab, err = s.lab(); err != nil {
 		return nil, "", err
 	}
+	c.Passages = c.Lab.Agent
 	if c.Health, err = s.monitor(); err != nil {
 		return nil, "", err
 	}
