@@ -31,6 +31,7 @@ func TestAConversationAndItsPassagesOutliveTheProcess(t *testing.T) {
 	f.holds(reply, "Carriage is free.", `30 days.","quoted":true`)
 }
 
+// This server bills long reasoning for each reply, which only the higher figure allows for.
 func TestARunWithADearJudgeCostsNoMoreThanPlanned(t *testing.T) {
 	t.Parallel()
 	server := modeltest.Start(t, modeltest.OpenAI, func(modeltest.Request) string {
@@ -38,7 +39,7 @@ func TestARunWithADearJudgeCostsNoMoreThanPlanned(t *testing.T) {
 	})
 	f := newFolder(t, anyPort+fmt.Sprintf("model: {base_url: %q, api_key: %s}\njudge: {name: gpt-4o-mini, price: {input: 20, output: 100}}\n", server.URL, modeltest.Key))
 	r := f.serve()
-	var plan struct{ Estimate llm.Usage }
+	var plan struct{ Estimate, Most llm.Usage }
 	_, reply := r.request("GET /bench/plan?cases=20&compare=true&judge=true", "")
 	if err := json.Unmarshal([]byte(reply), &plan); err != nil {
 		t.Fatal(err)
@@ -57,8 +58,8 @@ func TestARunWithADearJudgeCostsNoMoreThanPlanned(t *testing.T) {
 			judging.Add(line.Result.JudgeUsage)
 		}
 	}
-	t.Logf("planned %+v; the answers took %+v, and the judge %+v", plan.Estimate, answering, judging)
-	if judging.CostUSD < 10*answering.CostUSD || answering.CostUSD == 0 || answering.CostUSD+judging.CostUSD > plan.Estimate.CostUSD {
-		t.Error("the judge is not priced apart, or the run cost more than was planned")
+	isPricedApart := answering.CostUSD > 0 && judging.CostUSD > 10*answering.CostUSD
+	if !isPricedApart || answering.InputTokens+judging.InputTokens > plan.Estimate.InputTokens || answering.CostUSD+judging.CostUSD > plan.Most.CostUSD {
+		t.Errorf("planned %+v; the answers took %+v, and the judge %+v", plan, answering, judging)
 	}
 }

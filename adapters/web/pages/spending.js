@@ -18,7 +18,7 @@ export function likelyCost({ model, judge, cases, estimate, most, unpriced = [] 
     return `${run}: about ${size(estimate)}, and up to ${size(most)}. To see the cost, set ${settings}.`;
   }
   const [likely, worst] = [estimate, most].map((usage) => dollars(usage.cost_usd ?? 0));
-  return `${run}: likely about ${likely}, for ${size(estimate)}. If every case took all its steps with full prompts, about ${worst}.`;
+  return `${run}: likely about ${likely}, for ${size(estimate)}. Long reasoning and extra steps could take that to about ${worst}.`;
 }
 
 /**
