@@ -177,9 +177,8 @@ func (b *tab) readingPassages() {
 	b.press("button", "New conversation")
 	b.counts("article", 0)
 	b.script.Store(new(func(req llm.Request) (string, error) {
-		_, _, found := strings.Cut(llmtest.Prompt(req), "within 30 days")
-		if !found {
-			return `{"kind": "no_data"}`, nil
+		if !strings.Contains(llmtest.Prompt(req), "within 30 days") {
+			return scripted(req)
 		}
 		return `{"kind": "answer", "answer": "Buyers have 30 days to send a crate back [1].",
 			"quotes": [{"n": 1, "quote": "A damaged crate may be returned within 30 days."}]}`, nil
