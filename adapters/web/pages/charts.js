@@ -71,7 +71,8 @@ function lines(figure) {
  * @param {number} width
  */
 function plot({ labels, series, ticks = [] }, width) {
-  const [top, bottom, letter] = [10, 214, 7.5];
+  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const [top, bottom, letter] = [0.625 * rem, 13.375 * rem, 0.47 * rem];
   const left = letter * Math.max(...ticks.map(({ text }) => text.length)) + 8;
   const labelWidth = letter * (labels[0]?.length ?? 0);
   const pitch = Math.max(1, width - left - labelWidth) / (labels.length - 1);
@@ -85,9 +86,9 @@ function plot({ labels, series, ticks = [] }, width) {
   return [
     ...ticks.flatMap((tick) => [
       svg("line", { x1: left, x2: width, y1: y(tick), y2: y(tick) }),
-      svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, tick.text),
+      svg("text", { x: left - 8, y: y(tick) + rem / 4, "text-anchor": "end" }, tick.text),
     ]),
-    ...labels.map((label, n) => n % every === 0 && svg("text", { x: x(n), y: bottom + 20, "text-anchor": "middle" }, label)),
+    ...labels.map((label, n) => n % every === 0 && svg("text", { x: x(n), y: bottom + 1.25 * rem, "text-anchor": "middle" }, label)),
     ...series.map(({ points }, i) => {
       const d = points.map((point, n) => (point ? `${points[n - 1] ? "L" : "M"}${x(n)} ${y(point)}` : "")).join("");
       const dots = points.map(
