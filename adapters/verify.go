@@ -24,6 +24,10 @@ type verifier struct {
 
 // verify saves an answer's SQL as a verified query, and says so beside the answer.
 func (vf verifier) verify(ctx context.Context, j *job, pin feedback.Pin) error {
+	var replaced *agent.VerifiedQuery
+	if entry, err := vf.desk.Store.Entry(ctx, pin.Answer); err == nil { // Pin reports any failure
+		_, replaced, _ = vf.desk.Standing(ctx, j.asker, entry.Answer)
+	}
 	v, err := vf.desk.Pin(ctx, j.asker, pin)
 	refusal, refused := errors.AsType[*feedback.Refusal](err)
 	// The event's id would not do: on Discord, each replica gives a reaction its own.
@@ -38,6 +42,9 @@ func (vf verifier) verify(ctx context.Context, j *job, pin feedback.Pin) error {
 	}
 	j.log.Info("approved", "answer", pin.Answer, "verified", v.ID)
 	m := confirmation(v, j.platform.Traits())
+	if replaced != nil && replaced.ID != v.ID {
+		m.Add(message.Warning, "This replaces "+replaced.ID+", which was approved before and says something else. To go back, approve that one's answer again.")
+	}
 	err = vf.state.once(ctx, "approved:"+act+":"+v.ID, func() error {
 		_, err := j.post(ctx, Here, m)
 		return err

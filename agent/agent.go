@@ -167,6 +167,7 @@ func (a *Agent) run(ctx context.Context, q Question, work func(context.Context, 
 	if answer.Outcome == NoData && answer.RowRules != "" && len(answer.Queries) == 0 {
 		t.Trace.Warn("This covers only part of the data: row rules apply to you.")
 	}
+	answer.Missing = strategy.MissingTerms(t, answer)
 	t.Trace.AddTo(&answer)
 	hideSecrets(&answer, a.options.Secrets)
 	answer.Options, answer.Queries, answer.Citations = orEmpty(answer.Options), orEmpty(answer.Queries), orEmpty(answer.Citations)

@@ -30,6 +30,8 @@ type (
 	Driver = answer.Driver
 	// A Choice settles a question that was asked back.
 	Choice = answer.Choice
+	// A Diagnosis says why a question that got no answer would get none today.
+	Diagnosis = answer.Diagnosis
 	// An Answer is the one reply that every question gets.
 	Answer = answer.Answer
 	// An AnswerID is what ratings and traces refer to.

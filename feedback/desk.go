@@ -26,6 +26,15 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return r.Reason }
 
+// refusalOf makes one sentence of what is refused and its cause.
+func refusalOf(what string, cause error) *Refusal {
+	reason := what + ": " + cause.Error()
+	if !strings.HasSuffix(reason, ".") && !strings.HasSuffix(reason, "?") {
+		reason += "."
+	}
+	return &Refusal{Reason: reason}
+}
+
 var (
 	errMayNotVerify = &Refusal{Forbidden: true, Reason: "Only a role with verify may approve or withdraw a query."}
 	errMayNotRead   = &Refusal{Forbidden: true, Reason: "That answer rests on data which is not open to you, or which I cannot reach just now."}
@@ -188,7 +197,7 @@ func (d Desk) approve(ctx context.Context, who access.Principal, query agent.Ver
 		if query.Definition != nil {
 			what = "definition"
 		}
-		return Verified{}, &Refusal{Reason: "That " + what + " cannot be approved: " + strings.TrimSuffix(err.Error(), ".") + "."}
+		return Verified{}, refusalOf("That "+what+" cannot be approved", err)
 	}
 	pin.Person = who.ID
 	return d.Store.Approve(ctx, query, pin)
@@ -216,16 +225,16 @@ func (d Desk) Withdraw(ctx context.Context, who access.Principal, id string) (Ve
 	return d.Store.Withdraw(ctx, id, who.ID)
 }
 
-// Verified lists the active verified queries, newest first. An admin sees all of
-// them, and others those that were asked in public and that they may run.
-func (d Desk) Verified(ctx context.Context, who access.Principal) ([]Verified, error) {
+// Approved lists the active verified queries and definitions, newest first. An admin
+// sees all of them, and others those that were asked in public and that they may run.
+func (d Desk) Approved(ctx context.Context, who access.Principal) ([]Verified, error) {
 	all, err := d.Store.Verified(ctx)
-	all = slices.DeleteFunc(all, func(v Verified) bool {
-		return v.Definition != nil || !who.IsAdmin() && (v.Private || !d.Agent.MayRead(ctx, who, agent.Answer{Queries: []agent.Query{{Database: v.Database, SQL: v.SQL}}}))
-	})
-	queries := make([]agent.VerifiedQuery, len(all))
-	for i, v := range all {
-		queries[i] = v.VerifiedQuery
+	all = slices.DeleteFunc(all, func(v Verified) bool { return !d.maySee(ctx, who, v.VerifiedQuery) })
+	var queries []agent.VerifiedQuery
+	for _, v := range all {
+		if v.Definition == nil {
+			queries = append(queries, v.VerifiedQuery)
+		}
 	}
 	reasons := d.Agent.Suspensions(ctx, queries)
 	for i, v := range all {
@@ -234,10 +243,24 @@ func (d Desk) Verified(ctx context.Context, who access.Principal) ([]Verified, e
 	return all, err
 }
 
+// Verified is Approved without the definitions.
+func (d Desk) Verified(ctx context.Context, who access.Principal) ([]Verified, error) {
+	all, err := d.Approved(ctx, who)
+	return slices.DeleteFunc(all, func(v Verified) bool { return v.Definition != nil }), err
+}
+
 // Definitions lists the approved definitions that who may see, newest first.
 func (d Desk) Definitions(ctx context.Context, who access.Principal) ([]Verified, error) {
 	all, err := d.Store.Verified(ctx)
-	return slices.DeleteFunc(all, func(v Verified) bool {
-		return v.Definition == nil || !who.IsAdmin() && !d.Agent.MayRead(ctx, who, agent.Answer{Proposal: v.Definition})
-	}), err
+	return slices.DeleteFunc(all, func(v Verified) bool { return v.Definition == nil || !d.maySee(ctx, who, v.VerifiedQuery) }), err
+}
+
+func (d Desk) maySee(ctx context.Context, who access.Principal, v agent.VerifiedQuery) bool {
+	switch {
+	case who.IsAdmin():
+		return true
+	case v.Definition != nil:
+		return d.Agent.MayRead(ctx, who, agent.Answer{Proposal: v.Definition})
+	}
+	return !v.Private && d.Agent.MayRead(ctx, who, agent.Answer{Queries: []agent.Query{{Database: v.Database, SQL: v.SQL}}})
 }

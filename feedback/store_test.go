@@ -77,6 +77,7 @@ func suite(t *testing.T, create func(*testing.T) opener) {
 		theSummaryAddsUp, pinsHoldAQueryUp, aNewQueryReplacesTheOld, rivalsLeaveOneStanding, withdrawalMarksAnswers, purgingKeepsWhatQueriesNeed,
 		aScheduleComesBackWhole, replicasKeepToTheLimitOfSchedules,
 		conversationsAreListedByTheirLastAnswer,
+		ratedAnswersWaitForADecision, proposalsWaitForApproval, unansweredQuestionsAreCounted, aWithdrawalCanBeUndone,
 	} {
 		name := runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name()
 		t.Run(name[strings.LastIndex(name, ".")+1:], func(t *testing.T) {

@@ -28,6 +28,8 @@ type Query struct {
 	// Floor replaces the library's. NoFloor suits a model, which can judge a
 	// passage that uses other words than the question.
 	Floor float64
+	// WordsOnly leaves out the search by meaning, and so its call to the embedder.
+	WordsOnly bool
 }
 
 // A Passage is a page or section that bears on a question.
@@ -56,7 +58,11 @@ type Passage struct {
 // Search returns the passages that who may read, best first, leaving out those
 // below the relevance floor. Finding nothing is not an error.
 func (l *Library) Search(ctx context.Context, who access.Principal, q Query) ([]Passage, error) {
-	passages, err := l.search(ctx, who, q, l.meaning.ofQuestion(ctx, q.Text))
+	var vector index.Vector
+	if !q.WordsOnly {
+		vector = l.meaning.ofQuestion(ctx, q.Text)
+	}
+	passages, err := l.search(ctx, who, q, vector)
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return nil, fmt.Errorf("cannot search the documents: %w", err)
 	}

@@ -25,7 +25,7 @@ import (
 var gallery = flag.String("gallery", "", "save a screenshot of each page in this folder: light and dark, wide and narrow, with usual and large text")
 
 // explained matches the refusals that a browser logs, and a page puts in words.
-var explained = regexp.MustCompile(`status of (401|403|404|409|422)`)
+var explained = regexp.MustCompile(`status of (400|401|403|404|409|422)`)
 
 // startBrowser runs headless Chromium until t ends.
 func startBrowser(t *testing.T) context.Context {

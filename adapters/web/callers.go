@@ -69,6 +69,8 @@ func (c *call) authorize(open audience) error {
 		return refuse(http.StatusForbidden, "Pages of other sites may not use this API.")
 	case open == admins && !c.caller.who.IsAdmin():
 		return refuse(http.StatusForbidden, "This is for admins; use a token whose role has admin: true.")
+	case !c.caller.who.MayVerify() && (open == verifiers || open == reviewers && !c.caller.who.IsAdmin()):
+		return refuse(http.StatusForbidden, "This is for reviewers; use a token whose role has verify: true.")
 	case open == askers:
 		return nil
 	}

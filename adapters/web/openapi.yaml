@@ -13,6 +13,7 @@ security:
 tags:
   - name: Questions
   - name: Feedback
+  - name: Review
   - name: Schedules
   - name: Evaluation
   - name: Operations
@@ -261,7 +262,15 @@ paths:
       description: "This needs a role with `verify: true`, and an answer that rests wholly on one query."
       requestBody:
         required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/AnswerID"}, example: {answer_id: ANSWER_ID}}}
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [answer_id]
+              properties:
+                answer_id: {type: string}
+                replaces: {type: string, description: "The id of the verified query that this may replace, or empty for none; any other gives 409. Without this field, any is replaced."}
+            example: {answer_id: ANSWER_ID, replaces: ""}
       responses:
         "200": {$ref: "#/components/responses/Changed"}
         default: {$ref: "#/components/responses/Error"}
@@ -281,6 +290,122 @@ paths:
       tags: [Feedback]
       summary: Withdraw it
       parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The verified query.}]
+      responses:
+        "200": {$ref: "#/components/responses/Changed"}
+        default: {$ref: "#/components/responses/Error"}
+  /verified/{id}/restore:
+    post:
+      operationId: restore
+      tags: [Feedback]
+      summary: Undo a withdrawal
+      description: This brings back a query that you withdrew or replaced, unless another stands for its question.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The verified query.}]
+      responses:
+        "200": {$ref: "#/components/responses/Changed"}
+        default: {$ref: "#/components/responses/Error"}
+  /answers/{id}/approval:
+    get:
+      operationId: getApproval
+      tags: [Feedback]
+      summary: See what approving would do
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      responses:
+        "200": {description: As it stands now., content: {application/json: {schema: {$ref: "#/components/schemas/ApprovalState"}}}}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: unapprove
+      tags: [Feedback]
+      summary: Undo your approval
+      description: The query stays if others approved it too.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: The answer.}]
+      responses:
+        "200": {description: It is done., content: {application/json: {schema: {$ref: "#/components/schemas/AnswerID"}}}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /review/answers:
+    get:
+      operationId: reviewAnswers
+      tags: [Review]
+      summary: List rated answers or proposed definitions
+      description: These routes are for admins and roles with `verify`. Only admins get other people's private answers.
+      parameters:
+        - {name: show, in: query, schema: {enum: [open, all, up, down, corrected, proposed]}, description: "`open`, the default, leaves out what needs no decision."}
+        - {name: after, in: query, schema: {type: string}, description: The `next` of the page before.}
+      responses:
+        "200": {description: The latest rated first., content: {application/json: {schema: {$ref: "#/components/schemas/ReviewedAnswers"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /review/unanswered:
+    get:
+      operationId: reviewUnanswered
+      tags: [Review]
+      summary: List unanswered questions by their missing term
+      parameters:
+        - {name: order, in: query, schema: {enum: [times, latest]}, description: The most asked come first by default.}
+        - {name: group, in: query, schema: {type: string}, description: Only the group with this id.}
+        - {name: after, in: query, schema: {type: string}, description: The `next` of the page before.}
+      responses:
+        "200": {description: Those that still cannot be answered., content: {application/json: {schema: {$ref: "#/components/schemas/UnansweredGroups"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /review/approved:
+    get:
+      operationId: reviewApproved
+      tags: [Review]
+      summary: List verified queries and definitions
+      parameters: [{name: after, in: query, schema: {type: string}, description: The `next` of the page before.}]
+      responses:
+        "200": {description: "The flagged and suspended first, then the newest.", content: {application/json: {schema: {$ref: "#/components/schemas/ApprovedPage"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /review/answers/{id}/sql:
+    post:
+      operationId: writeSQL
+      tags: [Review]
+      summary: Answer someone's question with your SQL
+      description: This rates their answer down. The new answer may be approved.
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: Their answer.}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [sql], properties: {sql: {type: string, description: One statement.}}}
+            example: {sql: SELECT COUNT(*) FROM orders}
+      responses:
+        "200": {description: The new answer., content: {application/json: {schema: {$ref: "#/components/schemas/Shown"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /review/definitions:
+    post:
+      operationId: define
+      tags: [Review]
+      summary: Propose a definition
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Definition"}
+            example: {kind: term, database: store, name: active, meaning: ordered in the last 30 days}
+      responses:
+        "200": {description: The answer to approve., content: {application/json: {schema: {$ref: "#/components/schemas/AnswerID"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /review/dismissals:
+    post:
+      operationId: dismiss
+      tags: [Review]
+      summary: Take something off its list
+      description: It returns when it is rated, corrected or asked again.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, properties: {answer_id: {type: string}, group: {type: string, description: "Of unanswered questions, in place of `answer_id`."}}}
+            example: {answer_id: ANSWER_ID}
+      responses:
+        "200": {$ref: "#/components/responses/Changed"}
+        default: {$ref: "#/components/responses/Error"}
+  /review/dismissals/{id}:
+    delete:
+      operationId: undismiss
+      tags: [Review]
+      summary: Undo your dismissal
+      parameters: [{name: id, in: path, required: true, schema: {type: string}, description: What dismissing returned.}]
       responses:
         "200": {$ref: "#/components/responses/Changed"}
         default: {$ref: "#/components/responses/Error"}
@@ -856,6 +981,79 @@ components:
         uses: {type: integer}
         flags: {type: integer, description: Thumbs-downs since it was last approved.}
         suspended: {type: string, description: Why it is not in use just now.}
+    ApprovalState:
+      type: object
+      required: [approved, rated_down]
+      properties:
+        approved: {type: boolean}
+        rated_down: {type: integer, description: How many people rated the answer down.}
+        replaces:
+          type: object
+          description: What approving would replace. It has only its `id` if it is not open to you.
+          required: [id]
+          properties:
+            id: {type: string}
+            approver: {type: string}
+            sql: {type: string}
+            definition: {$ref: "#/components/schemas/Definition"}
+
+    ReviewedAnswers:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/ReviewedAnswer"}}
+        next: {type: string, description: "Set when there may be more, even after a short or empty page."}
+    ReviewedAnswer:
+      type: object
+      required: [answer_id, question, asker, at, private, approved, ratings]
+      properties:
+        answer_id: {type: string}
+        question: {type: string}
+        asker: {type: string}
+        at: {type: string, format: date-time}
+        private: {type: boolean}
+        shown: {$ref: "#/components/schemas/Shown", description: Absent if it rests on data that is not open to you.}
+        approved: {type: boolean}
+        ratings: {type: array, items: {$ref: "#/components/schemas/Vote"}}
+        corrections: {type: array, items: {$ref: "#/components/schemas/ReviewedAnswer"}, description: The newest five.}
+        more_corrections: {type: boolean}
+    UnansweredGroups:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/UnansweredGroup"}}
+        next: {type: string, description: "Set when there may be more, even after a short or empty page."}
+        ungrouped: {type: integer, description: Older questions that later requests will group.}
+    UnansweredGroup:
+      type: object
+      required: [id, times, first, last, questions, others]
+      properties:
+        id: {type: string}
+        term: {type: string, description: Absent if no one term is missing.}
+        times: {type: integer}
+        first: {type: string, format: date-time}
+        last: {type: string, format: date-time}
+        questions: {type: array, items: {$ref: "#/components/schemas/UnansweredQuestion"}, description: The five most asked.}
+        others: {type: integer, description: How many more there are.}
+    UnansweredQuestion:
+      type: object
+      required: [answer_id, question, cause, roles, times, first, last]
+      properties:
+        answer_id: {type: string}
+        question: {type: string}
+        reply: {type: string, description: What the asker was told.}
+        cause: {enum: [missing, denied, needs_model]}
+        roles: {type: array, items: {type: string}, description: "The asker's, and the channel's."}
+        database: {type: string, description: The likeliest.}
+        times: {type: integer}
+        first: {type: string, format: date-time}
+        last: {type: string, format: date-time}
+    ApprovedPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/VerifiedQuery"}}
+        next: {type: string, description: "Set when there may be more, even after a short or empty page."}
 
     Plan:
       type: object

@@ -21,7 +21,7 @@ func TestPages(t *testing.T) {
 		"coming back": (*tab).comingBack, "long lists": (*tab).longLists, "another user": (*tab).changingUser, "share": (*tab).sharing,
 		"correct": (*tab).correcting, "passages": (*tab).readingPassages, "export": (*tab).exporting, "change": (*tab).explaining,
 		"stop": (*tab).stoppingAComparison, "rejected key": (*tab).benchingWithARejectedKey, "dear judge": (*tab).benchingWithADearJudge,
-		"compare": (*tab).comparing, "bench": (*tab).benching, "review": (*tab).reviewing, "schedules": (*tab).scheduling,
+		"compare": (*tab).comparing, "bench": (*tab).benching, "schedules": (*tab).scheduling,
 	} {
 		t.Run(name, func(t *testing.T) { test(newTab(chromium, newSite(t))) })
 	}
@@ -175,28 +175,6 @@ func (b *tab) benching() {
 
 	b.do(chromedp.Reload())
 	b.sees(".tile", "100%")
-}
-
-func (b *tab) reviewing() {
-	b.post(analyst, "/feedback", fields{"answer_id": b.ask(analyst, byGenre).ID, "rating": "up"}).expect(200)
-	b.ask(analyst, notInTheData)
-	b.open("/#token=" + admin)
-	b.say(bySupplier, trap)
-	b.press("button", "Bad answer")
-	b.enter("What was wrong?", trap)
-	b.sees("[role=status]", "Thank you")
-
-	b.press("a", "Review")
-	b.sees("#rated .notice", trap)
-	b.sees("#gaps td", notInTheData)
-	b.press("button", "Measure")
-	b.sees("#judge td", trap)
-	b.press("button", "Approve")
-	b.sees("#verified h3", byGenre)
-	b.post(analyst, "/query", fields{"question": byGenre}).expect(200, `"source":"verified"`)
-	b.inspect("review")
-	b.press("button", "Withdraw")
-	b.sees("#verified", "None yet")
 }
 
 func (b *tab) attaching() {

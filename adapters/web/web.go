@@ -12,6 +12,7 @@ import (
 
 	"footnote/adapters"
 	"footnote/feedback"
+	"footnote/internal/access"
 	"footnote/internal/health"
 )
 
@@ -23,6 +24,8 @@ type Config struct {
 	Lab     Lab
 	// Passages, when set, lets readers open a citation.
 	Passages PassageReader
+	// Directory has the roles of those whose questions are reviewed.
+	Directory *access.Directory
 	// Databases names those that a question may be confined to.
 	Databases []string
 	// Workers is how many questions are worked on at once, and Waiting how
@@ -82,9 +85,11 @@ type route struct {
 type audience int
 
 const (
-	anyone  audience = iota // with a token or without
-	askers                  // any token, at the flow's pace
-	members                 // any token
+	anyone    audience = iota // with a token or without
+	askers                    // any token, at the flow's pace
+	members                   // any token
+	reviewers                 // admins, and those who may verify
+	verifiers
 	admins
 )
 
@@ -114,6 +119,17 @@ func routes() []route {
 		{"POST /verified", members, handleApprove},
 		{"POST /verified/{id}/approve", members, handleReapprove},
 		{"DELETE /verified/{id}", members, handleWithdraw},
+		{"POST /verified/{id}/restore", verifiers, handleRestore},
+		{"GET /answers/{id}/approval", verifiers, handleApproval},
+		{"DELETE /answers/{id}/approval", verifiers, handleUnapprove},
+
+		{"GET /review/answers", reviewers, handleReviewAnswers},
+		{"GET /review/unanswered", reviewers, handleUnanswered},
+		{"GET /review/approved", reviewers, handleApproved},
+		{"POST /review/answers/{id}/sql", verifiers, handleWriteSQL},
+		{"POST /review/definitions", verifiers, handleDefine},
+		{"POST /review/dismissals", reviewers, handleDismiss},
+		{"DELETE /review/dismissals/{id}", reviewers, handleUndismiss},
 
 		{"GET /schedules", members, handleSchedules},
 		{"POST /answers/{id}/schedule", askers, handleSchedule},

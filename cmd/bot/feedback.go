@@ -71,8 +71,14 @@ func (c summaryCommand) Run(ctx context.Context, s *storeSet) error {
 	for _, gap := range summary.NoData {
 		fmt.Fprintf(w, "%s\t%d\t%s\n", gap.Last.In(s.cfg.Location).Format(time.DateOnly), gap.Times, display.Line(gap.Question))
 	}
+	if longest := max(len(summary.Worst), len(summary.NoData)); longest == summaryLength {
+		fmt.Fprintf(w, "\nEach list stops at %d. The Review page of \"bot serve\" has them all.\n", longest)
+	}
 	return w.Flush()
 }
+
+// summaryLength is the most that a feedback.Summary lists.
+const summaryLength = 20
 
 func printGroups(w io.Writer, title string, groups []feedback.Group) {
 	if len(groups) > 0 {

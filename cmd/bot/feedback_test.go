@@ -201,3 +201,10 @@ func TestServingPurgesOldAnswers(t *testing.T) {
 	})
 	s.says("", "feedback export --all", `"id":"recent"`)
 }
+
+func TestTheServedBotListsUnansweredQuestions(t *testing.T) {
+	bot := newFolder(t, anyPort).serve()
+	bot.request("POST /query", `{"question": "What is the churn by country?"}`)
+	_, reply := bot.request("GET /review/unanswered", "")
+	bot.holds(reply, `"term":"churn"`)
+}

@@ -24,7 +24,7 @@ const shortToken = 16
 // newWeb returns the HTTP API, and the token that it made if none is configured.
 func (s *service) newWeb() (server *web.Server, made string, err error) {
 	c := web.Config{
-		Agent: s.config.Agent, Workers: s.cfg.Chat.Workers, Waiting: s.cfg.Chat.Inbox,
+		Agent: s.config.Agent, Directory: s.cfg.Directory, Workers: s.cfg.Chat.Workers, Waiting: s.cfg.Chat.Inbox,
 		Location: s.cfg.Location, Version: version(), Log: s.log,
 	}
 	if len(s.cfg.HTTP.Tokens) == 0 {

@@ -41,6 +41,9 @@ type Answer struct {
 	Restated string `json:"-"`
 	// Suggestions are questions that can be answered, when this one cannot.
 	Suggestions []string `json:"suggestions,omitempty"`
+	// Missing holds the terms of an unanswered question that no database accounts
+	// for, as they were typed. It is nil for any other. The log keeps it apart.
+	Missing []string `json:"-"`
 	// Warnings say why the answer may mislead. A sound one has none.
 	Warnings []string `json:"warnings"`
 	// Notice applies to every answer of this bot, such as that its data is

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -52,6 +53,12 @@ type VerifiedQuery struct {
 	Definition *Definition `json:"definition,omitempty"`
 	// Ended is set once it is withdrawn or replaced.
 	Ended bool `json:"-"`
+}
+
+// Joins reports whether approving q would add to the approvals of the query that
+// stands for its question, and not replace that.
+func Joins(q, standing VerifiedQuery) bool {
+	return standing.ID == q.ID || standing.SQL == q.SQL && reflect.DeepEqual(standing.Definition, q.Definition)
 }
 
 // Reading states v's choices in sentences, if it has any.

@@ -3,6 +3,7 @@
 /** @import { Me, Rating, Shown, TurnState } from "./types" */
 import { costOf } from "./answer.js";
 import { call, request } from "./api.js";
+import { approve } from "./approval.js";
 import { alertOf, button, download, fill, form, h, icon } from "./dom.js";
 import { scheduleForm } from "./schedules.js";
 
@@ -30,11 +31,7 @@ export function actionsFor({ answer, approvable, shareable, withdrawn }, context
   const isVerified = queries.some(({ source }) => source === "verified") && !withdrawn;
   const rating = thumbs(id, sync, below);
   const approved = h("span", "badge good", "Approved");
-  const approve = button("quiet", "Approve", async () => {
-    await call("POST verified", { answer_id: id });
-    await sync();
-    fill(below, status(answer.proposal ? "The definition now holds for everyone." : "This question now runs this query."));
-  });
+  const approval = button("quiet", "Approve", () => approve(id, { below, changed: sync }));
   const share = button("quiet", "Share", () => sharing(id, sync, below));
   const row = h(
     "div",
@@ -47,14 +44,14 @@ export function actionsFor({ answer, approvable, shareable, withdrawn }, context
     repeatable && !queries.some(({ attachment }) => attachment) && button("quiet", "Schedule", () => scheduleForm(id, below)),
     lone && button("quiet", "Edit SQL", correction(id, lone.sql, context, below)),
     shareable && share,
-    approvable && me.verify && !isVerified && approve,
+    approvable && me.verify && !isVerified && approval,
     approvable && !isVerified && approved,
     h("span", { class: "small end", title: `Answer ${id}` }, costOf(answer)),
   );
   /** @param {TurnState | undefined} state */
   const update = (state) => {
     rating.update(state?.rating);
-    approve.hidden = Boolean(state?.verified);
+    approval.hidden = Boolean(state?.verified);
     approved.hidden = !state?.verified;
     share.textContent = state?.shared ? "Shared" : "Share";
     share.ariaPressed = String(Boolean(state?.shared));

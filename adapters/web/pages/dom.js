@@ -94,8 +94,9 @@ export function button(attributes, label, act) {
   /** @type {Element | undefined} */
   let failure;
   element.type = "button";
-  element.addEventListener("click", async () => {
-    if (element.ariaBusy === "true") {
+  element.addEventListener("click", async ({ detail }) => {
+    // The second click of a double-click may land on a button that has just moved under the pointer.
+    if (element.ariaBusy === "true" || detail > 1) {
       return;
     }
     failure?.remove();

@@ -1,154 +1,143 @@
-/** @import { Calibration, Figure, Group, Me, Plan, Rated, Summary, Verified } from "./types" */
-import { routes, writers } from "./answer.js";
-import { call, stream } from "./api.js";
-import { chart } from "./charts.js";
-import { alertOf, button, details, fill, h, heading, table, tiles } from "./dom.js";
-import { count, day, outOf, ratio, whole } from "./format.js";
-
-const judged = 50;
-
-/**
- * @param {string} id
- * @param {string} title
- * @param {...import("./dom.js").Child} content
- */
-const section = (id, title, ...content) => h("section", { id, class: "card stack", tabindex: -1 }, h("h2", {}, title), ...content);
+/** @import { Me, Page } from "./types" */
+import { call } from "./api.js";
+import { alertOf, button, fill, h, heading } from "./dom.js";
+import { count, whole } from "./format.js";
+import { overview } from "./overview.js";
+import { approvedItem, ratedItem } from "./reviewed.js";
+import { gapItem } from "./unanswered.js";
 
 /**
- * @param {HTMLElement[]} entries
- * @param {string} none
+ * @typedef {object} List
+ * @property {string} id
+ * @property {string} name
+ * @property {string} route
+ * @property {{label: string, parameter: string, options: Record<string, string>}} [choice] The first option is the route's default.
+ * @property {string} about
+ * @property {string} none
+ * @property {(item: never, me: Me) => HTMLElement} draw
  */
-const list = (entries, none) => (entries.length > 0 ? h("ul", "items stack", ...entries) : h("p", "faint", none));
+
+/** @type {List[]} */
+const lists = [
+  {
+    id: "rated",
+    name: "Rated answers",
+    route: "review/answers?",
+    choice: {
+      label: "Which answers",
+      parameter: "show",
+      options: { open: "To decide", corrected: "Corrected", down: "Thumbs down", up: "Thumbs up", all: "All rated" },
+    },
+    about: "The latest rated come first. Approve what is right, write the SQL, or dismiss.",
+    none: "Nothing here. Ratings and corrections come from the Ask page and from chat.",
+    draw: ratedItem,
+  },
+  {
+    id: "unanswered",
+    name: "Unanswered",
+    route: "review/unanswered?",
+    choice: { label: "Order", parameter: "order", options: { times: "Most asked first", latest: "Latest first" } },
+    about: "Grouped by the term that is missing. A question leaves once it can be answered.",
+    none: "Nothing here. Questions that find no data, or need a model, will be.",
+    draw: gapItem,
+  },
+  {
+    id: "proposed",
+    name: "Proposed definitions",
+    route: "review/answers?show=proposed&",
+    about: "What people have taught the bot. It holds for others once it is approved.",
+    none: "Nothing here. People propose one by saying what a word means.",
+    draw: ratedItem,
+  },
+  {
+    id: "verified",
+    name: "Approved",
+    route: "review/approved?",
+    about: "Verified queries and definitions. The flagged and suspended come first.",
+    none: "None yet. An approved query answers its question from then on, with no model call.",
+    draw: approvedItem,
+  },
+];
 
 /**
- * @param {string} title
- * @param {Group[]} groups
- * @param {Record<string, string>} names
+ * Passes over the pages that hold nothing for this reader.
+ * @param {string} route
+ * @param {string} [after]
+ * @returns {Promise<Page<never>>}
  */
-function thumbsBy(title, groups, names = {}) {
-  const rated = groups.filter(({ up, down }) => up + down > 0);
-  /** @param {"up" | "down"} rating */
-  const series = (rating) => ({
-    name: `Thumbs ${rating}`,
-    points: rated.map((group) => ({ value: group[rating], text: whole(group[rating]) })),
-  });
-  /** @type {Figure} */
-  const figure = { kind: "bars", title, labels: rated.map(({ name }) => names[name] ?? name), series: [series("up"), series("down")] };
-  return rated.length > 0 && chart(figure);
+async function load(route, after = "") {
+  /** @type {Page<never>} */
+  const page = await call(`GET ${route}after=${encodeURIComponent(after)}`);
+  return page.items.length === 0 && page.next ? load(route, page.next) : page;
 }
 
 /**
- * @param {Summary} summary
- * @param {Verified[]} queries
+ * Draws a list's first page, and says whether there are more. Items stay where they are
+ * until it is drawn again, so that nothing moves under the pointer.
+ * @param {List} list
+ * @param {string} route
+ * @param {Page<never>} first
+ * @param {Me} me
  */
-function overview({ answers, up, down, by_route, by_source, by_week }, queries) {
-  const troubled = queries.filter(({ flags, suspended }) => flags > 0 || suspended).length;
-  return [
-    tiles([
-      { label: "Answers", value: whole(answers) },
-      { label: "Ratings", value: whole(up + down), note: `${whole(up)} up, ${whole(down)} down` },
-      { label: "Rated up", value: ratio({ met: up, of: up + down }) },
-      { label: "Verified queries", value: whole(queries.length), note: troubled ? `${whole(troubled)} to look at` : undefined },
-    ]),
-    up + down > 0 &&
-      h(
-        "div",
-        "card columns narrow",
-        thumbsBy("By route", by_route, routes),
-        thumbsBy("By who wrote the SQL", by_source, writers),
-        thumbsBy("By week", by_week.slice(-6)),
-      ),
-  ];
-}
-
-/** @typedef {(label: string, route: string, body?: unknown) => HTMLElement | false} Act Makes a button that changes a verified query. */
-
-/**
- * @param {Rated} answer
- * @param {Verified[]} queries
- * @param {Act} act
- */
-function ratedAnswer({ answer_id, question, text, sql, asker, at, approvable, ratings }, queries, act) {
-  const standing = sql.length === 1 && queries.some((query) => query.question === question && query.sql === sql[0]);
-  /**
-   * @param {string} rating
-   * @param {string} tone
-   */
-  const tally = (rating, tone) => {
-    const n = ratings.filter((vote) => vote.rating === rating).length;
-    return n > 0 && h("span", `badge ${tone}`, `${n} ${rating}`);
+function paged({ draw: drawItem, none }, route, first, me) {
+  const items = h("ul", "work stack roomy");
+  const foot = h("div", "row");
+  /** @param {Page<never>} page */
+  const add = (page) => {
+    const drawn = page.items.map((item) => drawItem(item, me));
+    items.append(...drawn);
+    const shown = items.children.length;
+    const more = async () => add(await load(route, page.next))?.focus();
+    const extent = page.next ? `Showing the first ${whole(shown)}.` : shown > 0 ? `That is all: ${whole(shown)}.` : none;
+    fill(foot, h("p", { class: "faint", role: "status" }, extent), page.next && button("", "Show more", more));
+    return drawn[0];
   };
-  return h(
-    "li",
-    "stack tight",
-    h("div", "row", h("h3", { class: "grow", dir: "auto" }, question), tally("up", "good"), tally("down", "bad")),
-    h("p", { class: "clamped", dir: "auto" }, text || "This answer rests on data that is not open to you."),
-    ...ratings.map(({ person, comment }) => comment && h("p", "notice", h("strong", {}, `${person}: `), comment)),
-    sql.length > 0 && details("SQL", ...sql.map((statement) => h("pre", {}, statement))),
-    h(
-      "div",
-      "row",
-      h("span", "small grow", `${asker} · ${day(at)} · ${answer_id}`),
-      standing ? h("span", "badge good", "Verified") : approvable && act("Approve", "POST verified", { answer_id }),
-    ),
-  );
+  add(first);
+  const ungrouped = first.ungrouped && h("p", "notice", `Not yet grouped: ${count(first.ungrouped, "older question")}. Reload to go on.`);
+  return [ungrouped, items, foot];
 }
 
 /**
- * @param {Verified} query
- * @param {Act} act
+ * Returns a function that fills an element with what some work gives, unless later work has begun.
+ * @param {HTMLElement} element
  */
-function verifiedQuery({ id, question, database, sql, by, name, at, uses, flags, suspended }, act) {
-  return h(
-    "li",
-    "stack tight",
-    h("div", "row", h("h3", { class: "grow", dir: "auto" }, question), flags > 0 && h("span", "badge bad", `${flags} down since`)),
-    suspended && h("p", "notice warn", `Suspended: ${suspended}`),
-    details("SQL", h("pre", {}, sql)),
-    h(
-      "div",
-      "row",
-      h("span", "small grow", `${database} · approved by ${name || by} on ${day(at)} · ${count(uses, "use")}`),
-      (flags > 0 || suspended) && act("Approve again", `POST verified/${id}/approve`),
-      act("Withdraw", `DELETE verified/${id}`),
-    ),
-  );
-}
-
-/** @param {Calibration} calibration */
-function agreementOf({ agreement, kappa, passed_up, failed_down, skipped, disagreements }) {
-  const rows = disagreements.map(({ question, up, down, judge }) => [
-    question,
-    `${up} up, ${down} down`,
-    `${judge.passed ? "Passed" : "Failed"}. ${judge.reason ?? ""}`,
-  ]);
-  return [
-    tiles([
-      { label: "Agrees", value: ratio(agreement), note: outOf(agreement) },
-      { label: "Cohen’s kappa", value: kappa?.toFixed(2) ?? "–", note: "0 is chance, 1 is full" },
-      { label: "Passes a thumbs-up", value: ratio(passed_up), note: outOf(passed_up) },
-      { label: "Fails a thumbs-down", value: ratio(failed_down), note: outOf(failed_down) },
-    ]),
-    skipped > 0 && h("p", "small", `Left out: ${whole(skipped)} that were ties, were no answers, or got no score.`),
-    rows.length > 0 && table("Disagreements", ["Where they differ", "People", "The judge"], rows),
-  ];
-}
-
-/** @param {Plan} plan */
-function judgeSection({ no_judge }) {
-  const findings = h("div", { class: "stack", "aria-live": "polite" });
-  const measure = async () => {
-    for await (const calibration of /** @type {AsyncGenerator<Calibration>} */ (stream("POST calibrate", { body: { answers: judged } }))) {
-      fill(findings, ...agreementOf(calibration));
+function filler(element) {
+  let latest = 0;
+  /** @param {() => Promise<import("./dom.js").Child[]>} work */
+  return async (work) => {
+    const turn = ++latest;
+    fill(element, h("div", { class: "progress", role: "status" }, h("span", "spinner"), "Loading…"));
+    const parts = await work().catch((error) => [alertOf(error)]);
+    if (turn === latest) {
+      fill(element, ...parts);
     }
   };
-  const offer = `A second model scores the last ${judged} rated answers, unaware of their ratings. That is one model call for each.`;
-  return section(
-    "judge",
-    "Does the judge agree with people?",
-    h("div", "row", h("p", "faint grow", no_judge ?? offer), !no_judge && button("", "Measure", measure)),
-    findings,
-  );
+}
+
+/**
+ * @param {List} list
+ * @param {Me} me
+ * @param {(page: Page<never>) => void} counted Is told of the first page of the list as its tab counts it.
+ */
+function panelOf(list, me, counted) {
+  const { choice, about } = list;
+  const body = h("div", "stack roomy");
+  const show = filler(body);
+  const options = Object.entries(choice?.options ?? {}).map(([value, label]) => h("option", { value }, label));
+  const select = h("select", { "aria-label": choice?.label }, ...options);
+  const refresh = () =>
+    show(async () => {
+      const isDefault = select.selectedIndex <= 0;
+      const route = isDefault ? list.route : `${list.route}${choice?.parameter}=${select.value}&`;
+      const first = await load(route);
+      if (isDefault) {
+        counted(first);
+      }
+      return paged(list, route, first, me);
+    });
+  select.addEventListener("change", refresh);
+  refresh();
+  return [h("div", "row", h("p", "faint grow", about), choice && select), body];
 }
 
 /**
@@ -156,58 +145,42 @@ function judgeSection({ no_judge }) {
  * @param {Me} me
  */
 export async function draw(main, me) {
-  const body = h("div", "stack roomy");
-  const filter = h(
-    "select",
-    { "aria-label": "Which ratings" },
-    ...Object.entries({ "": "All ratings", down: "Thumbs down", up: "Thumbs up" }).map(([value, label]) => h("option", { value }, label)),
-  );
-  const judge = judgeSection(await call("GET bench/plan"));
-
-  /** @type {Act} */
-  const act = (label, route, request) =>
-    me.verify &&
-    button("", label, async () => {
-      await call(route, request);
-      await refresh();
-      document.getElementById("verified")?.focus({ preventScroll: true });
-    });
-  const refresh = async () => {
-    /** @type {[Summary, {answers: Rated[]}, {queries: Verified[]}]} */
-    const [summary, { answers }, { queries }] = await Promise.all([
-      call("GET feedback/summary"),
-      call(`GET feedback/answers?rating=${filter.value}`),
-      call("GET verified"),
-    ]);
-    const gaps = summary.no_data.map(({ question, times }) => [question, whole(times)]);
-    const rated = list(
-      answers.map((answer) => ratedAnswer(answer, queries, act)),
-      "None yet. Ratings come from thumbs, here and in chat.",
-    );
-    const verified = list(
-      queries.map((query) => verifiedQuery(query, act)),
-      "None yet. An approved query answers its question from then on, with no model call.",
-    );
-    const missing =
-      gaps.length > 0 &&
-      section("gaps", "Asked, but not in the data", table("Questions that found no data", ["Question", "Times"], gaps, [false, true]));
-    fill(
-      body,
-      ...overview(summary, queries),
-      h(
-        "div",
-        "columns side-by-side",
-        section("rated", "Latest rated answers", filter, rated),
-        h("div", "stack roomy", section("verified", "Verified queries", verified), missing),
-      ),
-    );
+  const panel = h("section", "stack roomy");
+  const tabs = [...lists, { id: "overview", name: "Overview" }].map(({ id, name }) => {
+    const size = h("span", { class: "badge", hidden: true });
+    return { id, name, size, list: lists.find((list) => list.id === id), element: button({}, name, () => open(id)) };
+  });
+  /** @type {(size: HTMLElement) => (page: Page<never>) => void} */
+  const counter = (size) => (page) => {
+    size.textContent = `${page.items.length}${page.next ? "+" : ""}`;
+    size.hidden = page.items.length === 0;
   };
-  filter.addEventListener("change", () =>
-    refresh().then(
-      () => filter.focus(),
-      (error) => fill(body, alertOf(error)),
-    ),
+  /** @param {string} wanted */
+  const open = (wanted) => {
+    for (const { id, name, size, list, element } of tabs) {
+      element.ariaPressed = String(id === wanted);
+      if (id === wanted) {
+        const body = h("div", "stack roomy");
+        list ? fill(body, ...panelOf(list, me, counter(size))) : filler(body)(() => overview(me));
+        panel.id = id;
+        fill(panel, h("h2", "unseen", name), body);
+      } else if (list) {
+        load(list.route).then(counter(size), () => {}); // its own tab will say what failed
+      }
+    }
+    history.replaceState(null, "", `?list=${wanted}`);
+  };
+  for (const { element, size } of tabs) {
+    element.append(size);
+  }
+  fill(
+    main,
+    heading("Review", "What waits for the data team: answers that people rated or corrected, and questions that got none."),
+    !me.admin &&
+      h("p", "notice", "You see what was asked in public, on data that is open to you. Others’ private questions are for admins."),
+    h("div", { class: "row tabs", role: "group", "aria-label": "Lists" }, ...tabs.map(({ element }) => element)),
+    panel,
   );
-  await refresh();
-  fill(main, heading("Review", "What people made of the answers, and the queries that the bot has been told to trust."), body, judge);
+  const asked = new URLSearchParams(location.search).get("list");
+  open(tabs.find(({ id }) => id === asked)?.id ?? "rated");
 }

@@ -50,8 +50,13 @@ export interface Citation {
 export type Outcome = "answered" | "clarify" | "no_data" | "refused" | "needs_model" | "failed";
 
 export interface Definition {
+  kind: "term" | "metric" | "filter";
+  database: string;
   name?: string;
   meaning: string;
+  table?: string;
+  sql?: string;
+  condition?: string;
   author?: string;
 }
 
@@ -163,18 +168,53 @@ export interface Summary extends Tally {
   by_route: Group[];
   by_source: Group[];
   by_week: Group[];
-  no_data: { question: string; times: number }[];
 }
 
-export interface Rated {
+export interface Page<T> {
+  items: T[];
+  next?: string;
+  ungrouped?: number;
+}
+
+export interface Reviewed {
   answer_id: string;
   question: string;
-  text: string;
   asker: string;
   at: string;
-  sql: string[];
-  approvable: boolean;
-  ratings: { person: string; rating: Rating; comment?: string }[];
+  private: boolean;
+  shown?: Shown;
+  approved: boolean;
+  ratings: { person: string; rating: Rating; comment?: string; at: string }[];
+  corrections?: Reviewed[];
+  more_corrections?: boolean;
+}
+
+export interface Asked {
+  times: number;
+  first: string;
+  last: string;
+}
+
+export interface Unanswered extends Asked {
+  answer_id: string;
+  question: string;
+  reply?: string;
+  cause: "missing" | "denied" | "needs_model";
+  roles: string[];
+  database?: string;
+}
+
+export interface Gap extends Asked {
+  id: string;
+  term?: string;
+  questions: Unanswered[];
+  others: number;
+}
+
+export interface ApprovalState {
+  approved: boolean;
+  rated_down: number;
+  replaces?: { id: string; approver?: string; sql?: string; definition?: Definition };
 }
 
 export interface Verified {
@@ -188,6 +228,7 @@ export interface Verified {
   uses: number;
   flags: number;
   suspended?: string;
+  definition?: Definition;
 }
 
 export interface Schema {

@@ -41,6 +41,11 @@ type Router struct {
 	vectors vectorCache
 }
 
+// WordsOnly returns a router like r that calls no model.
+func (r *Router) WordsOnly() *Router {
+	return &Router{Floor: r.Floor, Sure: r.Sure, Margin: r.Margin, MaxTables: r.MaxTables, NoDirect: r.NoDirect, HasModel: r.HasModel}
+}
+
 // Report puts a plan that is about to be followed in the trace, and tells the asker.
 func (r *Router) Report(t *task.Task, p Plan, started time.Time) {
 	t.Trace.Record(answer.Step{Name: "route", Input: t.Text, Output: string(p.Route()) + ": " + p.Why}, started, nil)

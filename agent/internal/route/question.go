@@ -95,6 +95,16 @@ func Words(text string) (stems []string) {
 	return stems
 }
 
+// Nouns returns, as typed, the words that would be Missing from a database that had none of them.
+func Nouns(text string) (nouns []string) {
+	for _, t := range termsOf(english.Tokenize(english.Tidy(text))) {
+		if t.penalty >= penaltyForName {
+			nouns = append(nouns, t.Raw)
+		}
+	}
+	return nouns
+}
+
 // A Split is a question cut into two that may have different sources.
 type Split [2]string
 

@@ -22,6 +22,8 @@ const (
 type Documents struct {
 	*binding
 	libraries libraries
+	// WordsOnly is as in rag.Query, for every search.
+	WordsOnly bool
 }
 
 // Exist reports whether the question may be looked up in documents.
@@ -42,6 +44,7 @@ func (d *Documents) Search(ctx context.Context, q rag.Query) ([]rag.Passage, err
 		return nil, nil
 	}
 	started := time.Now()
+	q.WordsOnly = d.WordsOnly
 	passages, err := d.libraries.Search(ctx, d.question.Who, q)
 	err = d.publicError(ctx, err)
 	found := make([]string, len(passages))

@@ -44,6 +44,9 @@ func (s store) Save(ctx context.Context, e feedback.Entry) error {
 		ON CONFLICT DO NOTHING`,
 		string(a.ID), micros(e.At), e.Asker, string(roles), e.Private, e.Asked, e.Database, string(e.Corrects), restsOn,
 		string(a.Outcome), string(a.Route), string(shown.Source), shown.Database, digest(agent.QuestionKey(a.Question)), a.Question, string(answer))
+	if err == nil && a.Missing != nil {
+		err = s.setMissing(ctx, a.ID, a.Missing)
+	}
 	return explain("log an answer", err)
 }
 

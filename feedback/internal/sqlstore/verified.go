@@ -7,12 +7,12 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"reflect"
 	"strings"
 	"time"
 
 	"footnote/agent"
 	"footnote/feedback"
+	"footnote/internal/answer"
 )
 
 const queryColumns = `v.id, v.person, v.name, v.at, v.ended_at IS NOT NULL, v.query`
@@ -130,7 +130,7 @@ func (c change) approve(ctx context.Context, q agent.VerifiedQuery, pin feedback
 	for _, other := range existing {
 		switch {
 		case other.Database != q.Database:
-		case other.ID == q.ID || other.SQL == q.SQL && reflect.DeepEqual(other.Definition, q.Definition):
+		case answer.Joins(q, other):
 			id, q.Private = other.ID, q.Private && other.Private
 			if len(q.Choices) == 0 {
 				q.Choices = other.Choices
