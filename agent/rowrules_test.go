@@ -65,8 +65,8 @@ INSERT INTO plans VALUES ('basic', 5), ('pro', 9);
 	return script.String()
 }
 
-func regionalBot(t *testing.T, options Options, seed uint64) bot {
-	options.Databases = []Database{openDatabase(t, createDatabase(t, filepath.Join(t.TempDir(), "crm.sqlite"), regionalScript(seed)), "")}
+func regionalBot(t *testing.T, options Options) bot {
+	options.Databases = []Database{openDatabase(t, createDatabase(t, filepath.Join(t.TempDir(), "crm.sqlite"), regionalScript(1)), "")}
 	return startBot(t, options)
 }
 
@@ -170,12 +170,12 @@ func testHiddenRowsChangeNothing(t *testing.T, engine schematest.Engine) {
 func TestHiddenRowsChangeNothing(t *testing.T) {
 	t.Parallel()
 	schematest.OnEachEngine(t, testHiddenRowsChangeNothing)
-	seen := observeAll(t, func(o Options) bot { return regionalBot(t, o, 1) }, analyst)
+	seen := observeAll(t, func(o Options) bot { return regionalBot(t, o) }, analyst)
 	contains(t, strings.Join(seen, "\n"), "Yew")
 }
 
 func TestAnswersAreReadOnlyByThoseWithTheSameRows(t *testing.T) {
-	b := regionalBot(t, Options{}, 1)
+	b := regionalBot(t, Options{})
 	rep := roleWithRows(t, "rep", "crm.customers", "owner = :asker")
 	people := map[string]access.Principal{
 		"admin": admin, "analyst": analyst, "apac": access.As("test:al", regionalRole(t, "APAC")),
@@ -208,7 +208,7 @@ func TestAFollowUpToAnotherPersonsTurnGetsNoneOfItsRows(t *testing.T) {
 	emea := access.As("test:ana", regionalRole(t, "EMEA"))
 	followUp := func(statement string) string {
 		model := llmtest.Script(statement, "SELECT count(*) FROM orders")
-		b := regionalBot(t, Options{Model: model}, 1)
+		b := regionalBot(t, Options{Model: model})
 		first := b.ask("Which customers worry us most?").is(Answered)
 		turn := Exchange{Answer: first.Answer, Asked: first.Question, Asker: admin.ID, Rights: admin.Rights()}
 		b.put(Question{Text: "and how do their orders compare?", Who: emea, Conversation: []Exchange{turn}})
@@ -232,12 +232,12 @@ func (all approvals) Changes(context.Context, int64) ([]VerifiedQuery, int64, er
 }
 
 func botWithVerified(t *testing.T, model llm.Model, question, statement string) bot {
-	v, err := regionalBot(t, Options{}, 1).Vet(t.Context(), admin, VerifiedQuery{Question: question, Database: "crm", SQL: statement, Written: today})
+	v, err := regionalBot(t, Options{}).Vet(t.Context(), admin, VerifiedQuery{Question: question, Database: "crm", SQL: statement, Written: today})
 	if err != nil {
 		t.Fatal(err)
 	}
 	v.ID = "v1"
-	return regionalBot(t, Options{Model: model, Approvals: approvals{v}}, 1)
+	return regionalBot(t, Options{Model: model, Approvals: approvals{v}})
 }
 
 func TestVerifiedQueriesKeepHiddenValues(t *testing.T) {
@@ -271,7 +271,7 @@ func TestARefusedVerifiedQueryStaysOutOfTheTrace(t *testing.T) {
 }
 
 func TestUnruledTables(t *testing.T) {
-	b := regionalBot(t, Options{}, 1)
+	b := regionalBot(t, Options{})
 	for want, role := range map[string]access.Role{"[orders]": roleWithRows(t, "x", "crm.customers", "id < 0"), "[]": regionalRole(t, "EMEA")} {
 		got, err := b.UnruledTables(t.Context(), "crm", role)
 		same(t, "tables", fmt.Sprint(got, err), want+" <nil>")
@@ -305,5 +305,5 @@ func TestAnAnswerClosesWithItsDocument(t *testing.T) {
 
 func TestARefusalSaysThatRowsAreHidden(t *testing.T) {
 	who := access.As("test:ana", regionalRole(t, "EMEA"))
-	regionalBot(t, Options{}, 1).put(Question{Text: "How many orders in APAC?", Who: who}).warns("Only some rows")
+	regionalBot(t, Options{}).put(Question{Text: "How many orders in APAC?", Who: who}).warns("Only some rows")
 }
