@@ -117,13 +117,13 @@ func (p describer) subject() string {
 	if len(figures) == 0 {
 		return ""
 	}
-	subject := p.label(figures[0])
+	parts := []string{p.label(figures[0])}
 	for _, f := range p.filters {
 		if !f.isPeriod() {
-			subject += p.qualifier(f)
+			parts = append(parts, p.qualifier(f))
 		}
 	}
-	return subject
+	return strings.Join(parts, "")
 }
 
 // moment says when a level is read.
