@@ -44,9 +44,9 @@ func Choose(r io.Reader, declared encoding.Encoding) (chosen encoding.Encoding, 
 	buffered := bufio.NewReader(r)
 	head, _ := buffered.Peek(4) // a shorter file is no UTF-16, and errors come again below
 	switch {
-	case len(head) == 4 && head[1] == 0 && head[3] == 0:
+	case len(head) == 4 && head[1] == 0 && head[3] == 0 && isTyped(head[0]) && isTyped(head[2]):
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), false, nil
-	case len(head) == 4 && head[0] == 0 && head[2] == 0:
+	case len(head) == 4 && head[0] == 0 && head[2] == 0 && isTyped(head[1]) && isTyped(head[3]):
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), false, nil
 	}
 	_, err = io.Copy(io.Discard, transform.NewReader(buffered, unicode.BOMOverride(encoding.UTF8Validator)))
@@ -58,6 +58,9 @@ func Choose(r io.Reader, declared encoding.Encoding) (chosen encoding.Encoding, 
 	}
 	return charmap.Windows1252, true, nil
 }
+
+// isTyped tells the first characters of UTF-16 from the small numbers of a binary header.
+func isTyped(b byte) bool { return b >= ' ' || b == '\t' || b == '\n' || b == '\r' }
 
 // NewReader decodes r to valid UTF-8 with \n line ends. A byte order mark beats from.
 func NewReader(r io.Reader, from encoding.Encoding) io.Reader {
