@@ -23,6 +23,8 @@ class Page {
   database = h("select", { "aria-label": "Where to look" }, h("option", { value: "" }, "All sources"));
   picker = h("input", { id: "file", type: "file", multiple: true, hidden: true, "aria-label": "Files to attach" });
   files = h("p", "small attached");
+  /** Set once a new conversation is on its way, so that a late reply does not bring this one back. */
+  leaving = false;
 
   /**
    * @param {Me} me
@@ -57,7 +59,9 @@ class Page {
   /** @param {Source[]} databases */
   composer(databases) {
     const restart = () => {
+      this.leaving = true;
       localStorage.removeItem(this.lastKey);
+      addEventListener("pageshow", () => location.reload()); // coming back by the browser's history
       location.assign("./");
     };
     const attach = button("quiet", "Attach a file", () => this.picker.click());
@@ -76,6 +80,9 @@ class Page {
    * @param {string[]} files
    */
   remember(files) {
+    if (this.leaving) {
+      return;
+    }
     const { name } = this.conversation;
     history.replaceState(null, "", addressOf(name));
     localStorage.setItem(this.lastKey, name);
