@@ -125,12 +125,20 @@ func ticket(n int) string { return fmt.Sprintf("ticket%dx", n) }
 
 var asked = regexp.MustCompile(`Question: How many orders (of each status )?have an id up to (\d+)`)
 
+// writeSQL looks at a table first for every third question, so that those take two steps.
 func writeSQL(r modelstub.Request) modelstub.Reply {
+	hasLooked := strings.HasPrefix(r.Last("user"), "<tool")
+	if hasLooked {
+		r.Messages = r.Messages[:len(r.Messages)-2]
+	}
 	match := asked.FindStringSubmatch(r.Last("user"))
 	if match == nil {
 		return modelstub.Reply{Text: "OK"}
 	}
 	n, _ := strconv.Atoi(match[2])
+	if n%3 == 0 && !hasLooked {
+		return modelstub.Reply{Text: `{"kind": "tools", "tools": [{"tool": "describe_table", "table": "orders"}]}`}
+	}
 	sql := fmt.Sprintf("SELECT '%s' AS ticket, count(*) AS orders FROM orders WHERE id <= %d", ticket(n), n)
 	if match[1] != "" {
 		sql = fmt.Sprintf("SELECT status || ' %s' AS status, count(*) AS orders FROM orders WHERE id <= %d GROUP BY orders.status", ticket(n), n)
