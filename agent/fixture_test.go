@@ -42,7 +42,8 @@ func openDatabase(t testing.TB, path, catalog string) Database {
 	if err != nil {
 		t.Fatal(err)
 	}
-	db := sql.New(strings.TrimSuffix(filepath.Base(path), ".sqlite"), engine, sql.Options{Logger: slog.New(slog.DiscardHandler)})
+	// The race detector makes SQLite many times slower.
+	db := sql.New(strings.TrimSuffix(filepath.Base(path), ".sqlite"), engine, sql.Options{Timeout: 3 * time.Minute, Logger: slog.New(slog.DiscardHandler)})
 	t.Cleanup(func() { db.Close() })
 	return Database{DB: db, Catalog: catalog}
 }

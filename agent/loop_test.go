@@ -57,15 +57,19 @@ func TestAnAnswerRestsOnSeveralQueriesAndAPage(t *testing.T) {
 		toolsReply(tools.Call{Tool: tools.ReadDocument, Document: "office.md"}),
 		`{"kind":"answer","answer":"There are 5 orders [1], Sencha costs 10 [2], and we open at 8 [3].","show":2}`,
 	)
-	var progress []string
+	progress := make(chan string, 100) // tools run side by side
 	got := startBot(t, Options{Model: model, Library: ragtest.Library(t, map[string]string{"office.md": reports["office.md"]})}, "shop").put(Question{
-		Text: hardQuestion, Who: admin, Progress: func(status string) { progress = append(progress, status) },
+		Text: hardQuestion, Who: admin, Progress: func(status string) { progress <- status },
 	})
 	got.is(Answered).tookCalls(3).says("5 orders [2]", "costs 10 [1]", "at 8 [3]")
 	same(t, "the table that is shown", got.Queries[0].Columns, []string{"name", "price"})
 	same(t, "route", got.Route, RouteBoth)
 	same(t, "warnings", len(got.Warnings), 0)
-	contains(t, strings.Join(progress, "; "), "Running a query", "Reading a document")
+	var statuses []string
+	for len(progress) > 0 {
+		statuses = append(statuses, <-progress)
+	}
+	contains(t, strings.Join(statuses, "; "), "Running a query", "Reading a document")
 	same(t, "documents read, in the trace", got.steps(tools.ReadDocument), []string{"office.md"})
 }
 
