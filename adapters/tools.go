@@ -10,7 +10,7 @@ import (
 )
 
 // callTools replies with what an event's tools give. That belongs to no
-// conversation, and is kept in the answer log only if it has rows to answer for.
+// conversation, and is kept in the answer log only if a query ran.
 func (an answerer) callTools(ctx context.Context, j *job) error {
 	who := j.reader()
 	a := an.agent.Ask(ctx, agent.Question{Text: j.event.Text, Who: who, Calls: j.event.Calls})

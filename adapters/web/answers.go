@@ -22,15 +22,19 @@ func (c *call) answerID() agent.AnswerID { return agent.AnswerID(c.r.PathValue("
 // ownEntry returns the caller's answer that the path names, if they may still read
 // it. Another's answer is not told apart from one that never was.
 func ownEntry(c *call) (feedback.Entry, error) {
-	ctx := c.r.Context()
-	entry, err := c.config.Desk.Store.Entry(ctx, c.answerID())
-	switch {
-	case err != nil:
-		return entry, err
-	case entry.Asker != c.caller.who.ID:
-		return feedback.Entry{}, feedback.ErrNotFound
+	if err := checkAsker(c); err != nil {
+		return feedback.Entry{}, err
 	}
-	return c.config.Desk.Entry(ctx, c.caller.who, c.answerID())
+	return c.config.Desk.Entry(c.r.Context(), c.caller.who, c.answerID())
+}
+
+// checkAsker returns feedback.ErrNotFound unless the answer that the path names was given to the caller.
+func checkAsker(c *call) error {
+	entry, err := c.config.Desk.Store.Entry(c.r.Context(), c.answerID())
+	if err == nil && entry.Asker != c.caller.who.ID {
+		return feedback.ErrNotFound
+	}
+	return err
 }
 
 func ownAnswer(c *call) (agent.Answer, error) {

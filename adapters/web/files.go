@@ -49,11 +49,5 @@ func handleUpload(c *call) error {
 	if !slices.ContainsFunc(m.Parts, func(part message.Part) bool { return part.Style == message.Body }) {
 		return refuse(http.StatusUnprocessableEntity, "%s", m.Parts[0].Text)
 	}
-	reply := upload{Conversation: e.Place.Thread, Text: m.Parts[0].Text, Warnings: []string{}}
-	for _, part := range m.Parts {
-		if part.Style == message.Warning {
-			reply.Warnings = append(reply.Warnings, part.Text)
-		}
-	}
-	return c.send(http.StatusOK, reply)
+	return c.send(http.StatusOK, upload{Conversation: e.Place.Thread, Text: m.Parts[0].Text, Warnings: m.Warnings()})
 }

@@ -33,12 +33,8 @@ func handleShare(c *call) error {
 
 // handleUnshare works even when the asker may no longer read the answer.
 func handleUnshare(c *call) error {
-	entry, err := c.config.Desk.Store.Entry(c.r.Context(), c.answerID())
-	if err != nil {
+	if err := checkAsker(c); err != nil {
 		return err
-	}
-	if entry.Asker != c.caller.who.ID {
-		return feedback.ErrNotFound
 	}
 	return setShared(c, false)
 }

@@ -42,7 +42,7 @@ type Place struct {
 	Space   string `json:"space,omitempty"`
 	Channel string `json:"channel"`
 	Thread  string `json:"thread,omitempty"`
-	// Event is the one that made the schedule.
+	// Event is the ID of the chat event that made the schedule. Runs are posted as replies to it.
 	Event string `json:"event"`
 	// Direct is set in a direct conversation with the bot, and Private when the
 	// schedule was made elsewhere but only its owner reads it.

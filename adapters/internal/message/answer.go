@@ -120,11 +120,17 @@ func (m Message) AsAnswer() agent.Answer {
 	}
 	// The message has the answer's warnings, and any that the flow adds.
 	a := *m.Answer
-	a.Warnings = []string{}
+	a.Warnings = m.Warnings()
+	return a
+}
+
+// Warnings returns the texts of m's warnings, and is never nil.
+func (m Message) Warnings() []string {
+	warnings := []string{}
 	for _, part := range m.Parts {
 		if part.Style == Warning {
-			a.Warnings = append(a.Warnings, part.Text)
+			warnings = append(warnings, part.Text)
 		}
 	}
-	return a
+	return warnings
 }

@@ -245,7 +245,7 @@ func (m *reader) readCube(ctx context.Context, dimensions []*schema.Column) (*cu
 			texts[i] = sortKey(row[d+1])
 			values[texts[i]] = row[d+1]
 		}
-		sorted := slices.Compact(slices.Sorted(slices.Values(texts)))
+		sorted := xslices.SortedSet(texts)
 		for i, text := range texts {
 			c.cells[i].at[d], _ = slices.BinarySearch(sorted, text)
 		}

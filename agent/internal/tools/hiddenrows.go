@@ -10,6 +10,7 @@ import (
 
 	"footnote/agent/internal/english"
 	"footnote/agent/internal/schema"
+	"footnote/agent/internal/xslices"
 	"footnote/internal/sqlsyntax"
 )
 
@@ -29,7 +30,7 @@ func (r Rights) RowRules() string {
 	if rules == nil {
 		return ""
 	}
-	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, slices.Compact(slices.Sorted(slices.Values(rules))))))
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, xslices.SortedSet(rules))))
 }
 
 // getsSameRows compares the digest of the row rules under which something was

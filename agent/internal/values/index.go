@@ -45,7 +45,7 @@ func NewIndex(sample *Sample) *Index {
 	})
 	x.byWord = x.lazily(func(value string) []string {
 		if fields := english.Fields(value); len(fields) > 1 {
-			return slices.Compact(slices.Sorted(slices.Values(fields)))
+			return xslices.SortedSet(fields)
 		}
 		return nil
 	})
